@@ -1,0 +1,24 @@
+"""One function a question, with plain data in and out: what `--json` prints.
+
+Each function is imported when first used, so that no question pays for another's start-up.
+A module's name starts with an underscore, so that it never hides the function of that name.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "attack": "_attack",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    function = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return function
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,78 @@
+"""The command line: parse, call `oddsmith.api`, print."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from oddsmith import __version__
+from oddsmith.errors import InputError
+
+if TYPE_CHECKING:
+    import typer
+
+# Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
+COMMANDS = {
+    "attack": "attack:attack",
+}
+
+
+def build(arguments: Sequence[str] = ()) -> "typer.Typer":
+    """The application, with just the command that the arguments name, or else with all."""
+    import typer
+
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback(invoke_without_command=True)
+    def oddsmith(
+        version: bool = typer.Option(False, "--version", help="Show the version."),
+    ) -> None:
+        """Exact odds, and the best play, for tabletop dice combat."""
+        if version:
+            print(f"oddsmith {__version__}")
+            raise typer.Exit
+
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        build(arguments)(args=list(arguments), prog_name="oddsmith")
+    except InputError as error:
+        print(f"oddsmith: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    return 0
+
+
+def main() -> None:
+    """The `oddsmith` program."""
+    # Start-up is most of a typical run. Collecting garbage among the imports, and searching
+    # every installed package for pydantic plugins, are a tenth of it each.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    gc.freeze()
+    sys.exit(status)

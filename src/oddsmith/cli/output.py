@@ -1,0 +1,148 @@
+"""What every command shares: the common flags, JSON, numbers, tables and bar charts."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Compute in exact fractions.")]
+
+_BAR_WIDTH = 30
+_MOST_ROWS = 40
+_VISIBLE = 0.00005
+
+
+def emit(answer: Any, as_json: bool, show: Callable[[Any], None]) -> None:
+    """Print an answer for a script or, through `show`, for a person."""
+    if as_json:
+        print(json.dumps(answer))
+    else:
+        show(answer)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A Rich console that never reads users' text as markup."""
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """Print a line. Rich, which is slow to load, is used only when a terminal can show a style."""
+    if style and sys.stdout.isatty():
+        console().print(_printable(text), style=style, soft_wrap=True)
+    else:
+        print(_printable(text))
+
+
+def heading(text: str) -> None:
+    """Start a section."""
+    say()
+    say(text, "bold")
+
+
+def bullets(title: str, lines: Sequence[str]) -> None:
+    """A section that lists some lines, or nothing if there are none."""
+    if lines:
+        heading(title)
+        for line in lines:
+            say(f"  - {line}")
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> None:
+    """Aligned columns, never cut short. The columns in `left` hold words; the rest, numbers."""
+    cells = [list(header), *([_printable(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for index, row in enumerate(cells):
+        padded = (
+            cell.ljust(width) if column in left else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        say(f"  {'  '.join(padded)}".rstrip(), "" if index else "dim")
+
+
+def number(value: float | str) -> float:
+    """A number from an answer, which holds an exact one as text."""
+    if isinstance(value, str):
+        top, _, bottom = value.partition("/")
+        return float(Decimal(top) / Decimal(bottom or 1))
+    return value
+
+
+def percent(value: float | str, digits: int = 1) -> str:
+    """A chance that never rounds to impossible or to certain.
+
+    >>> [percent(p) for p in (0.0, 0.00001, "1/3", 0.99999, 1.0)]
+    ['0%', '<0.1%', '33.3%', '>99.9%', '100%']
+    """
+    chance, step = number(value) * 100, 10.0**-digits
+    if value in (0, 1, "0", "1"):
+        return f"{chance:.0f}%"
+    if chance < step / 2:
+        return f"<{step:.{digits}f}%"
+    if chance >= 100 - step / 2:
+        return f">{100 - step:.{digits}f}%"
+    return f"{chance:.{digits}f}%"
+
+
+def bar(share: float, width: int = _BAR_WIDTH) -> str:
+    """A bar of this share of the full width, in characters that the console has."""
+    block = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
+    return block * round(share * width)
+
+
+def distribution_table(title: str, data: Mapping[str, Any], *, at_most: bool = False) -> None:
+    """A distribution's chances, exactly and at least, beside a bar chart.
+
+    Tails too thin to show are left out, and a long table puts several outcomes in a row.
+    """
+    pmf, lowest = [number(chance) for chance in data["pmf"]], data.get("min", 0)
+    shown = [k for k, chance in enumerate(pmf) if chance >= min(_VISIBLE, max(pmf) / 100)]
+    step = -(-(shown[-1] - shown[0] + 1) // _MOST_ROWS)
+    spans = [(k, min(k + step, len(pmf))) for k in range(shown[0], shown[-1] + 1, step)]
+    tallest = max(sum(pmf[first:end]) for first, end in spans)
+
+    def share(first: int, end: int) -> str:
+        certain = not any(pmf[:first]) and not any(pmf[end:])
+        return percent(1 if certain else min(sum(pmf[first:end]), 1 - 1e-15), 2)
+
+    rows = [
+        [
+            first + lowest if end == first + 1 else f"{first + lowest} to {end - 1 + lowest}",
+            share(first, end),
+            share(first, len(pmf)),
+            *([share(0, end)] if at_most else []),
+            bar(sum(pmf[first:end]) / tallest),
+        ]
+        for first, end in spans
+    ]
+    header = [title, "Exactly", "At least", *(["At most"] if at_most else []), ""]
+    say()
+    table(header, rows, left=(len(header) - 1,))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A `report(done, total)` function that draws a bar on standard error, if it is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=console(stderr=True), transient=True) as bars:
+        task = bars.add_task(label, total=None)
+        yield lambda done, total: bars.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Real datasheets and army lists. Translation only: no rules."""

@@ -1,0 +1,164 @@
+"""Frozen, validated values, and validation errors in a user's words."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import CoreSchema, core_schema
+
+from oddsmith import reading
+from oddsmith.errors import InputError, shown, suggest
+
+
+class Value(BaseModel):
+    """An immutable record in which an unknown field is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def read(cls, data: object) -> Self:
+        """Validate plain data, raising `InputError` with the first wrong field's path."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise _explain(cls, error) from None
+
+    def replace(self, **changes: object) -> Self:
+        """A validated copy with some fields changed."""
+        return self.read({name: getattr(self, name) for name in self.model_fields_set} | changes)
+
+    def to_data(self) -> dict[str, Any]:
+        """Plain data that `read` turns back into this value, without the defaults."""
+        return {name: to_data(value) for name, value in self.__repr_args__()}
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        for name, field in type(self).model_fields.items():
+            if getattr(self, name) != field.get_default(call_default_factory=True):
+                yield name, getattr(self, name)
+
+
+def to_data(value: Any) -> Any:
+    """Lists, tables and scalars in place of values, as a file or JSON holds them."""
+    if hasattr(value, "to_data"):
+        return value.to_data()
+    if isinstance(value, list | tuple):
+        return [to_data(item) for item in value]
+    if isinstance(value, Mapping):
+        return {name: to_data(item) for name, item in value.items()}
+    if callable(value):
+        raise InputError(f"{shown(value)} is a Python function, which a file cannot hold.")
+    return value
+
+
+class read_by:
+    """Annotation for a field that one function reads.
+
+    Unlike pydantic's `PlainValidator`, it builds no schema for the type, which shortens start-up.
+    """
+
+    def __init__(self, reader: Callable[[Any], Any]) -> None:
+        self.reader = reader
+
+    def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self.reader)
+
+    def __get_pydantic_json_schema__(self, schema: object, handler: object) -> dict[str, Any]:
+        return {}
+
+
+def whole(lowest: int, highest: int) -> read_by:
+    """Annotation for a whole number within bounds."""
+    return read_by(lambda value: reading.whole(value, lowest, highest))
+
+
+def optional(reader: Callable[[Any], Any]) -> read_by:
+    """Annotation for a field that may be blank, which reads as None."""
+    return read_by(lambda value: None if reading.is_blank(value) else reader(value))
+
+
+def word_from(value: object, words: tuple[str, ...]) -> str:
+    """The one of `words` that the value spells, whatever its case and punctuation."""
+    if isinstance(value, str):
+        if value in words:
+            return value
+        for word in words:
+            if reading.name_key(word) == reading.name_key(value):
+                return word
+    listed = ", ".join(words)
+    raise InputError(f"{shown(value)} is not one of: {listed}.")
+
+
+def one_of(*words: str) -> read_by:
+    """Annotation for a choice among words."""
+    return read_by(lambda value: word_from(value, words))
+
+
+def text(value: object) -> str:
+    """A name or a line of text. A number, as a spreadsheet leaves it, counts."""
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{shown(value)} is not text.")
+    line = str(value).strip()
+    if len(line) > 2000:
+        raise InputError(f"{shown(value)} is longer than 2,000 characters.")
+    return line
+
+
+def listed(value: object, most: int = 500) -> tuple[Any, ...]:
+    """The items of a list, or of one text that commas or semicolons divide."""
+    if isinstance(value, str):
+        value = value.replace(";", ",").split(",")
+    if value is None:
+        return ()
+    if not isinstance(value, list | tuple | set | frozenset):
+        raise InputError(f"{shown(value)} is not a list.")
+    if len(value) > most:
+        raise InputError(f"has {len(value):,} items; the limit is {most}.")
+    return tuple(item for item in value if not reading.is_blank(item))
+
+
+def words(value: object) -> tuple[str, ...]:
+    """A list of names."""
+    return tuple(text(item) for item in listed(value))
+
+
+def within(field: str, error: InputError) -> InputError:
+    """The same error, as seen from the value that holds `field`."""
+    joint = "" if not error.field or not field or error.field.startswith("[") else "."
+    return type(error)(error.problem, field=f"{field}{joint}{error.field}")
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+
+
+def _fields_at(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    for step in path:
+        if step in model.model_fields:
+            model = next(_models_in(model.model_fields[str(step)].annotation), model)
+    return list(model.model_fields)
+
+
+def _explain(model: type[BaseModel], error: ValidationError) -> InputError:
+    # A misspelt field also leaves the right one missing; the misspelling is the cause.
+    problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    path, kind = problem["loc"], problem["type"]
+    field = "".join(f"[{s}]" if isinstance(s, int) else f".{s[:70]}" for s in path).lstrip(".")
+    context: Mapping[str, Any] = problem.get("ctx", {})
+    if isinstance(cause := context.get("error"), InputError):
+        return within(field, cause)
+    if kind == "extra_forbidden":
+        message = f"there is no such field. {suggest(str(path[-1]), _fields_at(model, path[:-1]))}"
+    elif kind == "missing":
+        message = "this field is needed."
+    elif kind in {"model_type", "dict_type"}:
+        message = f"{shown(problem['input'])} is not a table of fields."
+    elif kind in {"tuple_type", "list_type"}:
+        message = f"{shown(problem['input'])} is not a list."
+    elif kind == "too_long":
+        message = f"has too many items; the limit is {context['max_length']}."
+    else:
+        message = f"{shown(problem['input'])}: {problem['msg']}."
+    return InputError(message, field=field)

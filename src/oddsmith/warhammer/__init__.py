@@ -1,0 +1,22 @@
+"""Warhammer 40,000 attacks."""
+
+from oddsmith.warhammer.effects import Effect
+from oddsmith.warhammer.profiles import ModelGroup, OneOf, Unit, Weapon
+from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.warhammer.ruleset import Ruleset
+from oddsmith.warhammer.scenario import Matchup, Scenario, Situation
+from oddsmith.warhammer.stages import Stage
+
+__all__ = [
+    "Effect",
+    "Matchup",
+    "ModelGroup",
+    "OneOf",
+    "Ruleset",
+    "Scenario",
+    "Situation",
+    "Stage",
+    "Unit",
+    "Weapon",
+    "load_ruleset",
+]
