@@ -1,0 +1,322 @@
+"""The datasheet as every source is translated into it, and what an importer hands to the store."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from oddsmith import reading, values
+from oddsmith.errors import InputError, shown, suggest
+from oddsmith.values import Value
+from oddsmith.warhammer.effects import Effect
+from oddsmith.warhammer.fields import Extra, Measure, Positive, Roll, Save, Switch, Text, Words
+from oddsmith.warhammer.profiles import Weapon
+
+SOURCES = ("user", "40kdc", "bsdata", "wahapedia")
+"""In the order that a name is looked for."""
+EDITIONS = ("11e", "10e")
+"""Likewise. Each is also the name of the ruleset that its datasheets play under."""
+KINDS = ("core", "unit", "wargear", "army", "detachment", "enhancement", "stratagem")
+MAX_MODELS = 500
+
+
+def _counts(value: object) -> dict[str, int]:
+    """A table of names and counts, or a list in which a name is repeated to mean several."""
+    if isinstance(value, Mapping):
+        return {values.text(name): reading.whole(n, 0, MAX_MODELS) for name, n in value.items()}
+    names = values.words(value)
+    return {name: names.count(name) for name in names}
+
+
+def _prose(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{shown(value)} is not text.")
+    return value.strip()
+
+
+def _sentences(value: object) -> tuple[str, ...]:
+    lines = [value] if isinstance(value, str) else values.listed(value, 1_000_000)
+    return tuple(_prose(line) for line in lines if line)
+
+
+Counts = Annotated[dict[str, int], values.read_by(_counts)]
+Prose = Annotated[str, values.read_by(_prose)]
+Sentences = Annotated[tuple[str, ...], values.read_by(_sentences)]
+Source = Annotated[str, values.one_of(*SOURCES)]
+Edition = Annotated[str, values.one_of(*EDITIONS)]
+
+
+class Wargear(Value):
+    """A weapon, or an item with no profiles, such as a shield that an ability names."""
+
+    name: Text
+    id: Text = ""
+    """Needed only to tell apart two items of one datasheet that share a name."""
+    profiles: tuple[Weapon, ...] = ()
+    """Its ranged profiles are alternatives, and so are its melee ones. Each has its full name
+    ("Plasma pistol - supercharge"), `melee`, `range` and its keywords as written, known to the
+    ruleset or not. `count` and `bearer` are left alone."""
+    points: Measure = None
+    """For each copy, on top of the unit's price."""
+
+    @property
+    def key(self) -> str:
+        """What models, options and abilities call it."""
+        return self.id or self.name
+
+
+class Model(Value):
+    """One kind of model: a profile and what it carries by default."""
+
+    name: Text
+    toughness: Annotated[int, values.whole(1, 100)]
+    wounds: Annotated[int, values.whole(1, 1000)]
+    save: Save
+    invuln: Roll = None
+    """Only a save that always holds. Any other is an ability."""
+    keywords: Words = ()
+    """Those that it has beyond the unit's."""
+    damaged_at: Positive = None
+    wargear: Counts = Field(default_factory=dict)
+    """The key of each default item, and how many one model has."""
+
+
+class Size(Value):
+    """One composition of the unit.
+
+    Give at least the smallest and the largest at each price. A number of models between two
+    sizes is the larger one less some of its most numerous models, at the larger one's price.
+    """
+
+    models: Counts
+    """Each kind of model by name. A kind that no size names is an option."""
+    points: Measure = None
+
+    @property
+    def total(self) -> int:
+        """The number of models."""
+        return sum(self.models.values())
+
+
+class Option(Value):
+    """A change of wargear: a model gives up all of `replaces` and takes all of `takes`."""
+
+    takes: Counts
+    replaces: Counts = Field(default_factory=dict)
+    model: Text = ""
+    """The kind of model that may, or any."""
+    most: Positive = None
+    """How many models may, or how many for each `per_models` in the unit. Absent: all."""
+    per_models: Positive = None
+
+
+class Rule(Value):
+    """One effect of an ability: whom it helps, and when."""
+
+    side: Annotated[str, values.one_of("attack", "defence")]
+    """Whether it acts on the owner's attacks, or on attacks against the owner."""
+    effect: Effect
+    """Signs are those of the roll that changes. `when` holds what the engine can test."""
+    scope: Annotated[str, values.one_of("unit", "model")] = "unit"
+    """`unit` reaches the whole attached unit. `model` reaches only this datasheet's own models:
+    those of `model` if given, or the bearers of the ability's `wargear`."""
+    model: Text = ""
+    needs: Annotated[str, values.one_of("nothing", "leading", "led")] = "nothing"
+    """It holds only while this datasheet leads a unit, or is led."""
+    condition: Prose = ""
+    """What the engine cannot test, in words. It makes the rule a switch, off until asked for."""
+
+
+class Ability(Value):
+    """A named rule. With no `rules` and no `not_modelled`, it does not change an attack's odds.
+
+    Core abilities are no exception: Feel No Pain 5+ is a defence rule of scope `model` with
+    `fnp = 5`, and Stealth one with `stealth = true`, which counts only if every model has it.
+    A stratagem, an enhancement and a detachment's rule are off until chosen.
+    """
+
+    name: Text
+    kind: Annotated[str, values.one_of(*KINDS)] = "unit"
+    text: Prose = ""
+    rules: tuple[Rule, ...] = ()
+    not_modelled: Prose = ""
+    """What it does to the odds that `rules` leave out. Every answer lists it."""
+    side: Annotated[str, values.one_of("both", "attack", "defence")] = "both"
+    """Where `not_modelled` matters."""
+    wargear: Text = ""
+    """The key of the item that gives it. It holds only while that is carried."""
+    faction: Text = ""
+    """For an ability that is on no datasheet: whose it is. Absent: every faction's."""
+    detachment: Text = ""
+
+
+class Datasheet(Value):
+    """A unit as its source describes it."""
+
+    name: Text
+    faction: Text = ""
+    edition: Edition = EDITIONS[0]
+    source: Source = "user"
+    id: Text = ""
+    """The source's own, needed only if one faction has two units of this name."""
+    keywords: Words = ()
+    faction_keywords: Words = ()
+    legends: Switch = False
+    models: tuple[Model, ...] = ()
+    sizes: tuple[Size, ...] = ()
+    """The first is the default. Absent: one of each model, with no price."""
+    wargear: tuple[Wargear, ...] = ()
+    """Everything that it can carry, by default or not."""
+    options: tuple[Option, ...] = ()
+    abilities: tuple[Ability, ...] = ()
+    leads: Words = ()
+    """The names of the units that it can join."""
+    guesses: Sentences = ()
+    """What the importer had to assume. Every answer about the unit repeats these."""
+    incomplete: Sentences = ()
+    """What is missing. A unit that lacks models, or whose weapons were lost, must say so here."""
+
+    @property
+    def key(self) -> str:
+        """What tells it from every other datasheet in a catalogue."""
+        names = map(reading.name_key, (self.faction, self.name, self.id))
+        return "/".join((self.source, self.edition, *filter(None, names))).replace(" ", "-")
+
+    @property
+    def compositions(self) -> tuple[Size, ...]:
+        """Its sizes, the default first."""
+        return self.sizes or (Size(models={model.name: 1 for model in self.models}),)
+
+    @model_validator(mode="after")
+    def _refers_to_its_own_parts(self) -> Self:
+        if not self.name:
+            raise InputError("this field is needed.", field="name")
+        if not self.models and not self.incomplete:
+            raise InputError("list at least one model.", field="models")
+        models = _distinct("models", [model.name for model in self.models])
+        items = _distinct("wargear", [item.key for item in self.wargear])
+        for i, model in enumerate(self.models):
+            _among(f"models[{i}].wargear", model.wargear, items)
+        for i, size in enumerate(self.sizes):
+            _among(f"sizes[{i}].models", size.models, models)
+            if not size.total:
+                raise InputError("has no models.", field=f"sizes[{i}].models")
+        for i, option in enumerate(self.options):
+            _among(f"options[{i}]", [*option.takes, *option.replaces], items)
+            _among(f"options[{i}].model", [option.model], models)
+        for i, ability in enumerate(self.abilities):
+            _among(f"abilities[{i}].wargear", [ability.wargear], items)
+            _among(f"abilities[{i}].rules", [rule.model for rule in ability.rules], models)
+        return self
+
+
+def _distinct(field: str, names: list[str]) -> list[str]:
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            raise InputError(f"{name!r} is listed twice. Rename one.", field=f"{field}[{index}]")
+    return names
+
+
+def _among(field: str, names: Iterable[str], known: list[str]) -> None:
+    for name in names:
+        if name and name not in known:
+            hint = suggest(name, known) if known else "List it first."
+            raise InputError(f"the datasheet has no {name!r}. {hint}", field=field)
+
+
+class Correction(Value):
+    """A user's changes to a source's datasheet, laid over it whenever it is looked up.
+
+    So it outlives a refresh. A user's whole `Datasheet` needs none: it is simply found first.
+    """
+
+    name: Text
+    faction: Text = ""
+    edition: Annotated[str, values.one_of("", *EDITIONS)] = ""
+    source: Annotated[str, values.one_of("", *SOURCES)] = ""
+    """It applies to every datasheet that agrees with those of these four that are given."""
+    changes: Extra
+    """Fields of `Datasheet`. Models, wargear, profiles and abilities are matched by name and
+    changed field by field; an entry with no name changes all, a new name adds one, and
+    `remove = true` drops one. Any other field is replaced whole."""
+
+    @property
+    def key(self) -> str:
+        """A later correction with the same key replaces this one."""
+        return "/".join(map(reading.name_key, (self.source, self.edition, self.faction, self.name)))
+
+    def concerns(self, sheet: Datasheet) -> bool:
+        """Whether it applies to this datasheet."""
+        return all(
+            reading.name_key(getattr(self, field)) in ("", reading.name_key(getattr(sheet, field)))
+            for field in ("name", "faction", "edition", "source")
+        )
+
+    def apply(self, sheet: Datasheet) -> Datasheet:
+        """The corrected datasheet. Its `guesses` say that it was corrected."""
+        try:
+            fixed = Datasheet.read(_overlaid(sheet.to_data(), self.changes))
+        except InputError as error:
+            raise InputError(f"your correction to {self.name!r} does not fit: {error}") from None
+        return fixed.replace(guesses=(*fixed.guesses, f"you corrected {', '.join(self.changes)}"))
+
+
+def _overlaid(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for field, change in changes.items():
+        by_name = field in {"models", "wargear", "profiles", "abilities"}
+        if by_name and isinstance(change, list) and all(isinstance(c, dict) for c in change):
+            change = _overlaid_by_name(base.get(field, []), change)
+        result[field] = change
+    return result
+
+
+def _overlaid_by_name(entries: list[Any], changes: list[dict[str, Any]]) -> list[Any]:
+    for change in changes:
+        name = reading.name_key(str(change.get("name", "")))
+        fields = {field: v for field, v in change.items() if field not in {"name", "remove"}}
+        named = [e for e in entries if name in ("", reading.name_key(e.get("name", "")))]
+        if reading.yes_or_no(change.get("remove")):
+            if not named:
+                raise InputError(f"there is no {change.get('name')!r} to remove.")
+            entries = [entry for entry in entries if entry not in named]
+        elif named:
+            entries = [_overlaid(e, fields) if e in named else e for e in entries]
+        else:
+            entries = [*entries, change]
+    return entries
+
+
+class Origin(Value):
+    """Where some datasheets came from."""
+
+    source: Source
+    edition: Edition = EDITIONS[0]
+    version: Text = ""
+    """A release or a date, if the source gives one."""
+    credit: Text = ""
+    """The line that its licence, or its authors, ask to be shown."""
+
+
+class Report(Value):
+    """What an importer read, guessed and skipped. Each line names its file or unit."""
+
+    read: Sentences = ()
+    guessed: Sentences = ()
+    skipped: Sentences = ()
+
+
+class Imported(Value):
+    """One source's datasheets for one edition, which the store takes in one transaction.
+
+    They replace all that this source and edition held for the factions among them. A user's
+    datasheets and corrections replace only those with the same `key`.
+    """
+
+    origin: Origin
+    datasheets: tuple[Datasheet, ...] = ()
+    """Each has the origin's `source` and `edition`, and its own `key`."""
+    abilities: tuple[Ability, ...] = ()
+    """Army rules, detachment rules, enhancements and stratagems, each with its `faction`."""
+    corrections: tuple[Correction, ...] = ()
+    report: Report = Field(default_factory=Report)
