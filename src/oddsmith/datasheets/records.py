@@ -1,7 +1,7 @@
 """The datasheet as every source is translated into it, and what an importer hands to the store."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -298,12 +298,12 @@ class Origin(Value):
     """The line that its licence, or its authors, ask to be shown."""
 
 
-class Report(Value):
+class Report(NamedTuple):
     """What an importer read, guessed and skipped. Each line names its file or unit."""
 
-    read: Sentences = ()
-    guessed: Sentences = ()
-    skipped: Sentences = ()
+    read: tuple[str, ...] = ()
+    guessed: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
 
 
 class Imported(Value):
