@@ -9,6 +9,15 @@ from typing import Any
 
 _HOMES = {
     "attack": "_attack",
+    "risk": "_risk",
+    "risk_flow": "_risk",
+    "risk_needed": "_risk",
+    "risk_rounds": "_risk",
+    "risk_table": "_risk",
+    "roll": "_dice",
+    "pool": "_dice",
+    "underworlds": "_underworlds",
+    "underworlds_table": "_underworlds",
 }
 __all__ = sorted(_HOMES)
 

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 # Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
 COMMANDS = {
     "attack": "attack:attack",
+    "risk": "risk:command",
+    "underworlds": "underworlds:underworlds",
+    "roll": "dice:roll",
+    "pool": "dice:pool",
 }
 
 

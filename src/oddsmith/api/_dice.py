@@ -1,0 +1,113 @@
+"""Dice notation, and pools of custom dice."""
+
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from oddsmith.dice import notation
+from oddsmith.dice.arithmetic import plain
+from oddsmith.dice.distribution import Distribution
+from oddsmith.dice.rolls import Roll, signs
+from oddsmith.dice.symbols import MAX_POOL, Die, Pool, Symbols, opposed
+from oddsmith.errors import InputError, shown
+from oddsmith.values import Value, read_by, text, whole, words
+
+
+def _die(faces: object) -> Die:
+    if isinstance(faces, str):
+        faces = faces.split(",")
+    if not isinstance(faces, list | tuple):
+        raise InputError(f"{shown(faces)} is not a list of faces.")
+    return Die(*faces)
+
+
+class _RollRequest(Value):
+    expression: Annotated[Roll, read_by(lambda value: notation.parse(text(value)))]
+
+
+class _Dice(Value):
+    count: Annotated[int, whole(1, MAX_POOL)] = 1
+    faces: Annotated[Die, read_by(_die)]
+
+
+class _PoolRequest(Value):
+    dice: Annotated[tuple[_Dice, ...], Field(max_length=MAX_POOL)]
+    against: Annotated[tuple[_Dice, ...], Field(max_length=MAX_POOL)] = ()
+    compare: Annotated[tuple[str, ...], read_by(words)] = ()
+
+
+def roll(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
+    """The distribution of an `expression`, with `at_least` and `at_most` in step with `pmf`.
+
+    A comparison is 1 or 0, and also has `p_true`, `p_less`, `p_equal`, `p_greater` and `margin`.
+
+    >>> roll({"expression": "d4"}, exact=True)["at_least"]
+    ['1', '1', '3/4', '1/2', '1/4']
+    """
+    parsed = _RollRequest.read(request).expression
+    margin = parsed.margin(exact=exact)
+    result = parsed.verdict(margin)
+    answer = {
+        "expression": text(request["expression"]),
+        "reading": list(parsed.reading),
+        **result.to_data(),
+        "at_least": _running(result, -1),
+        "at_most": _running(result, 1),
+    }
+    if parsed.comparison:
+        answer |= zip(("p_less", "p_equal", "p_greater"), map(plain, signs(margin)), strict=True)
+        answer |= {"p_true": plain(result.exactly(1)), "margin": margin.to_data()}
+    return answer
+
+
+def pool(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
+    """A pool's `outcomes`, likeliest first, and the distribution of each of its `symbols`.
+
+    With `against`, also `p_win`, `p_draw` and `p_lose`. Each entry of `compare` names symbols to
+    add up; the first entry on which the two rolls differ decides.
+    """
+    asked = _PoolRequest.read(request)
+    ours, theirs = _pool(asked.dice), _pool(asked.against)
+    if not ours.dice:
+        raise InputError("give at least one die.", field="dice")
+    if bool(theirs.dice) != bool(asked.compare):
+        missing = "compare" if theirs.dice else "against"
+        problem = "an opposed roll needs both the other pool and the symbols to compare."
+        raise InputError(problem, field=missing)
+    outcomes = sorted(ours.outcomes(exact=exact).items(), key=lambda item: -item[1])
+    answer: dict[str, Any] = {
+        "outcomes": [{"symbols": dict(shows), "p": plain(chance)} for shows, chance in outcomes],
+        "symbols": {name: ours.count(name, exact=exact).to_data() for name in ours.symbols},
+    }
+    if theirs.dice:
+        results = opposed(ours, theirs, _Comparison(asked.compare), exact=exact)
+        for name in ("p_win", "p_draw", "p_lose"):
+            answer[name] = plain(results.get(name, 0 if exact else 0.0))
+    return answer
+
+
+class _Comparison:
+    def __init__(self, steps: tuple[str, ...]) -> None:
+        self.steps = [step.replace("+", " ").split() for step in steps]
+
+    def __call__(self, ours: Symbols, theirs: Symbols) -> str:
+        try:
+            margins = [sum(ours[name] - theirs[name] for name in step) for step in self.steps]
+        except InputError as error:
+            raise InputError(error.problem, field="compare") from None
+        margin = next(filter(None, margins), 0)
+        return "p_win" if margin > 0 else "p_lose" if margin else "p_draw"
+
+
+def _pool(groups: tuple[_Dice, ...]) -> Pool:
+    return sum((group.count * group.faces for group in groups), Pool())
+
+
+def _running(result: Distribution, direction: int) -> list[float | str]:
+    """Cumulative chances, each summed from its own end so that thin tails keep their precision."""
+    chances, certain = result.pmf[::direction], 1 if result.exact else 1.0
+    last = max(place for place, chance in enumerate(chances) if chance)
+    sums = [min(total, certain) for total in accumulate(chances[:last])]
+    return [plain(total) for total in sums + [certain] * (len(chances) - last)][::direction]

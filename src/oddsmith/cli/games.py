@@ -1,0 +1,71 @@
+"""What the Risk, Underworlds and dice commands share."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith.cli import output
+from oddsmith.errors import InputError
+
+_LONGEST_FRACTION = 60
+
+
+def _page(path: Path | None) -> Path | None:
+    if path and (path.suffix.lower() not in {".html", ".htm"} or not path.parent.is_dir()):
+        raise InputError(f"--html {path}: name an .html file in a folder that exists.")
+    return path
+
+
+Html = Annotated[
+    Path | None,
+    typer.Option("--html", metavar="FILE", callback=_page, help="Also save a chart as one page."),
+]
+
+
+def given(options: Mapping[str, Any], *besides: str) -> dict[str, Any]:
+    """The options that the user set, as a request's fields, without those about the output."""
+    skipped = {"context", "as_json", "exact", "html", *besides}
+    return {
+        name: value
+        for name, value in options.items()
+        if name not in skipped and value is not None and value is not False
+    }
+
+
+def deliver(
+    answer: dict[str, Any],
+    as_json: bool,
+    show: Callable[[dict[str, Any]], None],
+    html: Path | None,
+    figure: str,
+) -> None:
+    """Print an answer, and save the chart that `figure` names as `module.function`."""
+    if html:
+        from oddsmith.charts.figure import save
+
+        module, function = figure.split(".")
+        save(getattr(import_module(f"oddsmith.charts.{module}"), function)(answer), html)
+    output.emit(answer, as_json, show)
+    if not as_json:
+        output.bullets("Notes", answer.get("notes", []))
+        if html:
+            output.say()
+            output.say(f"Chart saved to {html}")
+
+
+def chance(value: float | str, digits: int = 2) -> str:
+    """A percentage, with the fraction beside it if the answer is exact and it fits on a line."""
+    percent = output.percent(value, digits)
+    if not isinstance(value, str) or "/" not in value:
+        return percent
+    return f"{percent} ({value if len(value) <= _LONGEST_FRACTION else 'fraction in --json'})"
+
+
+def spread(data: Mapping[str, Any]) -> str:
+    """A distribution's mean and standard deviation."""
+    mean = data["mean"]
+    fits = isinstance(mean, str) and "/" in mean and len(mean) <= _LONGEST_FRACTION
+    return f"mean {output.number(mean):,.2f}{f' ({mean})' if fits else ''}, sd {data['sd']:,.2f}"

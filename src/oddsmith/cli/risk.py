@@ -1,0 +1,121 @@
+"""`oddsmith risk`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option, Typer
+
+from oddsmith import api
+from oddsmith.cli import games, output, risk_output
+from oddsmith.errors import InputError, shown, suggest
+from oddsmith.risk.rules import VARIANTS
+
+# A group only for its settings: they let "-3" through as a number, to be refused in plain words.
+command = Typer(
+    context_settings={"allow_interspersed_args": True, "ignore_unknown_options": True},
+    subcommand_metavar="",
+    rich_markup_mode=None,
+)
+
+
+def _switch(name: str, text: str = "") -> Any:
+    summary = text or VARIANTS[name.replace("-", "_")].summary
+    return Option(f"--{name}", help=f"{summary[0].upper()}{summary[1:]}.")
+
+
+def _number(text: str) -> Any:
+    return Option(metavar="N", help=text)
+
+
+@command.callback(invoke_without_command=True)
+def risk(
+    context: Context,
+    numbers: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="ARMIES DEFENDERS...",
+            help="The armies on the attacking territory, then each territory's defenders. "
+            "8:capital gives one territory a variant.",
+        ),
+    ] = None,
+    all_attack: Annotated[bool, _switch("all-attack", "ARMIES excludes the one at home")] = False,
+    table: Annotated[bool, _switch("table", "Every battle up to these sizes, or 10 by 10")] = False,
+    rounds: Annotated[bool, _switch("rounds", "One round's odds for each pairing of dice")] = False,
+    flow: Annotated[bool, _switch("flow", "The chance of passing through each state")] = False,
+    need: Annotated[
+        str | None,
+        Option(metavar="CHANCE", help="The fewest armies for this chance; give only defenders."),
+    ] = None,
+    simulate: Annotated[str | None, _number("Also fight so many battles with dice.")] = None,
+    seed: Annotated[str | None, _number("The simulation's seed; 0 by default.")] = None,
+    stop_at: Annotated[str | None, _number("Call the attack off at so many attackers.")] = None,
+    stopping: Annotated[
+        str | None,
+        Option(metavar="set-aside|full-dice", help="Whether those roll; by default they do not."),
+    ] = None,
+    best_defence: Annotated[
+        bool, _switch("best-defence", "The defender picks its dice after seeing the attack")
+    ] = False,
+    capital: Annotated[bool, _switch("capital")] = False,
+    wall: Annotated[bool, _switch("wall")] = False,
+    zombies: Annotated[bool, _switch("zombies")] = False,
+    attacking_zombies: Annotated[bool, _switch("attacking-zombies")] = False,
+    bunker: Annotated[bool, _switch("bunker")] = False,
+    ammo_shortage: Annotated[bool, _switch("ammo-shortage")] = False,
+    fortification: Annotated[bool, _switch("fortification")] = False,
+    leader: Annotated[bool, _switch("leader")] = False,
+    defence_leader: Annotated[bool, _switch("defence-leader")] = False,
+    stronghold: Annotated[bool, _switch("stronghold")] = False,
+    commanders: Annotated[str | None, _number("Attackers who roll a d8.")] = None,
+    defence_commanders: Annotated[str | None, _number("Defenders who roll a d8.")] = None,
+    space_station: Annotated[bool, _switch("space-station")] = False,
+    bonus_defence_die: Annotated[bool, _switch("bonus-defence-die")] = False,
+    balanced_blitz: Annotated[
+        bool, _switch("balanced-blitz", "Global Domination's reshaped odds")
+    ] = False,
+    html: games.Html = None,
+    exact: output.Exact = False,
+    as_json: output.Json = False,
+) -> None:
+    """The odds of a Risk battle.
+
+    \b
+    Examples:
+      oddsmith risk 11 10                 11 on the territory, so 10 attack
+      oddsmith risk 16 8 4 4:capital      a chain of territories
+      oddsmith risk --need 80% 12         the fewest armies that beat 12 defenders
+      oddsmith risk --table --html odds.html
+      oddsmith risk 6 4 --flow --html flow.html
+    """
+    request = games.given(locals(), "numbers", "table", "rounds", "flow", "need", "simulate")
+    numbers = numbers or []
+    for word in numbers:
+        if word.startswith("-") and not word[1:2].isdigit():
+            flags = [flag for each in context.command.params for flag in each.opts[:1]]
+            raise InputError(f"there is no option {shown(word)}. {suggest(word, flags[1:])}")
+    modes = {"table": table, "rounds": rounds, "flow": flow, "need": need, "simulate": simulate}
+    chosen = [name for name, value in modes.items() if value not in (None, False)]
+    if len(chosen) > 1:
+        raise InputError(f"--{chosen[0]} and --{chosen[1]} ask different questions. Give one.")
+    if seed is not None and simulate is None:
+        raise InputError("--seed goes with --simulate N.")
+    if rounds:
+        if numbers:
+            raise InputError("--rounds shows every pairing of dice, so give no armies.")
+    elif need is not None:
+        if not numbers:
+            raise InputError("give the defenders, as in: oddsmith risk --need 80% 12")
+        request |= {"chance": need, "defenders": numbers}
+    elif len(numbers) > 1:
+        request |= {"armies": numbers[0], "defenders": numbers[1:]}
+    elif numbers or not table:
+        raise InputError("give the attacking armies and the defenders, as in: oddsmith risk 11 10")
+    if simulate is not None:
+        request["trials"] = simulate
+    function, show, figure = {
+        "table": ("risk_table", risk_output.table, "table"),
+        "rounds": ("risk_rounds", risk_output.rounds, "rounds"),
+        "flow": ("risk_flow", risk_output.flow, "flow"),
+        "need": ("risk_needed", risk_output.needed, "battle"),
+    }.get("".join(chosen), ("risk", risk_output.battle, "battle"))
+    answer = getattr(api, function)(request, exact=exact)
+    games.deliver(answer, as_json, show, html, f"risk.{figure}_figure")
