@@ -9,6 +9,7 @@ from typing import Any
 
 _HOMES = {
     "attack": "_attack",
+    "matchup": "_matchup",
     "risk": "_risk",
     "risk_flow": "_risk",
     "risk_needed": "_risk",

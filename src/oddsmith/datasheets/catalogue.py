@@ -6,7 +6,7 @@ The way from a name to a scenario:
 - `lookup.select(catalogue, "5 Intercessor Squad + Captain", Scope(...))` gives a `Selection`.
   An army list builds its own.
 - `muster.muster(catalogue, selection, switches)` gives a `Mustered`, whose `attacker(melee)`,
-  `target()` and `weapons(melee, only)` are the parts of a scenario.
+  `target(melee)` and `weapons(melee, only)` are the parts of a scenario.
 
 `store.open_catalogue(db)` opens the DuckDB store, whose `save(imported)` takes a sequence of
 `Imported` in one transaction. `snapshot.Snapshot(imported)` is the same catalogue in memory.
@@ -50,8 +50,8 @@ class Catalogue(Protocol):
     def corrections(self) -> Sequence[Correction]:
         """The user's corrections."""
 
-    def abilities(self, source: str, edition: str, factions: Sequence[str]) -> list[Ability]:
-        """The abilities on no datasheet that belong to these factions, or to every faction."""
+    def abilities(self, source: str, edition: str, factions: Sequence[str] | None) -> list[Ability]:
+        """The abilities on no datasheet of these factions and of every faction. None: all."""
 
     def origins(self) -> Sequence[Origin]:
         """The version and credit of each source and edition held."""

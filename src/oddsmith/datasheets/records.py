@@ -9,7 +9,17 @@ from oddsmith import reading, values
 from oddsmith.errors import InputError, shown, suggest
 from oddsmith.values import Value
 from oddsmith.warhammer.effects import Effect
-from oddsmith.warhammer.fields import Extra, Measure, Positive, Roll, Save, Switch, Text, Words
+from oddsmith.warhammer.fields import (
+    Amount,
+    Extra,
+    Measure,
+    Positive,
+    Roll,
+    Save,
+    Switch,
+    Text,
+    Words,
+)
 from oddsmith.warhammer.profiles import Weapon
 
 SOURCES = ("user", "40kdc", "bsdata", "wahapedia")
@@ -115,14 +125,23 @@ class Rule(Value):
 
     side: Annotated[str, values.one_of("attack", "defence")]
     """Whether it acts on the owner's attacks, or on attacks against the owner."""
-    effect: Effect
+    effect: Effect = Field(default_factory=Effect)
     """Signs are those of the roll that changes. `when` holds what the engine can test."""
     scope: Annotated[str, values.one_of("unit", "model")] = "unit"
     """`unit` reaches the whole attached unit. `model` reaches only this datasheet's own models:
     those of `model` if given, or the bearers of the ability's `wargear`."""
     model: Text = ""
-    needs: Annotated[str, values.one_of("nothing", "leading", "led")] = "nothing"
-    """It holds only while this datasheet leads a unit, or is led."""
+    needs: Annotated[str, values.one_of("nothing", "leading", "led", "attached")] = "nothing"
+    """It holds only while this datasheet leads a unit, is led, or either."""
+    only: Words = ()
+    """Keywords that the owner must have, each like `Infantry/Mounted` or `non-Titanic`."""
+    weapon: Text = ""
+    """The name of the one weapon that it changes."""
+    extra_wounds: Amount = 0
+    set_wounds: Positive = None
+    """Changes to a model's Wounds characteristic, which no effect can make."""
+    option: Text = ""
+    """Its branch of a choice. Each branch is a switch of its own, "Ability: option"."""
     condition: Prose = ""
     """What the engine cannot test, in words. It makes the rule a switch, off until asked for."""
 

@@ -1,0 +1,36 @@
+"""The one adapter to `wh40kdc`, the package of 11th edition datasheets."""
+
+import zlib
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from oddsmith import __version__
+from oddsmith.datasheets.records import Imported, Origin
+
+SOURCE = "40kdc"
+EDITION = "11e"
+CREDIT = "Powered by 40kdc-data (https://40kdc.alpacasoft.dev); abilities CC BY 4.0."
+Progress = Callable[[int, int], None]
+
+
+def stamp() -> str:
+    """Something that changes when the package does, or this translation of it."""
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return f"{version('wh40kdc')} {__version__} {zlib.crc32(code):08x}"
+
+
+def translate(progress: Progress = lambda done, total: None) -> Imported:
+    """Every datasheet and ability in the installed package. This takes a few seconds."""
+    from wh40kdc.data.bundle import raw_data
+
+    from oddsmith.datasheets.kdc.bundle import Bundle
+    from oddsmith.datasheets.kdc.units import datasheet
+
+    bundle = Bundle(raw_data())
+    sheets = []
+    for unit in bundle.units:
+        sheets.append(datasheet(bundle, unit))
+        progress(len(sheets), len(bundle.units))
+    origin = Origin(source=SOURCE, edition=EDITION, version=version("wh40kdc"), credit=CREDIT)
+    return Imported(origin=origin, datasheets=tuple(sheets), abilities=bundle.shared_abilities())

@@ -1,0 +1,229 @@
+"""From a player's words to a datasheet."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from oddsmith import reading, values
+from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
+from oddsmith.datasheets.records import EDITIONS, MAX_MODELS, SOURCES, Datasheet
+from oddsmith.errors import InputError, LimitError, nearest, shown, suggest
+
+MAX_LEADERS = 4
+_COUNTED = re.compile(r"(\d{1,9})(?: ?[x×])? (.+)", re.IGNORECASE)
+_IN_FACTION = re.compile(r"(.+?) ?\(([^()]+)\)")
+
+# One faction under the names that sources and players give it, and those that share its units.
+_FAMILIES = (
+    (
+        ("Adeptus Astartes", "Space Marines"),
+        (
+            "Black Templars",
+            "Blood Angels",
+            "Crimson Fists",
+            "Dark Angels",
+            "Deathwatch",
+            "Imperial Fists",
+            "Iron Hands",
+            "Raven Guard",
+            "Salamanders",
+            "Space Wolves",
+            "Ultramarines",
+            "White Scars",
+        ),
+    ),
+    (("Aeldari", "Craftworlds", "Asuryani", "Eldar"), ("Ynnari", "Harlequins")),
+    (("Agents of the Imperium", "Imperial Agents"), ()),
+    (("Astra Militarum", "Imperial Guard"), ()),
+    (("Adepta Sororitas", "Sisters of Battle"), ()),
+    (("Chaos Space Marines", "Heretic Astartes"), ()),
+    (("Chaos Daemons", "Legiones Daemonica"), ()),
+)
+
+
+class UnknownUnitError(InputError):
+    """No datasheet has this name."""
+
+
+class AmbiguousUnitError(InputError):
+    """Several datasheets have this name."""
+
+
+def read_scope(faction: object = None, edition: object = None, source: object = None) -> Scope:
+    """A scope from a user's words, any of which may be None."""
+    words = {"faction": "", "edition": "", "source": ""}
+    for field, value in zip(words, (faction, edition, source), strict=True):
+        try:
+            text = "" if value is None else values.text(value)
+            if text and field == "edition":
+                text = values.word_from(re.sub(r"^(\d+)(th)?$", r"\1e", text), EDITIONS)
+            if text and field == "source":
+                text = values.word_from(text.removeprefix("wh"), SOURCES)
+        except InputError as error:
+            raise values.within(field, error) from None
+        words[field] = text
+    return Scope(**words)
+
+
+def stem(name: str) -> str:
+    """A name without plurals, or the words that players leave out.
+
+    >>> stem("Ash Wardens [Legends]") == stem("ash warden squad")
+    True
+    """
+    words = reading.name_key(name).split()
+    kept = [word for word in words if word not in {"squad", "the", "legends"}] or words
+    return " ".join(re.sub(r"(?<=..)(?:(?<=x)es|s)$", "", word) for word in kept)
+
+
+def counted(text: str) -> tuple[int | None, str]:
+    """The number that starts a text such as `10x Ash Wardens`, if one does, and the rest."""
+    match = _COUNTED.fullmatch(text := reading.tidy(text))
+    return (int(match[1]), match[2]) if match else (None, text)
+
+
+def kin(faction: str) -> list[str]:
+    """A faction's other names, then the factions that it shares units with."""
+    key = reading.name_key(faction)
+    for names, members in _FAMILIES:
+        if key in map(reading.name_key, names + members):
+            return [*names, *members]
+    return []
+
+
+def _factions(wanted: str, known: Iterable[str]) -> set[str]:
+    """The known factions that a user's word means: itself, its aliases and its parent."""
+    keys = {reading.name_key(wanted)}
+    for names, members in _FAMILIES:
+        if not keys.isdisjoint(map(reading.name_key, names + members)):
+            keys |= set(map(reading.name_key, names))
+    known = set(known)
+    words = set(stem(wanted).split())
+    return {f for f in known if reading.name_key(f) in keys} or {
+        f for f in known if words <= set(stem(f).split())
+    }
+
+
+def in_scope(catalogue: Catalogue, scope: Scope) -> list[Entry]:
+    """The catalogue's entries within a scope. A scope that holds nothing is an error."""
+    entries = [
+        entry
+        for entry in catalogue.entries()
+        if scope.edition in ("", entry.edition) and scope.source in ("", entry.source)
+    ]
+    if not entries and (scope.edition or scope.source):
+        what = " ".join(filter(None, (scope.edition, scope.source)))
+        raise UnknownUnitError(
+            f"there are no {what} datasheets yet. Add some with 'oddsmith data fetch' or "
+            "'oddsmith data import'."
+        )
+    if not scope.faction:
+        return entries
+    known = sorted({entry.faction for entry in entries if entry.faction})
+    if not (factions := _factions(scope.faction, known)):
+        hint = suggest(scope.faction, known)
+        raise UnknownUnitError(f"there is no faction {shown(scope.faction)}. {hint}")
+    return [entry for entry in entries if entry.faction in factions]
+
+
+def corrected(catalogue: Catalogue, keys: Sequence[str]) -> list[Datasheet]:
+    """The datasheets of these keys, with the user's corrections."""
+    sheets = catalogue.datasheets(keys)
+    for correction in catalogue.corrections():
+        sheets = [correction.apply(s) if correction.concerns(s) else s for s in sheets]
+    return sheets
+
+
+def find(catalogue: Catalogue, name: str, scope: Scope = Scope()) -> Datasheet:  # noqa: B008
+    """The datasheet of this name. `Name (Faction)` also names its faction.
+
+    The newest edition wins, then the user's own unit, then the sources in their order.
+    """
+    return corrected(catalogue, [_entry(catalogue, name, scope).key])[0]
+
+
+def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
+    key, root = reading.name_key(name), stem(name)
+    word = max(root.split(), key=len, default="")
+    close = [entry for entry in entries if word in entry.key and stem(entry.name) == root]
+    exact = [entry for entry in close if reading.name_key(entry.name) == key]
+    return exact or close
+
+
+def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None = None) -> Entry:
+    """`home` is a datasheet whose faction and source settle a tie."""
+    entries = in_scope(catalogue, scope)
+    found = _named(entries, name) or [entry for entry in entries if entry.key == name]
+    if not found and (match := _IN_FACTION.fullmatch(reading.tidy(name))):
+        return _entry(catalogue, match[1], scope._replace(faction=match[2]), home)
+    if not found:
+        raise UnknownUnitError(_unknown(catalogue, name, entries))
+
+    def rank(entry: Entry) -> tuple[int, ...]:
+        return (
+            EDITIONS.index(entry.edition),
+            entry.source != "user",
+            home is not None and entry.source != home.source,
+            SOURCES.index(entry.source),
+            home is not None and entry.faction != home.faction,
+            reading.name_key(entry.faction) != reading.name_key(scope.faction),
+            entry.legends,
+        )
+
+    first = min(map(rank, found))
+    best = [entry for entry in found if rank(entry) == first]
+    if len(best) > 1:
+        labels = [f"{entry.name} ({entry.faction})" for entry in best]
+        labels = labels if len(set(labels)) == len(best) else [entry.key for entry in best]
+        raise AmbiguousUnitError(
+            f"{shown(name)} names {len(best)} datasheets. Give --faction, or write one of: "
+            f"{', '.join(map(repr, labels))}."
+        )
+    return best[0]
+
+
+def matches(text: str, entries: Sequence[Entry]) -> list[Entry]:
+    """The entries whose names hold every word of a text, shortest first; else the nearest."""
+    words = stem(text).split()
+    if holding := [e for e in entries if all(w in reading.name_key(e.name) for w in words)]:
+        return sorted(holding, key=lambda entry: len(entry.name))
+    close = nearest(text, {entry.name: 0 for entry in entries}, 5)
+    return [entry for name in close for entry in entries if entry.name == name]
+
+
+def _unknown(catalogue: Catalogue, name: str, entries: Sequence[Entry]) -> str:
+    if elsewhere := _named(catalogue.entries(), name):
+        places = dict.fromkeys(f"{e.faction} ({e.edition}, {e.source})" for e in elsewhere)
+        return f"{shown(name)} is not among the datasheets asked for. It is in {', '.join(places)}."
+    close = list(dict.fromkeys(entry.name for entry in matches(name, entries)))[:6]
+    hint = f"Nearest: {', '.join(map(repr, close))}." if close else "Try 'oddsmith data list'."
+    return f"no datasheet is named {shown(name)}. {hint}"
+
+
+def select(catalogue: Catalogue, text: str, scope: Scope = Scope()) -> Selection:  # noqa: B008
+    """The unit that a text such as `5 Ash Wardens + Warden Captain` describes."""
+    parts = [part.strip() for part in text.split("+")]
+    if not all(map(reading.name_key, parts)):
+        raise InputError(f"{shown(text)} is not like '10 Unit' or '5 Unit + Leader'.")
+    if len(parts) > MAX_LEADERS + 1:
+        raise LimitError(f"{shown(text)} has more than {MAX_LEADERS} leaders.")
+    unit = _part(catalogue, parts[0], scope, None)
+    within = Scope(edition=unit.datasheet.edition)
+    leaders = [_part(catalogue, part, within, unit.datasheet) for part in parts[1:]]
+    if len(leaders) == 1 and leads(unit.datasheet, leaders[0].datasheet):
+        unit, leaders = leaders[0], [unit]
+    return Selection(unit.datasheet, unit.models, leaders=tuple(leaders))
+
+
+def leads(leader: Datasheet, unit: Datasheet) -> bool:
+    """Whether the data lets one join the other."""
+    return stem(unit.name) in map(stem, leader.leads)
+
+
+def _part(catalogue: Catalogue, text: str, scope: Scope, home: Datasheet | None) -> Selection:
+    count, name = counted(text)
+    if count is not None and _named(catalogue.entries(), text):
+        count, name = None, text
+    if count is not None and not 0 < count <= MAX_MODELS:
+        raise InputError(f"{shown(text)}: a unit has from 1 to {MAX_MODELS} models.")
+    [sheet] = corrected(catalogue, [_entry(catalogue, name, scope, home).key])
+    return Selection(sheet, count)

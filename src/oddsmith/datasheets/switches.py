@@ -1,0 +1,290 @@
+"""Which abilities are on, which could be, and which cannot be modelled."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from oddsmith import reading
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.datasheets.equip import Figure, Part
+from oddsmith.datasheets.lookup import kin
+from oddsmith.datasheets.records import Ability, Rule
+from oddsmith.errors import InputError, nearest, shown
+from oddsmith.warhammer.conditions import keyword_key
+from oddsmith.warhammer.effects import CHANGES
+
+
+class Switches(NamedTuple):
+    """The names of abilities and detachments that a player turns on and off."""
+
+    on: tuple[str, ...] = ()
+    off: tuple[str, ...] = ()
+
+
+class Grant(NamedTuple):
+    """A rule that a unit has, and the models that it reaches."""
+
+    name: str
+    ability: Ability
+    rule: Rule
+    figures: frozenset[Figure]
+    on: bool
+    offered: bool
+    """Whether it is worth listing. A stratagem is not until its detachment is known."""
+    assumes: str = ""
+
+
+def switch_key(name: str) -> str:
+    """What two spellings of a switch share. A tag such as "(Aura)" may be left out."""
+    return reading.name_key(re.sub(r"(?i)\((aura|psychic|upgrade)[^)]*\)", "", name))
+
+
+def has_keywords(own: Iterable[str], phrase: str) -> bool:
+    """Whether keywords meet a phrase like `Infantry/Mounted`, `non-Titanic` or `Ash Infantry`."""
+    keys = {_words(keyword) for keyword in own}
+
+    def spelt(words: tuple[str, ...]) -> bool:
+        cuts = range(len(words), 0, -1)
+        return not words or any(words[:cut] in keys and spelt(words[cut:]) for cut in cuts)
+
+    negated = phrase.lower().startswith("non-")
+    return negated != any(spelt(_words(one)[:12]) for one in phrase[4 * negated :].split("/"))
+
+
+def _words(keyword: str) -> tuple[str, ...]:
+    return tuple(word.removesuffix("s") for word in keyword_key(keyword).split())
+
+
+def summary(rule: Rule) -> str:
+    """What a rule does, in a few words.
+
+    >>> summary(Rule(side="attack", effect={"when": "melee", "reroll_hits": "ones"}))
+    'reroll hits ones [melee]'
+    """
+    changes = {name: v for name, v in rule.effect.to_data().items() if name in CHANGES}
+    changes |= {name: v for name in ("extra_wounds", "set_wounds") if (v := getattr(rule, name))}
+    said = []
+    for name, value in changes.items():
+        label = name.replace("_", " ").replace("fnp", "Feel No Pain").replace(" ap", " AP")
+        if name == "keywords":
+            said += value
+        elif name.endswith("_modifier"):
+            sign = "" if str(value).startswith("-") else "+"
+            said.append(f"{sign}{value} {label.removesuffix(' modifier')}")
+        elif name.startswith(("fnp", "invuln", "armour", "critical_hit", "critical_wound")):
+            said.append(f"{label} {value}+")
+        else:
+            value = "/".join(value) if isinstance(value, list) else value
+            said.append(label if value is True else f"{label} {value}")
+    when = [phrase for phrase in (*rule.effect.when, rule.weapon) if phrase]
+    return ", ".join(said) + (f" [{', '.join(map(str, when))}]" if when else "")
+
+
+def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
+    """Whether a rule can matter to this side of a fight, or of shooting. None is either."""
+    other = {True: {"ranged", "not melee"}, False: {"melee", "not ranged"}, None: set()}[melee]
+    return rule.side == side and other.isdisjoint(rule.effect.when)
+
+
+class Abilities:
+    """Every rule that an attached unit could have, settled against a player's switches."""
+
+    def __init__(self, catalogue: Catalogue, parts: Sequence[Part], switches: Switches) -> None:
+        self._parts = parts
+        self._on, self._off = ({switch_key(name) for name in names} for names in switches)
+        self._everyone = frozenset(figure for part in parts for figure in part.figures)
+        self._detachments = self._on | set(map(switch_key, parts[0].selection.detachments))
+        shared = self._shared(catalogue)
+        self._known = {a.detachment for a in shared if a.detachment}
+        self._detachments &= set(map(switch_key, self._known))
+        self._detachments -= self._off
+        # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
+        shared.sort(key=lambda ability: not self._in_play(ability))
+        owned = [(part, ability) for part in parts for ability in part.sheet.abilities]
+        taken = {switch_key(ability.name) for _, ability in owned if ability.rules}
+        for ability in shared:
+            if (key := switch_key(ability.name)) not in taken:
+                taken.add(key)
+                owned.append((self._holder(ability), ability))
+        self._owned = owned
+        self.grants = [grant for part, ability in owned for grant in self._grants(part, ability)]
+
+    def _shared(self, catalogue: Catalogue) -> list[Ability]:
+        unit, sheet = self._parts[0].selection, self._parts[0].sheet
+        own = [name for p in self._parts for name in (p.sheet.faction, *p.sheet.faction_keywords)]
+        named = self._on | self._off or unit.detachments
+        factions = list(dict.fromkeys(own + (kin(sheet.faction) if named else [])))
+        sources = dict.fromkeys(("user", sheet.source))
+        found = [a for s in sources for a in catalogue.abilities(s, sheet.edition, factions)]
+        return [
+            ability
+            for ability in found
+            if ability.faction in ("", *own) or ability.detachment or self._asked(ability)
+        ]
+
+    def _asked(self, ability: Ability) -> bool:
+        return any(not self._on.isdisjoint(_keys(ability, rule)) for rule in ability.rules) or (
+            switch_key(ability.name) in self._on
+        )
+
+    def _in_play(self, ability: Ability) -> bool:
+        return not ability.detachment or switch_key(ability.detachment) in self._detachments
+
+    def _bearer(self, ability: Ability) -> Part | None:
+        key = switch_key(ability.name)
+        bearers = (p for p in self._parts if key in map(switch_key, p.selection.enhancements))
+        return next(bearers, None)
+
+    def _holder(self, ability: Ability) -> Part:
+        """An enhancement that no list places goes on the first leader."""
+        if ability.kind != "enhancement":
+            return self._parts[0]
+        return self._bearer(ability) or self._parts[min(1, len(self._parts) - 1)]
+
+    def _held(self, part: Part, ability: Ability) -> bool:
+        """Whether the unit has it without anyone's asking."""
+        if ability.wargear:
+            return any(figure.carries[ability.wargear] for figure in part.figures)
+        if ability.kind == "enhancement":
+            return self._bearer(ability) is not None
+        if ability.kind == "detachment" and not ability.detachment:
+            return False
+        return ability.kind != "stratagem" and self._in_play(ability)
+
+    def _grants(self, part: Part, ability: Ability) -> Iterator[Grant]:
+        held, attached = self._held(part, ability), len(self._parts) > 1
+        stands = {"leading": part.is_leader, "led": attached and not part.is_leader}
+        stands |= {"nothing": True, "attached": attached}
+        personal = ability.kind == "enhancement"
+        owners = [part] if personal or ability in part.sheet.abilities else self._parts
+        words = [w for p in (owners if personal else self._parts) for w in _keywords(p)]
+        for rule in ability.rules:
+            if not stands[rule.needs] or not all(has_keywords(words, k) for k in rule.only):
+                continue
+            figures = self._everyone
+            if rule.scope == "model":
+                figures = frozenset(f for p in owners for f in _reached(p, ability, rule, held))
+            keys = _keys(ability, rule)
+            default = held and not rule.condition and not rule.option
+            on = (default or not self._on.isdisjoint(keys)) and self._off.isdisjoint(
+                {*keys, switch_key(ability.name)}
+            )
+            assumes = [rule.condition, "it is carried" * bool(ability.wargear and not held)]
+            if figures:
+                name = f"{ability.name}: {rule.option}" if rule.option else ability.name
+                offered = held or self._in_play(ability)
+                said = "; ".join(filter(None, assumes))
+                yield Grant(name, ability, rule, figures, on, offered, said)
+
+    def names(self) -> set[str]:
+        """Everything that `--with` or `--without` may name."""
+        names = {ability.name for _, ability in self._owned} | self._known
+        return names | {name for g in self.grants for name in (g.name, g.rule.option) if name}
+
+    def active(self, side: str, melee: bool | None) -> list[Grant]:
+        """The rules that are on for this side."""
+        return [g for g in self.grants if g.on and bears_on(g.rule, side, melee)]
+
+    def available(self, side: str, melee: bool | None) -> list[str]:
+        """A line for each switch that is off."""
+        relevant = [grant for grant in self.grants if bears_on(grant.rule, side, melee)]
+        lines = _lines(g for g in relevant if g.offered and not g.on)
+        hidden = {g.ability.detachment for g in relevant if not g.offered and not g.on}
+        if hidden and not self._detachments:
+            faction = self._parts[0].sheet.faction
+            listed = ", ".join(sorted(hidden))
+            lines.append(f"{faction} detachments, each with switches of its own: {listed}")
+        return lines
+
+    def switched_on(self, side: str, melee: bool | None) -> list[str]:
+        """A line for each ability that is on, saying how the data was read."""
+        return _lines(self.active(side, melee))
+
+    def not_modelled(self, side: str) -> list[str]:
+        """A line for each ability in play that is left out, in whole or in part."""
+        lines, idle = [], dict[str, list[str]]()
+        for part, ability in self._owned:
+            name, asked = part.sheet.name, self._asked(ability)
+            if not (asked or self._held(part, ability)) or switch_key(ability.name) in self._off:
+                continue
+            if ability.not_modelled and (asked or ability.side in ("both", side)):
+                lines.append(f"{name}: {ability.name} ({ability.not_modelled})")
+            elif not ability.rules and not ability.not_modelled:
+                idle.setdefault(name, []).append(ability.name)
+        known = set(map(switch_key, self.names()))
+        for part in self._parts:
+            lines += [
+                f"{part.sheet.name}: {name} (not in the data)"
+                for name in (*part.selection.enhancements, *part.selection.detachments)
+                if switch_key(name) not in known
+            ]
+        return lines + [
+            f"{name}: {', '.join(names)} (no effect on an attack is recorded)"
+            for name, names in idle.items()
+        ]
+
+
+def _keywords(part: Part) -> list[str]:
+    sheet = part.sheet
+    own = (word for model in sheet.models for word in model.keywords)
+    return [sheet.name, sheet.faction, *sheet.keywords, *sheet.faction_keywords, *own]
+
+
+def _keys(ability: Ability, rule: Rule) -> set[str]:
+    """The names that turn a rule on."""
+    if rule.option:
+        return {switch_key(f"{ability.name} {rule.option}"), switch_key(rule.option)}
+    return {switch_key(ability.name)} | {
+        key for other in ability.rules if other.option for key in _keys(ability, other)
+    }
+
+
+def _reached(part: Part, ability: Ability, rule: Rule, held: bool) -> list[Figure]:
+    figures = [figure for figure in part.figures if rule.model in ("", figure.model.name)]
+    if not ability.wargear:
+        return figures
+    if held:
+        return [figure for figure in figures if figure.carries[ability.wargear]]
+    takers = {o.model for o in part.sheet.options if ability.wargear in o.takes} or {""}
+    return [figure for figure in figures if not takers.isdisjoint(("", figure.model.name))]
+
+
+def _lines(grants: Iterable[Grant]) -> list[str]:
+    found: dict[str, dict[str, list[str]]] = {}
+    for grant in grants:
+        kind = "" if grant.ability.kind in {"core", "unit"} else f" ({grant.ability.kind})"
+        said = found.setdefault(grant.name + kind, {}).setdefault(grant.assumes, [])
+        said.append(summary(grant.rule))
+    return [
+        f"{name}: "
+        + "; ".join(
+            ", ".join(dict.fromkeys(said)) + (f" ({assumes})" if assumes else "")
+            for assumes, said in cases.items()
+        )
+        for name, cases in found.items()
+    ]
+
+
+def check_switches(switches: Switches, sides: Sequence[Abilities]) -> None:
+    """Refuse a name that neither side has, or that leaves a choice open."""
+    names = {name for side in sides for name in side.names()}
+    known = set(map(switch_key, names))
+    for field, asked in (("with", switches.on), ("without", switches.off)):
+        for name in asked:
+            if switch_key(name) not in known:
+                close = nearest(name, sorted(names), 4)
+                hint = f"Nearest: {', '.join(map(repr, close))}." if close else ""
+                hint = hint or "An answer lists those that are available."
+                raise InputError(f"there is no switch named {shown(name)}. {hint}", field=field)
+    for name in switches.on:
+        if switch_key(name) in map(switch_key, switches.off):
+            raise InputError(f"{shown(name)} is switched both on and off.", field="with")
+        grants = [
+            g
+            for side in sides
+            for g in side.grants
+            if switch_key(g.ability.name) == switch_key(name)
+        ]
+        if grants and not any(grant.on for grant in grants):
+            options = ", ".join(dict.fromkeys(repr(grant.name) for grant in grants))
+            raise InputError(f"{shown(name)} is a choice. Name one of: {options}.", field="with")

@@ -1,0 +1,138 @@
+"""The store's tables, and the rows that a record makes in them.
+
+`record` columns hold the records themselves, which is all that oddsmith reads back. The other
+columns and tables spread them out for a user's SQL.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from oddsmith import reading
+from oddsmith.datasheets.records import Ability, Datasheet, Origin
+from oddsmith.errors import InputError
+from oddsmith.values import Value
+from oddsmith.warhammer.rulebook import load_ruleset
+
+FORMAT = 1
+Rows = defaultdict[str, list[dict[str, Any]]]
+
+_COLUMNS = {
+    "sources": "source, edition, version, credit, stamp",
+    "units": (
+        "unit_key, name, faction, edition, source, legends BOOLEAN, models INTEGER, points DOUBLE, "
+        "keywords VARCHAR[], guesses VARCHAR[], incomplete VARCHAR[], record"
+    ),
+    "model_groups": (
+        "unit_key, name, count INTEGER, toughness INTEGER, wounds INTEGER, save INTEGER, "
+        "invuln INTEGER, keywords VARCHAR[]"
+    ),
+    "weapons": (
+        "unit_key, weapon_key, weapon, name, melee BOOLEAN, range DOUBLE, attacks, "
+        "mean_attacks DOUBLE, skill INTEGER, strength DOUBLE, strength_dice, ap INTEGER, damage, "
+        "mean_damage DOUBLE, keywords VARCHAR[], default_count INTEGER"
+    ),
+    "weapon_keywords": "unit_key, weapon_key, text, keyword, value, subject, condition",
+    "abilities": (
+        "unit_key, name, kind, faction, detachment, edition, source, text, rules INTEGER, "
+        "conditional BOOLEAN, not_modelled, faction_key, record"
+    ),
+    "points": "unit_key, models INTEGER, points DOUBLE",
+    "leaders": "unit_key, leads",
+    "corrections": "key, name, record",
+}
+TABLES = {
+    table: dict((*column.split(), "VARCHAR")[:2] for column in columns.split(", "))  # type: ignore[misc]
+    for table, columns in _COLUMNS.items()
+}
+"""Each table's columns and their types."""
+OF_A_UNIT = tuple(table for table, columns in TABLES.items() if "unit_key" in columns)
+
+
+def schema() -> Iterator[str]:
+    """The statements that make an empty store."""
+    yield f"CREATE TABLE oddsmith AS SELECT {FORMAT} AS format"
+    for table, columns in TABLES.items():
+        listed = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
+        yield f"CREATE TABLE {table} ({listed})"
+
+
+def record(value: Value) -> str:
+    """A value as a `record` column holds it."""
+    return json.dumps(value.to_data(), separators=(",", ":"))
+
+
+def add_ability(rows: Rows, ability: Ability, origin: Origin, sheet: Datasheet | None) -> None:
+    """Add the row of a datasheet's ability, or of one that is on no datasheet."""
+    faction = sheet.faction if sheet else ability.faction
+    rows["abilities"].append(
+        {
+            "unit_key": sheet and sheet.key,
+            "name": ability.name,
+            "kind": ability.kind,
+            "faction": faction,
+            "detachment": ability.detachment or None,
+            "edition": origin.edition,
+            "source": origin.source,
+            "text": ability.text,
+            "rules": len(ability.rules),
+            "conditional": any(rule.condition or rule.option for rule in ability.rules),
+            "not_modelled": ability.not_modelled or None,
+            "faction_key": reading.name_key(faction),
+            "record": None if sheet else record(ability),
+        }
+    )
+
+
+def add_datasheet(rows: Rows, sheet: Datasheet, origin: Origin, text: str) -> None:
+    """Add a datasheet's rows to every table. `text` is its record."""
+    key, size = {"unit_key": sheet.key}, sheet.compositions[0]
+    fields = ("name", "faction", "edition", "source", "legends", "guesses", "incomplete")
+    rows["units"].append(
+        key
+        | {field: getattr(sheet, field) for field in fields}
+        | {"models": size.total, "points": size.points, "record": text}
+        | {"keywords": sheet.keywords + sheet.faction_keywords}
+    )
+    fields = ("name", "toughness", "wounds", "save", "invuln", "keywords")  # type: ignore[assignment]
+    rows["model_groups"] += [
+        key | {f: getattr(model, f) for f in fields} | {"count": size.models.get(model.name, 0)}
+        for model in sheet.models
+    ]
+    rows["points"] += [key | {"models": s.total, "points": s.points} for s in sheet.sizes]
+    rows["leaders"] += [key | {"leads": name} for name in sheet.leads]
+    for ability in sheet.abilities:
+        add_ability(rows, ability, origin, sheet)
+    profiles = [(item, profile) for item in sheet.wargear for profile in item.profiles]
+    for index, (item, profile) in enumerate(profiles, 1):
+        keys = key | {"weapon_key": f"{key['unit_key']}#{index}"}
+        count = sum(m.wargear.get(item.key, 0) * size.models.get(m.name, 0) for m in sheet.models)
+        strength, attacks, damage = map(str, (profile.strength, profile.attacks, profile.damage))
+        rows["weapons"].append(
+            keys
+            | {f: getattr(profile, f) for f in ("melee", "range", "skill", "ap", "keywords")}
+            | {"weapon": item.name, "name": profile.name or item.name, "default_count": count}
+            | {"attacks": attacks, "mean_attacks": (profile.attacks.min + profile.attacks.max) / 2}
+            | {"damage": damage, "mean_damage": (profile.damage.min + profile.damage.max) / 2}
+            | {"strength": (profile.strength.min + profile.strength.max) / 2}
+            | {"strength_dice": None if re.fullmatch(r"\d+", strength) else strength}
+        )
+        rows["weapon_keywords"] += [keys | _keyword(k, sheet.edition) for k in profile.keywords]
+
+
+@lru_cache(maxsize=2048)
+def _keyword(text: str, edition: str) -> dict[str, Any]:
+    try:
+        keyword = load_ruleset(edition).keyword(text)
+    except InputError:
+        return {"text": text}
+    return {
+        "text": text,
+        "keyword": keyword.name,
+        "value": None if keyword.value is None else str(keyword.value),
+        "subject": keyword.subject or None,
+        "condition": keyword.condition or None,
+    }
