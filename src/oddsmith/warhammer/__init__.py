@@ -2,6 +2,8 @@
 
 from oddsmith.warhammer.effects import Effect
 from oddsmith.warhammer.profiles import ModelGroup, OneOf, Unit, Weapon
+from oddsmith.warhammer.resolution import attack
+from oddsmith.warhammer.results import Result
 from oddsmith.warhammer.rulebook import load_ruleset
 from oddsmith.warhammer.ruleset import Ruleset
 from oddsmith.warhammer.scenario import Matchup, Scenario, Situation
@@ -12,11 +14,13 @@ __all__ = [
     "Matchup",
     "ModelGroup",
     "OneOf",
+    "Result",
     "Ruleset",
     "Scenario",
     "Situation",
     "Stage",
     "Unit",
     "Weapon",
+    "attack",
     "load_ruleset",
 ]

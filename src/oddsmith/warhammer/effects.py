@@ -87,6 +87,8 @@ class Effect(AttackRules, DefenceRules):
 
     attacks_modifier: Bonus = Dice()
     attacks_per_five_models: Damage = Dice()
+    attacks_locked: Switch = False
+    """A unit's effect changes this weapon's Attacks only if its condition names the weapon."""
     strength_modifier: Modifier = 0
     toughness_modifier: Modifier = 0
     improve_ap: Amount = 0

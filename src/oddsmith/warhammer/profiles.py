@@ -63,6 +63,8 @@ class Weapon(AttackRules):
     mortal_on: Annotated[int | None, values.optional(lambda v: reading.roll_needed(v, 1))] = None
     """Makes this no attack at all: each of `attacks` dice that rolls this deals `damage`
     mortal wounds."""
+    mortal_spills: Switch = True
+    """False: the mortal wounds of one `mortal_on` die all go to one model."""
     bearer: Text = ""
     """The group, in the weapon's own unit, that carries it."""
     use_lethal_hits: Annotated[bool | str, values.read_by(_switch_or_best)] = True

@@ -1,0 +1,1 @@
+"""The exact engine. It sees only compiled batches: see docs/method.md."""

@@ -1,0 +1,385 @@
+"""The response to saves sorted upwards, for many starts and orders at once.
+
+Under one order the unit's states form a line, made of *legs*: in each, one pool saves and one
+takes the damage. The first die that a leg saves ends the batch, so all that matters about the
+dice is how many lie below each roll needed, and all that matters about the damage is how many
+failures each leg takes to cross. For every leg this module keeps
+
+    reached[level, i, k]
+
+the chance that exactly i failures lead to its start, given that k dice lie below that level's
+roll, and counting only those dice. Crossing a leg convolves i with its length in failures.
+Going up a level splits k binomially.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.dice.arithmetic import Arithmetic, Array
+from oddsmith.warhammer.allocation import Order, leading
+from oddsmith.warhammer.engine import budget
+from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.states import Index, State
+from oddsmith.warhammer.target import Target
+
+Kind = tuple[int, int, int, int]
+"""The pool that saves, the pool that is damaged, and its wounds lost before and after."""
+_END: Kind = (-1, -1, 0, 1)
+
+
+class Leg(NamedTuple):
+    """One stretch of a line, linked to the rest of it."""
+
+    kind: Kind
+    track: int
+    """Legs on one track run through the same states."""
+    rest: "Leg | None"
+
+
+class Lines:
+    """The lines of one target, which every batch shares."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.tracks: list[tuple[State, State]] = []
+        self._tracks: dict[tuple[State, State], int] = {}
+        self._legs: dict[tuple[State, Order], Leg] = {}
+
+    def line(self, state: State, order: Order) -> Leg:
+        """The line from a state under an order. It ends with a leg of one state: the wipe."""
+        if leg := self._legs.get((state, order)):
+            return leg
+        target, rest = self.target, leading(order, state, self.target)
+        if rest:
+            saver = max(rest[0], ~rest[0])
+            pool = target.recipient(state, saver)
+            lost, end, wounds = state[pool], target.totals[pool], target.pools[pool].wounds
+            if rest[0] < 0 and pool == saver:
+                end = lost + wounds - lost % wounds
+            before, after = state[:pool], state[pool + 1 :]
+            following = self.line((*before, end, *after), rest if pool != saver else rest[1:])
+            leg = Leg((saver, pool, lost, end), self._track(before, after), following)
+        else:
+            leg = Leg(_END, self._track(state, ()), None)
+        self._legs[state, order] = leg
+        return leg
+
+    def _track(self, before: State, after: State) -> int:
+        number = self._tracks.setdefault((before, after), len(self.tracks))
+        if number == len(self.tracks):
+            self.tracks.append((before, after))
+        return number
+
+
+class _Stretch(NamedTuple):
+    """What failed saves do along one kind of leg. Positions count from `base` wounds lost."""
+
+    base: int
+    start: int
+    progress: Array
+    """[failures, position]; nothing once the leg is crossed, nor for no failures."""
+    positions: list[int]
+    """Those that can be reached."""
+    fewest: int
+    crossing: Array
+    """The chance to take `fewest`, `fewest + 1`, ... failures to cross."""
+
+
+class _Depth(NamedTuple):
+    """Every route's n-th leg. Routes whose legs so far are of the same kinds share a node."""
+
+    routes: Any
+    nodes: list[int]
+    tracks: list[int]
+    levels: list[int]
+    starts: list[int]
+    stops: Array
+    """[node, k, position]: k dice lie below its level, and all fail, leaving the unit there."""
+    offsets: Array
+    halts: Array
+    """[node, i - offset, n]: of n dice, i fail to reach the leg's start, and no more fail."""
+
+
+def _stretches(kinds: set[Kind], most: int, blows: Blows) -> dict[Kind, _Stretch]:
+    numbers = blows.numbers
+    nowhere = numbers.zeros((most + 1, 1))
+    found = {_END: _Stretch(0, 0, nowhere, [0], most + 1, nowhere[:0, 0])}
+    for pool in {kind[1] for kind in kinds} - {-1}:
+        mine = [kind for kind in kinds if kind[1] == pool]
+        wounds = blows.target.pools[pool].wounds
+        damage = [(dealt, p) for (dealt, _), p in blows.damage(blows.batch.harm[pool]).items()]
+        starts = sorted({kind[2] for kind in mine})
+        base, hardest = starts[0], min(max(damage)[0], wounds)
+        size = min(max(kind[3] for kind in mine), starts[-1] + most * hardest + 1) - base
+        budget.check(numbers, (size + len(starts) * most) * size, size**3 * most.bit_length() // 4)
+        move = numbers.zeros((size + 1, size + 1))
+        for position in range(size):
+            left = min(wounds - (base + position) % wounds, size - position)
+            for dealt, chance in damage:
+                move[position, position + min(dealt, left)] += chance
+        powers = _powers(move, [start - base for start in starts], most, numbers)
+        for kind in mine:
+            progress, end = powers[:, starts.index(kind[2])], min(kind[3] - base, size)
+            crossing = numbers.matmul(progress[:-1, :end], move[:end, end])
+            possible = crossing.nonzero()[0].tolist() or [most]
+            positions = progress[:, :end].any(0).nonzero()[0].tolist()
+            inside = numbers.zeros((most + 1, size))
+            inside[1:, :end] = progress[1:, :end]
+            crossing = crossing[possible[0] : possible[-1] + 1]
+            found[kind] = _Stretch(
+                base, kind[2] - base, inside, positions, possible[0] + 1, crossing
+            )
+    return found
+
+
+def _powers(move: Array, starts: list[int], most: int, numbers: Arithmetic) -> Array:
+    """[j, start, position]: where j moves lead, by repeated doubling."""
+    rows, wanted = len(starts), (most + 1) * len(starts)
+    powers = numbers.zeros((wanted, len(move)))
+    for row, start in enumerate(starts):
+        powers[row, start] = 1
+    while rows < wanted:
+        more = min(rows, wanted - rows)
+        powers[rows : rows + more] = numbers.matmul(powers[:more], move)
+        rows += more
+        if rows < wanted:
+            move = numbers.matmul(move, move)
+    return powers.reshape(most + 1, len(starts), -1)
+
+
+def _stacked(arrays: list[Array], numbers: Arithmetic) -> Array:
+    """Arrays that differ in their last length, padded and stacked."""
+    if len(arrays) == 1:
+        return arrays[0][None]
+    stack = numbers.zeros((len(arrays), *arrays[0].shape[:-1], max(a.shape[-1] for a in arrays)))
+    for row, array in zip(stack, arrays, strict=True):
+        row[..., : array.shape[-1]] = array
+    return stack
+
+
+def _by_value(values: list[int]) -> list[tuple[int, Any]]:
+    """Each distinct value, with an index to the places that hold it."""
+    if len(set(values)) == 1:
+        return [(values[0], slice(None))]
+    places: dict[int, list[int]] = {}
+    for place, value in enumerate(values):
+        places.setdefault(value, []).append(place)
+    return [(value, np.array(at)) for value, at in places.items()]
+
+
+@lru_cache(maxsize=64)
+def _gaps(rows: int, columns: int) -> Array:
+    """`[row, column]`: column minus row."""
+    return np.arange(columns) - np.arange(rows)[:, None]
+
+
+class LineResponse:
+    """See `steps.Response`."""
+
+    def __init__(
+        self,
+        legs: Sequence[Leg],
+        ends: Index,
+        most: int,
+        needs: Sequence[int],
+        weights: Sequence[int],
+        blows: Blows,
+        lines: Lines,
+    ) -> None:
+        self.most, self.numbers, self._ends, self._count = most, blows.numbers, ends, len(legs)
+        below = [sum(weights[: needed - 1]) for needed in needs]
+        self._levels = sorted({*below, 36})
+        self._binomials = [self.numbers.binomials(most, level, 36) for level in self._levels]
+        level_of = [self._levels.index(share) for share in below] + [-1]  # the last is the end's
+        kinds = set()
+        for leg in {id(leg): leg for leg in legs}.values():
+            link: Leg | None = leg
+            while link:
+                kinds.add(link.kind)
+                link = link.rest
+        stretches = _stretches(kinds, most, blows)
+        self._depths: list[_Depth] = []
+        self._columns: dict[int, list[int]] = {}
+
+        routes, parents = list(range(len(legs))), [0] * len(legs)
+        reached = np.ones((1, len(self._levels), 1, most + 1), self.numbers.dtype)
+        offsets = [0]
+        while routes:
+            index: dict[tuple[int, Kind], int] = {}
+            nodes = [
+                index.setdefault((p, leg.kind), len(index))
+                for p, leg in zip(parents, legs, strict=True)
+            ]
+            for track, kind in {(leg.track, leg.kind) for leg in legs}:
+                self._register(lines.tracks[track], track, stretches[kind])
+            own = [stretches[kind] for _, kind in index]
+            levels = [level_of[kind[0]] for _, kind in index]
+            budget.check(
+                self.numbers, len(own) * reached[0].size, len(own) * reached[0].size * most
+            )
+            if len(reached) > 1 or len(own) > 1:
+                reached = reached[[parent for parent, _ in index]]
+            offsets = [offsets[parent] for parent, _ in index]
+            shifts = np.array(offsets)
+            stops, halts = self._ending_here(reached, shifts, levels, own)
+            at = slice(None) if len(routes) == self._count else np.array(routes)
+            starts = [stretch.start for stretch in own]
+            self._depths.append(
+                _Depth(at, nodes, [leg.track for leg in legs], levels, starts, stops, shifts, halts)
+            )
+
+            onward = [node for node, s in enumerate(own) if offsets[node] + s.fewest <= most]
+            if not onward:
+                break
+            renumbered = dict(zip(onward, range(len(onward)), strict=True))
+            offsets = [offsets[node] + own[node].fewest for node in onward]
+            reached = self._crossed(
+                reached if len(onward) == len(own) else reached[onward],
+                offsets,
+                [levels[node] for node in onward],
+                [own[node].crossing for node in onward],
+            )
+            kept = [
+                (r, renumbered[n], leg.rest)
+                for r, n, leg in zip(routes, nodes, legs, strict=True)
+                if n in renumbered
+            ]
+            routes, parents, legs = (list(column) for column in zip(*kept, strict=True))
+
+    def _register(self, states: tuple[State, State], track: int, stretch: _Stretch) -> None:
+        """Number the states that a leg can reach. Unreachable positions keep state 0, at no chance."""
+        before, after = states
+        columns = self._columns.get(track)
+        if columns is None:
+            columns = self._columns[track] = [-1] * stretch.progress.shape[1]
+        for position in stretch.positions:
+            if columns[position] < 0:
+                columns[position] = self._ends[
+                    (*before, stretch.base + position, *after) if after else before
+                ]
+
+    def _ending_here(
+        self, reached: Array, offsets: Array, levels: list[int], own: list[_Stretch]
+    ) -> tuple[Array, Array]:
+        """The `stops` and `halts` of one depth."""
+        numbers, size = self.numbers, self.most + 1
+        count, _, band, _ = reached.shape
+        if max(levels) < 0:
+            return numbers.zeros((count, size, 1)), reached[:, -1]
+        if count == 1:
+            progress, at_level = own[0].progress[None], reached[:, levels[0]]
+        else:
+            distinct = {id(stretch): stretch.progress for stretch in own}
+            place = dict(zip(distinct, range(len(distinct)), strict=True))
+            progress = _stacked(list(distinct.values()), numbers)
+            budget.check(numbers, count * size * max(progress.shape[2], size * (band > 1)))
+            progress = progress[[place[id(stretch)] for stretch in own]]
+            at_level = reached[np.arange(count), levels]
+        inside = _gaps(band, size) - offsets[:, None, None]  # [node, i, k]: failures in this leg
+        failing = np.where(inside > 0, at_level, 0)
+        halts = reached[:, -1].copy()
+        for level, at in _by_value(levels):
+            if level >= 0:
+                halts[at] -= self._along_dice(failing[at], self._binomials[level])
+        node = np.arange(count)[:, None]
+        if band == 1:
+            return failing[:, 0, :, None] * progress[node, np.maximum(inside[:, 0], 0)], halts
+        by_failures = numbers.zeros((count, size, size))
+        by_failures[node[..., None], np.arange(size), np.maximum(inside, 0)] = failing
+        return numbers.matmul(by_failures, progress), halts
+
+    def _along_dice(self, array: Array, table: Array) -> Array:
+        """The sum over k of `array[..., k] * table[n, k]`."""
+        return self.numbers.matmul(array.reshape(-1, len(table)), table.T).reshape(array.shape)
+
+    def _crossed(
+        self, reached: Array, offsets: list[int], levels: list[int], crossings: list[Array]
+    ) -> Array:
+        """`reached` for the legs that follow these."""
+        numbers, size = self.numbers, self.most + 1
+        crossing = _stacked(crossings, numbers)
+        band, spread = reached.shape[2], crossing.shape[1]
+        wider = min(band + spread - 1, size - min(offsets))
+        budget.check(numbers, len(reached) * len(self._levels) * wider * size)
+        if spread == 1:
+            moved = reached[:, :, :wider] * crossing[:, :, None, None]
+        else:
+            padded = numbers.zeros((len(crossing), spread + 1))
+            padded[:, :spread] = crossing
+            gaps = _gaps(band, wider).T
+            convolution = padded[:, np.where((gaps >= 0) & (gaps < spread), gaps, spread)]
+            moved = numbers.matmul(convolution[:, None], reached)
+        enough = _gaps(wider, size) >= np.array(offsets)[:, None, None, None]
+        moved = np.where(enough, moved, 0)
+        for level, at in _by_value(levels):
+            for higher in range(level + 1, len(self._levels)):
+                splits = numbers.binomials(self.most, self._levels[level], self._levels[higher])
+                moved[at, higher] = self._along_dice(moved[at, level], splits)
+        return moved
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """[route, dice, place]: the chance to end at each place of its line; and their states."""
+        numbers, widths = self.numbers, [depth.stops.shape[2] for depth in self._depths]
+        budget.check(numbers, self._count * (self.most + 1) * sum(widths))
+        table = numbers.zeros((self._count, self.most + 1, sum(widths)))
+        states = np.zeros((self._count, sum(widths)), int)
+        first = 0
+        for depth, width in zip(self._depths, widths, strict=True):
+            part = numbers.zeros(depth.stops.shape)
+            for level, at in _by_value(depth.levels):
+                if level >= 0:
+                    part[at] = numbers.matmul(self._binomials[level], depth.stops[at])
+            part[np.arange(len(part)), :, depth.starts] += depth.halts.sum(1)
+            table[depth.routes, :, first : first + width] = part[depth.nodes]
+            for track, at in _by_value(depth.tracks):
+                rows = at if isinstance(depth.routes, slice) else depth.routes[at]
+                columns = self._columns[track]
+                states[rows, first : first + len(columns)] = columns
+            first += width
+        return table, np.maximum(states, 0)
+
+    def pull(self, values: Array) -> Array:
+        """See `steps.Response`."""
+        table, states = self._table
+        budget.check(self.numbers, states.size * values.shape[1], table.size * values.shape[1] // 4)
+        return self.numbers.matmul(table, values[states])
+
+    def push(self, chances: Array, count: bool) -> Array:
+        """See `steps.Response`."""
+        numbers, size, columns = self.numbers, self.most + 1, chances.shape[2]
+        budget.check(numbers, len(self._ends) * size * columns)
+        # Two spare rows: a state for unreachable positions, and failures past the last die.
+        result = numbers.zeros((len(self._ends) + 1, size + 1, columns))
+        for depth in self._depths:
+            arriving = chances[depth.routes]
+            nodes: Any = (
+                slice(None) if len(depth.levels) == len(depth.nodes) else np.array(depth.nodes)
+            )
+            levels = [depth.levels[node] for node in depth.nodes]
+            if max(levels) >= 0:
+                below, stops = numbers.zeros(arriving.shape), depth.stops[nodes]
+                for level, at in _by_value(levels):
+                    if level >= 0:
+                        below[at] = numbers.matmul(self._binomials[level].T, arriving[at])
+                for track, at in _by_value(depth.tracks):
+                    states = self._columns[track]
+                    part = stops[at, :, : len(states)].transpose(1, 2, 0)
+                    result[states, :size] += numbers.matmul(
+                        part, below[at].transpose(1, 0, 2)
+                    ).transpose(1, 0, 2)
+            halted = numbers.matmul(depth.halts[nodes], arriving)
+            entries = [
+                self._columns[t][depth.starts[n]]
+                for t, n in zip(depth.tracks, depth.nodes, strict=True)
+            ]
+            failures = np.minimum(depth.offsets[nodes, None] + np.arange(halted.shape[1]), size)
+            cells = (np.array(entries)[:, None] * (size + 1) + failures)[
+                ..., None
+            ] * columns + np.arange(columns)
+            np.add.at(result.reshape(-1), cells.reshape(-1), halted.reshape(-1))
+        result = result[:-1, :size]
+        return result if count else result.sum(1, keepdims=True)

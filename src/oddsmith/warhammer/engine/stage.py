@@ -1,0 +1,313 @@
+"""One batch, ready to run from a set of states: its offence, and the steps that resolve it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice import Distribution
+from oddsmith.dice.arithmetic import Arithmetic, Array
+from oddsmith.warhammer.allocation import Allocation, Preference, leading
+from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, MORTAL, SAVE, UNSAVEABLE, Batch
+from oddsmith.warhammer.engine import budget, offence
+from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.lines import LineResponse, Lines
+from oddsmith.warhammer.engine.states import Index, State
+from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step
+from oddsmith.warhammer.engine.walk import Walk, face_weights
+from oddsmith.warhammer.ruleset import Ruleset
+
+ATTACKS, UNSAVED = "attacks", "unsaved"
+
+
+def timing(batch: Batch, ruleset: Ruleset) -> tuple[list[str], list[str]]:
+    """The counts that a batch resolves at once, in order, and those held until every batch has."""
+    pools = [CRITICAL_SAVE, SAVE] if batch.critical_first else [SAVE, CRITICAL_SAVE]
+    now, held = [UNSAVEABLE, *pools], []
+    if ruleset.devastating_timing == "first":
+        now.insert(0, DEVASTATING)
+    elif ruleset.devastating_timing == "after-batch" or batch.direct:
+        now.append(DEVASTATING)
+    else:
+        held.append(DEVASTATING)
+    (now if ruleset.mortal_timing == "after-batch" or batch.direct else held).append(MORTAL)
+    possible = offence.outcomes(batch)
+    return [count for count in now if count in possible], [
+        count for count in held if count in possible
+    ]
+
+
+class Resolver:
+    """Makes the steps of one batch, under one preference of the defender's."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        preference: Preference,
+        allocation: Allocation,
+        lines: Lines,
+        numbers: Arithmetic,
+    ) -> None:
+        self.batch, self.preference, self.allocation = batch, preference, allocation
+        self.lines, self.numbers, self.ruleset = lines, numbers, allocation.ruleset
+        self.blows = Blows(batch, allocation.target, numbers)
+        self.now, self.held = timing(batch, self.ruleset)
+        self.attacks = offence.attacks(batch, numbers)
+        self.each_wound = self.ruleset.allocation == "each-wound" and len(batch.needs) > 1
+
+    @cached_property
+    def offence(self) -> Array:
+        """The joint distribution of the counts `now`, then those `held`."""
+        return offence.joint(self.batch, self.now + self.held, self.attacks, self.numbers)
+
+    def total(self, count: str) -> Array:
+        """The distribution of `hits` or `wounds`."""
+        if count == offence.WOUNDS and self.now + self.held == [SAVE] and not self.ruleset.stages:
+            return self.offence
+        return offence.joint(self.batch, [count], self.attacks, self.numbers)
+
+    @property
+    def attack_by_attack(self) -> bool:
+        """Whether the defender chooses without having seen the later attacks' dice.
+
+        A single re-roll or a random Strength has the batch rolled together.
+        """
+        chains = self.batch.chains
+        return (
+            self.ruleset.defender_sees == "attack"
+            and self.each_wound
+            and self.preference is None
+            and not self.batch.direct
+            and len(chains) == 1
+            and not any(roll.single_rerolls for roll in chains[0])
+        )
+
+    def step(
+        self, count: str, starts: Sequence[State], ends: Index, most: int, endless: bool = False
+    ) -> Step:
+        """The step that resolves up to `most` of one count."""
+        batch, blows, allocation = self.batch, self.blows, self.allocation
+        needs = batch.critical_needs if count == CRITICAL_SAVE else batch.needs
+        saves = count in (SAVE, CRITICAL_SAVE)
+        if saves and not self.each_wound:
+            return self._declared(starts, ends, most, needs)
+        precision = batch.precision if count != MORTAL or self.each_wound else ()
+        blow = blows.failed_save
+        if count == MORTAL:
+            blow = blows.mortal
+        elif count == DEVASTATING and (self.ruleset.devastating_is_mortal or batch.direct):
+            blow = blows.devastating
+        fails = [
+            self.numbers.ratio(
+                sum(face_weights(n, batch.reroll_saves)[: n - 1]) if saves else 36, 36
+            )
+            for n in needs
+        ]
+        tallied = count != MORTAL and not batch.direct
+
+        def picks(state: State) -> list[int]:
+            return allocation.picks(state, self.preference, precision, state[-1] & blows.marks)
+
+        def pick(state: State) -> int | None:
+            return next(iter(picks(state)), None)
+
+        def resolve(state: State, pool: int) -> Edges:
+            if self.each_wound and not batch.direct:
+                state = blows.marked(state, pool)
+            chance = fails[pool]
+            edges = [
+                (then, chance * p, tallied) for then, p in blow(state, pool, pick).items() if chance
+            ]
+            return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
+
+        return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
+
+    def _declared(
+        self, starts: Sequence[State], ends: Index, most: int, needs: tuple[int, ...]
+    ) -> Step:
+        batch, sorting, target = self.batch, self.ruleset.save_order, self.allocation.target
+        orders = [
+            self.allocation.orders(state, self.preference, batch.precision) for state in starts
+        ]
+        budget.check(self.numbers, 20 * (most + 1) * sum(map(len, orders)))
+        routes = [
+            (state, order) for state, own in zip(starts, orders, strict=True) for order in own
+        ]
+        # The group that leads decides which saves are re-rolled, or even what all of them need.
+        by_lead: dict[int, list[int]] = {needs[0]: list(range(len(routes)))}
+        if sorting == "leading" or (batch.reroll_saves == "failed" and sorting != "rolled"):
+            by_lead = {}
+            for number, (state, order) in enumerate(routes):
+                first = (*leading(order, state, target), 0)[0]
+                by_lead.setdefault(needs[max(first, ~first)], []).append(number)
+        responses: list[tuple[list[int], Response]] = []
+        for lead, numbers in by_lead.items():
+            rolls = (lead,) * len(needs) if sorting == "leading" else needs
+            weights = face_weights(lead, batch.reroll_saves)
+            mine = [routes[number] for number in numbers]
+            if self.blows.plain and (sorting == "ascending" or len(set(rolls)) == 1):
+                legs = [self.lines.line(*route) for route in mine]
+                responses.append(
+                    (
+                        numbers,
+                        LineResponse(legs, ends, most, rolls, weights, self.blows, self.lines),
+                    )
+                )
+            else:
+                responses.append((numbers, Walk(mine, ends, most, rolls, weights, self.blows)))
+        return Declared(starts, orders, responses, most, self.numbers)
+
+
+class Stage:
+    """A batch from some states, which all see the target alike.
+
+    Arrays have the axes [state, held, ...]: `held` runs over the counts that wait for the end of
+    the attack, this batch's own being the fastest-changing, and present only after it.
+    """
+
+    def __init__(
+        self, resolver: Resolver, starts: list[State], ends: Index, held: Sequence[int]
+    ) -> None:
+        """`held` gives the length of each held count's axis."""
+        self.resolver, self.numbers, self.held = resolver, resolver.numbers, tuple(held)
+        self.one_by_one = resolver.attack_by_attack
+        self._starts, self._ends = len(starts), ends
+        self.shape = self._offence().shape[: len(resolver.now)]
+        if not self.one_by_one:
+            self.steps = self._chain(starts, ends)
+            return
+        # Each attack starts where the last one ended, so the states must be closed under it.
+        closed, size = Index.of(starts), 0
+        while size < len(closed):
+            size = len(closed)
+            self.steps = self._chain(list(closed), closed)
+        self._places = np.array([ends[state] for state in closed])
+
+    def _chain(self, starts: list[State], ends: Index) -> list[Step]:
+        steps = []
+        for place, (count, size) in enumerate(zip(self.resolver.now, self.shape, strict=True), 1):
+            reached = ends if place == len(self.shape) else Index()
+            steps.append(self.resolver.step(count, starts, reached, size - 1, self.one_by_one))
+            starts = list(reached)
+        return steps
+
+    def _offence(self, *tally: str) -> Array:
+        resolver = self.resolver
+        counts = [*resolver.now, *resolver.held, *tally]
+        if self.one_by_one:
+            return offence.one_attack(resolver.batch, counts, self.numbers)
+        return (
+            offence.joint(resolver.batch, counts, resolver.attacks, self.numbers)
+            if tally
+            else resolver.offence
+        )
+
+    def _kernel(self, *tally: str) -> Array:
+        """[held before, counts now, held after, added to the tally]: what one roll does."""
+        if tally == (ATTACKS,):
+            return self._by_attacks()
+        joint = self._offence(*tally)
+        now, held = len(self.shape), self.held
+        extra = joint.shape[-1:] if tally else ()
+        if not self.one_by_one:
+            return offence.fitted(joint, (*self.shape, *held, *extra)).reshape(
+                1, prod(self.shape), prod(held), -1
+            )
+        budget.check(self.numbers, prod(held) ** 2 * prod(self.shape) * prod(extra))
+        kernel = self.numbers.zeros((*held, *self.shape, *held, *extra))
+        everything = (slice(None),) * now
+        for before in product(*map(range, held)):
+            for added in product(*map(range, joint.shape[now : now + len(held)])):
+                after = tuple(
+                    min(b + a, size - 1) for b, a, size in zip(before, added, held, strict=True)
+                )
+                kernel[before + everything + after] += joint[everything + added]
+        return kernel.reshape(prod(held), prod(self.shape), prod(held), -1)
+
+    def _by_attacks(self) -> Array:
+        """The kernel that tallies the attacks themselves."""
+        resolver, numbers, plain = self.resolver, self.numbers, self._kernel()
+        if self.one_by_one:
+            return np.concatenate([plain * 0, plain], axis=-1)
+        kernel = numbers.zeros((*plain.shape[:-1], resolver.attacks.max + 1))
+        for count, chance in resolver.attacks.items():
+            certain = Distribution.constant(count, exact=numbers.exact)
+            joint = offence.joint(resolver.batch, resolver.now + resolver.held, certain, numbers)
+            kernel[..., count] = chance * offence.fitted(joint, self.shape + self.held).reshape(
+                plain.shape[:-1]
+            )
+        return kernel
+
+    def backward(self, values: Array, criteria: int) -> tuple[Array, list[list[Any]]]:
+        """The starts' values, and each step's choices for each roll: the last roll first."""
+        kernel = self._kernel()[..., 0]
+        if not self.one_by_one:
+            values, chosen = self._roll_backward(values, kernel, criteria)
+            return values, [chosen]
+        values, choices, own = values[self._places], [], prod(self.held)
+        odds = self.resolver.attacks.to_array()
+        total = odds[0] * values[: self._starts, ::own]
+        for chance in odds[1:]:
+            values, chosen = self._roll_backward(values, kernel, criteria)
+            choices.append(chosen)
+            if chance:
+                total += chance * values[: self._starts, ::own]
+        return total, choices
+
+    def _roll_backward(
+        self, values: Array, kernel: Array, criteria: int
+    ) -> tuple[Array, list[Any]]:
+        chosen: list[Any] = []
+        for step in reversed(self.steps):
+            values, taken = step.backward(values, criteria)
+            values = values.reshape(len(values), -1, values.shape[-1])
+            chosen.insert(0, taken)
+        before, now, after = kernel.shape
+        states, columns = len(values), values.shape[-1]
+        by_roll = values.reshape(states, now, -1, after, columns).transpose(0, 2, 1, 3, 4)
+        flat = by_roll.reshape(-1, now * after, columns)
+        return self.numbers.matmul(kernel.reshape(before, -1), flat).reshape(
+            states, -1, columns
+        ), chosen
+
+    def forward(self, chances: Array, choices: list[list[Any]] | None, tally: str) -> Array:
+        """The ends' chances. `tally` names what to count: one of the four stages, or nothing."""
+        kernel = self._kernel(*([] if tally in ("", UNSAVED) else [tally]))
+        if not self.one_by_one:
+            return self._roll_forward(chances, kernel, choices[0] if choices else None, tally)
+        own, odds = prod(self.held), self.resolver.attacks.to_array()
+        going = self.numbers.zeros((len(self._places), chances.shape[1] * own, chances.shape[2]))
+        for left in reversed(range(len(odds))):
+            if odds[left]:
+                going[: self._starts, ::own, : chances.shape[2]] += odds[left] * chances
+            if left:
+                going = self._roll_forward(
+                    going, kernel, choices[left - 1] if choices else None, tally
+                )
+        result = self.numbers.zeros((len(self._ends), *going.shape[1:]))
+        result[self._places] = going
+        return result
+
+    def _roll_forward(
+        self, chances: Array, kernel: Array, chosen: list[Any] | None, tally: str
+    ) -> Array:
+        before, now, after, added = kernel.shape
+        states, length = len(chances), chances.shape[2]
+        budget.check(self.numbers, chances.size // before * now * after * added)
+        by_roll = chances.reshape(-1, before, length)
+        parts = [
+            self.numbers.matmul(kernel[..., n].reshape(before, -1).T, by_roll) for n in range(added)
+        ]
+        rolled = parts[0]
+        if added > 1:
+            rolled = self.numbers.zeros((*rolled.shape[:2], length + added - 1))
+            for n, part in enumerate(parts):
+                rolled[..., n : n + length] += part
+        going = rolled.reshape(states, -1, now, after, rolled.shape[2]).transpose(0, 2, 1, 3, 4)
+        for place, step in enumerate(self.steps):
+            going = going.reshape(len(going), step.most + 1, -1, going.shape[-1])
+            going = step.forward(going, chosen[place] if chosen else None, tally == UNSAVED)
+        return going

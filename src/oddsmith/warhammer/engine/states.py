@@ -1,0 +1,142 @@
+"""The unit's states, found by reachability, and sparse moves between them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice.arithmetic import Arithmetic, Array
+from oddsmith.warhammer.engine import budget
+
+State = tuple[int, ...]
+"""The wounds lost by each pool, and last a number whose bits hold what else is remembered."""
+
+TIE = 1e-12
+_DENSE = 40_000
+
+
+class Index(dict[Any, int]):
+    """Numbers each state when it is first asked for."""
+
+    def __missing__(self, state: Any) -> int:
+        if len(self) >= budget.MAX_STATES:
+            raise budget.too_large()
+        number = self[state] = len(self)
+        return number
+
+    @classmethod
+    def of(cls, states: Sequence[Any]) -> "Index":
+        """These distinct states, numbered in order."""
+        return cls(zip(states, range(len(states)), strict=True))
+
+
+class Moves:
+    """A sparse matrix of the chances to go from each row to each column."""
+
+    def __init__(
+        self, edges: list[tuple[int, int, Any]], shape: tuple[int, int], numbers: Arithmetic
+    ):
+        self.edges, self.shape, self.numbers = edges, shape, numbers
+
+    def pull(self, values: Array) -> Array:
+        """Each row's expectation of the columns' values."""
+        return self._apply(values, forwards=False)
+
+    def push(self, chances: Array) -> Array:
+        """Where the rows' probability goes."""
+        return self._apply(chances, forwards=True)
+
+    def _apply(self, array: Array, forwards: bool) -> Array:
+        flat = array.reshape(len(array), -1)
+        if self.shape[0] * self.shape[1] <= _DENSE:
+            result = self.numbers.matmul(self._dense.T if forwards else self._dense, flat)
+        else:
+            result = self.numbers.zeros((self.shape[forwards], flat.shape[1]))
+            for targets, sources, chances in self._into_columns if forwards else self._into_rows:
+                result[targets] += chances * flat[sources]
+        return result.reshape(len(result), *array.shape[1:])
+
+    @cached_property
+    def _dense(self) -> Array:
+        matrix = self.numbers.zeros(self.shape)
+        for row, column, chance in self.edges:
+            matrix[row, column] += chance
+        return matrix
+
+    @cached_property
+    def _into_rows(self) -> list[tuple[Any, Array, Array]]:
+        return self._layers(0)
+
+    @cached_property
+    def _into_columns(self) -> list[tuple[Any, Array, Array]]:
+        return self._layers(1)
+
+    def _layers(self, side: int) -> list[tuple[Any, Array, Array]]:
+        """The edges in sets that each touch a target once, so that plain indexing can add them."""
+        if not self.edges:
+            return []
+        columns = list(zip(*self.edges, strict=True))
+        order = np.argsort(columns[side], kind="stable")
+        targets, sources = np.array(columns[side])[order], np.array(columns[1 - side])[order]
+        chances = self.numbers.array(columns[2])[order, None]
+        turn = np.arange(len(targets)) - np.searchsorted(targets, targets)
+        layers = [np.flatnonzero(turn == layer) for layer in range(turn.max() + 1)]
+        return [
+            (slice(None) if len(at) == self.shape[side] else targets[at], sources[at], chances[at])
+            for at in layers
+        ]
+
+
+def lower(left: Array, right: Array, criteria: int) -> Array:
+    """Where `left` comes first, comparing so many entries of the last axis in turn."""
+    wins = None
+    for criterion in reversed(range(criteria)):
+        a, b = left[..., criterion], right[..., criterion]
+        if left.dtype == object:
+            less, tied = a < b, a == b
+        else:
+            gap, slack = b - a, TIE * np.abs(b)
+            less, tied = gap > slack, gap >= -slack
+        wins = less if wins is None else less | (tied & wins)
+    return np.asarray(wins, bool)
+
+
+class Options:
+    """The defender's options in each of several states, as consecutive rows of an array."""
+
+    def __init__(self, options: list[list[Any]]) -> None:
+        self.options = options
+        self.open = any(len(each) > 1 for each in options)
+        if self.open:
+            counts = np.array([len(each) for each in options])
+            self._first = np.cumsum(counts) - counts
+            self._owner = np.repeat(np.arange(len(options)), counts)
+            self._rank = np.arange(len(self._owner)) - self._first[self._owner]
+            self._having = [np.flatnonzero(counts > rank) for rank in range(1, counts.max())]
+
+    def best(self, values: Array, criteria: int) -> tuple[Array, Array | None]:
+        """Each state's lowest row, entry by entry, and which it was. A tie keeps the earlier.
+
+        With no criteria, each measure is minimised by itself, and the choices mean nothing.
+        """
+        if not self.open:
+            return values, None
+        best = values[self._first]
+        chosen = np.zeros(best.shape[:-1], np.int16)
+        for rank, states in enumerate(self._having, 1):
+            rival = values[self._first[states] + rank]
+            if not criteria:
+                best[states] = np.minimum(best[states], rival)
+                continue
+            at = lower(rival, best[states], criteria).nonzero()
+            where = (states[at[0]], *at[1:])
+            best[where], chosen[where] = rival[at], rank
+        return best, chosen
+
+    def spread(self, chances: Array, chosen: Array | None) -> Array:
+        """Each state's probability, moved to the row of the option chosen."""
+        if chosen is None:
+            return chances
+        taken = chosen[self._owner] == self._rank.reshape(-1, *[1] * (chosen.ndim - 1))
+        return np.where(taken[..., None], chances[self._owner], 0)

@@ -1,0 +1,328 @@
+"""The answer to an attack: every stage's distribution, the losses, and the working."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from oddsmith.dice import Dice, Distribution
+from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
+from oddsmith.warhammer.allocation import model_points
+from oddsmith.warhammer.batch import CRITICAL_SAVE, MORTAL, SAVE
+from oddsmith.warhammer.compiler import unit_keywords
+from oddsmith.warhammer.conditions import keyword_key
+from oddsmith.warhammer.engine.offence import HITS, WOUNDS, padded_sum
+from oddsmith.warhammer.engine.program import Engine, Program, Turn
+from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.engine.stage import UNSAVED, Resolver
+from oddsmith.warhammer.engine.states import State
+from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.profiles import Unit, Weapon
+from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, Points, Result, Save
+from oddsmith.warhammer.salvo import Salvo
+from oddsmith.warhammer.scenario import Scenario
+
+TACTICS = {
+    "fish_for_hits": ("re-roll only misses", "re-roll every hit roll that is not critical"),
+    "fish_for_wounds": (
+        "re-roll only failed wound rolls",
+        "re-roll every wound roll that is not critical",
+    ),
+    "lethal_hits": ("roll to wound instead of taking Lethal Hits", "take Lethal Hits"),
+    "critical_first": ("resolve critical wounds last", "resolve critical wounds first"),
+}
+
+
+def attack(scenario: Scenario, *, exact: bool = False, full: bool = False) -> Result:
+    """The exact outcome of an attack, in doubles or, with `exact`, in fractions.
+
+    With several batches, the totals of attacks, hits, wounds and unsaved wounds hold only their
+    means unless `full` is given.
+
+    >>> from oddsmith.warhammer import ModelGroup
+    >>> rifles = Weapon(count=10, attacks=2, skill=3, strength=4)
+    >>> guards = Unit(toughness=4, groups=[ModelGroup(count=20, wounds=1, save=3)])
+    >>> attack(Scenario(weapons=[rifles], target=guards), exact=True).models_slain.mean
+    Fraction(20, 9)
+    """
+    program, notes = best_attack(Engine(scenario, arithmetic(exact)))
+    return summarise(program, notes, full)
+
+
+def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -> Result:
+    """Run a program forwards and gather its answer."""
+    engine, scenario = program.engine, program.engine.scenario
+    starts, unsaved, ends = program.trace()
+    batches = tuple(
+        _batch(engine, *each) for each in zip(program.turns, starts, unsaved, strict=True)
+    )
+    attacks, hits, wounds, unsaved_total = (
+        _total(program, batches, stage, full) for stage in ("attacks", HITS, WOUNDS, UNSAVED)
+    )
+    wounds_lost, models_slain, p_wipe, groups = losses(engine, program.states, ends)
+    parts = [part for turn in program.turns for part in turn.salvo.parts()]
+    order = engine.allocation.names(program.fixed) if program.fixed else scenario.order
+    return Result(
+        ruleset=scenario.ruleset.name,
+        goal=scenario.goal,
+        order="function" if callable(order) else order if isinstance(order, str) else tuple(order),
+        attacks=attacks,
+        hits=hits,
+        wounds=wounds,
+        unsaved=unsaved_total,
+        wounds_lost=wounds_lost,
+        models_slain=models_slain,
+        p_wipe=p_wipe,
+        groups=groups,
+        batches=batches,
+        hazardous=_hazard(engine, [turn.salvo for turn in program.turns]),
+        points=points(engine, groups, [scenario.attacker]),
+        applied=tuple(dict.fromkeys(name for part in parts for name in part.applied)),
+        available=scenario.available,
+        ignored=ignored(program),
+        notes=(*scenario.notes, *notes, *_caveats(program)),
+    )
+
+
+def ignored(program: Program) -> tuple[str, ...]:
+    """The rules that were not applied."""
+    own = (line for turn in program.turns for part in turn.salvo.parts() for line in part.ignored)
+    return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
+
+
+def _caveats(program: Program) -> list[str]:
+    """Where a stated policy stands in for a choice that is not searched."""
+    engine, batches = program.engine, [turn.first.batch for turn in program.turns]
+    ruleset, best, notes = engine.scenario.ruleset, engine.scenario.order == "best", []
+    if best and ruleset.merge_groups and any(map(engine.allocation.mixed_blocks, batches)):
+        notes.append(
+            "Models that allocate as one group take damage differently. The defender puts them in "
+            "order before the saves are rolled, and does not pick again for each die."
+        )
+    if any(batch.single_damage_rerolls for batch in batches):
+        notes.append("A single damage re-roll is spent on the first roll that is below average.")
+    if (
+        best
+        and len(engine.target.pools) > 1
+        and (ruleset.damage_spills or ruleset.devastating_spills)
+    ):
+        notes.append(
+            "Spilt damage goes to the next model in order; the defender does not pick anew."
+        )
+    return notes
+
+
+def number(value: Any, numbers: Arithmetic) -> Number:
+    """An array's entry as a Python number."""
+    return Fraction(value) if numbers.exact else float(value)
+
+
+def chance(value: Any, numbers: Arithmetic) -> Number:
+    """A probability as a Python number, held within 0 and 1 against rounding."""
+    return number(min(max(value, 0), 1), numbers)
+
+
+def _tally(counts: Array, chances: Array) -> Distribution:
+    if chances.dtype != object:
+        return Distribution.from_array(np.bincount(counts, chances))
+    total = np.zeros(counts.max() + 1, object)
+    np.add.at(total, counts, chances)
+    return Distribution.from_array(total)
+
+
+def losses(
+    engine: Engine, states: Sequence[State], chances: Array
+) -> tuple[Distribution, Distribution, Number, tuple[GroupLosses, ...]]:
+    """Wounds lost, models slain, the chance of a wipe and each group's part, from end states."""
+    target = engine.target
+    slain, lost = engine.losses(states)
+    in_all = _tally(lost.sum(1), chances), _tally(slain.sum(1), chances)
+    if len(target.pools) > len(target.names):
+        firsts = [[pool.line for pool in target.pools].index(n) for n in range(len(target.names))]
+        slain, lost = np.add.reduceat(slain, firsts, 1), np.add.reduceat(lost, firsts, 1)
+    groups = []
+    for line, (name, group) in enumerate(zip(target.names, target.unit.groups, strict=True)):
+        own = in_all
+        if len(target.names) > 1:
+            own = _tally(lost[:, line], chances), _tally(slain[:, line], chances)
+        models = group.count - group.wounds_lost // group.wounds
+        groups.append(GroupLosses(name, models, own[1], own[0], own[1].exactly(models)))
+    return *in_all, in_all[1].exactly(target.models), tuple(groups)
+
+
+def _batch(engine: Engine, turn: Turn, starts: Array, unsaved: Array) -> BatchResult:
+    def mixed(count: str) -> Distribution:
+        parts = [(rows, stage.resolver) for rows, stage in turn.stages]
+        if len(parts) == 1:
+            return _stage_of(parts[0][1], count)
+        weighted = [starts[rows].sum() * _stage_of(r, count).to_array() for rows, r in parts]
+        return Distribution.from_array(padded_sum(weighted))
+
+    resolver = turn.first
+    batch, rolls = resolver.batch, {roll.name: roll for roll in resolver.batch.chains[0]}
+    hit = rolls.get("hit") or rolls["mortal"]
+    wounds = (roll for chain in batch.chains for roll in chain if roll.name == "wound")
+    attacks = mixed("attacks")
+    return BatchResult(
+        name=turn.salvo.name,
+        profile=profile(turn.salvo),
+        hit=None if hit.automatic else min(hit.passes, default=7),
+        wound=tuple(sorted({min(roll.passes, default=7) for roll in wounds})),
+        saves=() if batch.direct else _saves(engine, resolver),
+        tactics=tactics(turn.salvo),
+        attacks=attacks,
+        hits=mixed(HITS),
+        wounds=mixed(WOUNDS),
+        unsaved=Distribution.from_array(unsaved),
+    )
+
+
+def _stage_of(resolver: Resolver, count: str) -> Distribution:
+    return (
+        resolver.attacks if count == "attacks" else Distribution.from_array(resolver.total(count))
+    )
+
+
+def profile(salvo: Salvo) -> str:
+    """A batch's weapons, as a datasheet prints them."""
+    lines = []
+    for weapon in salvo.weapons:
+        if weapon.mortal_on:
+            line = f"{weapon.attacks} dice, each {weapon.mortal_on}+ deals {weapon.damage} mortal"
+        else:
+            skill = f" {'WS' if weapon.melee else 'BS'}{weapon.skill}+" if weapon.skill else ""
+            line = f"A{weapon.attacks}{skill} S{weapon.strength} AP{weapon.ap} D{weapon.damage}"
+            line = line.replace(" DD", " D:D").replace(" SD", " S:D").replace("AD", "A:D")
+        keywords = f" [{', '.join(weapon.keywords)}]" if weapon.keywords else ""
+        lines.append(f"{weapon.count} x {line}{keywords}")
+    return " + ".join(lines)
+
+
+def tactics(salvo: Salvo) -> tuple[str, ...]:
+    """The choices that were made for a batch, in words."""
+    made = zip(salvo.tactic._fields, salvo.tactic, strict=True)
+    return tuple(TACTICS[field][answer] for field, answer in made if answer is not None)
+
+
+def _saves(engine: Engine, resolver: Resolver) -> tuple[Save, ...]:
+    numbers, batch, joint = engine.numbers, resolver.batch, resolver.offence
+    attacks, means = resolver.attacks.mean or 1, {}
+    for axis, count in enumerate(resolver.now + resolver.held):
+        odds = (
+            joint
+            if joint.ndim == 1
+            else np.moveaxis(joint, axis, 0).reshape(joint.shape[axis], -1).sum(1)
+        )
+        means[count] = number(odds @ np.arange(len(odds)), numbers) / attacks
+    saves: dict[int, Save] = {}
+    for index, pool in enumerate(engine.target.pools):
+        rolls = {SAVE: batch.needs[index], CRITICAL_SAVE: batch.critical_needs[index]}
+        per_attack = 0
+        for count, mean in means.items():
+            needs = rolls.get(count, 7)
+            fails = sum(face_weights(needs, batch.reroll_saves)[: needs - 1]) * (count != MORTAL)
+            per_attack += mean * numbers.ratio(fails, 36)
+        needed = rolls[SAVE] if rolls[SAVE] < 7 else None
+        saves.setdefault(pool.line, Save(engine.target.names[pool.line], needed, per_attack))
+    return tuple(saves.values())
+
+
+def _total(
+    program: Program, batches: Sequence[BatchResult], stage: str, full: bool
+) -> Distribution | Mean:
+    parts: list[Distribution] = [getattr(batch, stage) for batch in batches]
+    if len(parts) < 2:
+        return parts[0] if parts else Distribution.constant(0, exact=program.engine.numbers.exact)
+    if not full:
+        return Mean(sum(part.mean for part in parts))
+    # A batch's rolls are independent of the earlier ones unless the survivors can change them.
+    varies = any(
+        _stage_of(other.resolver, stage) != _stage_of(turn.first, stage)
+        for turn in program.turns
+        for _, other in turn.stages[1:]
+        if stage != UNSAVED
+    )
+    if stage == UNSAVED or varies:
+        return Distribution.from_array(program.run(stage).sum(0))
+    return reduce(add, parts)
+
+
+def unit_points(unit: Unit) -> Fraction | None:
+    """What a unit costs, if that is known."""
+    if unit.points is not None:
+        return Fraction(str(unit.points))
+    if not unit.groups or any(group.points is None for group in unit.groups):
+        return None
+    return sum((Fraction(str(group.points)) * group.count for group in unit.groups), Fraction(0))
+
+
+def points(
+    engine: Engine, groups: Sequence[GroupLosses], attackers: Sequence[Unit]
+) -> Points | None:
+    """Points destroyed, and for each 100 that the attackers cost, as far as they are known."""
+    prices, numbers = model_points(engine.target), engine.numbers
+    if prices is None:
+        return None
+    by_line = {pool.line: price for pool, price in zip(engine.target.pools, prices, strict=True)}
+    destroyed = number(
+        sum(by_line[n] * group.models_slain.mean for n, group in enumerate(groups)), numbers
+    )
+    costs = [unit_points(unit) for unit in attackers]
+    if not all(costs):
+        return Points(destroyed)
+    spent = number(sum(cost or 0 for cost in costs), numbers)
+    return Points(destroyed, spent, 100 * destroyed / spent)
+
+
+def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard | None:
+    weapons = [
+        w for s in salvos for w, part in zip(s.weapons, s.parts(), strict=True) if part.hazardous
+    ]
+    if not weapons:
+        return None
+    scenario, exact = engine.scenario, engine.numbers.exact
+    unit, rules, tests = (
+        scenario.attacker,
+        scenario.ruleset.hazardous,
+        sum(w.count for w in weapons),
+    )
+    large = frozenset(map(keyword_key, scenario.ruleset.large))
+    models = [unit.replace(groups=[group.replace(damage_to="")]) for group in unit.groups] or [unit]
+    each = rules.mortal_wounds
+    if all(large & unit_keywords(model) for model in models):
+        each = rules.large_mortal_wounds
+    one_test = (
+        Distribution({0: 6 - rules.fails_on, each: rules.fails_on}, exact=exact) if each else None
+    )
+    mortal_wounds = one_test.repeat(tests) if one_test else Distribution.constant(0, exact=exact)
+    groups = [group.replace(damage_to="", toughness=1) for group in unit.groups]
+    if rules.on_bearer and groups and all(weapon.bearer for weapon in weapons):
+        bearers = [unit.index(weapon.bearer) for weapon in weapons]
+        carried = [
+            sum(w.count for w, b in zip(weapons, bearers, strict=True) if b == n)
+            for n in range(len(groups))
+        ]
+        groups = [
+            g.replace(
+                count=min(n, g.count - g.wounds_lost // g.wounds),
+                wounds_lost=g.wounds_lost % g.wounds,
+            )
+            for g, n in zip(groups, carried, strict=True)
+            if n and g.wounds_lost < g.total_wounds
+        ]
+    if not any(g.wounds_lost < g.total_wounds for g in groups):
+        return Hazard(tests, mortal_wounds)
+    harm = Weapon(
+        attacks=Dice((), tests if rules.fails_on else 0),
+        mortal_on=7 - max(rules.fails_on, 1),
+        damage=Dice((), each),
+        mortal_spills=not rules.on_bearer,
+    )
+    own = Scenario(
+        ruleset=scenario.ruleset, weapons=(harm,), target=unit.replace(groups=groups, effects=())
+    )
+    result = attack(own, exact=exact)
+    return Hazard(tests, mortal_wounds, result.wounds_lost, result.models_slain)
