@@ -1,0 +1,63 @@
+"""An army list, read."""
+
+import base64
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from oddsmith import values
+from oddsmith.api._matchup import catalogue_or_store, given
+from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets.catalogue import Catalogue, Scope
+from oddsmith.errors import InputError, shown
+from oddsmith.values import Value
+from oddsmith.warhammer.fields import Text
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{shown(value)} is not text.")
+    return value
+
+
+def _bytes(value: object) -> bytes:
+    try:
+        return base64.b64decode("".join(_text(value).split()), validate=True)
+    except ValueError:
+        raise InputError(f"{shown(value)} is not base64. Plain text goes in 'text'.") from None
+
+
+class _Request(Value):
+    text: Annotated[str | None, values.read_by(_text)] = None
+    base64: Annotated[bytes | None, values.read_by(_bytes)] = None
+    name: Text = ""
+    faction: Text = ""
+    edition: Text = ""
+    source: Text = ""
+
+
+def army(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict[str, Any]:
+    """The units, points and unresolved lines of an army list, whose format is detected.
+
+    Give the list as `text`, or its file's bytes as `base64`; no path is ever opened. `name` is
+    what errors call it. `faction`, `edition` and `source` say where to look its units up.
+    """
+    with catalogue_or_store(catalogue) as found:
+        return army_from(request, found).to_data()
+
+
+def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> armies.Army:
+    """The army in a request, or in a list's bare text. `scope` fills in what that leaves out."""
+    asked = _Request.read({"text": request} if isinstance(request, str) else given(request))
+    content = asked.base64 if asked.text is None else asked.text
+    if content is None or (asked.text is not None and asked.base64 is not None):
+        raise InputError("give the list either as 'text' or as 'base64'.")
+    scope = scope or Scope()
+    scope = lookup.read_scope(
+        asked.faction or scope.faction, asked.edition or scope.edition, asked.source or scope.source
+    )
+    try:
+        return armies.read_army(content, catalogue, scope)
+    except InputError as error:
+        if not asked.name:
+            raise
+        raise type(error)(f"{asked.name}: {error}") from None

@@ -1,0 +1,89 @@
+"""`oddsmith army`: what a list holds, and what in it could not be matched."""
+
+import base64
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import api, files
+from oddsmith.cli import output
+from oddsmith.datasheets.armies import MAX_BYTES, Unresolved
+from oddsmith.datasheets.store import open_catalogue
+
+
+def list_request(file: str | Path) -> dict[str, Any]:
+    """A list's file, or standard input for `-`, as the api takes it."""
+    if str(file) != "-":
+        raw = files.read_bytes(Path(file), MAX_BYTES)
+    else:
+        if sys.stdin.isatty():
+            end = "Ctrl+Z and Enter" if sys.platform == "win32" else "Ctrl+D"
+            print(f"Paste the list, then press {end} on a new line.", file=sys.stderr)
+        raw, file = sys.stdin.buffer.read(MAX_BYTES + 1), "standard input"
+    return {"base64": base64.b64encode(raw).decode("ascii"), "name": str(file)}
+
+
+def army(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="The list. Without it, or with -, standard input.")
+    ] = "-",
+    faction: Annotated[str, typer.Option(help="Use this faction, not the list's own.")] = "",
+    edition: Annotated[str, typer.Option(help="Use 10e or 11e, not the list's own.")] = "",
+    source: Annotated[str, typer.Option(help="Use only 40kdc, bsdata, wahapedia or user.")] = "",
+    db: Annotated[Path | None, typer.Option(help="The store's file.")] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Read an army list: its units, wargear, leaders and points.
+
+    It reads the official app's text, New Recruit (text and JSON), WTC compact and full,
+    WarOrgan, .ros and .rosz.
+
+    Example: oddsmith army my-list.txt
+    """
+    request = list_request(file) | {"faction": faction, "edition": edition, "source": source}
+    with open_catalogue(db) as catalogue:
+        answer = api.army(request, catalogue)
+    output.emit(answer, as_json, _show)
+
+
+def _show(army: Mapping[str, Any]) -> None:
+    units = army["units"]
+    title = [army["name"], army["faction"], ", ".join(army["detachments"])]
+    output.say(" | ".join(filter(None, title)) or "Army list", "bold")
+    output.say(
+        f"{_several(len(units), 'unit')}, {_several(army['models'], 'model')}, "
+        f"{army['points']:,} points ({army['edition']}, {army['format']})"
+    )
+    output.say()
+    width = max(len(unit["name"]) for unit in units)
+    output.say(f"  {'#':>3}  {'Unit':<{width}}  Models  Points", "dim")
+    for unit in units:
+        points = "?" if unit["points"] is None else f"{unit['points']:,}"
+        row = f"{unit['number']:>3}  {unit['name']:<{width}}  {unit['models']:>6}  {points:>6}"
+        output.say(f"  {row}  {', '.join(_remarks(unit))}".rstrip(), "bold")
+        for group in unit["groups"]:
+            wargear = ", ".join(f"{n}x {name}" for name, n in group["wargear"].items())
+            models = f"{group['count']} {group['name']}: " if unit["models"] > 1 else ""
+            output.say(f"         {models}{wargear or 'default wargear'}")
+    output.bullets("Unresolved", [str(Unresolved(**each)) for each in army["unresolved"]])
+    of_units = [
+        f"{unit['name']} (unit {unit['number']}): {line}"
+        for unit in units
+        for line in (*unit["notes"], *(f"incomplete: {why}" for why in unit["incomplete"]))
+    ]
+    output.bullets("Notes", [*army["notes"], *of_units])
+
+
+def _several(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _remarks(unit: Mapping[str, Any]) -> list[str]:
+    remarks = ["Warlord"] * unit["warlord"] + unit["enhancements"] + unit["options"]
+    if unit["attached_to"]:
+        verb = "supports" if unit["role"] == "support" else "leads"
+        remarks.insert(0, f"{verb} unit {unit['attached_to']}")
+    return [*remarks, *["no profiles"] * (unit["datasheet"] is None)]

@@ -1,0 +1,45 @@
+"""Names as list builders spell them."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from oddsmith.reading import name_key
+
+_SPELLINGS = {"armor": "armour", "w": "with", "the": "", "and": "", "legends": "", "crucible": ""}
+
+
+@lru_cache(maxsize=16384)
+def stems(name: str) -> tuple[str, ...]:
+    """A name's words, without what builders disagree on: plurals, "the" and "[Legends]".
+
+    >>> stems("The Mist Harpies w/ Axes [Legends]") == stems("mist harpy with axe")
+    True
+    """
+    words = (_SPELLINGS.get(word, word) for word in name_key(name).split())
+    return tuple(_singular(word) for word in words if word)
+
+
+def _singular(word: str) -> str:
+    if len(word) < 4:
+        return word
+    word = re.sub(r"ies$", "y", word)
+    return re.sub(r"(?<!s)[sz]$", "", word).removesuffix("e")
+
+
+def loose(name: str) -> str:
+    """What every builder's spelling of one name shares. "Chain sword" is "Chainswords"."""
+    return "".join(stems(name))
+
+
+def closest(name: str, known: Iterable[str]) -> str | None:
+    """The known name most like this one, however unlike it is."""
+    matcher = SequenceMatcher(b=name_key(name[:100]))
+    words = set(stems(name))
+
+    def likeness(other: str) -> float:
+        matcher.set_seq1(name_key(other))
+        return matcher.ratio() + len(words & set(stems(other))) / (len(words) + 1) / 2
+
+    return max(sorted(set(known)), key=likeness, default=None)
