@@ -8,8 +8,16 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "army": "_army",
     "attack": "_attack",
+    "datasheet": "_datasheets",
+    "datasheets": "_datasheets",
+    "disagreements": "_datasheets",
     "matchup": "_matchup",
+    "sql": "_sql",
+    "import_datasheets": "_transfer",
+    "fetch_datasheets": "_transfer",
+    "export_datasheets": "_transfer",
     "risk": "_risk",
     "risk_flow": "_risk",
     "risk_needed": "_risk",

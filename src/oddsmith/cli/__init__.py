@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
 COMMANDS = {
     "attack": "attack:attack",
+    "data": "data:data",
+    "army": "army:army",
     "risk": "risk:command",
     "underworlds": "underworlds:underworlds",
     "roll": "dice:roll",

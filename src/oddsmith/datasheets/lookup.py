@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from oddsmith import reading, values
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
@@ -64,6 +65,7 @@ def read_scope(faction: object = None, edition: object = None, source: object = 
     return Scope(**words)
 
 
+@lru_cache(maxsize=8192)
 def stem(name: str) -> str:
     """A name without plurals, or the words that players leave out.
 

@@ -13,6 +13,9 @@ from oddsmith.errors import InputError, nearest, shown
 from oddsmith.warhammer.conditions import keyword_key
 from oddsmith.warhammer.effects import CHANGES
 
+_JOINING = {"Leader", "Support"}
+"""Abilities that are applied by attaching the unit."""
+
 
 class Switches(NamedTuple):
     """The names of abilities and detachments that a player turns on and off."""
@@ -93,11 +96,11 @@ class Abilities:
         self._parts = parts
         self._on, self._off = ({switch_key(name) for name in names} for names in switches)
         self._everyone = frozenset(figure for part in parts for figure in part.figures)
-        self._detachments = self._on | set(map(switch_key, parts[0].selection.detachments))
+        self._chosen = self._on | set(map(switch_key, parts[0].selection.detachments))
         shared = self._shared(catalogue)
-        self._known = {a.detachment for a in shared if a.detachment}
-        self._detachments &= set(map(switch_key, self._known))
-        self._detachments -= self._off
+        self.detachments = {a.detachment for a in shared if a.detachment}
+        self._chosen &= set(map(switch_key, self.detachments))
+        self._chosen -= self._off
         # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
         shared.sort(key=lambda ability: not self._in_play(ability))
         owned = [(part, ability) for part in parts for ability in part.sheet.abilities]
@@ -128,7 +131,7 @@ class Abilities:
         )
 
     def _in_play(self, ability: Ability) -> bool:
-        return not ability.detachment or switch_key(ability.detachment) in self._detachments
+        return not ability.detachment or switch_key(ability.detachment) in self._chosen
 
     def _bearer(self, ability: Ability) -> Part | None:
         key = switch_key(ability.name)
@@ -178,7 +181,7 @@ class Abilities:
 
     def names(self) -> set[str]:
         """Everything that `--with` or `--without` may name."""
-        names = {ability.name for _, ability in self._owned} | self._known
+        names = {ability.name for _, ability in self._owned} | self.detachments
         return names | {name for g in self.grants for name in (g.name, g.rule.option) if name}
 
     def active(self, side: str, melee: bool | None) -> list[Grant]:
@@ -189,11 +192,13 @@ class Abilities:
         """A line for each switch that is off."""
         relevant = [grant for grant in self.grants if bears_on(grant.rule, side, melee)]
         lines = _lines(g for g in relevant if g.offered and not g.on)
-        hidden = {g.ability.detachment for g in relevant if not g.offered and not g.on}
-        if hidden and not self._detachments:
+        hidden = {g.ability.detachment for g in self.grants if not g.offered}
+        if hidden and not self._chosen:
             faction = self._parts[0].sheet.faction
-            listed = ", ".join(sorted(hidden))
-            lines.append(f"{faction} detachments, each with switches of its own: {listed}")
+            lines.append(
+                f"{faction} detachments, such as {min(hidden)}: name one to turn on its rule and "
+                "list its stratagems and enhancements ('oddsmith data show' lists them all)"
+            )
         return lines
 
     def switched_on(self, side: str, melee: bool | None) -> list[str]:
@@ -209,7 +214,7 @@ class Abilities:
                 continue
             if ability.not_modelled and (asked or ability.side in ("both", side)):
                 lines.append(f"{name}: {ability.name} ({ability.not_modelled})")
-            elif not ability.rules and not ability.not_modelled:
+            elif not (ability.rules or ability.not_modelled or ability.name in _JOINING):
                 idle.setdefault(name, []).append(ability.name)
         known = set(map(switch_key, self.names()))
         for part in self._parts:

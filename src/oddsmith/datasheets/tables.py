@@ -45,7 +45,10 @@ _COLUMNS = {
     "corrections": "key, name, record",
 }
 TABLES = {
-    table: dict((*column.split(), "VARCHAR")[:2] for column in columns.split(", "))  # type: ignore[misc]
+    table: {
+        name: kind or "VARCHAR"
+        for name, _, kind in (column.partition(" ") for column in columns.split(", "))
+    }
     for table, columns in _COLUMNS.items()
 }
 """Each table's columns and their types."""
@@ -97,9 +100,9 @@ def add_datasheet(rows: Rows, sheet: Datasheet, origin: Origin, text: str) -> No
         | {"models": size.total, "points": size.points, "record": text}
         | {"keywords": sheet.keywords + sheet.faction_keywords}
     )
-    fields = ("name", "toughness", "wounds", "save", "invuln", "keywords")  # type: ignore[assignment]
+    line = ("name", "toughness", "wounds", "save", "invuln", "keywords")
     rows["model_groups"] += [
-        key | {f: getattr(model, f) for f in fields} | {"count": size.models.get(model.name, 0)}
+        key | {f: getattr(model, f) for f in line} | {"count": size.models.get(model.name, 0)}
         for model in sheet.models
     ]
     rows["points"] += [key | {"models": s.total, "points": s.points} for s in sheet.sizes]

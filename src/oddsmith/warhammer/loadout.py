@@ -55,7 +55,7 @@ def usable(
 
 
 def _fighting(held: list[Carried], models: int, ruleset: Ruleset) -> Entries:
-    extras, mains = [], []
+    extras, mains = list[Carried](), list[Weapon]()
     for item in held:
         if _where(item, "Extra Attacks", False, ruleset).profiles:
             mains += item.profiles

@@ -16,7 +16,7 @@ Progress = Callable[[int, int], None]
 
 def stamp() -> str:
     """Something that changes when the package does, or this translation of it."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.*")))
     return f"{version('wh40kdc')} {__version__} {zlib.crc32(code):08x}"
 
 

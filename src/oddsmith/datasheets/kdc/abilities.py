@@ -12,6 +12,7 @@ from wh40kdc import describe_ability, describe_condition
 
 from oddsmith import reading
 from oddsmith.datasheets.kdc.changes import Change, NotModelled, changes
+from oddsmith.datasheets.kdc.review import reviewed
 from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.datasheets.switches import has_keywords, summary
 from oddsmith.errors import InputError
@@ -137,7 +138,8 @@ class Reader:
         """One ability, as a datasheet of a leader or of another unit, or a faction, has it."""
         key = id(raw), kind, leader
         if key not in self._done:
-            self._done[key] = self._ability(raw, kind, leader)
+            ability = self._ability(raw, kind, leader)
+            self._done[key] = reviewed(ability, raw.get("faction_id") or "")
         return self._done[key]
 
     def _ability(self, raw: Raw, kind: str, leader: bool) -> Ability:
@@ -247,7 +249,9 @@ def _alternatives(condition: Raw, kind: str, field: str = "keyword") -> tuple[bo
     if condition.get("operator") == "not" and len(operands) == 1:
         inner, words = _alternatives(operands[0], kind, field)
         return inner == negated, words
-    tests = operands if condition.get("operator") == "or" else [condition | {"negated": False}]
+    tests: list[Raw] = (
+        operands if condition.get("operator") == "or" else [condition | {"negated": False}]
+    )
     for test in tests:
         if test.get("type") != kind or test.get("negated") or [*test["parameters"]] != [field]:
             return False, []

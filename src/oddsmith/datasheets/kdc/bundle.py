@@ -43,7 +43,7 @@ class Bundle:
         for faction, detachment, kind, name, key in self._listed():
             owner = self.factions[faction]["name"] if faction else ""
             if raw := self.ability(faction, key):
-                ability = self.reader.ability(raw, kind)
+                ability = self.reader.ability(raw, kind, leader=kind == "enhancement")
             else:
                 ability = Ability(name=name, kind=kind, not_modelled="the data has only its name")
             name = capwords(name) if name.isupper() else name or ability.name

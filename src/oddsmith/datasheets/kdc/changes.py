@@ -100,7 +100,7 @@ def _change(helps: str, effect: Raw, given: Raw, target: str | None, leaf: Raw) 
         said.append("if in range")
     if given.get("uses") or given.get("count") or "negate_first_failed_save" in effect:
         said.append("limited uses")
-    fields = {key: effect.pop(key) for key in ("extra_wounds", "set_wounds") if key in effect}
+    fields: Raw = {key: effect.pop(key) for key in ("extra_wounds", "set_wounds") if key in effect}
     weapon = given.get("weapon_name") or given.get("weapon")
     if (weapon and helps == "defence") or (fields and when):
         raise NotModelled("it holds only against some attacks", helps)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from difflib import SequenceMatcher
+from functools import cache
 from typing import Any
 
 from oddsmith import reading
@@ -32,6 +33,8 @@ def datasheet(bundle: Bundle, unit: Raw) -> Datasheet:
 
 
 def _likeness(one: str, other: str) -> float:
+    if one == other:
+        return 3
     a, b = stem(one), stem(other)
     shared = len(set(a.split()) & set(b.split())) / len(set(a.split()) | set(b.split()))
     return shared + SequenceMatcher(None, a, b).ratio()
@@ -84,6 +87,7 @@ class _Unit:
         self.guesses: list[str] = []
         self.incomplete: list[str] = []
         self.items: dict[str, Wargear] = {}
+        self._item = cache(self._add_item)
         self.prices = {cost["item_id"]: cost["cost"] for cost in unit.get("wargear_costs", ())}
         self.armed_as = self._namesake() or unit
         self.composition = bundle.compositions.get((self.faction, self.armed_as["id"]))
@@ -107,7 +111,7 @@ class _Unit:
         return namesake
 
     def fields(self) -> dict[str, Any]:
-        rows = self.composition["models"] if self.composition else self._rows()
+        rows = _numbered(self.composition["models"]) if self.composition else self._rows()
         models = [self._model(row, rows) for row in rows]
         for key in self.armed_as.get("weapon_ids", ()):
             self._item(key)
@@ -136,7 +140,7 @@ class _Unit:
         name = self.unit["profiles"][0]["name"]
         return [{"name": name, "default_weapon_ids": weapons, **self.unit["model_count"]}]
 
-    def _item(self, key: str) -> str:
+    def _add_item(self, key: str) -> str:
         """The key in the datasheet of an id's item. Two ids often name one weapon."""
         own = self.armed_as.get("weapon_ids", ())
         weapons = self.bundle.weapons
@@ -189,7 +193,14 @@ class _Unit:
         if _likeness(row["name"], best["name"]) < 0.8:
             by_wounds = sorted(profiles, key=lambda profile: profile["W"])
             best = by_wounds[-1 if row.get("is_leader_model") and len(rows) > 1 else 0]
-        if not quiet and len({(p["T"], p["W"], p["Sv"], p["invuln_sv"]) for p in profiles}) > 1:
+        # One name within the other, as "Nob" is within "Boss Nob", leaves no doubt.
+        sure = stem(best["name"]).endswith(stem(row["name"])) or row["name"].startswith(
+            best["name"]
+        )
+        if (
+            not (quiet or sure)
+            and len({(p["T"], p["W"], p["Sv"], p["invuln_sv"]) for p in profiles}) > 1
+        ):
             self.guesses.append(f"{row['name']} was given the profile of {best['name']}")
         return best
 
@@ -254,7 +265,7 @@ class _Unit:
         for tier in tiers:
             for bound in ("min", "max"):
                 counts = Counter[str]()
-                for row in tier:
+                for row in _numbered(tier):
                     counts[max(names, key=lambda n: _likeness(n, row["name"]))] += row[bound]
                 found.setdefault(counts.total(), +counts)
         low, high = self.unit["model_count"]["min"], self.unit["model_count"]["max"]
@@ -297,6 +308,15 @@ class _Unit:
         if saves:
             abilities.append(Ability(name="Invulnerable Save", kind="core", rules=tuple(saves)))
         return abilities
+
+
+def _numbered(rows: list[Raw]) -> list[Raw]:
+    """The rows of a composition, with a number after each name that is repeated."""
+    seen, renamed = Counter[str](), []
+    for row in rows:
+        seen[name := row["name"]] += 1
+        renamed.append(row | {"name": f"{name} {seen[name]}"} if seen[name] > 1 else row)
+    return renamed
 
 
 def _lines(profiles: tuple[Weapon, ...]) -> list[object]:

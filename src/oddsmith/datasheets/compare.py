@@ -1,0 +1,84 @@
+"""Where two sources disagree about one unit."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from oddsmith.datasheets.lookup import kin, stem
+from oddsmith.datasheets.records import SOURCES, Datasheet
+from oddsmith.errors import InputError
+from oddsmith.warhammer.profiles import Weapon
+from oddsmith.warhammer.rulebook import load_ruleset
+
+
+class Fact(NamedTuple):
+    """Something that two datasheets both state."""
+
+    kind: str
+    """`models`, `points` or `weapons`."""
+    about: str
+    first: str
+    second: str
+
+
+def pairs(sheets: Sequence[Datasheet]) -> Iterator[tuple[Datasheet, Datasheet]]:
+    """Datasheets of one unit in one edition, from different sources."""
+    namesakes = defaultdict[tuple[str, str], list[Datasheet]](list)
+    for sheet in sorted(sheets, key=lambda sheet: SOURCES.index(sheet.source)):
+        if sheet.models:
+            namesakes[sheet.edition, stem(sheet.name)].append(sheet)
+    for found in namesakes.values():
+        sources = [sheet.source for sheet in found]
+        for one, other in combinations(found, 2):
+            unique = sources.count(one.source) == sources.count(other.source) == 1
+            if one.source != other.source and (unique or _family(one) == _family(other)):
+                yield one, other
+
+
+def _family(sheet: Datasheet) -> str:
+    return stem((kin(sheet.faction) or [sheet.faction])[0])
+
+
+def facts(one: Datasheet, other: Datasheet) -> Iterator[Fact]:
+    """The profiles, prices and weapons that both have, each as both give it."""
+    yield Fact("models", "profiles", _profiles(one), _profiles(other))
+    ours, theirs = (
+        {size.total: size.points for size in sheet.sizes if size.points} for sheet in (one, other)
+    )
+    for total in sorted(ours.keys() & theirs.keys()):
+        yield Fact("points", f"points for {total}", f"{ours[total]:g}", f"{theirs[total]:g}")
+    first, second = _weapons(one), _weapons(other)
+    for key in sorted(first.keys() & second.keys()):
+        (name, lines), (_, others) = first[key], second[key]
+        yield Fact("weapons", name, " / ".join(sorted(lines)), " / ".join(sorted(others)))
+
+
+def _profiles(sheet: Datasheet) -> str:
+    lines = {
+        f"T{m.toughness} W{m.wounds} Sv{m.save}+" + (f" {m.invuln}++" if m.invuln else "")
+        for m in sheet.models
+    }
+    return " / ".join(sorted(lines))
+
+
+def _weapons(sheet: Datasheet) -> dict[tuple[str, bool], tuple[str, set[str]]]:
+    found: dict[tuple[str, bool], tuple[str, set[str]]] = {}
+    for item in sheet.wargear:
+        for profile in item.profiles:
+            name = profile.name or item.name
+            lines = found.setdefault((stem(name), profile.melee), (name, set()))[1]
+            lines.add(_line(profile, sheet.edition))
+    return found
+
+
+def _line(weapon: Weapon, edition: str) -> str:
+    keywords = []
+    for text in weapon.keywords:
+        try:
+            keywords.append(str(load_ruleset(edition).keyword(text)))
+        except InputError:
+            keywords.append(text.title())
+    skill = f"{weapon.skill}+" if weapon.skill else "auto"
+    line = f"A{weapon.attacks} {skill} S{weapon.strength} AP{weapon.ap} D{weapon.damage}"
+    return line + (f" [{', '.join(sorted(keywords))}]" if keywords else "")

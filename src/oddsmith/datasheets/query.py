@@ -1,0 +1,123 @@
+"""A user's SQL: one query, which can change neither the store nor any other file."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+
+from oddsmith.datasheets.store import Store
+from oddsmith.errors import InputError, LimitError
+
+MAX_ROWS = 1_000_000
+FORMATS = (".csv", ".json", ".parquet")
+
+
+class Table(NamedTuple):
+    """A query's result, in values that JSON can hold."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+@contextmanager
+def _result(store: Store, sql: str, allowed: Path | None) -> Iterator[duckdb.DuckDBPyRelation]:
+    with store.reading() as connection:
+        # A read-only connection could still read and write other files.
+        if allowed:
+            connection.execute("SET allowed_paths = ?", [[str(allowed)]])
+        connection.execute(
+            "SET python_enable_replacements = false; SET temp_directory = ''; "
+            "SET memory_limit = '1GB'; SET enable_external_access = false; "
+            "SET lock_configuration = true"
+        )
+        try:
+            statements = connection.extract_statements(sql)
+            if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("give one SELECT. A query can only read the store.", field="query")
+            yield connection.sql(statements[0])
+        except duckdb.IOException:
+            raise
+        except duckdb.Error as error:
+            problem = " ".join(str(error).partition("\n\nLINE")[0].split())
+            raise InputError(
+                f"{problem} ('SHOW TABLES' lists the tables.)", field="query"
+            ) from None
+
+
+def run(store: Store, sql: str) -> Table:
+    """The rows of one SELECT."""
+    with _result(store, sql, None) as result:
+        columns, rows = list(result.columns), result.limit(MAX_ROWS + 1).fetchall()
+    if len(rows) > MAX_ROWS:
+        raise LimitError(f"the query gives more than {MAX_ROWS:,} rows. Add a LIMIT.")
+    names = [f"{c}_{i + 1}" if c in columns[:i] else c for i, c in enumerate(columns)]
+    return Table(names, [[_plain(cell) for cell in row] for row in rows])
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def export(store: Store, sql: str, path: Path) -> int:
+    """Write a SELECT's rows in the format that the file's ending names, and count them."""
+    if (suffix := path.suffix.lower()) not in FORMATS:
+        raise InputError(f"{path}: the file's name must end in .csv, .json or .parquet.")
+    if path.resolve() == store.path.resolve():
+        raise InputError(f"{path}: this is the store itself. Name another file.")
+    draft = path.absolute().with_name(f"{path.name}.{os.getpid()}.new")
+    try:
+        draft.touch()
+        if suffix == ".parquet":
+            with _result(store, sql, draft) as result:
+                result.write_parquet(str(draft), use_tmp_file=False)
+                [(count,)] = result.count("*").fetchall()
+        else:
+            table = run(store, sql)
+            count = len(table.rows)
+            (_write_csv if suffix == ".csv" else _write_json)(draft, table)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+    finally:
+        if draft.is_file():
+            draft.unlink()
+    return int(count)
+
+
+def _write_json(path: Path, table: Table) -> None:
+    rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    path.write_text(json.dumps(rows, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def cell_text(value: Any) -> str:
+    """A value as one cell of a table."""
+    if isinstance(value, list):
+        return ", ".join(map(cell_text, value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _write_csv(path: Path, table: Table) -> None:
+    import csv
+
+    def safe(value: Any) -> str:
+        """A spreadsheet would run text that starts like a formula."""
+        text = cell_text(value)
+        risky = isinstance(value, str | list) and text.startswith(tuple("=+-@\t\r"))
+        return "'" * risky + text
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(map(safe, row) for row in (table.columns, *table.rows))
