@@ -10,6 +10,13 @@ from typing import Any
 _HOMES = {
     "army": "_army",
     "attack": "_attack",
+    "versus": "_attack",
+    "orders": "_decisions",
+    "plan": "_decisions",
+    "what_if": "_decisions",
+    "needed": "_decisions",
+    "combine": "_decisions",
+    "exchange": "_decisions",
     "datasheet": "_datasheets",
     "datasheets": "_datasheets",
     "disagreements": "_datasheets",

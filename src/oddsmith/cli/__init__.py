@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 # Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
 COMMANDS = {
     "attack": "attack:attack",
+    "orders": "decisions:orders",
+    "plan": "decisions:plan",
+    "what-if": "decisions:what_if",
+    "needed": "decisions:needed",
+    "combine": "decisions:combine",
+    "exchange": "decisions:exchange",
     "data": "data:data",
     "army": "army:army",
     "risk": "risk:command",

@@ -146,3 +146,11 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=console(stderr=True), transient=True) as bars:
         task = bars.add_task(label, total=None)
         yield lambda done, total: bars.update(task, completed=done, total=total)
+
+
+def paragraph(text: str) -> None:
+    """Indented text, wrapped to be read."""
+    from textwrap import wrap
+
+    for line in wrap(text, 96, break_on_hyphens=False):
+        say(f"  {line}")

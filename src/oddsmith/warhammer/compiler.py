@@ -29,6 +29,9 @@ class Tactic(NamedTuple):
     critical_first: bool | None = None
 
 
+AS_WRITTEN = Tactic()
+
+
 class Compiled(NamedTuple):
     """One weapon against one view of the target."""
 
@@ -76,7 +79,7 @@ class Compiler:
         self,
         weapon: Weapon,
         view: View,
-        tactic: Tactic = Tactic(),
+        tactic: Tactic = AS_WRITTEN,
         taken: frozenset[Rule] = frozenset(),
     ) -> Compiled:
         """One weapon's batch. `taken` holds the unit's single re-rolls that earlier ones used."""

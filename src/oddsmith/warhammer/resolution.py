@@ -83,7 +83,7 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         applied=tuple(dict.fromkeys(name for part in parts for name in part.applied)),
         available=scenario.available,
         ignored=ignored(program),
-        notes=(*scenario.notes, *notes, *_caveats(program)),
+        notes=(*scenario.notes, *notes, *caveats(program)),
     )
 
 
@@ -93,7 +93,7 @@ def ignored(program: Program) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
 
 
-def _caveats(program: Program) -> list[str]:
+def caveats(program: Program) -> list[str]:
     """Where a stated policy stands in for a choice that is not searched."""
     engine, batches = program.engine, [turn.first.batch for turn in program.turns]
     ruleset, best, notes = engine.scenario.ruleset, engine.scenario.order == "best", []

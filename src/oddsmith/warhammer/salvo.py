@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oddsmith.errors import LimitError
 from oddsmith.warhammer.batch import Batch, Roll
-from oddsmith.warhammer.compiler import Compiled, Compiler, Tactic
+from oddsmith.warhammer.compiler import AS_WRITTEN, Compiled, Compiler, Tactic
 from oddsmith.warhammer.profiles import OneOf, Weapon
 from oddsmith.warhammer.settings import Rule
 from oddsmith.warhammer.target import View
@@ -24,9 +24,9 @@ class Salvo:
         compiler: Compiler,
         members: Sequence[tuple[Weapon, frozenset[Rule]]],
         slot: int = 0,
-        tactic: Tactic = Tactic(),
+        tactic: Tactic = AS_WRITTEN,
     ) -> None:
-        self._compiler, self._members, self._slot = compiler, members, slot
+        self._compiler, self._members, self.slot = compiler, members, slot
         self.tactic = tactic
         self.weapons = tuple(weapon for weapon, _ in members)
         self._batches: dict[View, Batch] = {}
@@ -34,12 +34,16 @@ class Salvo:
     @property
     def name(self) -> str:
         """The weapons' names; one without is known by its place in the list."""
-        names = (weapon.name or f"weapon {self._slot + 1}" for weapon in self.weapons)
+        names = (weapon.name or f"weapon {self.slot + 1}" for weapon in self.weapons)
         return " + ".join(dict.fromkeys(names))
 
     def using(self, tactic: Tactic) -> "Salvo":
         """The same weapons under another tactic."""
-        return Salvo(self._compiler, self._members, self._slot, tactic)
+        return Salvo(self._compiler, self._members, self.slot, tactic)
+
+    def against(self, compiler: Compiler) -> "Salvo":
+        """The same weapons and tactic, against the target in another condition."""
+        return Salvo(compiler, self._members, self.slot, self.tactic)
 
     def parts(self, view: View | None = None) -> list[Compiled]:
         """Each weapon, compiled against a view of the target: by default, the first."""
@@ -59,7 +63,7 @@ class Salvo:
                     f"{MAX_ATTACK_DICE:,}."
                 )
             if batch.single_damage_rerolls:
-                batch = batch._replace(slot=self._slot)
+                batch = batch._replace(slot=self.slot)
             self._batches[view] = batch
         return self._batches[view]
 

@@ -67,6 +67,15 @@ class Target:
                 return other
         return pool
 
+    def with_losses(self, unit: Unit, lost: Sequence[int]) -> Unit:
+        """A unit with these groups, once the pools have lost so many wounds."""
+        totals = [0] * len(unit.groups)
+        for pool, wounds in zip(self.pools, lost, strict=False):
+            totals[pool.line] += wounds
+        return unit.replace(
+            groups=[g.replace(wounds_lost=n) for g, n in zip(unit.groups, totals, strict=True)]
+        )
+
     def view(self, lost: Sequence[int]) -> View:
         """The unit as a batch that starts now sees it. A destroyed unit looks as it first did."""
         alive = self.alive(lost)

@@ -42,6 +42,11 @@ def damage_dealt(
     return max(ceil(value), min(1, rolled if harm.set_to is None else harm.set_to))
 
 
+def lasting(state: State) -> State:
+    """A state without what belongs to one unit's attack: the damage re-rolls that it has used."""
+    return (*state[:-1], state[-1] % (1 << 2 * len(state) - 1))
+
+
 def _add(outcomes: Outcomes, key: Any, chance: Any) -> None:
     if chance:
         outcomes[key] = outcomes.get(key, 0) + chance
@@ -83,7 +88,6 @@ class Blows:
         pools = len(target.pools)
         self.marks = (1 << pools) - 1
         self._negations = pools + 1
-        self.lasting = (1 << 2 * pools + 1) - 1
         self._rerolls = 2 * pools + 1 + _REROLL_BITS * batch.slot
         self._damage: dict[tuple[Harm, bool, bool], Outcomes] = {}
 

@@ -125,7 +125,7 @@ def _stretches(kinds: set[Kind], most: int, blows: Blows) -> dict[Kind, _Stretch
             progress, end = powers[:, starts.index(kind[2])], min(kind[3] - base, size)
             crossing = numbers.matmul(progress[:-1, :end], move[:end, end])
             possible = crossing.nonzero()[0].tolist() or [most]
-            positions = progress[:, :end].any(0).nonzero()[0].tolist()
+            positions = np.nonzero(progress[:, :end].any(0))[0].tolist()
             inside = numbers.zeros((most + 1, size))
             inside[1:, :end] = progress[1:, :end]
             crossing = crossing[possible[0] : possible[-1] + 1]

@@ -210,7 +210,7 @@ class _Contest:
         by_turn: dict[tuple[Turn, Any], list[tuple[Turn, ...]]] = {}
         for end in ends:
             by_turn.setdefault((end[0], after[end[1:]].shape), []).append(end)
-        found = {}
+        found: dict[tuple[Turn, ...], Array] = {}
         for (turn, shape), group in by_turn.items():
             together = max(
                 1, _CHUNK_CELLS // (len(turn.starts) * turn.first.offence.size * prod(shape[1:]))

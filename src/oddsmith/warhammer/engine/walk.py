@@ -120,7 +120,8 @@ class Walk:
                 if j < self.most:
                     value = moves.pull(value[:, :-1])
             value = total
-        return np.broadcast_to(value, (self._size, size, values.shape[1]))[self._routes]
+        whole: Array = np.broadcast_to(value, (self._size, size, values.shape[1]))[self._routes]
+        return whole
 
     def push(self, chances: Array, count: bool) -> Array:
         """See `steps.Response`."""

@@ -1,0 +1,268 @@
+"""The commands that give advice on a Warhammer 40,000 attack."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import api, files
+from oddsmith.cli import output
+from oddsmith.cli.attack import headline, mean, show_losses, show_notes, show_working
+from oddsmith.cli.output import Exact, Json, number, percent, say
+from oddsmith.cli.scenarios import Given, takes_scenario
+from oddsmith.errors import InputError
+
+Answer = Mapping[str, Any]
+_GOALS = {
+    "models": "models slain",
+    "survive": "chance of a wipe",
+    "wounds": "wounds lost",
+    "points": "points lost",
+}
+_MOST_RULE_ROWS = 30
+
+
+def _goal_name(goal: str) -> str:
+    return _GOALS.get(goal) or f"chance to lose {goal.removeprefix('keep ')}"
+
+
+def _goal_value(goal: str, value: float | str, signed: bool = False) -> str:
+    if "chance" in _goal_name(goal):
+        return f"{number(value):+.1%}" if signed else percent(value)
+    return f"{number(value):{'+' * signed}.3f}"
+
+
+@takes_scenario
+def orders(given: Given, exact: Exact = False, as_json: Json = False) -> None:
+    """Rank the defender's orders, and say which to declare for each number of wounds.
+
+    \b
+    oddsmith orders "10 Hellblaster Squad" "10 Boyz + Warboss"
+    """
+    given.answer(lambda scenario: api.orders(scenario, exact=exact), as_json, _show_orders)
+
+
+def _show_orders(answer: Answer) -> None:
+    goal, best, first = answer["goal"], answer["best"], answer["orders"][0]
+    value = f"{_goal_name(goal)} {_goal_value(goal, first['goal'])}"
+    say(f"The best fixed order is {', '.join(first['order'])}: {value}.", "bold")
+    adapts = number(best["goal"]) < number(first["goal"]) * (1 - 1e-9)
+    if adapts:
+        say(f"Choosing as the dice fall makes that {_goal_value(goal, best['goal'])}.")
+    say()
+    output.table(
+        ["Order", "Slain", "sd", "Wounds lost", "No losses", "Wipe"],
+        (
+            [
+                "(chosen as the dice fall)" if row["order"] == "best" else ", ".join(row["order"]),
+                f"{number(row['mean']):.4f}",
+                f"{row['sd']:.2f}",
+                f"{number(row['wounds_lost']):.2f}",
+                percent(row["p_no_losses"]),
+                percent(row["p_wipe"]),
+            ]
+            for row in [best] * adapts + answer["orders"]
+        ),
+    )
+    if answer["rule"] and len(answer["orders"]) > 1:
+        _show_rule(answer)
+    show_notes(answer)
+
+
+def _show_rule(answer: Answer) -> None:
+    output.heading(f"What to declare against {answer['rule_for']}")
+    rule = answer["rule"]
+    if len({tuple(row["order"]) for row in rule}) == 1:
+        say(f"  Always {', '.join(rule[0]['order'])}.")
+        return
+    others = list(rule[0]["pending"])
+    rows = [
+        [*pending.values(), _span(row), ", ".join(row["order"])]
+        for pending, same in groupby(rule, lambda row: row["pending"])
+        for row in same
+    ]
+    output.table(
+        [*(name.capitalize() for name in others), "Saves to roll", "Order"],
+        rows[:_MOST_RULE_ROWS],
+        left=(len(others) + 1,),
+    )
+    if len(rows) > _MOST_RULE_ROWS:
+        say(f"  --json has the other {len(rows) - _MOST_RULE_ROWS} rows.")
+
+
+def _span(row: Answer) -> str:
+    return str(row["most"]) if row["fewest"] == row["most"] else f"{row['fewest']} to {row['most']}"
+
+
+@takes_scenario
+def plan(given: Given, exact: Exact = False, as_json: Json = False) -> None:
+    """The attacker's best profiles, weapon order and re-rolls, against the best defence.
+
+    \b
+    oddsmith plan "10 Hellblaster Squad + Lieutenant" "5 Terminator Squad"
+    """
+    given.answer(lambda scenario: api.plan(scenario, exact=exact), as_json, _show_plan)
+
+
+def _show_plan(answer: Answer) -> None:
+    result = answer["result"]
+    goal = result["goal"]
+    best, obvious = (_goal_value(goal, answer[key]["goal"]) for key in ("best", "obvious"))
+    if any(map(number, answer["gain"].values())):
+        say(
+            f"The best play makes the {_goal_name(goal)} {best}; the obvious one, {obvious}.",
+            "bold",
+        )
+    else:
+        say(f"The obvious play is the best: {_goal_name(goal)} {best}.", "bold")
+    say(headline(result))
+    show_working(result)
+    if answer["choices"]:
+        say()
+        output.table(
+            ["Choice", "Make it?", f"Alone, on {_goal_name(goal)}"],
+            (
+                [
+                    c["what"],
+                    "yes" if c["taken"] else "no",
+                    _goal_value(goal, c["gain"]["goal"], True),
+                ]
+                for c in answer["choices"]
+            ),
+        )
+    show_notes(result)
+
+
+@takes_scenario
+def what_if(given: Given, exact: Exact = False, as_json: Json = False) -> None:
+    """Rank each single buff and defence: where should the command point go?
+
+    \b
+    oddsmith what-if "10 Hellblaster Squad" "5 Terminator Squad"
+    """
+    given.answer(lambda scenario: api.what_if(scenario, exact=exact), as_json, _show_what_if)
+
+
+def _show_what_if(answer: Answer) -> None:
+    goal, base = answer["goal"], answer["base"]
+    say(f"As it stands: {_goal_name(goal)} {_goal_value(goal, base['goal'])}.", "bold")
+    for side in ("attacker", "defender"):
+        rows = [
+            [
+                option["name"],
+                _goal_value(goal, option["gain"]["goal"], signed=True),
+                f"{number(option['score']['models_slain']):.2f}",
+                f"{number(option['score']['wounds_lost']):.2f}",
+                percent(option["score"]["p_wipe"]),
+            ]
+            for option in answer["options"]
+            if option["side"] == side
+        ]
+        if rows:
+            say()
+            output.table([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
+    if answer["no_effect"]:
+        output.heading("Would change no roll")
+        output.paragraph("; ".join(answer["no_effect"]))
+    show_notes(answer)
+
+
+@takes_scenario
+def needed(
+    given: Given,
+    chance: Annotated[str, typer.Option(help="The chance to destroy the target.")] = "85%",
+    more: Annotated[str, typer.Option(help="Add copies of this weapon only.")] = "",
+    exact: Exact = False,
+    as_json: Json = False,
+) -> None:
+    """How many models or attacks it takes to destroy the target.
+
+    \b
+    oddsmith needed "Hellblaster Squad" "5 Terminator Squad" --chance 85%
+    """
+    given.answer(lambda s: api.needed(s, chance, weapon=more, exact=exact), as_json, _show_needed)
+
+
+def _show_needed(answer: Answer) -> None:
+    size, unit, wanted = answer["needed"], answer["unit"], f"{answer['chance'] * 100:g}%"
+    if size is None:
+        say(f"No number of {unit} has a {wanted} chance: {answer['reason']}.", "bold")
+    else:
+        unit = unit.removesuffix("s") if size == 1 else unit
+        say(f"It takes {size} {unit} for a {wanted} chance: {percent(answer['p_wipe'])}.", "bold")
+        if size:
+            say(f"With one fewer the chance is {percent(answer['p_wipe_one_fewer'])}.")
+    if answer["unit"] == "models":
+        say(f"Each model has: {', '.join(answer['scaled'])}.")
+    if answer["fixed"]:
+        say(f"Besides them, in every case: {', '.join(answer['fixed'])}.")
+    show_notes(answer)
+
+
+@takes_scenario
+def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
+    """Several units attack one target: the kill chance after each.
+
+    Name the attackers in order and the target last, or give scenario files with one target.
+
+    \b
+    oddsmith combine "10 Hellblaster Squad" "Ballistus Dreadnought" "Land Raider"
+    """
+    words = given.words
+    if words and all(word == "-" or Path(word).suffix.lower() in files.FORMATS for word in words):
+        scenarios = [scenario for word in words for scenario in given.from_file(word)]
+    elif len(words) > 1:
+        scenarios = [given.by_name(attacker, words[-1]) for attacker in words[:-1]]
+    else:
+        raise InputError("name the attackers and then the target, or give scenario files.")
+    given.many = True
+    given.save(scenarios)
+    output.emit(api.combine(scenarios, exact=exact), as_json, _show_combined)
+
+
+def _show_combined(answer: Answer) -> None:
+    say(headline(answer["after"][-1]), "bold")
+    say()
+    output.table(
+        ["After", "Slain", "Wounds lost", "Destroyed", "Weapons"],
+        (
+            [
+                a["name"],
+                mean(a["models_slain"]),
+                mean(a["wounds_lost"]),
+                percent(a["p_wipe"]),
+                ", ".join(a["weapons"]),
+            ]
+            for a in answer["after"]
+        ),
+        left=(0, 4),
+    )
+    show_losses(answer["after"][-1])
+    show_notes(answer)
+
+
+@takes_scenario
+def exchange(given: Given, exact: Exact = False, as_json: Json = False) -> None:
+    """A round of melee, in which the survivors strike back.
+
+    \b
+    oddsmith exchange "10 Boyz" "5 Assault Intercessor Squad" --charged
+    """
+    if len(given.words) != 2:
+        given.answer(lambda scenario: api.exchange(scenario, exact=exact), as_json, _show_exchange)
+        return
+    first, reply = (given.by_name(*given.words, reverse=back, melee=True) for back in (False, True))
+    given.save([first])
+    output.emit(api.exchange(first, reply, exact=exact), as_json, _show_exchange)
+
+
+def _show_exchange(answer: Answer) -> None:
+    say(headline(answer["first"]), "bold")
+    say(f"In return: {headline(answer['reply'], 'the attacker')}", "bold")
+    show_working(answer["first"])
+    for title, half in (("The target's losses", "first"), ("The attacker's losses", "reply")):
+        output.heading(title)
+        show_losses(answer[half])
+    show_notes(answer)

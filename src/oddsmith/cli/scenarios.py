@@ -1,0 +1,234 @@
+"""The three ways to give a command its scenario: a file, two units by name, or flags."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import api, files
+from oddsmith.api._attack import read_scenario
+from oddsmith.cli import output
+from oddsmith.cli.flags import FLAGS
+from oddsmith.errors import InputError
+from oddsmith.warhammer import Scenario
+from oddsmith.warhammer.endless import with_endless_target
+
+_PROFILE = ("weapon", "unit", "group")
+_KINDS = {"text": (str | None, None), "switch": (bool, False), "list": (list[str] | None, None)}
+
+
+class Given:
+    """What the command line says about the scenario."""
+
+    def __init__(self, words: list[str], flags: dict[str, Any]) -> None:
+        self.words, self._flags = words, flags
+        self.many = False
+        """Whether a file held a list of scenarios."""
+
+    def _set(self, place: str) -> dict[str, Any]:
+        found = ((flag, self._flags[flag.parameter]) for flag in FLAGS if flag.place == place)
+        return {flag.field: value for flag, value in found if value not in (None, False, [])}
+
+    def _refuse(self, places: tuple[str, ...], why: str, but: str = "") -> None:
+        for flag in FLAGS:
+            if flag.place in places and flag.field in self._set(flag.place) and flag.name != but:
+                raise InputError(f"--{flag.name} {why}.")
+
+    def scenarios(self) -> list[Scenario]:
+        """The scenarios, with the flags' changes made. Saves them, if that was asked."""
+        if len(self.words) > 2:
+            raise InputError(
+                'give a file, or two units, each in quotes: "10 Boyz" "5 Terminator Squad".'
+            )
+        if len(self.words) == 2:
+            found = [self.by_name(*self.words)]
+        else:
+            found = self.from_file(self.words[0]) if self.words else [self._from_flags()]
+        self.save(found)
+        return found
+
+    def save(self, scenarios: list[Scenario]) -> None:
+        """Honour --save-scenario."""
+        if path := self._set("output").get("path"):
+            data = [scenario.to_data() for scenario in scenarios]
+            if self.many and Path(path).suffix.lower() == ".toml":
+                raise InputError(
+                    f"{path}: TOML cannot hold a list of scenarios. Use .json or .yaml."
+                )
+            files.write_document(Path(path), data if self.many else data[0])
+
+    def from_file(self, name: str) -> list[Scenario]:
+        """The scenario, or list of them, in a file; `-` is JSON on standard input."""
+        if name != "-" and not Path(name).suffix and not Path(name).is_file():
+            raise InputError(f"{name!r} is not a file. To use datasheets, name a target too.")
+        self._refuse(_PROFILE, "describes a profile, but the file has its own. Edit the file")
+        self._refuse(("names",), "picks from datasheets, so it needs two units by name")
+        if name == "-":
+            with blaming("standard input"):
+                raw = sys.stdin.buffer.read(files.MAX_BYTES + 1)
+                if len(raw) > files.MAX_BYTES:
+                    raise InputError(
+                        f"it is larger than the limit of {files.MAX_BYTES / 1e6:g} MB."
+                    )
+                data = files.parse(files.decode(raw), "json")
+        else:
+            data = files.read_document(Path(name))
+        self.many = isinstance(data, list)
+        found = []
+        for number, each in enumerate(data if self.many else [data], 1):
+            with blaming(self.source(number, name)):
+                scenario = read_scenario(each, Path(name).parent)
+            found.append(self._changed(scenario))
+        return found
+
+    def source(self, number: int = 1, name: str = "") -> str:
+        """Where a scenario came from, for a message; nothing unless it is a file."""
+        name = name or (self.words[0] if len(self.words) == 1 else "")
+        return ("standard input" if name == "-" else name) + f", scenario {number}" * self.many
+
+    def by_name(
+        self, attacker: str, target: str, *, reverse: bool = False, **more: Any
+    ) -> Scenario:
+        """Two datasheets. `reverse` has the target attack, with none of the flags that are one-way."""
+        from oddsmith.datasheets.store import open_catalogue
+
+        self._refuse(
+            _PROFILE,
+            "describes a profile, but the datasheets have their own. Use --save-scenario and edit the file",
+        )
+        request = self._set("names") | more | {"attacker": attacker, "target": target}
+        for key in ("attacker_army", "target_army"):
+            if key in request:
+                request[key] = _army(request[key])
+        if reverse:
+            swaps = {
+                "attacker": "target",
+                "faction": "target_faction",
+                "attacker_army": "target_army",
+            }
+            swaps |= {b: a for a, b in swaps.items()}
+            request = {
+                swaps.get(key, key): value for key, value in request.items() if key != "weapons"
+            }
+        db = self._set("store").get("db")
+        with open_catalogue(Path(db) if db else None) as catalogue:
+            scenario = read_scenario(api.matchup(request, catalogue))
+        if reverse:
+            rules = self._set("scenario").get("ruleset")
+            return scenario.replace(ruleset=rules) if rules else scenario
+        return self._changed(scenario)
+
+    def _from_flags(self) -> Scenario:
+        weapon, unit, group = map(self._set, _PROFILE)
+        if not (weapon or unit or group):
+            raise InputError("give a scenario file, two units by name, or flags. See --help.")
+        self._refuse(
+            ("names",), "picks from datasheets, so it needs two units by name", but="melee"
+        )
+        for table in (weapon, unit):
+            table["keywords"] = ", ".join(table.get("keywords", ()))
+        weapon["melee"] = "melee" in self._set("names")
+        target = unit | {"groups": [{"name": "models", "wounds": 1} | group]}
+        with _naming_flags():
+            scenario = self._changed(read_scenario({"weapons": [weapon], "target": target}))
+            return scenario if "count" in group else with_endless_target(scenario)
+
+    def _changed(self, scenario: Scenario) -> Scenario:
+        changes = self._set("scenario")
+        with _naming_flags():
+            if situation := self._set("situation"):
+                changes["situation"] = scenario.situation.replace(**situation)
+            if effect := self._set("effect"):
+                effects = (*scenario.attacker.effects, effect)
+                changes["attacker"] = scenario.attacker.replace(effects=effects)
+            return scenario.replace(**changes) if changes else scenario
+
+    def answer(
+        self,
+        question: Callable[[Scenario], Any],
+        as_json: bool,
+        show: Callable[[Any], None],
+    ) -> None:
+        """Ask a question of each scenario, and print the answers."""
+        scenarios, answers = self.scenarios(), []
+        for number, scenario in enumerate(scenarios, 1):
+            with blaming(self.source(number)) if self.words else _naming_flags():
+                answers.append(question(scenario))
+        if as_json:
+            output.emit(answers if self.many else answers[0], True, show)
+            return
+        for number, (scenario, answer) in enumerate(zip(scenarios, answers, strict=True), 1):
+            if self.many:
+                output.heading(f"== {scenario.name or f'Scenario {number}'} ==")
+            show(answer)
+
+
+def _army(path: str) -> Any:
+    from oddsmith.cli.army import list_request
+
+    return list_request(path)
+
+
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Put a file's name before any error about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise (type(error)(f"{source}: {error}") if source else error) from None
+
+
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    """Name the flag, and not the scenario's field that it set."""
+    try:
+        yield
+    except InputError as error:
+        head, last = error.field.split(".")[0], error.field.split(".")[-1]
+        places = (
+            ("unit", "group") if head == "target" else ("weapon", "effect", "situation", "scenario")
+        )
+        for flag in FLAGS:
+            if flag.field == last and flag.place in places and "ruleset." not in error.field:
+                raise type(error)(
+                    error.problem.replace("field", "flag"), field=f"--{flag.name}"
+                ) from None
+        raise
+
+
+def takes_scenario(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the scenario's arguments and flags. Its first parameter receives `Given`."""
+
+    def run(words: list[str] | None = None, **arguments: Any) -> None:
+        flags = {flag.parameter: arguments.pop(flag.parameter) for flag in FLAGS}
+        command(Given(words or [], flags), **arguments)
+
+    def parameter(name: str, kind: Any, declaration: Any, default: Any) -> inspect.Parameter:
+        annotation = Annotated[kind, declaration]
+        return inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        )
+
+    words = typer.Argument(metavar="[FILE | ATTACKER TARGET]", show_default=False)
+    own = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [
+        parameter("words", list[str] | None, words, None),
+        *(each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own),
+        *(
+            parameter(
+                f.parameter,
+                _KINDS[f.kind][0],
+                typer.Option(f"--{f.name}", help=f.help, show_default=False),
+                _KINDS[f.kind][1],
+            )
+            for f in FLAGS
+        ),
+    ]
+    run.__doc__, run.__name__ = command.__doc__, command.__name__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

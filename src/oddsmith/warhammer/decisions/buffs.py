@@ -1,0 +1,102 @@
+"""What each single buff or defence would do."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from oddsmith.dice.arithmetic import arithmetic
+from oddsmith.warhammer.decisions.scores import Score, gain, score
+from oddsmith.warhammer.effects import Effect
+from oddsmith.warhammer.engine.program import Engine, Program
+from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.resolution import caveats, ignored
+from oddsmith.warhammer.salvo import Loadouts, gather
+from oddsmith.warhammer.scenario import Matchup, Scenario
+
+
+class Option(NamedTuple):
+    """One change, the attack's score with it, and how far that is from the score without."""
+
+    name: str
+    side: str
+    score: Score
+    gain: Score
+
+
+class WhatIf(NamedTuple):
+    """The changes that apply, the strongest first, and those that would change no roll."""
+
+    ruleset: str
+    goal: str
+    base: Score
+    options: tuple[Option, ...]
+    no_effect: tuple[str, ...]
+    ignored: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@cache
+def buffs() -> dict[str, dict[str, Effect]]:
+    """The effects to try, by who carries them and then by name."""
+    tables = tomllib.loads(Path(__file__).with_name("buffs.toml").read_text(encoding="utf-8"))
+    return {
+        side: {name: Effect.read({"name": name, **data}) for name, data in table.items()}
+        for side, table in tables.items()
+    }
+
+
+def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
+    """Try each buff alone, with both players' open choices made anew, and rank them by the goal."""
+    engine = Engine(scenario, arithmetic(exact))
+    program, chosen = best_attack(engine)
+    base, rolls = score(program), _rolls(engine)
+    options, idle, notes = [], [], [*scenario.notes, *chosen]
+    for side, effect in _candidates(program):
+        carrier = "target" if side == "defender" else "attacker"
+        unit = getattr(scenario, carrier)
+        changed = scenario.replace(**{carrier: unit.replace(effects=(*unit.effects, effect))})
+        rival = Engine(changed, engine.numbers, engine.lines)
+        if _rolls(rival) == rolls:
+            idle += [effect.name] * (not effect.when)
+            continue
+        attack = best_attack(rival).program
+        value = score(attack)
+        options.append(Option(effect.name, side, value, gain(value, base)))
+        notes += caveats(attack)
+    options.sort(key=lambda option: [max(part, -part) for part in option.gain], reverse=True)
+    return WhatIf(
+        scenario.ruleset.name,
+        scenario.goal,
+        base,
+        tuple(options),
+        tuple(idle),
+        ignored(program),
+        tuple(dict.fromkeys(notes)),
+    )
+
+
+def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
+    for side in ("attacker", "defender"):
+        for effect in buffs()[side].values():
+            yield side, effect
+    for turn in program.turns:
+
+        def is_this(matchup: Matchup, weapon: object = turn.salvo.weapons[0]) -> bool:
+            return matchup.weapon is weapon
+
+        for name, effect in buffs()["batch"].items():
+            which = f" ({turn.salvo.name})" if len(program.turns) > 1 else ""
+            yield "attacker", effect.replace(name=name + which, when=is_this)
+
+
+def _rolls(engine: Engine) -> list[Any]:
+    """The numbers of every weapon that might be used, to tell whether an effect changes any."""
+    options = Loadouts.of(engine.scenario.weapons).options
+    return [
+        {view: salvo.batch(view) for view in engine.target.views()}
+        for item in options
+        for weapons in item
+        for salvo in gather(engine.compiler, weapons)
+    ]

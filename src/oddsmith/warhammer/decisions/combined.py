@@ -1,0 +1,154 @@
+"""Several units attack one target, one after another."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.dice import Distribution
+from oddsmith.dice.arithmetic import Array, Number, arithmetic
+from oddsmith.errors import InputError, LimitError
+from oddsmith.warhammer.allocation import Preference
+from oddsmith.warhammer.engine.blows import lasting
+from oddsmith.warhammer.engine.program import Engine, Program
+from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
+from oddsmith.warhammer.engine.states import Index, State
+from oddsmith.warhammer.resolution import caveats, ignored, losses, points
+from oddsmith.warhammer.results import GroupLosses, Points
+from oddsmith.warhammer.salvo import Salvo
+from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.target import Target
+
+MAX_UNITS = 20
+
+
+class After(NamedTuple):
+    """The target's losses so far, once one more unit has attacked."""
+
+    name: str
+    weapons: tuple[str, ...]
+    wounds_lost: Distribution
+    models_slain: Distribution
+    p_wipe: Number
+    groups: tuple[GroupLosses, ...]
+    points: Points | None
+
+
+class Combined(NamedTuple):
+    """The losses after each unit."""
+
+    ruleset: str
+    after: tuple[After, ...]
+    ignored: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class _Activation:
+    """One unit's attack from each state that the earlier units can leave."""
+
+    def __init__(
+        self,
+        first: Engine,
+        scenario: Scenario,
+        play: list[Salvo],
+        starts: list[State],
+        fixed: Preference,
+    ):
+        self.ends, self._size, self._numbers = Index(), len(starts), first.numbers
+        # Blast, and under some rules Toughness, are settled when the unit declares its target.
+        alike: dict[Any, list[int]] = {}
+        pools = first.target.pools
+        for row, state in enumerate(starts):
+            left = [
+                -((lost - pool.total) // pool.wounds)
+                for lost, pool in zip(state, pools, strict=False)
+            ]
+            alike.setdefault((sum(left), tuple(map(bool, left))), []).append(row)
+        self._parts: list[tuple[list[int], Program, Array]] = []
+        for (models, _), rows in alike.items():
+            engine = Engine(
+                _wounded(scenario, first.target, starts[rows[0]]) if models else scenario,
+                first.numbers,
+                first.lines,
+            )
+            batches = [salvo.against(engine.compiler) for salvo in play] if models else []
+            program = Program(engine, batches, fixed, [starts[row] for row in rows])
+            self._parts.append(
+                (rows, program, np.array([self.ends[lasting(s)] for s in program.states]))
+            )
+
+    def backward(self, values: Array) -> Array:
+        before = self._numbers.zeros((self._size, values.shape[1]))
+        for rows, program, places in self._parts:
+            before[rows] = program.backward(values[places])
+        return before
+
+    def forward(self, chances: Array) -> Array:
+        after = self._numbers.zeros(len(self.ends))
+        for rows, program, places in self._parts:
+            np.add.at(after, places, program.run(chances=chances[rows, None, None])[:, 0])
+        return after
+
+
+def _wounded(scenario: Scenario, target: Target, state: State) -> Scenario:
+    return scenario.replace(target=target.with_losses(scenario.target, state))
+
+
+def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
+    """The attacks of several units on one target, in the order given.
+
+    Wounds carry over, and the defender knows every attack that is coming. The first scenario sets
+    the rules and the goal. Each unit's own open choices are those best against the fresh target.
+    """
+    if not 0 < len(scenarios) <= MAX_UNITS:
+        raise LimitError(f"give from 1 to {MAX_UNITS} attacks, not {len(scenarios)}.")
+    lead, numbers = scenarios[0], arithmetic(exact)
+    for place, other in enumerate(scenarios):
+        if _shape(other) != _shape(lead) or other.ruleset != lead.ruleset:
+            raise InputError(f"attack {place + 1} has another target or ruleset than the first.")
+    scenarios = [each.replace(goal=lead.goal) for each in scenarios]
+    first = Engine(lead, numbers)
+    alone = [best_attack(Engine(each, numbers, first.lines)) for each in scenarios]
+    plays = [[turn.salvo for turn in attack.program.turns] for attack in alone]
+
+    def solved(fixed: Preference) -> tuple[Array, list[_Activation]]:
+        chain, states = [], [first.start]
+        for scenario, play in zip(scenarios, plays, strict=True):
+            chain.append(_Activation(first, scenario, play, states, fixed))
+            states = list(chain[-1].ends)
+        values = first.values(states, first.criteria)
+        for activation in reversed(chain):
+            values = activation.backward(values)
+        return values[0], chain
+
+    orders = fixed_orders(first)
+    best = (
+        first_best(np.array([solved(o)[0] for o in orders]), len(first.criteria), False)
+        if orders[1:]
+        else 0
+    )
+    chances, after = numbers.array([1]), []
+    for place, activation in enumerate(solved(orders[best])[1]):
+        chances = activation.forward(chances)
+        lost, slain, wipe, groups = losses(first, list(activation.ends), chances)
+        name = scenarios[place].attacker.name or scenarios[place].name or f"unit {place + 1}"
+        spent = points(first, groups, [each.attacker for each in scenarios[: place + 1]])
+        after.append(
+            After(name, tuple(s.name for s in plays[place]), lost, slain, wipe, groups, spent)
+        )
+    notes = (
+        n
+        for s, a in zip(scenarios, alone, strict=True)
+        for n in (*s.notes, *a.notes, *caveats(a.program))
+    )
+    left_out = (line for attack in alone for line in ignored(attack.program))
+    return Combined(
+        lead.ruleset.name, tuple(after), tuple(dict.fromkeys(left_out)), tuple(dict.fromkeys(notes))
+    )
+
+
+def _shape(scenario: Scenario) -> list[tuple[Any, ...]]:
+    return [
+        (g.name, g.count, g.wounds, g.wounds_lost, g.character, g.damage_to)
+        for g in scenario.target.groups
+    ]

@@ -1,0 +1,140 @@
+"""A melee exchange: one unit fights, and the survivors of the other strike back."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from oddsmith.dice import Distribution
+from oddsmith.dice.arithmetic import Number, arithmetic
+from oddsmith.errors import InputError
+from oddsmith.warhammer.engine.program import Engine
+from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.profiles import OneOf, Unit, Weapon
+from oddsmith.warhammer.resolution import attack, points, summarise
+from oddsmith.warhammer.results import GroupLosses, Points, Result
+from oddsmith.warhammer.scenario import Scenario
+
+
+class Reply(NamedTuple):
+    """What the unit that struck first loses in return."""
+
+    wounds_lost: Distribution
+    models_slain: Distribution
+    p_wipe: Number
+    groups: tuple[GroupLosses, ...]
+    points: Points | None
+
+
+class Exchange(NamedTuple):
+    """Both halves of a fight."""
+
+    first: Result
+    reply: Reply
+    ignored: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool = False) -> Exchange:
+    """The attack, then the blows of whoever is left.
+
+    `reply` is the return attack at full strength. Without it, the scenario's `strike_back`
+    weapons attack its `attacker`. A weapon's copies fall with its `bearer` group, or with the
+    unit; a weapon that only some carry is lost last.
+    """
+    engine = Engine(scenario, arithmetic(exact))
+    program, notes = best_attack(engine)
+    first, left_out = summarise(program, notes), []
+    if reply is None:
+        reply, left_out = _reversed(scenario), _one_way(scenario)
+    elif [g.count for g in reply.attacker.groups] != [g.count for g in scenario.target.groups]:
+        raise InputError(
+            "the reply's attacker must have the groups of the first attack's target.", field="reply"
+        )
+    if first.hazardous:
+        left_out.append(
+            "Hazardous: the first unit's own losses do not carry into the blows it takes"
+        )
+
+    answers: dict[Any, tuple[Any, Result]] = {}
+    for state, chance in zip(program.states, program.run()[:, 0].tolist(), strict=True):
+        unit = engine.target.with_losses(reply.attacker, state)
+        left = tuple(g.count - g.wounds_lost // g.wounds for g in unit.groups)
+        key = (
+            left,
+            tuple(g.total_wounds - g.wounds_lost <= (g.damaged_at or 0) for g in unit.groups),
+        )
+        if key not in answers:
+            weakened = reply.replace(
+                attacker=unit, weapons=_surviving(reply.weapons, reply.attacker, left)
+            )
+            answers[key] = 0, attack(weakened, exact=exact)
+        answers[key] = answers[key][0] + max(chance, 0), answers[key][1]
+
+    weights, results = zip(*answers.values(), strict=True)
+
+    def mixed(parts: Sequence[Any], field: str) -> Distribution:
+        return Distribution.mix(zip(weights, (getattr(part, field) for part in parts), strict=True))
+
+    groups = []
+    for parts in zip(*(result.groups for result in results), strict=True):
+        slain, (name, models) = mixed(parts, "models_slain"), parts[0][:2]
+        groups.append(
+            GroupLosses(name, models, slain, mixed(parts, "wounds_lost"), slain.exactly(models))
+        )
+    slain, back = mixed(results, "models_slain"), Engine(reply, engine.numbers)
+    return Exchange(
+        first,
+        Reply(
+            mixed(results, "wounds_lost"),
+            slain,
+            slain.exactly(back.target.models),
+            tuple(groups),
+            points(back, groups, [reply.attacker]),
+        ),
+        tuple(
+            dict.fromkeys(
+                [*first.ignored, *(line for r in results for line in r.ignored), *left_out]
+            )
+        ),
+        tuple(dict.fromkeys([*first.notes, *(line for r in results for line in r.notes)])),
+    )
+
+
+def _reversed(scenario: Scenario) -> Scenario:
+    if not scenario.strike_back:
+        raise InputError("list the target's melee weapons here.", field="strike_back")
+    try:
+        return Scenario.read(
+            {
+                "ruleset": scenario.ruleset,
+                "weapons": scenario.strike_back,
+                "attacker": scenario.target.replace(effects=()),
+                "target": scenario.attacker.replace(effects=()),
+            }
+        )
+    except InputError as error:
+        raise InputError(error.problem, field=error.field.replace("target", "attacker")) from None
+
+
+def _one_way(scenario: Scenario) -> list[str]:
+    effects = (*scenario.attacker.effects, *scenario.target.effects)
+    return [f"{e.name or 'A unit effect'}: applied to the first attack only" for e in effects]
+
+
+def _surviving(
+    weapons: Sequence[Weapon | OneOf], unit: Unit, left: Sequence[int]
+) -> list[Weapon | OneOf]:
+    kept: list[Weapon | OneOf] = []
+    for item in weapons:
+        if isinstance(item, OneOf):
+            kept.append(OneOf(one_of=tuple(tuple(_surviving(o, unit, left)) for o in item.one_of)))
+            continue
+        lines = [unit.index(item.bearer, "bearer")] if item.bearer else range(len(left))
+        models = sum(
+            unit.groups[n].count - unit.groups[n].wounds_lost // unit.groups[n].wounds
+            for n in lines
+        )
+        each = -(-item.count // max(models, 1))
+        kept.append(
+            item.replace(count=min(item.count, each * sum(left[n] for n in lines)), melee=True)
+        )
+    return kept

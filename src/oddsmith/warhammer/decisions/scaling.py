@@ -1,0 +1,181 @@
+"""How many models, or attacks, it takes to destroy the target."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from oddsmith import reading
+from oddsmith.dice import Dice
+from oddsmith.dice.arithmetic import FRACTIONS, Number, arithmetic
+from oddsmith.errors import InputError, LimitError, suggest
+from oddsmith.warhammer.decisions.scores import score
+from oddsmith.warhammer.engine.program import Engine
+from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.engine.states import TIE
+from oddsmith.warhammer.profiles import OneOf, Weapon
+from oddsmith.warhammer.resolution import attack, ignored
+from oddsmith.warhammer.scenario import Scenario
+
+MOST = 5000
+Armoury = Sequence[Weapon | OneOf]
+
+
+class Needed(NamedTuple):
+    """The number that reaches the chance, when one fewer does not."""
+
+    chance: float
+    unit: str
+    """`models` or `attacks`."""
+    needed: int | None
+    """None if no number will do; `reason` then says why."""
+    reason: str
+    p_wipe: Number | None
+    p_wipe_one_fewer: Number | None
+    attacks: Number | None
+    """The attacks made in all, on average."""
+    scaled: tuple[str, ...]
+    fixed: tuple[str, ...]
+    """The weapons that stay as they are, such as a sergeant's."""
+    ignored: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool = False) -> Needed:
+    """The fewest models or attacks that destroy the target with this chance, such as "85%".
+
+    The models are those of the attacker's largest group, or else the copies of the most numerous
+    weapons, or of the one named. A lone weapon with a fixed number of attacks grows by attacks.
+    Both sides play for the wipe, whatever the scenario's goal.
+    """
+    wanted = reading.chance(chance)
+    scenario = scenario.replace(goal="survive")
+    weapons = list(_each(scenario.weapons))
+    if not weapons:
+        raise InputError("list at least one weapon.", field="weapons")
+    shares = _shares(scenario, weapons, weapon)
+    lone = weapons[0]
+    by_attacks = (
+        len(weapons) == lone.count == 1 and not lone.attacks.sides and not scenario.attacker.groups
+    )
+
+    def sized(size: int, others: bool = True) -> Scenario:
+        def change(each: Weapon) -> Weapon:
+            if id(each) not in shares:
+                return each if others else each.replace(count=0)
+            return (
+                each.replace(attacks=Dice((), size))
+                if by_attacks
+                else each.replace(count=size * shares[id(each)])
+            )
+
+        return scenario.replace(weapons=_changed(scenario.weapons, change))
+
+    # Doubles cannot tell certainty from something close to it.
+    numbers = FRACTIONS if wanted == 1 else arithmetic(exact)
+    enough = Fraction(str(wanted)) if numbers.exact else wanted * (1 - TIE)
+
+    @cache
+    def wipe(size: int) -> Number:
+        return score(best_attack(Engine(sized(size), numbers)).program).p_wipe
+
+    size, reason = 0, ""
+    if wipe(0) < enough:
+        reason = _hopeless(sized(1, others=False), wanted == 1)
+        size = 0 if reason else _smallest(lambda n: wipe(n) >= enough, wanted)
+    program, notes = best_attack(Engine(sized(size or 1), arithmetic(exact)))
+    names = {id(each): each.name or f"weapon {n}" for n, each in enumerate(weapons, 1)}
+    found = not reason
+    shown: Callable[[Number], Number] = (lambda p: p) if exact else float
+    return Needed(
+        wanted,
+        "attacks" if by_attacks else "models",
+        size if found else None,
+        reason,
+        shown(wipe(size)) if found else None,
+        shown(wipe(size - 1)) if size else None,
+        attack(sized(size), exact=exact).attacks.mean if found else None,
+        tuple(dict.fromkeys(name for key, name in names.items() if key in shares)),
+        tuple(dict.fromkeys(name for key, name in names.items() if key not in shares)),
+        ignored(program),
+        (*scenario.notes, *notes),
+    )
+
+
+def _each(weapons: Armoury) -> Iterator[Weapon]:
+    for item in weapons:
+        if isinstance(item, Weapon):
+            yield item
+        else:
+            for option in item.one_of:
+                yield from _each(option)
+
+
+def _changed(weapons: Armoury, change: Callable[[Weapon], Weapon]) -> list[Weapon | OneOf]:
+    return [
+        change(item)
+        if isinstance(item, Weapon)
+        else OneOf(one_of=tuple(tuple(_changed(o, change)) for o in item.one_of))
+        for item in weapons
+    ]
+
+
+def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, int]:
+    """For each weapon that grows, by identity: the copies that one more model brings."""
+    if named:
+        key = reading.name_key(named)
+        found = {id(w): 1 for w in weapons if f"{reading.name_key(w.name)} ".startswith(f"{key} ")}
+        if not found:
+            raise InputError(
+                f"no weapon is named {named!r}. {suggest(named, (w.name for w in weapons))}",
+                field="weapon",
+            )
+        return found
+    if groups := scenario.attacker.groups:
+        largest = max(groups, key=lambda group: group.count)
+        carried = [w for w in weapons if w.bearer == largest.name or len(groups) == 1]
+        if found := {
+            id(w): w.count // largest.count
+            for w in carried
+            if w.count and not w.count % largest.count
+        }:
+            return found
+    most = max(w.count for w in weapons)
+    return {id(w): 1 for w in weapons if w.count == most}
+
+
+def _hopeless(one: Scenario, certainly: bool) -> str:
+    """Why no number of these will do, or nothing if some number will."""
+    for name, group in zip(one.target.names, one.target.groups, strict=True):
+        if group.wounds_lost < group.total_wounds:
+            alone = one.target.replace(
+                groups=[group.replace(damage_to="", negate_first_failed_save=False)]
+            )
+            lost = attack(
+                one.replace(target=alone.replace(negate_first_failed_save=False), order="best"),
+                exact=certainly,
+            ).wounds_lost
+            if not lost.max and not any(
+                e.negate_first_failed_save for e in (*group.effects, *alone.effects)
+            ):
+                return f"these attacks cannot harm {name}"
+            if certainly and not lost.min:
+                return "the dice can always fail, so nothing is certain"
+    return ""
+
+
+def _smallest(reaches: Callable[[int], bool], wanted: float) -> int:
+    low, high = 0, 1
+    try:
+        while not reaches(high):
+            if high == MOST:
+                raise LimitError("that is the most that can be tried.")
+            low, high = high, min(2 * high, MOST)
+    except InputError as error:
+        raise LimitError(
+            f"{low:,} are too few for a {wanted:.4%} chance, and with more, {error}"
+        ) from None
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if reaches(middle) else (middle, high)
+    return high
