@@ -1,0 +1,146 @@
+"""Bringing datasheets into the store, and the user's own out of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from oddsmith import values
+from oddsmith.api._matchup import Names, given
+from oddsmith.datasheets import fetch, lookup
+from oddsmith.datasheets.importers import read_files, read_source, user, without_collection
+from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
+from oddsmith.datasheets.store import Store, open_catalogue
+from oddsmith.errors import InputError, shown
+from oddsmith.values import Value
+from oddsmith.warhammer.fields import Measure, Switch, Text
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not str(value) or "\0" in str(value):
+        raise InputError(f"{shown(value)} is not a path.")
+    return Path(value)
+
+
+_Path = Annotated[Path, values.read_by(_path)]
+
+
+class _Import(Value):
+    path: _Path
+    edition: Text = ""
+
+
+class _Fetch(Value):
+    source: Text
+    url: Text = ""
+    timeout: Measure = None
+
+
+class _Export(Value):
+    path: _Path
+    units: Names = ()
+    faction: Text = ""
+    edition: Text = ""
+    source: Text = ""
+    overwrite: Switch = False
+
+
+@contextmanager
+def _opened(store: Store | None) -> Iterator[Store]:
+    if store is not None:
+        yield store
+    else:
+        with open_catalogue() as usual:
+            yield usual
+
+
+def import_datasheets(request: Mapping[str, Any], store: Store | None = None) -> dict[str, Any]:
+    """Import the file, folder or archive at `path`, whole or not at all.
+
+    `edition` serves for files that do not name their own. The answer counts the datasheets
+    `added`, `changed`, `removed` and `unchanged`, and has a report for each of its `sources`.
+    """
+    asked = _Import.read(given(request))
+    edition = lookup.read_scope(edition=asked.edition).edition
+    with without_collection():
+        return _save(read_source(asked.path, edition), store)
+
+
+def fetch_datasheets(
+    request: Mapping[str, Any],
+    store: Store | None = None,
+    *,
+    progress: fetch.Progress | None = None,
+) -> dict[str, Any]:
+    """Download a `source` and import it, answering as `import_datasheets` does.
+
+    `url` replaces the source's address. `timeout` is the longest silence, in seconds.
+    """
+    asked = _Fetch.read(given(request))
+    if asked.timeout == 0:
+        raise InputError("give a number of seconds above 0.", field="timeout")
+    remote = fetch.locate(asked.source, asked.url)
+    downloaded = fetch.download(remote, asked.timeout or fetch.TIMEOUT, progress)
+    with without_collection():
+        imported = read_files(downloaded, remote.url, remote.edition)
+        return _save(imported, store)
+
+
+def _save(imported: Sequence[Imported], store: Store | None) -> dict[str, Any]:
+    with _opened(store) as opened:
+        saved = opened.save(imported)
+    return saved._asdict() | {"sources": [_report(each) for each in imported]}
+
+
+def _report(imported: Imported) -> dict[str, Any]:
+    sheets = imported.datasheets
+    abilities = [*imported.abilities, *(each for sheet in sheets for each in sheet.abilities)]
+    combat = {
+        (each.name, each.text): (bool(each.rules), bool(each.not_modelled))
+        for each in abilities
+        if each.kind != "core"
+    }
+    states = list(combat.values())
+    return {
+        **imported.origin.model_dump(),
+        "units": len(sheets),
+        "corrections": len(imported.corrections),
+        "abilities": {
+            "modelled": states.count((True, False)),
+            "partly_modelled": states.count((True, True)),
+            "not_modelled": states.count((False, True)),
+        },
+        "incomplete": [f"{s.name}: {'; '.join(s.incomplete)}" for s in sheets if s.incomplete],
+        **{name: list(lines) for name, lines in imported.report._asdict().items()},
+    }
+
+
+def export_datasheets(request: Mapping[str, Any], store: Store | None = None) -> dict[str, Any]:
+    """Write the user's own units, abilities and corrections to `path`, or else the `units` named.
+
+    The format follows the file's ending. `faction`, `edition` and `source` narrow the names, and
+    an existing file is kept unless `overwrite` is set.
+    """
+    asked = _Export.read(given(request))
+    scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
+    if any(scope) and not asked.units:
+        raise InputError("faction, edition and source only narrow a name. Name a unit too.")
+    if asked.path.exists() and not asked.overwrite:
+        raise InputError(f"{asked.path}: the file exists. Give --overwrite, or another name.")
+    corrections: Sequence[Correction] = ()
+    abilities: list[tuple[str, Ability]] = []
+    with _opened(store) as opened:
+        if asked.units:
+            found = (lookup.find(opened, name, scope) for name in asked.units)
+            sheets = list({sheet.key: sheet for sheet in found}.values())
+        else:
+            sheets = opened.datasheets([e.key for e in opened.entries() if e.source == "user"])
+            corrections = opened.corrections()
+            abilities = [(e, each) for e in EDITIONS for each in opened.abilities("user", e, None)]
+    if not (sheets or corrections or abilities):
+        raise InputError(
+            "you have no units of your own yet. Name a unit to start from a copy of it."
+        )
+    user.write(asked.path, sheets, corrections, abilities)
+    counts = {"units": sheets, "corrections": corrections, "abilities": abilities}
+    return {"file": str(asked.path)} | {name: len(each) for name, each in counts.items()}

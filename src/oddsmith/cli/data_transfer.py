@@ -1,0 +1,110 @@
+"""`oddsmith data import`, `fetch` and `export`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import api
+from oddsmith.cli import output
+from oddsmith.cli.output import Json
+from oddsmith.datasheets.store import open_catalogue
+
+Db = Annotated[
+    Path | None, typer.Option(help="The store. Else ODDSMITH_DB, else your data folder.")
+]
+Full = Annotated[bool, typer.Option("--full", help="Print every line of the report.")]
+
+_FEW = 5
+
+
+def import_source(
+    path: Annotated[Path, typer.Argument(help="A file, a folder, or a zip or tar archive.")],
+    edition: Annotated[
+        str | None, typer.Option(help="11e or 10e, for files that do not say.")
+    ] = None,
+    full: Full = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Import BSData, a Wahapedia export, or your own units and corrections.
+
+    Your own may be in TOML, YAML, JSON, CSV or xlsx. The format is detected.
+
+    Example: oddsmith data import my-units.toml
+    """
+    with open_catalogue(db) as store:
+        answer = api.import_datasheets({"path": path, "edition": edition}, store)
+    output.emit(answer, as_json, lambda answer: _show_import(answer, full))
+
+
+def fetch(
+    source: Annotated[
+        str, typer.Argument(help="bsdata-10e, bsdata-11e, wahapedia-10e, wahapedia-11e or a URL.")
+    ],
+    url: Annotated[str | None, typer.Option(help="Download the source from here instead.")] = None,
+    timeout: Annotated[
+        str | None, typer.Option(metavar="SECONDS", help="The longest silence. Default: 30.")
+    ] = None,
+    full: Full = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Download a public source and import it.
+
+    Example: oddsmith data fetch bsdata-10e
+    """
+    request = {"source": source, "url": url, "timeout": timeout}
+    with open_catalogue(db) as store, output.progress("Fetching") as report:
+        answer = api.fetch_datasheets(request, store, progress=report)
+    output.emit(answer, as_json, lambda answer: _show_import(answer, full))
+
+
+def _show_import(answer: Mapping[str, Any], full: bool) -> None:
+    for report in answer["sources"]:
+        title = " ".join(filter(None, (report["source"], report["edition"], report["version"])))
+        counts = f"units: {report['units']:,}"
+        counts += f", corrections: {report['corrections']:,}" * bool(report["corrections"])
+        output.say(f"Imported {title} ({counts}). {report['credit']}".strip(), "bold")
+        if any(report["abilities"].values()):
+            shares = (
+                f"{n:,} {state.replace('_', ' ')}" for state, n in report["abilities"].items()
+            )
+            output.say(f"Combat abilities: {', '.join(shares)}.")
+        for section in ("read", "incomplete", "guessed", "skipped"):
+            lines = report[section]
+            if not full and len(lines) > _FEW + 1:
+                lines = [*lines[:_FEW], f"and {len(lines) - _FEW:,} more, which --full lists"]
+            output.bullets(section.capitalize(), lines)
+        output.say()
+    changes = (f"{answer[what]:,} {what}" for what in ("added", "changed", "removed", "unchanged"))
+    output.say(f"Datasheets: {', '.join(changes)}.")
+
+
+def export(
+    path: Annotated[Path, typer.Argument(help="A .toml, .yaml, .json, .csv or .xlsx file.")],
+    units: Annotated[
+        list[str] | None, typer.Argument(help="Write copies of these units instead, to edit.")
+    ] = None,
+    faction: Annotated[str | None, typer.Option(help="The named units' faction.")] = None,
+    edition: Annotated[str | None, typer.Option(help="The named units' edition.")] = None,
+    source: Annotated[str | None, typer.Option(help="The named units' source.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Write your own units and corrections to a file that `import` reads.
+
+    Example: oddsmith data export my-units.xlsx
+    """
+    request: dict[str, object] = {"path": path, "units": units, "overwrite": overwrite}
+    request |= {"faction": faction, "edition": edition, "source": source}
+    with open_catalogue(db) as store:
+        answer = api.export_datasheets(request, store)
+    output.emit(answer, as_json, _show_export)
+
+
+def _show_export(answer: Mapping[str, Any]) -> None:
+    counts = (f"{n}: {answer[n]:,}" for n in ("units", "corrections", "abilities") if answer[n])
+    output.say(f"Wrote {answer['file']} ({', '.join(counts)}).")
