@@ -23,7 +23,7 @@ def battle(answer: dict[str, Any]) -> None:
         output.table(["Territory", "Defenders", "Reached", "Taken"], rows)
     for result, side in (("win", "attackers"), ("loss", "defenders"), ("loss", "attackers")):
         left = (answer[f"after_{result}"] or {}).get(f"{side}_left")
-        if left and len(left["pmf"]) > 1:
+        if left and (left["sd"] or (result, side) != ("loss", "attackers")):
             output.heading(f"After a {result}, {side} left: {games.spread(left)}")
             output.distribution_table(side.capitalize(), left)
     if answer["advice"]:
@@ -36,7 +36,7 @@ def needed(answer: dict[str, Any]) -> None:
     """The fewest armies, then their battle."""
     wanted, attackers = f"{answer['chance'] * 100:.10g}%", answer["attackers"]
     output.say(
-        f"For {wanted} you need {attackers + 1:,} armies on the territory: {attackers:,} to attack.",
+        f"For {wanted} you need {attackers + 1:,} armies there: {attackers:,} to attack.",
         "bold",
     )
     output.say()
@@ -89,7 +89,8 @@ def flow(answer: dict[str, Any]) -> None:
 def _summary(answer: dict[str, Any]) -> None:
     defenders = ", ".join(f"{each['defenders']:,}" for each in answer["territories"])
     output.say(f"Attackers {answer['attackers']:,} v defenders {defenders}", "bold")
-    output.say(answer["counting"])
+    for sentence in answer["counting"].replace(". ", ".\n").splitlines():
+        output.say(sentence)
     wins = _chance(answer, answer["p_win"], len(answer["territories"]))
     output.heading(f"The attacker wins: {wins}")
 

@@ -18,6 +18,7 @@ Array: TypeAlias = NDArray[Any]
 Number: TypeAlias = float | Fraction
 
 _SMALL_TABLE = 128
+_PIECE = 4096
 _as_fractions = np.frompyfunc(lambda top, bottom: Fraction(top, bottom) if top else 0, 2, 1)
 
 
@@ -68,7 +69,7 @@ class Arithmetic:
     def convolve(self, left: Array, right: Array) -> Array:
         """The probabilities of the sum of two independent counts."""
         if not self.exact:
-            return np.convolve(left, right)
+            return np.convolve(left, right) if len(left) <= _PIECE else _in_pieces(left, right)
         (a, under_a), (b, under_b) = to_weights(left), to_weights(right)
         return from_weights(np.convolve(a, b), under_a * under_b)
 
@@ -102,6 +103,15 @@ class Arithmetic:
             for n in range(most + 1):
                 table[n] = from_weights(table[n], bottom**n)
         return table
+
+
+def _in_pieces(left: Array, right: Array) -> Array:
+    """BLAS starts threads for each long dot product, which stalls for seconds on a busy machine."""
+    total = np.zeros(len(left) + len(right) - 1)
+    for start in range(0, len(left), _PIECE):
+        piece = np.convolve(left[start : start + _PIECE], right)
+        total[start : start + len(piece)] += piece
+    return total
 
 
 @lru_cache(maxsize=1)

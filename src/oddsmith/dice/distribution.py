@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic, plain
+from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic, plain, to_weights
 from oddsmith.errors import InputError, LimitError
 
 MAX_OUTCOMES = 200_000
@@ -108,7 +108,10 @@ class Distribution:
     @property
     def mean(self) -> Number:
         """The expected value."""
-        return self._number(self._outcomes() @ self._chances)
+        if self.exact:
+            weights, bottom = to_weights(self._chances)
+            return Fraction(self._outcomes() @ weights, bottom)
+        return float(self._outcomes() @ self._chances)
 
     @property
     def sd(self) -> float:
@@ -241,6 +244,9 @@ class Distribution:
         return np.arange(start, start + len(self._chances), dtype=self._chances.dtype)
 
     def _sd(self, mean: Number) -> float:
+        if self.exact:  # on integer weights: adding long fractions is far slower
+            (weights, bottom), outcomes = to_weights(self._chances), self._outcomes()
+            return sqrt(Fraction((outcomes * outcomes) @ weights, bottom) - mean * mean)
         gaps = self._outcomes() - mean
         return sqrt((gaps * gaps) @ self._chances)
 

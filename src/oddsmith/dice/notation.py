@@ -47,15 +47,17 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.position = text, 0
         self.reading: list[str] = []
+        self.totalling = False  # whether this side already holds a number or dice to be added up
 
     def read(self) -> Roll:
         left, right, comparison = self._sum(0), Sum(), None
         if sign := self._take(f" ?({_COMPARISON})"):
+            self.totalling = False
             comparison, right = "=" if sign[1] == "==" else sign[1], self._sum(0)
             self.reading.append(f"{sign[1]} compares the total on its left with that on its right.")
         if self.position < len(self.text):
             self._expected("+, -, one comparison, or a modifier such as kh3, r1, !2 or cs>=4")
-        return Roll(left, comparison, right, tuple(self.reading))
+        return Roll(left, comparison, right, tuple(dict.fromkeys(self.reading)))
 
     def _take(self, pattern: str) -> re.Match[str] | None:
         match = re.compile(pattern, re.ASCII).match(self.text, self.position)
@@ -65,7 +67,7 @@ class _Parser:
 
     def _expected(self, wanted: str) -> NoReturn:
         rest = self.text[self.position :].strip()
-        self._refuse(f"expected {wanted} at {shown(rest) if rest else 'the end'}.")
+        self._refuse(f"at {shown(rest) if rest else 'the end'}, expected {wanted}.")
 
     def _refuse(self, problem: str, kind: type[InputError] = InputError) -> NoReturn:
         raise kind(f"{shown(self.text)}: {problem}")
@@ -107,8 +109,9 @@ class _Parser:
             count = self._within(dice[1] or "1", 1, MAX_COUNT, "the number of dice")
             return Sum(0, ((1, self._modified(Handful(count, self._faces()), dice.start())),))
         if number := self._take(r"\d+"):
+            self.totalling = True
             return Sum(self._within(number[0], 0, MAX_VALUE, "a number"))
-        self._expected("a number or dice, such as 3 or 2d6,")
+        self._expected("a number or dice, such as 3 or 2d6")
 
     def _faces(self) -> tuple[int, ...]:
         if sides := self._take(r"\d+|%"):
@@ -119,7 +122,7 @@ class _Parser:
         if listed := self._take(r"\{( ?-?\d+ ?(?:, ?-?\d+ ?)*)\}"):
             faces = listed[1].split(",")
             return tuple(self._within(face, -MAX_SIDES, MAX_SIDES, "a face") for face in faces)
-        self._expected("a die, such as d6, d%, dF or d{0,0,1,2},")
+        self._expected("a die, such as d6, d%, dF or d{0,0,1,2}")
 
     def _modified(self, dice: Handful, start: int) -> Handful:
         steps: list[str] = []
@@ -147,13 +150,14 @@ class _Parser:
             self._refuse("rr would re-roll every face for ever. Leave one face out.")
         if dice.depth and dice.keep is not None and dice.successes is not None:
             self._refuse("dice cannot explode, be kept and be counted all at once. Drop one step.")
+        self.totalling |= dice.successes is None
         self.reading.append(f"{self.text[start : self.position]}: {_describe(dice)}.{hint}")
         return dice
 
     def _counts(self, dice: Handful) -> bool:
         """Whether this is the common shorthand `10d6>=3`: no spaces, and one of the faces."""
         ahead = re.match(r"(?:>=|<=|==|[<>=])(\d+)(?![\dd])", self.text[self.position :], re.ASCII)
-        several = abs(dice.keep or dice.count) > 1
+        several = abs(dice.keep or dice.count) > 1 and not self.totalling
         return bool(ahead and several and int(ahead[1]) in dice.faces)
 
     def _kept(self, dice: Handful, code: str) -> Handful:
@@ -168,7 +172,7 @@ class _Parser:
     def _exploding(self, dice: Handful) -> Handful:
         digits = self._take(r"\d+")
         if not digits:
-            self._expected("the most times that a die may explode, as in d6!3,")
+            self._expected("the most times that a die may explode, as in d6!3")
         depth = self._within(digits[0], 1, MAX_DEPTH, "the depth of an explosion")
         faces = self._chosen(dice) if self._take(" ?on") else frozenset({max(dice.faces)})
         return replace(dice, explode=faces, depth=depth)
@@ -177,7 +181,7 @@ class _Parser:
         """The faces that a condition such as `1`, `<=2` or `3+` picks."""
         condition = self._take(r" ?(>=|<=|==|[<>=]|) ?(-?\d+)(\+(?! ?(?:[\d(]|d[\d%f{])))?")
         if not condition:
-            self._expected("the faces, such as 1, <=2 or >=5,")
+            self._expected("the faces, such as 1, <=2 or >=5")
         test = _TESTS.get(condition[1] or (">=" if condition[3] else "="), operator.eq)
         faces = frozenset(face for face in dice.faces if test(face, int(condition[2])))
         if not faces:

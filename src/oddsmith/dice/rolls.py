@@ -115,7 +115,8 @@ class Sum(NamedTuple):
 
     def times(self, factor: int) -> "Sum":
         """Rolled once, then multiplied."""
-        return Sum(self.constant * factor, tuple((k * factor, dice) for k, dice in self.terms))
+        terms = tuple((k * factor, dice) for k, dice in self.terms if factor)
+        return Sum(self.constant * factor, terms)
 
     def check(self, exact: bool) -> None:
         """Refuse a sum that is too much work."""
@@ -129,8 +130,9 @@ class Sum(NamedTuple):
             )
         fix = "Use fewer or smaller dice" + (", or ask for doubles." if exact else ".")
         bits = sum(dice.bits() for _, dice in self.terms)
-        single = len(self.terms) == 1 and self.terms[0][1].count == 1
-        width = min(high - low, 100) if single else high - low
+        width = high - low
+        if len(self.terms) == 1 and (die := self.terms[0][1]).count == 1:
+            width = min(width, 10 + die.depth * (10 + len(die.explode)))
         if exact and (high - low) * width * (1 + bits / 300) ** 1.6 > _MAX_EXACT_WORK:
             raise LimitError(f"this roll is past the limit for exact fractions. {fix}")
         if sum(dice.keep_work(exact) for _, dice in self.terms) > _MAX_KEEP_WORK[exact]:
@@ -176,8 +178,8 @@ def signs(margin: Distribution) -> tuple[Number, Number, Number]:
 def _scaled(part: Distribution, factor: int) -> Distribution:
     if factor == 1:
         return part
-    if factor <= 0:
-        return -_scaled(part, -factor) if factor else Distribution.constant(0, exact=part.exact)
+    if factor < 0:
+        return -_scaled(part, -factor)
     spread = arithmetic(part.exact).zeros((part.max - part.min) * factor + 1)
     for outcome, chance in part.items():
         spread[(outcome - part.min) * factor] = chance

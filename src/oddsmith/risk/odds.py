@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from math import fsum
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from oddsmith import reading
-from oddsmith.dice.arithmetic import DOUBLES, Arithmetic, Array, Number, arithmetic
+from oddsmith.dice.arithmetic import DOUBLES, Arithmetic, Array, Number, arithmetic, to_weights
 from oddsmith.dice.distribution import Distribution
 from oddsmith.errors import InputError, LimitError
 from oddsmith.risk.backward import solve
@@ -164,17 +167,20 @@ def _blitz(front: Front, starts: Mapping[int, float]) -> dict[State, float]:
 
 
 def _total(chances: Iterable[Any], numbers: Arithmetic) -> Any:
-    return min(sum(chances, numbers.ratio(0)), numbers.ratio(1))
+    if not numbers.exact:
+        return min(fsum(chances), 1.0)
+    weights, bottom = to_weights(numbers.array(list(chances)))
+    return Fraction(weights.sum(), bottom)
 
 
 def _survivors(endings: Mapping[State, Any], total: Any, numbers: Arithmetic) -> Survivors:
     sides = []
     for side in (0, 1):
-        chances = [0] * (max(state[side] for state in endings) + 1)
+        parts: list[list[Any]] = [[] for _ in range(max(state[side] for state in endings) + 1)]
         for state, chance in endings.items():
-            chances[state[side]] += chance
-        array = numbers.array(chances)
-        if sum(map(bool, chances)) == 1:
+            parts[state[side]].append(chance)
+        array = numbers.array([p[0] if len(p) == 1 else _total(p, numbers) for p in parts])
+        if np.count_nonzero(array) == 1:
             array[array.nonzero()] = 1
         elif total != 1:
             array = array / total

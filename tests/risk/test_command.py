@@ -1,0 +1,112 @@
+import pytest
+
+from oddsmith import api
+from oddsmith.charts import risk as charts
+from oddsmith.errors import InputError
+from oddsmith.risk import VARIANTS
+from tests.dice.commands import answered, charted, printed, refused
+
+
+def test_json_is_the_api_answer():
+    assert answered("risk 11 10") == api.risk({"armies": 11, "defenders": [10]})
+    assert answered("risk 10 10 --all-attack")["p_win"] == answered("risk 11 10")["p_win"]
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_each_variant_has_a_flag_and_can_hold_one_territory(name):
+    chance = answered(f"risk 9 6 --{name.replace('_', '-')}")["p_win"]
+    assert chance == answered(f"risk 9 6:{name}")["p_win"] != answered("risk 9 6")["p_win"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("3 3 --exact", ["20.61% (692225/3359232)", "one stays home and 2 can", "After a loss"]),
+        ("10 3 2 1", ["Reached", "73.88%"]),
+        ("--table", ["56.8%", "Armies include"]),
+        ("--rounds --exact", ["1445/3888"]),
+        ("--need 50% 5", ["you need 6 armies"]),
+        ("11 10 --best-defence", ["45.29%", "Roll 1 against 6-6"]),
+        ("11 10 --simulate 1000 --seed 4", ["56.759%", "Standard error", "seed 4"]),
+        ("4 2 --flow", ["37.2%*"]),
+        ("3000 5", ["wins: >99.99%"]),
+        ("5 3000", ["wins: <0.01%"]),
+        ("3 1 1 1", ["wins: 0%"]),
+        ("9 4 --fortification", ["wearing out is not modelled"]),
+    ],
+)
+def test_output(line, expected):
+    out = printed(f"risk {line}")
+    assert [each for each in expected if each not in out] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("0 3", "armies: '0' is not a whole number from 1"),
+        ("-3 3", "armies: '-3'"),
+        ("3 -3", "defenders[0].armies: '-3'"),
+        ("3 2.5", "'2.5'"),
+        ("1 3", "--all-attack"),
+        ("5", "oddsmith risk 11 10"),
+        ("20001 3", "20,000"),
+        ("5 15000 15000", "limit of 20,000"),
+        ("600 600 --exact", "500 a side"),
+        ("2000 2000 --table", "1,000,000"),
+        ("600 600 --best-defence", "250,000"),
+        ("400 3 3 --balanced-blitz", "300 a side"),
+        ("99 99 --flow", "60 armies"),
+        ("5 5 5 --table", "not a chain"),
+        ("5 5 --balanced-blitz --exact", "irrational"),
+        ("5 5 --balanced-blitz --simulate 100", "cannot be simulated"),
+        ("5 5 --balanced-blitz --best-defence", "Drop one"),
+        ("9000 9000 --simulate 100000", "at most 2,777 trials"),
+        ("5 5 --stop-at 4", "lower number"),
+        ("5 5 --stopping soon", "set-aside, full-dice"),
+        ("5 5:capitol", "Did you mean 'capital'?"),
+        ("5 5 --capitol", "Did you mean '--capital'?"),
+        ("--need 100% 5", "certain"),
+        ("--need soon 5", "chance: 'soon'"),
+        ("5 5 --table --flow", "Give one"),
+        ("5 5 --html notes.txt", ".html"),
+    ],
+)
+def test_bad_input(line, message):
+    assert message in refused(f"risk {line}")
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ([], "not a table"),
+        ({"armies": 5}, "defenders: this field is needed"),
+        ({"armies": 5, "defenders": []}, "from 1 to 50 territories"),
+        ({"armies": 5, "defenders": 3, "capitol": True}, "Did you mean 'capital'"),
+        ({"armies": 5, "defenders": 3, "capital": "perhaps"}, "capital: 'perhaps'"),
+        ({"armies": 5, "defenders": 3, "rules": "house.toml"}, "not a table"),
+        ({"armies": 5, "defenders": 3, "rules": {"defence_dice": 5}, "wall": 1}, "wall"),
+    ],
+)
+def test_bad_requests(request_, message):
+    with pytest.raises(InputError, match=message):
+        api.risk(request_)
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("11 10 --exact", "56.8% to win"),
+        ("--table", "chance to win"),
+        ("--rounds", "One round"),
+        ("6 4 --flow", "Still fighting"),
+        ("3 1 1 1", "under 0.1%"),
+    ],
+)
+def test_charts_are_saved(line, title, tmp_path):
+    assert title in charted(f"risk {line}", tmp_path)
+
+
+def test_the_battle_chart_holds_every_ending_once():
+    answer = api.risk({"armies": 8, "defenders": [5], "stop_at": 2, "stopping": "full-dice"})
+    held, taken = charts.battle_figure(answer).data
+    assert (sum(held.y), sum(taken.y)) == pytest.approx((1 - answer["p_win"], answer["p_win"]))
