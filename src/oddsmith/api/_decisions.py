@@ -20,7 +20,7 @@ def _answer(result: object) -> Answer:
 
 
 def orders(scenario: Data, *, exact: bool = False, folder: Path | None = Path()) -> Answer:
-    """Every legal order of the defender's, ranked, and what to declare for each number of wounds."""
+    """The defender's legal orders, ranked, and what to declare for each number of wounds."""
     return _answer(decisions.orders(read_scenario(scenario, folder), exact=exact))
 
 

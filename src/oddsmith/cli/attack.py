@@ -63,9 +63,7 @@ def show(answer: Answer) -> None:
     """An attack's whole answer."""
     say(headline(answer), "bold")
     if isinstance(answer["p_wipe"], str):
-        say(
-            f"Exactly: {answer['models_slain']['mean']} models slain, and {answer['p_wipe']} to wipe."
-        )
+        say(f"Exactly: {answer['models_slain']['mean']} slain; {answer['p_wipe']} to wipe.")
     show_working(answer)
     say()
     header = ["", "Attacks", "Hits", "Wounds", "Unsaved", "Wounds lost", "Slain"]
@@ -95,7 +93,8 @@ def show_working(answer: Answer) -> None:
         by_roll: dict[str, list[str]] = {}
         for save in batch["saves"]:
             saving = f"save {save['needs']}+" if save["needs"] else "no save"
-            line = f"{hit}, {_roll('wound', batch['wound'])}, {saving}: {_tidy(save['per_attack'])} an attack"
+            rolls = f"{hit}, {_roll('wound', batch['wound'])}, {saving}"
+            line = f"{rolls}: {_tidy(save['per_attack'])} an attack"
             by_roll.setdefault(line, []).append(save["group"])
         for line, groups in by_roll.items():
             say(f"    {line}" + f" ({', '.join(groups)})" * (len(by_roll) > 1))

@@ -93,12 +93,12 @@ class Given:
     def by_name(
         self, attacker: str, target: str, *, reverse: bool = False, **more: Any
     ) -> Scenario:
-        """Two datasheets. `reverse` has the target attack, with none of the flags that are one-way."""
+        """Two datasheets. `reverse` has the target attack, without the one-way flags."""
         from oddsmith.datasheets.store import open_catalogue
 
         self._refuse(
             _PROFILE,
-            "describes a profile, but the datasheets have their own. Use --save-scenario and edit the file",
+            "describes a profile, but datasheets have their own. Edit a --save-scenario file",
         )
         request = self._set("names") | more | {"attacker": attacker, "target": target}
         for key in ("attacker_army", "target_army"):

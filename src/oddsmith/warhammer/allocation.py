@@ -145,7 +145,7 @@ class Allocation:
     def orders(
         self, lost: Sequence[int], preference: Preference, precision: Order = ()
     ) -> list[Order]:
-        """The orders that may be declared for a batch's saves: every legal one, or the preferred."""
+        """The orders to consider for a batch's saves: every legal one, or the preferred."""
         tiers = self._standing(lost)
         key = (tiers, preference, precision)
         if key not in self._orders:
@@ -212,7 +212,7 @@ class Allocation:
         """Refuse to compare more orders than can be."""
         if orders > MAX_ORDERS:
             raise LimitError(
-                f"the groups have more than {MAX_ORDERS:,} legal orders to compare. Declare one, or "
+                f"the groups have more than {MAX_ORDERS:,} legal orders. Declare one, or "
                 "name a heuristic such as 'best-save-first'.",
                 field="order",
             )

@@ -65,6 +65,7 @@ class Compiler:
             rule_of(scenario.target),
             *(rule_of(effect, effect.name, shared=True) for effect in carried),
         ]
+        self._defences = self._rules[len(self._rules) - len(scenario.target.effects) :]
         self._group_rules = [
             [rule_of(group), *(rule_of(effect, effect.name) for effect in group.effects)]
             for group in scenario.target.groups
@@ -276,7 +277,9 @@ class Compiler:
         ruleset, weapon = self.ruleset, matchup.weapon
         ap, direct = _ap(weapon, unit), weapon.mortal_on is not None
         psychic = ("fnp_psychic",) if "psychic" in unit else ()
-        weapons_own = Harm(None, prod(unit["multiply_damage"]), unit.dice("damage_modifier"))
+        attackers = (dict(rule.changes) for rule in unit.rules if rule not in self._defences)
+        set_to = min((own["set_damage"] for own in attackers if "set_damage" in own), default=None)
+        weapons_own = Harm(set_to, prod(unit["multiply_damage"]), unit.dice("damage_modifier"))
         rows, applied = [], []
         for pool in self.target.pools:
             facing = matchup._replace(group=pool.group)
@@ -286,10 +289,9 @@ class Compiler:
                 pool.group.save, ap, settings, ruleset, facing
             )
             if better := unit.total("critical_ap"):
-                sharper = _for_group(unit, rules, known | {"ap": ap - better}, facing, ruleset)
-                critical_needs = rolls.save_needed(
-                    pool.group.save, ap - better, sharper, ruleset, facing
-                )
+                sharp = _ap(weapon, unit, better)
+                sharper = _for_group(unit, rules, known | {"ap": sharp}, facing, ruleset)
+                critical_needs = rolls.save_needed(pool.group.save, sharp, sharper, ruleset, facing)
             harm = Harm(
                 min(settings["set_damage"], default=None),
                 weapons_own.multiplier,
@@ -365,8 +367,8 @@ def _for_group(
     return settings
 
 
-def _ap(weapon: Weapon, settings: Settings) -> int:
-    return min(0, weapon.ap - settings.total("improve_ap") + settings.total("worsen_ap"))
+def _ap(weapon: Weapon, settings: Settings, better: int = 0) -> int:
+    return min(0, weapon.ap - better - settings.total("improve_ap") + settings.total("worsen_ap"))
 
 
 def _policy(permission: str, fish: bool | None) -> str:

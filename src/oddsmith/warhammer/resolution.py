@@ -102,6 +102,11 @@ def caveats(program: Program) -> list[str]:
             "Models that allocate as one group take damage differently. The defender puts them in "
             "order before the saves are rolled, and does not pick again for each die."
         )
+    if any(turn.first.seen_early for turn in program.turns):
+        notes.append(
+            "A batch with a single re-roll or a random Strength is rolled together, so all its "
+            "wounds are known before any is allocated."
+        )
     if any(batch.single_damage_rerolls for batch in batches):
         notes.append("A single damage re-roll is spent on the first roll that is below average.")
     if (

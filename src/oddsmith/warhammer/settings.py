@@ -53,7 +53,10 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
             f"{name or 'an effect'} tests 'save', so it can only change saves and damage."
         )
     rank = max((term.rank for term in terms), default=conditions.GIVEN)
-    by_group = groupwise and (reads_save or bool(predicates))
+    # A critical wound may have a better AP, so a save that depends on AP is settled for each pool.
+    reads_ap = any("ap" in (term.subject, term.other) for term in terms)
+    per_pool = reads_ap and all(field in ("save_modifier", "invuln") for field, _ in changes)
+    by_group = groupwise and (reads_save or per_pool or bool(predicates))
     return Rule(name, changes, terms, predicates, rank, by_group, shared)
 
 

@@ -223,7 +223,7 @@ class Blows:
         return self._strike(state, pool, harm, spill, [h.fnp if feels else 7 for h in harms])
 
     def _after_save(self, stages: Sequence[Roll], index: int, skips: tuple[str, ...]) -> Outcomes:
-        """The dice that one failed save becomes, in order: for each, whether it allows Feel No Pain."""
+        """The dice that one failed save becomes, in order: does each allow Feel No Pain?"""
         if index == len(stages):
             return {("feel-no-pain" not in skips,): 1}
         roll, onward = stages[index], self._after_save(stages, index + 1, skips)

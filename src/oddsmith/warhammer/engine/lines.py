@@ -250,7 +250,7 @@ class LineResponse:
             routes, parents, legs = (list(column) for column in zip(*kept, strict=True))
 
     def _register(self, states: tuple[State, State], track: int, stretch: _Stretch) -> None:
-        """Number the states that a leg can reach. Unreachable positions keep state 0, at no chance."""
+        """Number the states that a leg can reach. Unreachable positions stay at -1."""
         before, after = states
         columns = self._columns.get(track)
         if columns is None:

@@ -1,4 +1,4 @@
-"""A whole attack: batches in order, run backwards for the best defence and forwards for the odds."""
+"""A whole attack: batches run backwards for the best defence and forwards for the odds."""
 
 from collections.abc import Mapping, Sequence
 from math import prod
@@ -98,7 +98,7 @@ class Turn:
             r.held for r in rows
         ):
             raise InputError(
-                f"{salvo.name} holds wounds back, and its damage changes as the target's models die. "
+                f"{salvo.name} holds wounds back, and its damage changes as models die. "
                 "That is not modelled: set recheck_target = false.",
                 field="ruleset",
             )
@@ -181,7 +181,7 @@ class Program:
         self._choices: tuple[list[Any], list[Any]] | None = None
 
     def backward(self, values: Array) -> Array:
-        """[start, measure] from [end state, measure], the criteria first. Fixes the best defence."""
+        """[start, measure] from [end state, measure], criteria first. Fixes the best defence."""
         criteria = len(self.engine.criteria)
         values, held_choices = through_held(self.held, values, criteria)
         choices: list[Any] = []
@@ -212,7 +212,7 @@ class Program:
         return self._choices
 
     def run(self, tally: str = "", only: int | None = None, chances: Array | None = None) -> Array:
-        """[state, tally] at the end, counting in every batch, or `only` in one and from there on."""
+        """[state, tally] at the end, counting in every batch, or from and in `only` one."""
         choices, held_choices = self.choices
         going = self.engine.numbers.array([[[1]]]) if chances is None else chances
         for number in range(only or 0, len(self.turns)):
@@ -224,7 +224,7 @@ class Program:
         return going[:, 0]
 
     def trace(self) -> tuple[list[Array], list[Array], Array]:
-        """The chances of each batch's starts, each batch's unsaved wounds, and of the end states."""
+        """The chances of each batch's starts, of its unsaved wounds, and of the end states."""
         going = self.engine.numbers.array([[[1]]])
         starts, unsaved, ends = [], [], None
         for number, turn in enumerate(self.turns):

@@ -90,7 +90,7 @@ def best_attack(engine: Engine, everything: bool = False) -> Attack:
         better = next(own for own, rival in plays if rival is play)
         picks, settled = better, settled + 1 if better == picks else 1
     note = (
-        f"There are {loadouts.size:,} choices of weapons, too many to try them all. No single change "
+        f"There are {loadouts.size:,} choices of weapons, too many to try. No single change "
         "improves the one shown, and its odds are exact."
     )
     return Attack(defend(engine, play), (note,))
@@ -119,7 +119,7 @@ def _plays(
     size = sum(prod(map(len, each)) * (factorial(len(each)) if reorder else 1) for each in options)
     if size > MAX_PLAYS:
         raise LimitError(
-            f"there are {size:,} ways to make this attack; the limit for a search is {MAX_PLAYS:,}. "
+            f"there are {size:,} ways to make this attack; a search's limit is {MAX_PLAYS:,}. "
             "Use fewer weapons, or fix their order and re-rolls."
         )
     return [
@@ -179,7 +179,7 @@ class _Contest:
         work = states * sum(keys[end[0]][0][0].offence.size for end in ends)
         if work > (MAX_WORK // 1000 if self.engine.numbers.exact else MAX_WORK):
             raise LimitError(
-                f"trying all {len(plays):,} ways to make this attack would take too long. Use fewer "
+                f"trying all {len(plays):,} ways to attack would take too long. Use fewer "
                 "weapons, fix their order and re-rolls, or declare the defender's order."
             )
 

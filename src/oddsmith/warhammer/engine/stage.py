@@ -70,20 +70,26 @@ class Resolver:
         return offence.joint(self.batch, [count], self.attacks, self.numbers)
 
     @property
-    def attack_by_attack(self) -> bool:
-        """Whether the defender chooses without having seen the later attacks' dice.
-
-        A single re-roll or a random Strength has the batch rolled together.
-        """
-        chains = self.batch.chains
+    def _sequence_matters(self) -> bool:
+        """Whether it matters that each attack is resolved before the next one's dice are seen."""
         return (
             self.ruleset.defender_sees == "attack"
             and self.each_wound
-            and self.preference is None
+            and (self.preference is None or CRITICAL_SAVE in self.now or UNSAVEABLE in self.now)
             and not self.batch.direct
-            and len(chains) == 1
-            and not any(roll.single_rerolls for roll in chains[0])
         )
+
+    @property
+    def seen_early(self) -> bool:
+        """Whether a single re-roll or a random Strength has such a batch rolled together."""
+        chains = self.batch.chains
+        coupled = len(chains) > 1 or any(roll.single_rerolls for roll in chains[0])
+        return coupled and self._sequence_matters
+
+    @property
+    def attack_by_attack(self) -> bool:
+        """Whether the attacks are resolved one at a time."""
+        return self._sequence_matters and not self.seen_early
 
     def step(
         self, count: str, starts: Sequence[State], ends: Index, most: int, endless: bool = False

@@ -137,7 +137,7 @@ class Response(Protocol):
         """[state, column] -> [route, dice, column]"""
 
     def push(self, chances: Array, count: bool) -> Array:
-        """[route, dice, column] -> [state, failures, column]; one row of failures unless counted."""
+        """[route, dice, column] -> [state, failures, column]; failures summed unless counted."""
 
 
 class Declared:
