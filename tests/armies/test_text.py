@@ -124,12 +124,11 @@ def test_the_faction_comes_first_and_then_allies():
         ("Pikeman", "Pykeman", "model", 24, "Pikeman"),
         ("Eel Charm", "Seal Charm", "enhancement", 11, "Eel Charm"),
         ("Mist Host", "Moist Host", "detachment", None, "Mist Host"),
-        ("OTHER DATASHEETS", "maybe a skiff", "line", 29, "Sand Skiff"),
+        ("OTHER DATASHEETS", "a 2nd marsh crawler?", "line", 29, "Marsh Crawler"),
     ],
 )
 def test_what_matches_nothing_is_kept_with_its_nearest(right, wrong, kind, line, nearest):
-    text = lists.APP.replace(right, wrong)
-    army = read(text.replace("Fen Wardens", "Dune Raiders") if kind == "line" else text)
+    army = read(lists.APP.replace(right, wrong))
     assert [(u.kind, u.name, u.line, u.nearest) for u in army.unresolved] == [
         (kind, wrong, line, nearest)
     ]

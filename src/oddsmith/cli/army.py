@@ -10,6 +10,7 @@ import typer
 
 from oddsmith import api, files
 from oddsmith.cli import output
+from oddsmith.cli.data_transfer import Db
 from oddsmith.datasheets.armies import MAX_BYTES, Unresolved
 from oddsmith.datasheets.store import open_catalogue
 
@@ -33,7 +34,7 @@ def army(
     faction: Annotated[str, typer.Option(help="Use this faction, not the list's own.")] = "",
     edition: Annotated[str, typer.Option(help="Use 10e or 11e, not the list's own.")] = "",
     source: Annotated[str, typer.Option(help="Use only 40kdc, bsdata, wahapedia or user.")] = "",
-    db: Annotated[Path | None, typer.Option(help="The store's file.")] = None,
+    db: Db = None,
     as_json: output.Json = False,
 ) -> None:
     """Read an army list: its units, wargear, leaders and points.

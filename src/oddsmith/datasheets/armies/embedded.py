@@ -4,6 +4,7 @@ A roster's selections are BSData entries with every choice made. So each unit is
 a catalogue entry that allows only what was taken, and the BSData importer reads that.
 """
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -15,7 +16,7 @@ from oddsmith.datasheets.armies.selections import (
     profiles,
     walk,
 )
-from oddsmith.datasheets.importers import bsdata
+from oddsmith.datasheets.importers import read_files
 from oddsmith.datasheets.importers.bsdata_files import Node
 from oddsmith.datasheets.importers.bsdata_unit import without_tags
 from oddsmith.datasheets.importers.markup import label
@@ -40,7 +41,9 @@ def embedded_datasheets(units: Sequence[tuple[Node, Node]], edition: str) -> lis
         entry = writer.entry(top, number(top), root=True)
         entry["rules"] += writer.own_rules(force)
         catalogue["selectionEntries"].append(entry | {"id": f"unit {index}"})
-    [imported] = bsdata.read(catalogues | {"system": writer.system})
+    trees = [{"gameSystem": writer.system}, *({"catalogue": each} for each in catalogues.values())]
+    made = {f"part {n}.json": json.dumps(tree).encode() for n, tree in enumerate(trees)}
+    [imported] = read_files(made, "the roster")
     sheets = []
     for index, (_, top) in enumerate(units):
         name = without_tags(label(top["name"]))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from oddsmith.datasheets.armies.army import Army, ArmyUnit
-from oddsmith.datasheets.armies.names import closest, loose, stems
+from oddsmith.datasheets.armies.names import closest, is_rank, loose, stems
 from oddsmith.datasheets.catalogue import Selection
 from oddsmith.errors import InputError, shown
 from oddsmith.reading import tidy
@@ -120,7 +120,7 @@ def _selection(army: Army, members: list[ArmyUnit], notes: tuple[str, ...] = ())
         )
     # Wargear and enhancements that match nothing stay in the selection, and are reported from it.
     lines = [str(each) for each in problems if each.kind not in {"wargear", "enhancement"}]
-    lines += [f"{option!r} is not applied" for option in unit.options]
+    lines += [f"{option!r} is not applied" for option in unit.options if not is_rank(option)]
     return Selection(
         unit.datasheet,
         unit.squads,

@@ -3,22 +3,37 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from oddsmith.datasheets.armies.army import Unresolved
 from oddsmith.datasheets.armies.names import closest, loose, stems
 from oddsmith.datasheets.armies.written import Entry, Item, Line, Models
 from oddsmith.datasheets.catalogue import Squad
-from oddsmith.datasheets.records import Datasheet
+from oddsmith.datasheets.records import Datasheet, Wargear
 
 _JOINT = re.compile(r"(?i)( with | w/ | and | & | ?\(|, |\))")
 _MOST_PARTS = 12
+_BARE_HANDS = "Close combat weapon"
+# Lists name the drone, its weapon or both, and not every source records that they go together.
+_DRONES = {
+    "Gun Drone": "Twin pulse carbine",
+    "Missile Drone": "Missile pod",
+    "MV15 Gun Drone": "Twin pulse blaster",
+    "Recon Drone": "Drone burst cannon",
+}
+_EQUIPS = re.compile(r"(?i)bearer is equipped with (?:1|one|an?) (.+?)(?:\.|,| and |$)")
 
 
 class _Part(NamedTuple):
     item: Item
     carried: bool = False
     """It is written as belonging to the part before it, as in "Drone with carbine"."""
+
+
+def _punch(item: Wargear) -> tuple[int, ...]:
+    weapon = item.profiles[0]
+    return weapon.damage.max, -weapon.ap, weapon.strength.max, weapon.attacks.max
 
 
 class Loadout:
@@ -43,14 +58,29 @@ class Loadout:
                 for name in {loose(profile.name), loose(profile.name.split(" - ")[0])}:
                     self.owners.setdefault(name, []).append(item.name)
         self.abilities = {loose(each.name): each.name for each in sheet.abilities} if sheet else {}
+        self.carriers = self._carriers()
+        self.lacking: set[str] = set()
+        """The loose names of the wargear that the datasheet does not have."""
         self.squads = tuple(self._squad(models) for models in self._groups())
+
+    def _carriers(self) -> dict[str, str]:
+        """Each item that has no profile of its own but brings a weapon, and that weapon."""
+        weapons = dict(_DRONES)
+        for ability in self.sheet.abilities if self.sheet else ():
+            if (match := _EQUIPS.search(ability.text)) and loose(match[1]) in self.items:
+                weapons[ability.name] = match[1]
+        return {
+            loose(name): weapon
+            for name, weapon in weapons.items()
+            if self.items.get(loose(name)) not in self.weapons
+        }
 
     def _groups(self) -> list[Models]:
         """The unit's models, each with its wargear. The first take what is listed under none."""
         entry = self.entry
         groups, spare = [], list(entry.wargear)
         for models in entry.models:
-            if self._is_wargear(models.name) and not self._is_model(models.name):
+            if self.sheet and self._is_wargear(models.name) and not self._is_model(models.name):
                 spare += [Item(models.name, models.count, models.line), *models.wargear]
             else:
                 groups.append(Models(models.name, models.count, models.line, [*models.wargear]))
@@ -83,12 +113,10 @@ class Loadout:
         return [Models(entry.name, size, entry.line)]
 
     def _is_wargear(self, name: str) -> bool:
-        return loose(name) in self.items or loose(name) in self.owners
+        return any(loose(name) in known for known in (self.items, self.owners, self.carriers))
 
     def _is_model(self, name: str) -> bool:
-        if self.sheet:
-            return any(loose(name) == loose(kind) for kind in self.kinds)
-        return False
+        return any(loose(name) == loose(kind) for kind in self.kinds)
 
     def _squad(self, models: Models) -> Squad:
         kind = self._kind(models)
@@ -101,7 +129,7 @@ class Loadout:
         if not items:
             return Squad(kind, models.count)
         parts = [part for item in self._rejoined(items) for part in self._parts(item)]
-        return Squad(kind, models.count, self._counts(parts, models.count))
+        return Squad(kind, models.count, self._counts(parts, kind, models.count))
 
     def _kind(self, models: Models) -> str:
         """The datasheet's name for these models. Builders shorten it, or add the loadout."""
@@ -138,7 +166,7 @@ class Loadout:
         """Split "A with B and C" at each joint that is not inside a known name."""
         pieces = _JOINT.split(item.name)
         known = self._is_wargear(item.name) or loose(item.name) in self.abilities
-        if known or not self.sheet or len(pieces) > 2 * _MOST_PARTS:
+        if known or len(pieces) > 2 * _MOST_PARTS:
             yield _Part(item)
             return
         parts, start = [], 0
@@ -157,24 +185,58 @@ class Loadout:
         else:
             yield _Part(item)
 
-    def _counts(self, parts: list[_Part], models: int) -> dict[str, int]:
+    def _counts(self, parts: list[_Part], kind: str, models: int) -> dict[str, int]:
         counts: Counter[str] = Counter()
         listed = {self.items.get(loose(part.item.name)) for part in parts}
+        borne = [loose(self.carriers.get(loose(part.item.name), "")) for part in parts]
+        own = [
+            part
+            for part in parts
+            if (key := loose(part.item.name)) not in borne
+            and not (part.carried and any(weapon.endswith(key) for weapon in borne))
+        ]
         above = ""
-        for item, carried in self._without_echoes(parts, models):
+        for item, carried in self._without_echoes(own, models):
             key = loose(item.name)
             owners = self.owners.get(key, [])
-            if carried and not owners and key not in self.items:
-                # "Drone with cannon" is short for the datasheet's "Drone cannon".
-                near = (name for name in self.owners if name.endswith(key))
-                owners = [owner for name in near for owner in self.owners[name] if owner == above]
             if (carried and above in owners) or (key not in self.items and listed & {*owners}):
                 continue  # The item that has this weapon is counted already.
             above = self.items.get(key) or next(iter(owners), None) or self.abilities.get(key, "")
-            if self.sheet and not above:
-                self._miss("wargear", item.name, item.line, closest(item.name, self.items.values()))
-            counts[above or item.name] += item.count
+            if weapon := self.carriers.get(key):
+                counts[self._borne(weapon, item)] += item.count
+            if above or not weapon:
+                counts[above or self._unknown(item, kind, listed)] += item.count
         return dict(counts)
+
+    def _borne(self, weapon: str, carrier: Item) -> str:
+        if self.sheet and loose(weapon) not in self.items:
+            self.lacking.add(loose(weapon))
+            self.notes.append(
+                f"the {self.sheet.source} data lacks the {weapon} of its {carrier.name}, so that "
+                f"is not fired (`oddsmith data fetch bsdata-{self.sheet.edition}` may add it)"
+            )
+        return self.items.get(loose(weapon), weapon)
+
+    def _unknown(self, item: Item, kind: str, listed: set[str | None]) -> str:
+        """The item's name, unless it can only be a default weapon that has been renamed since."""
+        if not self.sheet:
+            return item.name
+        default = {key for m in self.sheet.models if m.name == kind for key in m.wargear}
+        weapons = [each for each in self.sheet.wargear if each.profiles]
+        left = [each for each in weapons if each.key in default and each.name not in listed]
+        if loose(item.name) == loose(_BARE_HANDS):
+            melee = [each for each in weapons if all(profile.melee for profile in each.profiles)]
+            left = [each for each in left if each is min(melee, key=_punch, default=None)]
+        elif all(each.key in default for each in weapons):
+            left = [each for each in left if set(stems(each.name)) & set(stems(item.name))]
+        else:
+            left = []
+        if len(left) == 1:
+            self.notes.append(f"{item.name!r} was taken to be the datasheet's {left[0].name!r}")
+            return left[0].name
+        self.lacking.add(loose(item.name))
+        self._miss("wargear", item.name, item.line, closest(item.name, self.items.values()))
+        return item.name
 
     def _without_echoes(self, parts: list[_Part], models: int) -> list[_Part]:
         """A repeated name is a second weapon if the datasheet allows one, and else an echo."""
@@ -186,7 +248,7 @@ class Loadout:
             total = sum(p.item.count for p, k in zip(parts, keys, strict=True) if k == key)
             after_carrier = any(
                 now == key and (self.items.get(before) not in self.weapons or key not in self.items)
-                for before, now in zip(keys, keys[1:], strict=False)
+                for before, now in pairwise(keys)
             )
             if key not in keys[:index] or not after_carrier or total <= models * self._most(key):
                 kept.append(part)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from oddsmith.reading import name_key
 
-_SPELLINGS = {"armor": "armour", "w": "with", "the": "", "and": "", "legends": "", "crucible": ""}
+_SPELLINGS = {"armor": "armour", "w": "with", "the": "", "and": ""}
 
 
 @lru_cache(maxsize=16384)
@@ -17,20 +17,27 @@ def stems(name: str) -> tuple[str, ...]:
     >>> stems("The Mist Harpies w/ Axes [Legends]") == stems("mist harpy with axe")
     True
     """
-    words = (_SPELLINGS.get(word, word) for word in name_key(name).split())
+    bare = name_key(re.sub(r"(?i)[(\[](?:legends|upgrade)[)\]]", "", name))
+    words = (_SPELLINGS.get(word, word) for word in bare.split())
     return tuple(_singular(word) for word in words if word)
 
 
 def _singular(word: str) -> str:
-    if len(word) < 4:
+    if len(word) < 3:
         return word
-    word = re.sub(r"ies$", "y", word)
+    for plural, single in (("ies", "y"), ("ves", "f"), ("men", "man")):
+        word = re.sub(f"{plural}$", single, word)
     return re.sub(r"(?<!s)[sz]$", "", word).removesuffix("e")
 
 
 def loose(name: str) -> str:
     """What every builder's spelling of one name shares. "Chain sword" is "Chainswords"."""
     return "".join(stems(name))
+
+
+def is_rank(option: str) -> bool:
+    """Whether a choice such as "Night Hunt Character" makes its unit a Character."""
+    return name_key(option).endswith(" character")
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

@@ -9,7 +9,7 @@ from oddsmith.datasheets.armies.army import Army, ArmyUnit, Unresolved
 from oddsmith.datasheets.armies.attachments import attach
 from oddsmith.datasheets.armies.formats import read_roster
 from oddsmith.datasheets.armies.loadout import Loadout
-from oddsmith.datasheets.armies.names import closest, loose, stems
+from oddsmith.datasheets.armies.names import closest, is_rank, loose, stems
 from oddsmith.datasheets.armies.written import Entry, Roster
 from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.datasheets.catalogue import Entry as Indexed
@@ -29,7 +29,7 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
     faction, asked, source = lookup.read_scope(*scope)
     roster = read_roster(content)
     edition = asked or roster.edition or EDITIONS[0]
-    notes = list(roster.notes)
+    notes = []
     if not asked and not roster.sure_of_edition:
         other = next(each for each in EDITIONS if each != edition)
         notes.append(
@@ -46,9 +46,10 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
         notes.append("The profiles are the list's own, as they were when it was exported.")
     elif not finder.index:
         army.no_profiles = _how_to_get(edition, source)
-    for number, entry in enumerate(roster.entries, 1):
-        sheet = entry.datasheet if carried else finder.datasheet(entry.name)
-        _add_unit(army, number, entry, sheet, finder)
+    own = [[entry.datasheet] for entry in roster.entries if carried and entry.datasheet]
+    found = own or finder.datasheets([entry.name for entry in roster.entries])
+    for number, (entry, sheets) in enumerate(zip(roster.entries, found, strict=True), 1):
+        _add_unit(army, number, entry, sheets, finder)
     rules = [] if carried else finder.abilities(army)
     _match_detachments(army, roster, rules)
     _match_enhancements(army, roster, rules)
@@ -95,7 +96,7 @@ class _Finder:
             for name in dict.fromkeys(loose(entry.name) for entry in roster.entries)
             for home in dict.fromkeys((e.source, e.faction) for e in self.named.get(name, ()))
         )
-        names = [*self.hints, *(kin for hint in self.hints for kin in lookup.kin(hint)[:2])]
+        names = [*self.hints, *(kin for hint in self.hints for kin in lookup.kin(hint))]
         self.own = list(
             dict.fromkeys(f for name in names for f in factions if _same_faction(name, f))
         )
@@ -108,7 +109,6 @@ class _Finder:
             homes.sort(key=lambda home: (-self.votes[home], home[1] not in self.own))
             self.own += [faction for _, faction in homes[:1] if faction not in self.own]
         self.faction = next(iter([*stated, *self.own]), "")
-        self.found: dict[str, Datasheet | None] = {}
 
     def _rank(self, line: Indexed) -> tuple[int, ...]:
         own = line.faction in self.own
@@ -123,14 +123,18 @@ class _Finder:
             -len(kin),
         )
 
-    def datasheet(self, name: str) -> Datasheet | None:
-        """The best datasheet of this name. A whole one beats an incomplete one of its faction."""
-        if name not in self.found:
+    def datasheets(self, names: Sequence[str]) -> list[list[Datasheet]]:
+        """For each name, its datasheets, the best first. A whole one beats an incomplete one."""
+        wanted = []
+        for name in names:
             lines = sorted(self.named.get(loose(name), ()), key=self._rank)
-            keys = [e.key for e in lines if self._rank(e)[:2] == self._rank(lines[0])[:2]]
-            sheets = lookup.corrected(self.catalogue, keys)
-            self.found[name] = min(sheets, key=lambda sheet: bool(sheet.incomplete), default=None)
-        return self.found[name]
+            wanted.append([e.key for e in lines if self._rank(e)[:2] == self._rank(lines[0])[:2]])
+        keys = list(dict.fromkeys(key for each in wanted for key in each))
+        sheets = dict(zip(keys, lookup.corrected(self.catalogue, keys), strict=True))
+        return [
+            sorted((sheets[key] for key in each), key=lambda sheet: bool(sheet.incomplete))
+            for each in wanted
+        ]
 
     def rivals(self, sheet: Datasheet) -> list[str]:
         """The other factions that an ally might have come from."""
@@ -161,10 +165,32 @@ def _same_faction(hint: str, faction: str) -> bool:
     return set(stems(hint.split(" - ")[-1])) == set(stems(faction.split(" - ")[-1]))
 
 
+def _fitted(entry: Entry, sheets: list[Datasheet], echoes: bool) -> Loadout:
+    """The unit on the first datasheet. A weapon that it lacks may come from another source's."""
+    sheet = sheets[0] if sheets else None
+    loadout = Loadout(entry, sheet, echoes=echoes)
+    borrowed = {
+        loose(item.name): (other.source, item.replace(id=""))
+        for other in sheets[:0:-1]
+        for item in other.wargear[::-1]
+        if item.profiles
+        and loose(item.name) in loadout.lacking
+        and sheets[0].source not in (other.source, "user")
+    }.values()
+    if sheet and borrowed:
+        sheet = sheet.replace(wargear=(*sheet.wargear, *(item for _, item in borrowed)))
+        loadout = Loadout(entry, sheet, echoes=echoes)
+        loadout.notes += [f"its {item.name} is from the {src} data" for src, item in borrowed]
+    return loadout
+
+
 def _add_unit(
-    army: Army, number: int, entry: Entry, sheet: Datasheet | None, finder: _Finder
+    army: Army, number: int, entry: Entry, sheets: list[Datasheet], finder: _Finder
 ) -> None:
-    loadout = Loadout(entry, sheet, echoes=army.format in _ECHOING_FORMATS)
+    loadout = _fitted(entry, sheets, army.format in _ECHOING_FORMATS)
+    sheet = loadout.sheet
+    if sheet and any(map(is_rank, entry.options)) and "Character" not in sheet.keywords:
+        sheet = sheet.replace(keywords=(*sheet.keywords, "Character"))
     unit = ArmyUnit(
         number,
         sheet.name if sheet else entry.name,
@@ -174,10 +200,15 @@ def _add_unit(
         tuple(dict.fromkeys(loadout.enhancements)),
         tuple(entry.options),
         entry.warlord,
-        notes=loadout.notes,
+        notes=list(dict.fromkeys(loadout.notes)),
     )
     army.units.append(unit)
     army.unresolved += [problem._replace(unit=number) for problem in loadout.unresolved]
+    carried = [item.name for item in sheet.wargear] if sheet else []
+    army.unresolved += [
+        Unresolved("line", text, line or None, text, closest(text, carried), number)
+        for line, text in entry.unread
+    ]
     if entry.points is None:
         unit.notes.append("the list gives no points")
     if sheet is None and finder.index:
@@ -185,7 +216,7 @@ def _add_unit(
         army.unresolved.append(
             Unresolved("unit", entry.name, line.number or None, line.text, near, number)
         )
-    elif sheet and sheet is not entry.datasheet and (rivals := finder.rivals(sheet)):
+    elif sheet and sheets[0] is not entry.datasheet and (rivals := finder.rivals(sheet)):
         unit.notes.append(f"taken from {sheet.faction}; it is also in {', '.join(rivals)}")
 
 

@@ -11,14 +11,14 @@ from oddsmith.errors import InputError, shown
 def number(node: Node) -> int:
     """How many were taken in all, not for each of its parent."""
     try:
-        return reading.whole(node.get("number", 1), 0, MAX_COUNT)
+        return reading.whole(node.get("number", 1), -MAX_COUNT, MAX_COUNT)
     except InputError as error:
         raise InputError(f"the number of {shown(node['name'])}: {error}") from None
 
 
 def children(node: Node) -> list[Node]:
-    """The selections directly below it."""
-    return [child for child in node.get("selections", ()) if number(child)]
+    """The selections directly below it, without those of which none, or fewer, were taken."""
+    return [child for child in node.get("selections", ()) if number(child) > 0]
 
 
 def walk(node: Node) -> Iterator[Node]:

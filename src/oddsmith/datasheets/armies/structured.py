@@ -109,6 +109,12 @@ def _roster(tree: Node, roster: Roster) -> Roster:
 def _entry(top: Node) -> Entry:
     name = label(top["name"])
     entry = Entry(name, Line(0, name), round(sum(map(points, walk(top)))))
+    entry.unread = [
+        Line(0, f"{number(child)}x {label(child['name'])}")
+        for node in walk(top)
+        for child in node.get("selections", ())
+        if number(child) < 0
+    ]
     alone = not any(is_model(node) for child in children(top) for node in walk(child))
     if alone or (top["type"] == "model" and any(map(_weapons, _carried(top)))):
         _add_models(entry, top)

@@ -5,6 +5,7 @@ ends up in the header, in a unit, or among the unread lines.
 """
 
 import re
+from itertools import pairwise
 
 from oddsmith.datasheets.armies import wargear_lines
 from oddsmith.datasheets.armies.wargear_lines import POINTS, Row
@@ -120,6 +121,8 @@ def _read_header(roster: Roster, rows: list[Row]) -> list[Row]:
     for index, row in enumerate(rows):
         text, following = row.text, rows[index + 1] if index + 1 < len(rows) else None
         priced = _PRICED.fullmatch(text)
+        made_up_heading = roster.format == "WarOrgan" and _starts_unit(following)
+        made_up_heading = made_up_heading and bool(roster.detachments)
         if text.startswith("#"):
             if priced and "++" in text:
                 roster.points = _points(priced["points"])
@@ -139,7 +142,7 @@ def _read_header(roster: Roster, rows: list[Row]) -> list[Row]:
             if not roster.name:
                 _read_title(roster, [line.text for line in bare], priced)
                 bare = []
-        elif _is_section(text) or _ATTACHED.fullmatch(name_key(text)) or (roster.format == "WarOrgan" and roster.detachments and _starts_unit(following)):
+        elif _is_section(text) or _ATTACHED.fullmatch(name_key(text)) or made_up_heading:
             break
         else:
             bare.append(row.line)
@@ -222,13 +225,14 @@ def _read_units(roster: Roster, rows: list[Row]) -> None:
         elif text.isupper() and _starts_unit(following) and _is_apart(row, current):
             current, block, section = None, None, key
         else:
-            roster.unread.append(row.line)
+            within = current is not None and not _is_apart(row, current)
+            (roster.entries[-1] if within else roster).unread.append(row.line)
     flat = all(len({row.depth for row in unit}) < 2 for unit in details)
     # Only the layout that bullets the first weapon alone has "2x" lines under a bullet.
     paired = flat and any(
         above.bulleted and not row.bulleted and re.match(r"\d+x ", row.text)
         for unit in details
-        for above, row in zip(unit, unit[1:], strict=False)
+        for above, row in pairwise(unit)
     )
     for entry, unit in zip(roster.entries, details, strict=True):
         wargear_lines.read_details(entry, unit, prose=roster.format == "WarOrgan", paired=paired)

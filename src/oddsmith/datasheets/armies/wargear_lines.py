@@ -156,7 +156,7 @@ def _remark(entry: Entry, text: str, line: Line) -> bool:
     if name_key(text).removeprefix("1x ") in _WARLORD:
         entry.warlord = True
     elif match := _ENHANCEMENT.fullmatch(text):
-        entry.enhancements.append(re.sub(r"(?i) ?\(upgrade\)", "", _PRICE.sub("", match[1])))
+        entry.enhancements.append(_PRICE.sub("", match[1]))
     elif (match := _ROLE.fullmatch(text)) and name_key(match[1]) in _ROLES:
         entry.role = _ROLES[name_key(match[1])]
     elif match := _LINK.fullmatch(text):

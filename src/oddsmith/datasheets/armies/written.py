@@ -67,6 +67,7 @@ class Entry:
     block: Line | None = None
     """The heading that it shares with the units that it may be attached to."""
     links: list[Link] = field(default_factory=list)
+    unread: list[Line] = field(default_factory=list)
     datasheet: Datasheet | None = None
     """The profiles that a structured file carries."""
 
@@ -87,7 +88,6 @@ class Roster:
     """The total that the list states."""
     entries: list[Entry] = field(default_factory=list)
     unread: list[Line] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def wrong_edition(name: str) -> InputError:
