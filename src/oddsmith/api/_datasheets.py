@@ -42,7 +42,7 @@ def datasheet(request: Mapping[str, Any], catalogue: Catalogue | None = None) ->
     """
     asked = _Show.read(given(request))
     switches = Switches(asked.switched_on, asked.without)
-    with catalogue_or_store(catalogue) as found:
+    with catalogue_or_store(catalogue) as found, found.at_once():
         unit = muster(found, lookup.select(found, asked.name, asked.scope), switches)
         check_switches(switches, [unit.abilities])
         notes = unit.notes()

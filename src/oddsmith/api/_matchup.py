@@ -70,7 +70,7 @@ def matchup(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> d
     """
     asked = _Request.read(given(request))
     switches, melee = Switches(asked.switched_on, asked.without), asked.melee
-    with catalogue_or_store(catalogue) as found:
+    with catalogue_or_store(catalogue) as found, found.at_once():
         attacker, target = (muster(found, each, switches) for each in _selections(found, asked))
         check_switches(switches, [attacker.abilities, target.abilities])
         weapons = attacker.weapons(melee, asked.weapons)

@@ -13,6 +13,7 @@ The way from a name to a scenario:
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -55,6 +56,9 @@ class Catalogue(Protocol):
 
     def origins(self) -> Sequence[Origin]:
         """The version and credit of each source and edition held."""
+
+    def at_once(self) -> AbstractContextManager[None]:
+        """A moment in which several calls see the same data, and cost less."""
 
 
 class Squad(NamedTuple):

@@ -1,6 +1,8 @@
 """A catalogue in memory, which JSON can hold. It needs neither DuckDB nor `wh40kdc`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from typing import Any, Self
 
 from oddsmith import reading
@@ -22,6 +24,7 @@ class Snapshot:
             "abilities": {},
             "corrections": [],
         }
+        self._shared: dict[str, dict[int, Ability]] = {}
         for each in imported:
             self._add(each.origin, each.datasheets, each.abilities)
             self._data["corrections"] += [fix.to_data() for fix in each.corrections]
@@ -64,6 +67,10 @@ class Snapshot:
 
     def entries(self) -> Sequence[Entry]:
         """Every datasheet's line, in the order of their keys."""
+        return self._entries
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
         return [
             Entry(key, s["name"], s.get("faction", ""), s["edition"], s["source"], "legends" in s)
             for key, s in sorted(self._data["datasheets"].items())
@@ -80,12 +87,17 @@ class Snapshot:
     def abilities(self, source: str, edition: str, factions: Sequence[str] | None) -> list[Ability]:
         """The abilities on no datasheet of these factions and of every faction. None: all."""
         wanted = {"", *map(reading.name_key, factions or ())}
+        read = self._shared.setdefault(place := f"{source}/{edition}", {})
         return [
-            Ability.read(data)
-            for data in self._data["abilities"].get(f"{source}/{edition}", ())
+            read.get(index) or read.setdefault(index, Ability.read(data))
+            for index, data in enumerate(self._data["abilities"].get(place, ()))
             if factions is None or reading.name_key(data.get("faction", "")) in wanted
         ]
 
     def origins(self) -> Sequence[Origin]:
         """The version and credit of each source and edition held."""
         return [Origin.read(data) for data in self._data["origins"]]
+
+    def at_once(self) -> AbstractContextManager[None]:
+        """Nothing: a snapshot never changes."""
+        return nullcontext()

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,9 @@ class _Index(NamedTuple):
     stamp: str | None
 
 
+_UNREAD = _Index(None, [], [], [], None)
+
+
 def store_path(db: Path | None = None) -> Path:
     """The path given, else `ODDSMITH_DB`, else a file in the user's data folder."""
     if chosen := db or os.environ.get("ODDSMITH_DB"):
@@ -63,7 +67,8 @@ class Store:
     def __init__(self, path: Path, *, fill: bool = True) -> None:
         self.path = path.absolute()
         self._unchecked = fill
-        self._index: _Index | None = None
+        self._index = _UNREAD
+        self._thread = threading.local()
 
     def entries(self) -> Sequence[Entry]:
         """Every datasheet's line, in the order of their keys."""
@@ -98,11 +103,27 @@ class Store:
         return [self._read(Ability, text) for (text,) in rows]
 
     @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """Have several calls share one connection. Imports wait for it, so keep it short."""
+        if hasattr(self._thread, "connection"):
+            yield
+            return
+        with self._connected() as index:
+            if not self._unchecked or index.stamp == (stamp := kdc.stamp()):
+                self._unchecked = False
+                yield
+                return
+        with _progress() as report:
+            self._save([kdc.translate(report)], stamp)
+        self._unchecked = False
+        with self._connected():
+            yield
+
+    @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A read-only connection. Imports wait for it, so keep it short."""
-        self._current()
-        with database.connect(self.path) as connection:
-            yield connection
+        """A read-only connection, to be kept short."""
+        with self.at_once():
+            yield self._thread.connection
 
     def save(self, imported: Sequence[Imported]) -> Saved:
         """Take in some imports, all or none. What is already so is not written again."""
@@ -128,27 +149,32 @@ class Store:
         except OSError:
             return object()
 
+    @contextmanager
+    def _connected(self) -> Iterator[_Index]:
+        with database.connect(self.path) as connection:
+            if self._index.seen != (seen := self._state()):
+                self._index = self._load_index(connection, seen)
+            self._thread.connection = connection
+            try:
+                yield self._index
+            finally:
+                del self._thread.connection
+
     def _current(self) -> _Index:
-        if self._index is None or self._index.seen != self._state():
-            self._index = self._load_index()
-        if self._unchecked and self._index.stamp != (stamp := kdc.stamp()):
-            with _progress() as report:
-                self._save([kdc.translate(report)], stamp)
-            self._index = self._load_index()
-        self._unchecked = False
+        if self._unchecked or self._index.seen != self._state():
+            with self.at_once():
+                return self._index
         return self._index
 
-    def _load_index(self) -> _Index:
-        with database.connect(self.path) as connection:
-            seen = self._state()
-            entries, origins, corrections = (
-                connection.execute(query).fetchall()
-                for query in (
-                    "SELECT unit_key, name, faction, edition, source, legends FROM units",
-                    "SELECT source, edition, version, credit, stamp FROM sources ORDER BY ALL",
-                    "SELECT record FROM corrections ORDER BY key",
-                )
+    def _load_index(self, connection: Connection, seen: object) -> _Index:
+        entries, origins, corrections = (
+            connection.execute(query).fetchall()
+            for query in (
+                "SELECT unit_key, name, faction, edition, source, legends FROM units",
+                "SELECT source, edition, version, credit, stamp FROM sources ORDER BY ALL",
+                "SELECT record FROM corrections ORDER BY key",
             )
+        )
         return _Index(
             seen,
             sorted(Entry(*row) for row in entries),
@@ -177,7 +203,7 @@ class Store:
                 _write(connection, *pair, stamp) for pair in zip(imported, records, strict=True)
             ]
             connection.commit()
-        self._index = None
+        self._index = self._index._replace(seen=None)
         return Saved(*(sum(count[i] for count in counts) for i in range(len(Saved._fields))))
 
 

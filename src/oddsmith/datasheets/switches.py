@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from oddsmith import reading
@@ -37,6 +38,7 @@ class Grant(NamedTuple):
     assumes: str = ""
 
 
+@lru_cache(maxsize=4096)
 def switch_key(name: str) -> str:
     """What two spellings of a switch share. A tag such as "(Aura)" may be left out."""
     return reading.name_key(re.sub(r"(?i)\((aura|psychic|upgrade)[^)]*\)", "", name))
@@ -54,6 +56,7 @@ def has_keywords(own: Iterable[str], phrase: str) -> bool:
     return negated != any(spelt(_words(one)[:12]) for one in phrase[4 * negated :].split("/"))
 
 
+@lru_cache(maxsize=4096)
 def _words(keyword: str) -> tuple[str, ...]:
     return tuple(word.removesuffix("s") for word in keyword_key(keyword).split())
 

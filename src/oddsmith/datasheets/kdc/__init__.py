@@ -2,11 +2,12 @@
 
 import zlib
 from collections.abc import Callable
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from oddsmith import __version__
 from oddsmith.datasheets.records import Imported, Origin
+from oddsmith.errors import InputError
 
 SOURCE = "40kdc"
 EDITION = "11e"
@@ -17,11 +18,20 @@ Progress = Callable[[int, int], None]
 def stamp() -> str:
     """Something that changes when the package does, or this translation of it."""
     code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.*")))
-    return f"{version('wh40kdc')} {__version__} {zlib.crc32(code):08x}"
+    # Importing the package, or even `importlib.metadata`, would slow every command.
+    spec = find_spec("wh40kdc")
+    if spec is None or spec.origin is None:
+        raise InputError("the package wh40kdc is missing. Install oddsmith again.")
+    folder = Path(spec.origin).parent
+    releases = sorted(path.stem for path in folder.parent.glob("wh40kdc-*.dist-info"))
+    size = sum(path.stat().st_size for path in folder.glob("*.json"))
+    return f"{' '.join(releases)} {size} {__version__} {zlib.crc32(code):08x}"
 
 
 def translate(progress: Progress = lambda done, total: None) -> Imported:
     """Every datasheet and ability in the installed package. This takes a few seconds."""
+    from importlib.metadata import version
+
     from wh40kdc.data.bundle import raw_data
 
     from oddsmith.datasheets.kdc.bundle import Bundle

@@ -129,7 +129,7 @@ class _Unit:
             "abilities": abilities,
             "leads": [*filter(None, leads), *leader.get("eligible_bodyguard_keywords", ())],
             "guesses": list(dict.fromkeys(self.guesses)),
-            "incomplete": self.incomplete,
+            "incomplete": list(dict.fromkeys(self.incomplete)),
         }
 
     def _rows(self) -> list[Raw]:
@@ -168,6 +168,10 @@ class _Unit:
     def _model(self, row: Raw, rows: list[Raw]) -> Raw:
         profile = self._profile_of(row, rows)
         keys = row.get("default_weapon_ids", ())
+        if not keys and (variants := row.get("loadout_variants")):
+            keys = max(variants, key=lambda variant: variant.get("max_count") or 0)["weapon_ids"]
+        if len(keys) > 4 and sum(keys == other.get("default_weapon_ids") for other in rows) > 4:
+            self.incomplete.append("the data gives every model all of the unit's weapons")
         for key in keys:
             known = (self.faction, key) in self.bundle.weapons or key in self.bundle.wargear
             if not known and not self.items[self._item(key)].profiles and key != self.unit["id"]:
@@ -275,9 +279,11 @@ class _Unit:
         else:
             totals = {total for total in found if low <= total <= high} | {low, high}
             totals |= {n for p in prices for n in (p["models"], p.get("models_max")) if n}
+        # The default is the first size priced, which is not always the smallest.
+        default = prices[0]["models"] if prices else low
         return [
             {"models": _resized(found, rows, total), "points": _price(prices, total)}
-            for total in sorted(totals)
+            for total in sorted(totals, key=lambda total: (total != default, total))
         ]
 
     def _abilities(self, rows: list[Raw], models: list[Raw]) -> list[Ability]:
