@@ -22,7 +22,8 @@ def icepool_battle(attackers, defenders):
 
     def losses(attack, defence):
         pairs = min(attack, defence)
-        slain = icepool.d6.pool(attack).sort_pair(">", icepool.d6.pool(defence)).size()
+        ours, theirs = (icepool.d6.pool(dice).highest(pairs) for dice in (attack, defence))
+        slain = ours.sort_pair(">", theirs).size()
         return slain.map(lambda n: (pairs - n, n), star=False).simplify()
 
     rounds = {(a, d): losses(a, d) for a in (1, 2, 3) for d in (1, 2)}

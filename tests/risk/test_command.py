@@ -99,7 +99,7 @@ def test_bad_requests(request_, message):
         ("--table", "chance to win"),
         ("--rounds", "One round"),
         ("6 4 --flow", "Still fighting"),
-        ("3 1 1 1", "under 0.1%"),
+        ("3 1 1 1", ": 0.0% to win"),
     ],
 )
 def test_charts_are_saved(line, title, tmp_path):

@@ -15,5 +15,5 @@ def roll_figure(answer: dict[str, Any]) -> Any:
     else:
         data, across = answer, "Result"
         subtitle = f"Mean {doubles([answer['mean']])[0]:.2f}, sd {answer['sd']:.2f}"
-    figure = styled(Figure(bars(data)), answer["expression"], subtitle, across, "Chance")
+    figure = styled(Figure(bars(data)), answer["expression"], [subtitle], across, "Chance")
     return figure.update_yaxes(tickformat=".1~%")

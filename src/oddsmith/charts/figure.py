@@ -20,11 +20,20 @@ def doubles(values: Sequence[float | str]) -> list[float]:
     return [float(Decimal(top) / Decimal(bottom or 1)) for top, _, bottom in parts]
 
 
-def styled(figure: Any, title: str, subtitle: str, across: str, up: str) -> Any:
-    """The figure with its titles, which are shown as text whatever they hold."""
+def label(chance: float) -> str:
+    """A percentage that never rounds to impossible or to certain."""
+    if 0 < chance < 0.0005 or 0.9995 <= chance < 1:
+        return "<0.1%" if chance < 0.5 else ">99.9%"
+    return f"{chance:.1%}"
+
+
+def styled(figure: Any, title: str, lines: Sequence[str], across: str, up: str) -> Any:
+    """The figure with its title and the lines below it, shown as text whatever they hold."""
+    subtitle = "<br>".join(escape(line, False) for line in lines)
     return figure.update_layout(
         template="plotly_white",
-        title={"text": escape(title, False), "subtitle": {"text": escape(subtitle, False)}},
+        title={"text": escape(title, False), "subtitle": {"text": subtitle}, "y": 0.95},
+        margin_t=80 + 16 * len(lines),
         xaxis_title=across,
         yaxis_title=up,
     )
@@ -48,23 +57,27 @@ def heat_map(
     chances: Sequence[Sequence[float | str]], rows: Sequence[Any], columns: Sequence[Any]
 ) -> Any:
     """A grid of chances, blue above a half and red below."""
+    cells = [doubles(row) for row in chances]
     grid = Heatmap(
-        z=[doubles(row) for row in chances],
+        z=cells,
         x=columns,
         y=rows,
         zmin=0,
         zmax=1,
         colorscale="RdBu",
         colorbar_tickformat=".0%",
-        texttemplate="%{z:.1%}" if len(rows) * len(columns) <= _MOST_LABELS else "",
         hovertemplate="%{y} against %{x}: %{z:.2%}<extra></extra>",
     )
+    if len(rows) * len(columns) <= _MOST_LABELS:
+        grid.update(text=[list(map(label, row)) for row in cells], texttemplate="%{text}")
     return Figure(grid)
 
 
 def save(figure: Any, path: Path) -> None:
     """Write a figure as one HTML file that needs no network."""
-    page = figure.to_html(include_plotlyjs=True, config={"displaylogo": False})
+    page = figure.to_html(
+        include_plotlyjs=True, default_height="96vh", config={"displaylogo": False}
+    )
     try:
         path.write_text(f"<!doctype html>\n{page}", encoding="utf-8")
     except OSError as error:

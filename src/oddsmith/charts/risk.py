@@ -6,9 +6,10 @@ from typing import Any
 
 from plotly.graph_objects import Bar, Figure, Scatter
 
-from oddsmith.charts.figure import BLUE, GREY, ORANGE, bars, doubles, heat_map, styled
+from oddsmith.charts.figure import BLUE, GREY, ORANGE, bars, doubles, heat_map, label, styled
 
 _WIDTHS = 24
+_BOW = 0.25
 _MOST_LABELLED = 12
 
 
@@ -21,14 +22,20 @@ def battle_figure(answer: dict[str, Any]) -> Any:
     taken.update(hovertemplate="%{x} attackers left: %{y:.2%}<extra></extra>")
     figure = Figure([held, taken]).update_layout(barmode="overlay", yaxis_tickformat=".1~%")
     across = "Defenders left (below 0) or attackers left"
-    return styled(figure, _title(answer), answer["counting"], across, "Chance")
+    return styled(figure, _title(answer), [answer["counting"], *answer["notes"]], across, "Chance")
 
 
 def table_figure(answer: dict[str, Any]) -> Any:
     """A heat map of the chance to win."""
     figure = heat_map(answer["p_win"], answer["armies"], answer["defenders"])
     title = f"The attacker's chance to win{_variants(answer)}"
-    return styled(_whole_ticks(figure), title, answer["counting"], "Defenders", "Attacking armies")
+    return styled(
+        _whole_ticks(figure),
+        title,
+        [answer["counting"], *answer["notes"]],
+        "Defenders",
+        "Attacking armies",
+    )
 
 
 def rounds_figure(answer: dict[str, Any]) -> Any:
@@ -44,7 +51,9 @@ def rounds_figure(answer: dict[str, Any]) -> Any:
         name = f"Attacker loses {lost}"
         figure.add_trace(Bar(x=pairings, y=doubles(chances), name=name, texttemplate="%{y:.1%}"))
     title = f"One round{_variants(answer)}"
-    return styled(figure, title, "The defender loses the other pairs.", "Dice", "Chance")
+    return styled(
+        figure, title, ["The defender loses the other pairs.", *answer["notes"]], "Dice", "Chance"
+    )
 
 
 def flow_figure(answer: dict[str, Any]) -> Any:
@@ -52,18 +61,17 @@ def flow_figure(answer: dict[str, Any]) -> Any:
     states, figure = answer["states"], Figure()
     lines: dict[int, list[dict[str, Any]]] = defaultdict(list)
     size = max(answer["attackers"], states[0]["defenders"])
-    gap = {"attackers": None, "defenders": None}
     for link in answer["links"]:
         width = round(sqrt(doubles([link["p"]])[0]) * _WIDTHS) + 1
-        lines[width] += [states[link["source"]], states[link["target"]], gap]
+        lines[width] += _path(states[link["source"]], states[link["target"]])
     largest = min(56, 460 / (size + 1))
     for width, points in sorted(lines.items()):
-        style = {"width": width / _WIDTHS * largest / 3, "color": "#a9b3bd"}
+        style = {"width": width / _WIDTHS * largest / 3, "color": "#b9c2cb", "shape": "spline"}
         figure.add_trace(
             Scatter(**_places(points), mode="lines", line=style, hoverinfo="skip", showlegend=False)
         )
     for ending, name, colour, side in (
-        (None, "Still fighting", GREY, "top center"),
+        (None, "Still fighting", GREY, "top left"),
         ("win", "Attacker wins", BLUE, "middle left"),
         ("loss", "Defender holds", ORANGE, "bottom center"),
     ):
@@ -79,17 +87,29 @@ def flow_figure(answer: dict[str, Any]) -> Any:
                 "opacity": 1,
             },
             customdata=chances,
-            text=[f"{p:.1%}" if p >= 0.0005 else "&lt;0.1%" for p in chances],
+            text=list(map(label, chances)),
             textposition=side,
             hovertemplate="%{y} attackers, %{x} defenders: %{customdata:.2%}<extra></extra>",
         )
         figure.add_trace(discs)
-    subtitle = "The chance of passing through each state, from the start at top right."
+    subtitle = ["The chance of passing through each state, from the start at top right."]
+    subtitle += answer["notes"]
     figure.update_layout(legend_itemsizing="constant")
-    figure.update_xaxes(zeroline=False).update_yaxes(zeroline=False)
+    figure.update_xaxes(zeroline=False, range=[-0.8, states[0]["defenders"] + 0.5])
+    figure.update_yaxes(zeroline=False)
     return styled(
         _whole_ticks(figure), _title(answer), subtitle, "Defenders left", "Attackers left"
     )
+
+
+def _path(source: dict[str, Any], target: dict[str, Any]) -> list[dict[str, Any]]:
+    """A link's points, then a gap. One that skips a state bows round it."""
+    lost, slain = (source[side] - target[side] for side in ("attackers", "defenders"))
+    middle = {
+        "attackers": source["attackers"] - lost / 2 - (_BOW if slain > 1 and not lost else 0),
+        "defenders": source["defenders"] - slain / 2 + (_BOW if lost > 1 and not slain else 0),
+    }
+    return [source, middle, target, {"attackers": None, "defenders": None}]
 
 
 def _places(states: list[dict[str, Any]]) -> dict[str, list[int | None]]:
@@ -110,6 +130,5 @@ def _variants(answer: dict[str, Any]) -> str:
 
 def _title(answer: dict[str, Any]) -> str:
     defenders = ", ".join(str(territory["defenders"]) for territory in answer["territories"])
-    chance = doubles([answer["p_win"]])[0]
-    odds = "over 99.9%" if chance > 0.999 else "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
+    odds = label(doubles([answer["p_win"]])[0])
     return f"{answer['attackers']} attackers against {defenders}{_variants(answer)}: {odds} to win"

@@ -21,11 +21,15 @@ def attack_figure(answer: dict[str, Any]) -> Any:
         title, across = f"{answer['attack']} against {answer['defence']}", ""
     figure = Figure(Bar(x=names, y=doubles(chances), marker_color=colours, texttemplate="%{y:.1%}"))
     figure.update_yaxes(tickformat=".0%", range=[0, 1])
-    return styled(figure, title, f"Underworlds, {answer['edition']}", across, "Chance")
+    return styled(figure, title, _lines(answer), across, "Chance")
 
 
 def table_figure(answer: dict[str, Any]) -> Any:
     """A heat map of the chance to hit."""
     figure = heat_map(answer["p_hit"], answer["attacks"], answer["defences"])
     figure.update_yaxes(autorange="reversed")
-    return styled(figure, "Chance to hit", f"Underworlds, {answer['edition']}", "Defence", "Attack")
+    return styled(figure, "Chance to hit", _lines(answer), "Defence", "Attack")
+
+
+def _lines(answer: dict[str, Any]) -> list[str]:
+    return [f"Underworlds, {answer['edition']}", *answer["notes"]]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from math import sqrt
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ class Distribution:
     A result is exact only when everything that went into it was.
     """
 
-    __slots__ = ("_chances", "_lowest")
+    __slots__ = ("_chances", "_lowest", "_moments")
+    _moments: tuple[Number, float] | None
     _chances: Array
     _lowest: int
 
@@ -48,8 +50,8 @@ class Distribution:
         if not (chances[0] and chances[-1]):
             possible = chances.nonzero()[0]
             chances, lowest = chances[possible[0] : possible[-1] + 1], lowest + int(possible[0])
-        chances.flags.writeable = False
-        self._chances, self._lowest = chances, lowest
+        chances.setflags(write=False)
+        self._chances, self._lowest, self._moments = chances, lowest, None
 
     @classmethod
     def from_array(cls, chances: Array, lowest: int = 0) -> "Distribution":
@@ -58,14 +60,16 @@ class Distribution:
         An array of objects is exact. Doubles are held within 0 and 1 against rounding.
         """
         made = cls.__new__(cls)
-        exact = chances.dtype == object
+        exact = chances.dtype.hasobject
         made._hold(chances.copy() if exact else np.minimum(np.maximum(chances, 0.0), 1.0), lowest)
         return made
 
     @classmethod
     def constant(cls, value: int, *, exact: bool = False) -> "Distribution":
         """A number that is certain."""
-        return cls.from_array(arithmetic(exact).array([1]), value)
+        made = cls.__new__(cls)
+        made._hold(np.ones(1, object if exact else float), value)
+        return made
 
     @classmethod
     def die(cls, sides: int, *, exact: bool = False) -> "Distribution":
@@ -93,7 +97,7 @@ class Distribution:
     @property
     def exact(self) -> bool:
         """Whether probabilities are fractions."""
-        return bool(self._chances.dtype == object)
+        return self._chances.dtype.hasobject
 
     @property
     def min(self) -> int:
@@ -108,15 +112,12 @@ class Distribution:
     @property
     def mean(self) -> Number:
         """The expected value."""
-        if self.exact:
-            weights, bottom = to_weights(self._chances)
-            return Fraction(self._outcomes() @ weights, bottom)
-        return float(self._outcomes() @ self._chances)
+        return self._mean_and_sd()[0]
 
     @property
     def sd(self) -> float:
         """The standard deviation, always a double."""
-        return self._sd(self.mean)
+        return self._mean_and_sd()[1]
 
     @property
     def pmf(self) -> tuple[Number, ...]:
@@ -139,7 +140,8 @@ class Distribution:
 
     def exactly(self, outcome: int) -> Number:
         """The chance of this outcome."""
-        return self._between(outcome, outcome)
+        place = outcome - self._lowest
+        return self._number(self._chances[place] if 0 <= place < len(self._chances) else 0)
 
     def at_most(self, outcome: int) -> Number:
         """The chance of this outcome or a lower one."""
@@ -196,13 +198,13 @@ class Distribution:
 
     def to_data(self) -> dict[str, Any]:
         """`mean`, `sd` and `pmf` as JSON holds them, and `min` if the pmf starts below 0."""
-        mean, pmf = self.mean, self._chances.tolist()
-        if self.exact:
-            pmf = ["0"] * max(self._lowest, 0) + [plain(chance) for chance in pmf]
-        elif self._lowest > 0:
-            pmf = [0.0] * self._lowest + pmf
-        data = {"mean": plain(mean), "sd": self._sd(mean), "pmf": pmf}
-        return data | {"min": self._lowest} if self._lowest < 0 else data
+        (mean, sd), pmf, zeros = self._mean_and_sd(), self._chances.tolist(), self._lowest
+        data: dict[str, Any]
+        if type(mean) is float:
+            data = {"mean": mean, "sd": sd, "pmf": [0.0] * zeros + pmf}
+        else:
+            data = {"mean": plain(mean), "sd": sd, "pmf": ["0"] * zeros + list(map(plain, pmf))}
+        return data | {"min": zeros} if zeros < 0 else data
 
     def __add__(self, other: "int | Distribution") -> "Distribution":
         """The sum of two independent results."""
@@ -239,16 +241,24 @@ class Distribution:
         )
         return f"<table><tr><th></th><th>Exactly</th><th>At least</th></tr>{rows}</table>"
 
-    def _outcomes(self) -> Array:
-        start = self._lowest
-        return np.arange(start, start + len(self._chances), dtype=self._chances.dtype)
-
-    def _sd(self, mean: Number) -> float:
+    def _mean_and_sd(self) -> tuple[Number, float]:
+        if self._moments:
+            return self._moments
+        outcomes = range(self._lowest, self._lowest + len(self._chances))
         if self.exact:  # on integer weights: adding long fractions is far slower
-            (weights, bottom), outcomes = to_weights(self._chances), self._outcomes()
-            return sqrt(Fraction((outcomes * outcomes) @ weights, bottom) - mean * mean)
-        gaps = self._outcomes() - mean
-        return sqrt((gaps * gaps) @ self._chances)
+            weights, bottom = to_weights(self._chances)
+            moments = list(map(mul, outcomes, weights.tolist()))
+            exact = Fraction(sum(moments), bottom)
+            self._moments = (
+                exact,
+                sqrt(Fraction(sum(map(mul, outcomes, moments)), bottom) - exact**2),
+            )
+        else:
+            chances = self._chances.tolist()
+            mean = sum(map(mul, outcomes, chances))
+            gaps = list(map(mean.__sub__, outcomes))
+            self._moments = mean, sqrt(sum(map(mul, map(mul, gaps, gaps), chances)))
+        return self._moments
 
     def _between(self, first: int, last: int) -> Number:
         if first <= self.min and last >= self.max:

@@ -73,15 +73,29 @@ def _exact_step(table: Round, following: Array, _: Array) -> tuple[Array, int, A
 
 
 def _double_step(table: Round, following: Array, exponents: Array) -> tuple[Array, Array, Array]:
-    scale = exponents.max(axis=1)
-    following = np.ldexp(following, exponents - scale[:, None])
     choices = np.zeros((len(following), 1), np.intp)
     if len(table.options) > 1:
-        losing = (scale[:, 0] <= scale[:, 1])[:, None]
-        harm = np.where(losing, following[..., 0], -following[..., 1])
-        costs = np.tensordot(harm, table.ways.astype(float), (1, 2))
+        largest = exponents.max(axis=1)
+        losing = largest[:, :1] <= largest[:, 1:]
+        harm = _comparable(
+            np.where(losing, following[..., 0], -following[..., 1]),
+            np.where(losing, exponents[..., 0], exponents[..., 1]),
+        )
+        costs = np.einsum("sm,rom->sro", harm, table.ways.astype(float))
         least = costs.min(axis=2, keepdims=True)
         choices = (costs <= least + _TIE * np.abs(least)).argmax(axis=2)
-    chances = chosen_ways(table, choices) / table.total
-    values, shift = np.frexp((chances[:, None] @ following)[:, 0])
+    chances = (chosen_ways(table, choices) / table.total)[..., None]
+    exponents = np.where(chances > 0, exponents, _NO_EXPONENT)
+    scale = exponents.max(axis=1)
+    values, shift = np.frexp(np.ldexp(chances * following, exponents - scale[:, None]).sum(axis=1))
     return values, np.where(values > 0, scale + shift, _NO_EXPONENT), choices
+
+
+def _comparable(values: Array, exponents: Array) -> Array:
+    """Each row as plain doubles, with vast gaps narrowed so that the smallest is not lost."""
+    order = np.argsort(-exponents, axis=1)
+    ranked = np.take_along_axis(exponents, order, axis=1)
+    gaps = np.maximum(np.diff(ranked, prepend=ranked[:, :1]), -1000 // values.shape[1])
+    narrowed = np.empty_like(exponents)
+    np.put_along_axis(narrowed, order, gaps.cumsum(axis=1), axis=1)
+    return np.asarray(np.ldexp(values, narrowed))
