@@ -276,7 +276,7 @@ class Compiler:
     ) -> tuple[Batch, list[str]]:
         ruleset, weapon = self.ruleset, matchup.weapon
         ap, direct = _ap(weapon, unit), weapon.mortal_on is not None
-        psychic = ("fnp_psychic",) if "psychic" in unit else ()
+        psychic = "psychic" in unit
         attackers = (dict(rule.changes) for rule in unit.rules if rule not in self._defences)
         set_to = min((own["set_damage"] for own in attackers if "set_damage" in own), default=None)
         weapons_own = Harm(set_to, prod(unit["multiply_damage"]), unit.dice("damage_modifier"))
@@ -298,7 +298,7 @@ class Compiler:
                 weapons_own.bonus,
                 "halve_damage" in settings,
                 settings.total("damage_reduction"),
-                settings.best("fnp", *psychic),
+                min(settings.best("fnp"), settings.best("fnp_psychic") if psychic else 7),
             )
             mortal_fnp = min(harm.fnp, settings.best("fnp_mortal"))
             devastating = Harm() if direct else harm if ruleset.devastating_reduced else weapons_own

@@ -1,7 +1,7 @@
 """Which effects apply to one weapon against one view of the target, and what they add up to."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
@@ -12,6 +12,8 @@ from oddsmith.warhammer.conditions import Term, keyword_key, parse_term
 from oddsmith.warhammer.effects import CHANGES, GROUP_CHANGES
 from oddsmith.warhammer.ruleset import Ruleset
 from oddsmith.warhammer.scenario import Matchup
+
+_NO_DICE = (Dice(),)
 
 
 class Rule(NamedTuple):
@@ -37,11 +39,11 @@ class Rule(NamedTuple):
 
 def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
     """The rule in an effect, or in the fields that a weapon, unit or group states directly."""
-    stated = CHANGES.keys() & source.model_fields_set
-    if not hasattr(source, "when"):
+    stated, fields = CHANGES.keys() & source.model_fields_set, vars(source)
+    if "when" not in fields:
         stated.discard("keywords")
-    changes = tuple([(f, value) for f in stated if (value := getattr(source, f)) != CHANGES[f]])
-    when = getattr(source, "when", ())
+    changes = tuple([(field, fields[field]) for field in stated if fields[field] != CHANGES[field]])
+    when = fields.get("when")
     if not when:
         return Rule(name, changes, shared=shared)
     terms = tuple(parse_term(part) for part in when if isinstance(part, str))
@@ -150,21 +152,18 @@ class Settings:
         """Modifiers add up."""
         return sum(self.values.get(field, ()))
 
-    def best(self, *fields: str) -> int:
+    def best(self, field: str) -> int:
         """Of several rolls needed only the lowest counts; 7 if there is none."""
-        return min([roll for field in fields for roll in self.values.get(field, ())], default=7)
+        return int(min(self.values.get(field, (7,))))
 
     def dice(self, field: str) -> Dice:
         """Bonuses of dice add up."""
-        total = Dice()
-        for dice in self.values.get(field, ()):
-            total = total.plus(dice)
+        total: Dice = reduce(Dice.plus, self.values.get(field, _NO_DICE))
         return total
 
     def widest(self, field: str, order: tuple[str, ...]) -> str:
         """Of several permissions to re-roll, the one that comes last in `order`."""
-        chosen: str = max(self.values.get(field, order[:1]), key=order.index)
-        return chosen
+        return str(max(self.values[field], key=order.index)) if field in self.values else order[0]
 
 
 def settle(

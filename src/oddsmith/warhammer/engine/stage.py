@@ -10,14 +10,15 @@ import numpy as np
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array
-from oddsmith.warhammer.allocation import Allocation, Preference, leading
+from oddsmith.warhammer.allocation import Allocation, Preference
 from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, MORTAL, SAVE, UNSAVEABLE, Batch
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows
-from oddsmith.warhammer.engine.lines import LineResponse, Lines
+from oddsmith.warhammer.engine.lines import Lines
+from oddsmith.warhammer.engine.saves import declared
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step
-from oddsmith.warhammer.engine.walk import Walk, face_weights
+from oddsmith.warhammer.engine.steps import Edges, OneAtATime, Step
+from oddsmith.warhammer.engine.walk import face_weights
 from oddsmith.warhammer.ruleset import Ruleset
 
 ATTACKS, UNSAVED = "attacks", "unsaved"
@@ -99,7 +100,9 @@ class Resolver:
         needs = batch.critical_needs if count == CRITICAL_SAVE else batch.needs
         saves = count in (SAVE, CRITICAL_SAVE)
         if saves and not self.each_wound:
-            return self._declared(starts, ends, most, needs)
+            return declared(
+                blows, allocation, self.lines, self.preference, needs, starts, ends, most
+            )
         precision = batch.precision if count != MORTAL or self.each_wound else ()
         blow = blows.failed_save
         if count == MORTAL:
@@ -130,41 +133,6 @@ class Resolver:
             return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
 
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
-
-    def _declared(
-        self, starts: Sequence[State], ends: Index, most: int, needs: tuple[int, ...]
-    ) -> Step:
-        batch, sorting, target = self.batch, self.ruleset.save_order, self.allocation.target
-        orders = [
-            self.allocation.orders(state, self.preference, batch.precision) for state in starts
-        ]
-        budget.check(self.numbers, 20 * (most + 1) * sum(map(len, orders)))
-        routes = [
-            (state, order) for state, own in zip(starts, orders, strict=True) for order in own
-        ]
-        # The group that leads decides which saves are re-rolled, or even what all of them need.
-        by_lead: dict[int, list[int]] = {needs[0]: list(range(len(routes)))}
-        if sorting == "leading" or (batch.reroll_saves == "failed" and sorting != "rolled"):
-            by_lead = {}
-            for number, (state, order) in enumerate(routes):
-                first = (*leading(order, state, target), 0)[0]
-                by_lead.setdefault(needs[max(first, ~first)], []).append(number)
-        responses: list[tuple[list[int], Response]] = []
-        for lead, numbers in by_lead.items():
-            rolls = (lead,) * len(needs) if sorting == "leading" else needs
-            weights = face_weights(lead, batch.reroll_saves)
-            mine = [routes[number] for number in numbers]
-            if self.blows.plain and (sorting == "ascending" or len(set(rolls)) == 1):
-                legs = [self.lines.line(*route) for route in mine]
-                responses.append(
-                    (
-                        numbers,
-                        LineResponse(legs, ends, most, rolls, weights, self.blows, self.lines),
-                    )
-                )
-            else:
-                responses.append((numbers, Walk(mine, ends, most, rolls, weights, self.blows)))
-        return Declared(starts, orders, responses, most, self.numbers)
 
 
 class Stage:
