@@ -1,5 +1,8 @@
 """Warhammer 40,000 attacks."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from oddsmith.warhammer.effects import Effect
 from oddsmith.warhammer.profiles import ModelGroup, OneOf, Unit, Weapon
 from oddsmith.warhammer.resolution import attack
@@ -8,6 +11,13 @@ from oddsmith.warhammer.rulebook import load_ruleset
 from oddsmith.warhammer.ruleset import Ruleset
 from oddsmith.warhammer.scenario import Matchup, Scenario, Situation
 from oddsmith.warhammer.stages import Stage
+
+if TYPE_CHECKING:
+    from oddsmith.warhammer.witness.explanation import explain
+    from oddsmith.warhammer.witness.simulation import simulate
+
+# Imported when first used, so that a plain attack does not pay for them.
+_LAZY = {"explain": "witness.explanation", "simulate": "witness.simulation"}
 
 __all__ = [
     "Effect",
@@ -22,5 +32,13 @@ __all__ = [
     "Unit",
     "Weapon",
     "attack",
+    "explain",
     "load_ruleset",
+    "simulate",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -186,6 +186,11 @@ class Allocation:
         invuln = min([pool.group.invuln or 7, self.target.unit.invuln or 7, *given])
         return pool.wounds, pool.group.save, invuln
 
+    def structure(self) -> tuple[Any, ...]:
+        """Equal for two allocations on the same pools that offer the same orders."""
+        pools = range(len(self.target.pools))
+        return tuple((self._block(pool), self.twin(pool), self.worth[pool]) for pool in pools)
+
     def _inside(self, members: list[int]) -> list[Order]:
         """The orders of one allocation group's members. Twins keep theirs: cheapest first."""
         members = sorted(members, key=self.worth.__getitem__)

@@ -42,7 +42,7 @@ class Volley(NamedTuple):
 
     copies: int
     attacks: Dice
-    reroll_up_to: int = 0
+    reroll_up_to: int = -1
     """A roll of `attacks` that totals this or less is re-rolled."""
     bonus: Dice = Dice()
     """Added afterwards. It never leaves a weapon that had an attack with none."""

@@ -1,5 +1,6 @@
 """Weapons and units."""
 
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -178,7 +179,7 @@ class Unit(DefenceRules):
     effects: Effects = ()
     extra: Extra = Field(default_factory=dict)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The groups' names; one without a name is "group 1", and so on."""
         return tuple(group.name or f"group {i}" for i, group in enumerate(self.groups, 1))

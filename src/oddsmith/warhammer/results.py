@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Number, plain
 
+_PLAIN = frozenset({str, int, float, bool, type(None)})
+
 
 class Mean(NamedTuple):
     """A total whose whole distribution was not asked for."""
@@ -103,12 +105,11 @@ def as_data(result: Any) -> Any:
     kind = type(result)
     if kind is Distribution:
         return result.to_data()
-    if kind in (str, int, float, bool) or result is None:
+    if isinstance(result, tuple | list):
+        items = [item if type(item) in _PLAIN else as_data(item) for item in result]
+        return items if kind in (tuple, list) else dict(zip(kind._fields, items, strict=True))
+    if kind in _PLAIN:
         return result
-    if kind is tuple or kind is list:
-        return [as_data(item) for item in result]
-    if isinstance(result, tuple):
-        return dict(zip(result._fields, map(as_data, result), strict=True))  # type: ignore[attr-defined]
     if kind is dict:
         return {key: as_data(item) for key, item in result.items()}
     return plain(result)

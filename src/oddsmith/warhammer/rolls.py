@@ -163,7 +163,7 @@ def extra_roll(stage: Stage, ruleset: Ruleset, matchup: Matchup) -> Roll | None:
 
 
 def reroll_up_to(dice: Dice, policy: str) -> int:
-    """The highest total of a damage or attacks roll that a policy re-rolls; 0 for none."""
+    """The highest total of a damage or attacks roll that a policy re-rolls; -1 for none."""
     if policy == "none" or not dice.sides:
-        return 0
+        return -1
     return dice.min if policy == "ones" else (dice.min + dice.max - 1) // 2

@@ -29,6 +29,7 @@ class Salvo:
         self._compiler, self._members, self.slot = compiler, members, slot
         self.tactic = tactic
         self.weapons = tuple(weapon for weapon, _ in members)
+        self._parts: dict[View, list[Compiled]] = {}
         self._batches: dict[View, Batch] = {}
 
     @property
@@ -48,7 +49,10 @@ class Salvo:
     def parts(self, view: View | None = None) -> list[Compiled]:
         """Each weapon, compiled against a view of the target: by default, the first."""
         view = view or self._compiler.target.first_view
-        return [self._compiler.compile(w, view, self.tactic, taken) for w, taken in self._members]
+        if view not in self._parts:
+            build = self._compiler.compile
+            self._parts[view] = [build(w, view, self.tactic, taken) for w, taken in self._members]
+        return self._parts[view]
 
     def batch(self, view: View) -> Batch:
         """The batch against one view of the target."""

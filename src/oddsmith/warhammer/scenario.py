@@ -1,6 +1,7 @@
 """A scenario: everything that one question about an attack needs."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -88,6 +89,11 @@ def _lines(value: object) -> tuple[str, ...]:
 Lines = Annotated[tuple[str, ...], values.read_by(_lines)]
 
 
+@cache
+def _blank(kind: type[Value]) -> Any:
+    return kind()
+
+
 class Scenario(Value):
     """Weapons, a target, and the rules and choices that they meet under."""
 
@@ -99,9 +105,9 @@ class Scenario(Value):
     goal: Annotated[str, values.read_by(_goal)] = "models"
     weapon_order: Annotated[str, values.one_of("listed", "best")] = "listed"
     weapons: Weapons
-    attacker: Unit = Field(default_factory=Unit)
+    attacker: Unit = Field(default_factory=lambda: _blank(Unit))
     target: Unit
-    situation: Situation = Field(default_factory=Situation)
+    situation: Situation = Field(default_factory=lambda: _blank(Situation))
     strike_back: Weapons = ()
     """The target's own melee weapons, for an exchange."""
 

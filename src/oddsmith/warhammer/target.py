@@ -78,10 +78,12 @@ class Target:
 
     def view(self, lost: Sequence[int]) -> View:
         """The unit as a batch that starts now sees it. A destroyed unit looks as it first did."""
+        if not self.ruleset.recheck_target and (
+            self.ruleset.allocation == "each-wound" or not self.first_view.characters
+        ):
+            return self.first_view
         alive = self.alive(lost)
         if not alive or not self.ruleset.recheck_target:
-            if self.ruleset.allocation == "each-wound":
-                return self.first_view
             return self.first_view._replace(characters=self._view(alive or (0,)).characters)
         return self._view(alive)
 

@@ -78,9 +78,6 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
 
 
 def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
-    for side in ("attacker", "defender"):
-        for effect in buffs()[side].values():
-            yield side, effect
     for turn in program.turns:
 
         def is_this(matchup: Matchup, weapon: object = turn.salvo.weapons[0]) -> bool:
@@ -89,6 +86,9 @@ def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
         for name, effect in buffs()["batch"].items():
             which = f" ({turn.salvo.name})" if len(program.turns) > 1 else ""
             yield "attacker", effect.replace(name=name + which, when=is_this)
+    for side in ("attacker", "defender"):
+        for effect in buffs()[side].values():
+            yield side, effect
 
 
 def _rolls(engine: Engine) -> list[Any]:

@@ -126,6 +126,15 @@ class Blows:
         self._damage[key] = found
         return found
 
+    def fixed_damage(self) -> list[int] | None:
+        """The wounds that a failed save costs each pool, if that is certain and above 0."""
+        batch, rules = self.batch, self.ruleset
+        if batch.damage.sides or any(harm.bonus.sides or harm.fnp < 7 for harm in batch.harm):
+            return None
+        rolled, order, final = batch.damage.bonus, rules.damage_order, rules.zero_damage_is_final
+        dealt = [damage_dealt(harm, rolled, harm.bonus.bonus, order, final) for harm in batch.harm]
+        return dealt if all(dealt) else None
+
     def marked(self, state: State, pool: int) -> State:
         """The state once a fresh model of this pool has been assigned an attack."""
         if state[pool] % self.target.pools[pool].wounds:

@@ -14,6 +14,7 @@ Going up a level splits k binomially.
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,8 @@ class Lines:
 
     def __init__(self, target: Target) -> None:
         self.target = target
+        self.kept: dict[Any, Any] = {}
+        """The steps built on these lines that may be asked for again, the latest last."""
         self.tracks: list[tuple[State, State]] = []
         self._tracks: dict[tuple[State, State], int] = {}
         self._legs: dict[tuple[State, Order], Leg] = {}
@@ -164,10 +167,10 @@ def _by_value(values: list[int]) -> list[tuple[int, Any]]:
     """Each distinct value, with an index to the places that hold it."""
     if len(set(values)) == 1:
         return [(values[0], slice(None))]
-    places: dict[int, list[int]] = {}
-    for place, value in enumerate(values):
-        places.setdefault(value, []).append(place)
-    return [(value, np.array(at)) for value, at in places.items()]
+    array = np.array(values)
+    order = array.argsort(kind="stable")
+    cuts = [0, *(np.flatnonzero(np.diff(array[order])) + 1).tolist(), len(values)]
+    return [(values[order[first]], order[first:end]) for first, end in pairwise(cuts)]
 
 
 @lru_cache(maxsize=64)
@@ -184,13 +187,12 @@ class LineResponse:
         legs: Sequence[Leg],
         ends: Index,
         most: int,
-        needs: Sequence[int],
-        weights: Sequence[int],
+        below: Sequence[int],
         blows: Blows,
         lines: Lines,
     ) -> None:
+        """`below` is each pool's chance to fail a save, in 36ths."""
         self.most, self.numbers, self._ends, self._count = most, blows.numbers, ends, len(legs)
-        below = [sum(weights[: needed - 1]) for needed in needs]
         self._levels = sorted({*below, 36})
         self._binomials = [self.numbers.binomials(most, level, 36) for level in self._levels]
         level_of = [self._levels.index(share) for share in below] + [-1]  # the last is the end's

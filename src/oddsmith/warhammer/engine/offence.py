@@ -19,6 +19,7 @@ from oddsmith.warhammer.engine import budget
 HITS, WOUNDS = "hits", "wounds"
 NEGLIGIBLE = 1e-16
 _SHORT = 24
+_NO_DICE = Dice()
 
 Polynomial = dict[tuple[int, ...], Any]
 
@@ -26,7 +27,7 @@ Polynomial = dict[tuple[int, ...], Any]
 def rerolled(dice: Dice, up_to: int, numbers: Arithmetic) -> Distribution:
     """A roll's total, when any total of `up_to` or less is rolled again."""
     first = dice.distribution(exact=numbers.exact)
-    return first.map(lambda total: first if total <= up_to else total) if up_to else first
+    return first.map(lambda total: first if total <= up_to else total) if up_to >= 0 else first
 
 
 def attacks(batch: Batch, numbers: Arithmetic) -> Distribution:
@@ -118,7 +119,7 @@ class _Attack:
         ordinary, critical, spent, fresh = chances(roll)
         nothing = {self.nothing: 1}
         parts = [(spent, nothing), (fresh, self.marked(nothing, stage))]
-        if not (roll.adds or roll.skips or roll.mortals or roll.critical_to):
+        if not _special(roll):
             ordinary, critical = ordinary + critical, 0
         if ordinary:
             parts.append((ordinary, self.passed(stage, skips, to)))
@@ -182,15 +183,31 @@ def joint(batch: Batch, counts: Sequence[str], number: Distribution, numbers: Ar
     return padded_sum([w * _for_chain(c, counts, number, numbers) for c, w in shares.items()])
 
 
+def _coin(chain: Sequence[Roll], count: str, numbers: Arithmetic) -> Any:
+    """The chance that an attack adds one to the count, if criticals are only successes."""
+    if count not in (HITS, SAVE) or any(_special(roll) or roll.single_rerolls for roll in chain):
+        return None
+    top = bottom = 1
+    for roll in chain:
+        top, bottom = top * sum(chances(roll)[:2]), bottom * 36
+        if count == HITS and roll.name == "hit":
+            return numbers.ratio(top, bottom)
+    return numbers.ratio(top, bottom) if count == SAVE else None
+
+
+def _special(roll: Roll) -> bool:
+    return bool(roll.skips or roll.critical_to) or roll.adds != _NO_DICE or roll.mortals != _NO_DICE
+
+
 def _for_chain(
     chain: Sequence[Roll], counts: Sequence[str], number: Distribution, numbers: Arithmetic
 ) -> Array:
+    if len(counts) == 1 and number.min == number.max and (odds := _coin(chain, counts[0], numbers)):
+        return _trimmed(numbers.binomial(number.min, odds), numbers)
     attack = _Attack(chain, counts, numbers)
     one = attack.die()
     if len(attack.axes) == 1 and not attack.singles:
         single = _dense(one, numbers)
-        if len(single) == 2 and number.min == number.max:
-            return _trimmed(numbers.binomial(number.min, single[1]), numbers)
         times = number.min if number.min == number.max else number
         return _trimmed(Distribution.from_array(single).repeat(times).to_array(), numbers)
     caps = [0] * len(counts) + [chain[stage].single_rerolls for stage in attack.singles]

@@ -16,6 +16,7 @@ import numpy as np
 
 from oddsmith.dice.arithmetic import Arithmetic, Array
 from oddsmith.warhammer.engine import budget
+from oddsmith.warhammer.engine.offence import padded_sum
 from oddsmith.warhammer.engine.states import Index, Moves, Options, State
 
 Edges = list[tuple[State, Any, bool]]
@@ -154,31 +155,29 @@ class Declared:
         """Each response serves some of the routes, which are every start's orders in turn."""
         self.most, self.numbers, self.options = most, numbers, Options(orders)
         self._starts, self._responses = starts, responses
-        self._routes = sum(map(len, orders))
+        self.routes = sum(map(len, orders))
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
         """See `Step`."""
         flat = values.reshape(len(values), -1)
-        budget.check(self.numbers, self._routes * (self.most + 1) * flat.shape[1])
+        budget.check(self.numbers, self.routes * (self.most + 1) * flat.shape[1])
         if len(self._responses) == 1:
             result = self._responses[0][1].pull(flat)
         else:
-            result = np.empty((self._routes, self.most + 1, flat.shape[1]), flat.dtype)
+            result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
             for routes, response in self._responses:
                 result[routes] = response.pull(flat)
-        return self.options.best(result.reshape(self._routes, -1, *values.shape[1:]), criteria)
+        return self.options.best(result.reshape(self.routes, -1, *values.shape[1:]), criteria)
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
         """See `Step`."""
         _, _, pending, tally = chances.shape
-        budget.check(self.numbers, self._routes * (self.most + 1) * pending * tally)
-        rows = self.options.spread(chances, chosen).reshape(self._routes, self.most + 1, -1)
+        budget.check(self.numbers, self.routes * (self.most + 1) * pending * tally)
+        rows = self.options.spread(chances, chosen).reshape(self.routes, self.most + 1, -1)
         if len(self._responses) == 1:
             flat = self._responses[0][1].push(rows, count)
         else:
-            flat = np.add.reduce(
-                [response.push(rows[at], count) for at, response in self._responses]
-            )
+            flat = padded_sum([response.push(rows[at], count) for at, response in self._responses])
         by_failures = flat.reshape(len(flat), -1, pending, tally)
         if tally == 1:
             return by_failures[..., 0].transpose(0, 2, 1)

@@ -6,6 +6,7 @@ model tells apart are one step. `lines` gives the same response much faster, for
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -19,6 +20,7 @@ from oddsmith.warhammer.engine.states import Index, Moves, State
 from oddsmith.warhammer.engine.steps import tallied, widened
 
 
+@cache
 def face_weights(needs: int, reroll: str) -> tuple[int, ...]:
     """The chance of each face in 36ths, after the re-rolls of a model that needs this roll."""
     again = {"none": 0, "ones": 1, "failed": needs - 1}[reroll]
