@@ -77,7 +77,8 @@ class Resolver:
             self.ruleset.defender_sees == "attack"
             and self.each_wound
             and (self.preference is None or CRITICAL_SAVE in self.now or UNSAVEABLE in self.now)
-            and not self.batch.direct
+            # Wounds that land first or last in their batch need the whole batch rolled.
+            and {DEVASTATING, MORTAL}.isdisjoint(self.now)
         )
 
     @property
