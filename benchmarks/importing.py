@@ -16,9 +16,10 @@ from oddsmith.datasheets import archives
 
 ROUNDS = 3
 PARSE = """
-import json, pathlib, time
+import gc, json, pathlib, time
 from xml.etree import ElementTree
 paths = [path for path in pathlib.Path({folder!r}).rglob("*") if path.is_file()]
+gc.disable()  # as the importer does
 start = time.perf_counter()
 trees = [
     (json.loads if path.suffix == ".json" else ElementTree.fromstring)(path.read_bytes())
@@ -65,7 +66,8 @@ def main() -> bool:
         print("skip importing: ODDSMITH_REAL_DATA names no folder of BSData archives")
         return True
     names = ("bsdata-11e.tar.xz", "bsdata-10e.tar.xz")
-    return all([met for name in names for met in measure(Path(folder, name))])
+    results = [met for name in names for met in measure(Path(folder, name))]
+    return all(results)
 
 
 if __name__ == "__main__":

@@ -124,7 +124,7 @@ class _Reading:
 
     def _aim(self, timing: str, target: str) -> None:
         """Who may use a stratagem, and when."""
-        self.phase = _only_in(timing.lower())
+        self.phase = _only_in(" ".join(timing.lower().split()))
         self.one_of_many = not re.search(r"(?i)vehicle|monster|knights|titanic|walker", target)
         if match := re.match(r"(?i)(?:one|that) (.+?) (unit|model)\b", target):
             try:

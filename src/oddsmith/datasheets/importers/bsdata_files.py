@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from oddsmith import files
 from oddsmith.datasheets import archives
 from oddsmith.datasheets.importers.markup import label
+from oddsmith.datasheets.importers.statlines import names_weapon_keyword
 from oddsmith.errors import InputError, LimitError
 
 Node = dict[str, Any]
@@ -85,6 +86,7 @@ def is_set(value: object) -> bool:
     return value is True or value == "true"
 
 
+@lru_cache(maxsize=8192)
 def is_wargear_list(name: str) -> bool:
     """False for the Crusade, Warlord and enhancement choices that hang from most units."""
     return not _NOT_WARGEAR.fullmatch(name)
@@ -227,8 +229,14 @@ class Entry:
             target = self.library.by_id.get(link["targetId"])
             if target is not None and link.get("type") == "infoGroup":
                 yield from self._infos(target, (*via, link, target))
-            else:
+            elif link.get("type") != "rule" or not _is_glossary(target or link):
                 yield target, (*via, link)
+
+
+def _is_glossary(rule: Node) -> bool:
+    """Whether a rule only explains a weapon keyword, as the ruleset does. Conversion has a value."""
+    name = rule.get("name", "")
+    return name != "Conversion" and names_weapon_keyword(name)
 
 
 def cycle(entry: Entry) -> InputError:

@@ -36,7 +36,8 @@ def infos_of(pick: Pick, outside: list[tuple[Pick, Modifier]] | None = None) -> 
             c["name"].lower(): str(c.get("$text", "")) for c in node.get("characteristics", ())
         }
         hidden = any(is_set(part.get("hidden")) for part in (node, *via))
-        changes = [(pick, modifier) for part in (node, *via) for modifier in modifiers_of(part)]
+        parts = (part for part in (node, *via) if "modifiers" in part or "modifierGroups" in part)
+        changes = [(pick, modifier) for part in parts for modifier in modifiers_of(part)]
         changes += [change for change in outside or () if _reaches(*change, pick, kind)]
         for holder, modifier in changes:
             field = modifier[0]["field"]

@@ -104,6 +104,8 @@ class Pick:
 
     def limit(self, kind: str) -> float:
         """Its `min` or its `max`, for each one of its parent."""
+        if not self.entry.limits:
+            return 0 if kind == "min" else math.inf
         found = []
         for limit in self.entry.limits:
             if limit["type"] == kind and (kind == "max" or self._is_local(limit["scope"])):

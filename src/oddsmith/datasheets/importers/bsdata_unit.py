@@ -99,6 +99,8 @@ class UnitReader:
 
     def _items(self, pick: Pick) -> Counter[str]:
         """The wargear that one of a pick is, without the picks below it."""
+        if not self.infos[pick]:
+            return Counter()
         weapons: dict[str, list[Statline]] = {}
         for info in self._shown(pick, *_WEAPONS):
             if "ref. only" not in info.name:

@@ -106,7 +106,10 @@ class Draft:
                 self.guesses.append(f"{name}: {stat} {value} was read without its footnote")
         fields = {"name": name} | {stat: value.strip("* ") for stat, value in printed.items()}
         try:
-            self.models[name] = Model.read(fields).to_data() | {"wargear": {}} | more
+            model = Model.read(fields)
+            self.models[name] = (
+                {stat: getattr(model, stat) for stat in fields} | {"wargear": {}} | more
+            )
         except InputError as error:
             self.incomplete.append(f"the profile of {name} cannot be read: {error}")
         return name in self.models

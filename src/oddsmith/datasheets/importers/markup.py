@@ -28,6 +28,7 @@ def plain(text: str) -> str:
     return "\n".join(line for line in lines if line and line != BULLET.strip())
 
 
+@lru_cache(maxsize=16384)
 def label(text: str) -> str:
     """A name without markup, on one line."""
     if re.search(r"[<&*^]", text):

@@ -58,9 +58,12 @@ def _csv(text: str, is_header: IsHeader) -> list[list[str]]:
         delimiter = next(
             (d for d in ",;\t|" if any(map(is_header, islice(grid(d, False), 50)))), ","
         )
-        return _bounded(grid(delimiter, True))
+        rows: list[list[str]] = _bounded(grid(delimiter, True))
     except csv.Error as error:
         raise InputError(f"the CSV is cut short or has a stray quote ({error}).") from None
+    if len(rows) > 1 and not text.endswith("\n") and 1 < len(rows[-1]) < min(map(len, rows[:-1])):
+        raise InputError(f"row {len(rows)}: the file is cut short. If it is whole, end the line.")
+    return rows
 
 
 def _bounded(rows: Iterator[Any]) -> list[Any]:

@@ -1,13 +1,13 @@
 """Weapon profiles and invulnerable saves, as the community's sources spell them."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from oddsmith import reading
 from oddsmith.datasheets.importers.markup import label
 from oddsmith.errors import InputError
-from oddsmith.warhammer.keywords import UnknownKeywordError, parse_keyword
+from oddsmith.warhammer.keywords import parse_keyword
 from oddsmith.warhammer.profiles import Weapon
 from oddsmith.warhammer.rulebook import load_ruleset
 
@@ -36,14 +36,17 @@ def is_weapon_keyword(text: str) -> bool:
     return True
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def names_weapon_keyword(name: str) -> bool:
     """Whether this is a weapon keyword, perhaps without its value, as a glossary heads it."""
-    try:
-        parse_keyword(name, load_ruleset().keywords)
-    except InputError as error:
-        return not isinstance(error, UnknownKeywordError)
-    return True
+    key = reading.name_key(name)
+    return key in _keyword_names() or (key.startswith(_keyword_names()) and is_weapon_keyword(name))
+
+
+@cache
+def _keyword_names() -> tuple[str, ...]:
+    rules = load_ruleset().keywords.items()
+    return tuple(reading.name_key(each) for name, rule in rules for each in (name, *rule.aliases))
 
 
 @lru_cache(maxsize=4096)

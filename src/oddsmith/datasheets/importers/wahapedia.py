@@ -286,6 +286,8 @@ class _Reader:
                 draft.models[kind].setdefault("keywords", []).append(word)
             elif word:
                 draft.keywords.append(word)
+        if draft.models and not draft.all_keywords():
+            draft.incomplete.append("the source gives it no keywords")
 
     def _equip(self, draft: Draft, text: str) -> None:
         equipped: set[str] = set()
