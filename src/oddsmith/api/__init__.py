@@ -11,6 +11,8 @@ _HOMES = {
     "army": "_army",
     "attack": "_attack",
     "versus": "_attack",
+    "explain": "_explain",
+    "simulate": "_simulate",
     "orders": "_decisions",
     "plan": "_decisions",
     "what_if": "_decisions",

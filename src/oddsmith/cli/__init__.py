@@ -23,6 +23,8 @@ COMMANDS = {
     "needed": "decisions:needed",
     "combine": "decisions:combine",
     "exchange": "decisions:exchange",
+    "explain": "explain:explain",
+    "simulate": "simulate:simulate",
     "data": "data:data",
     "army": "army:army",
     "risk": "risk:command",

@@ -1,0 +1,121 @@
+"""`oddsmith explain`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from oddsmith import api
+from oddsmith.cli import output
+from oddsmith.cli.attack import Answer, show_notes
+from oddsmith.cli.output import Json, say
+from oddsmith.cli.scenarios import Given, takes_scenario
+
+_WITHOUT_A_DIE = {"unsaveable": "skips the save", "devastating": "devastating", "mortal": "mortal"}
+
+
+@takes_scenario
+def explain(
+    given: Given,
+    dice: Annotated[
+        str | None, typer.Option(help="One batch's save dice, as rolled: 1,1,3,4,4,6.")
+    ] = None,
+    batch: Annotated[
+        int | None, typer.Option(help="The batch that --dice saves against. Default: the first.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Rolls every die that is not typed.")] = 0,
+    trial: Annotated[int, typer.Option(help="Which trial of `simulate` to replay, from 0.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Follow a Warhammer 40,000 attack die by die.
+
+    \b
+    oddsmith explain scenario.toml --dice 1,1,3,4,4,6
+    oddsmith explain "10 Hellblaster Squad" "5 Intercessor Squad + Captain" --seed 7
+    """
+    given.answer(
+        lambda s: api.explain(s, dice=dice, seed=seed, trial=trial, batch=batch), as_json, _show
+    )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _show(answer: Answer) -> None:
+    others = answer["unsaved"] - answer["failures"]
+    say(
+        f"{_counted(answer['failures'], 'failed save')}"
+        + f" and {_counted(others, 'wound')} with no save" * bool(others)
+        + f": {_counted(answer['models_slain'], 'model')} slain, "
+        f"{_counted(answer['wounds_lost'], 'wound')} lost.",
+        "bold",
+    )
+    source = "Saves as typed, any other dice" if answer["dice"] else "Dice"
+    trial = f", trial {answer['trial']}" * bool(answer["trial"])
+    say(f"Rules {answer['ruleset']}. {source} from seed {answer['seed']}{trial}.")
+    for batch in answer["batches"]:
+        output.heading(f"{batch['name']}: {batch['profile']}")
+        if not answer["dice"]:
+            _show_rolls(batch)
+        for order in batch["orders"]:
+            if len(order) > 1:
+                say(f"  Order: {', '.join(order)}")
+        _show_steps(batch["steps"])
+    if answer["held"]:
+        output.heading("Held until the other attacks are over")
+        _show_steps(answer["held"])
+    output.heading("Left")
+    output.table(["Group", "Models", "Wounds"], (list(group.values()) for group in answer["left"]))
+    show_notes(answer)
+
+
+def _face(rolled: Answer) -> str:
+    first = rolled["rerolled_from"]
+    return f"{rolled['die']}" if first is None else f"{first}>{rolled['die']}"
+
+
+def _show_rolls(batch: Answer) -> None:
+    strength = f", Strength {batch['strength']}" if batch["strength"] else ""
+    counts = (_counted(batch[f"{noun}s"], noun) for noun in ("attack", "hit", "wound"))
+    say(f"  {', '.join(counts)}{strength}")
+    for stage in dict.fromkeys(rolled["stage"] for rolled in batch["rolls"]):
+        parts = []
+        for result, words in (("critical",) * 2, ("passed", "through"), ("stopped",) * 2):
+            own = [r for r in batch["rolls"] if (r["stage"], r["result"]) == (stage, result)]
+            if own:
+                parts.append(f"{' '.join(map(_face, own))} {words}")
+        say(f"  {stage[:1].upper()}{stage[1:]} rolls: {'; '.join(parts)}")
+
+
+def _damage(step: Answer) -> str:
+    parts = ["set to 0"] * step["negated"]
+    parts += [f"{r['stage']} {_face(r)} {r['result']}" for r in step["rolls"]]
+    for hit in step["damage"]:
+        details = [f"rolled {hit['rolled']}"] * (hit["rolled"] is not None)
+        if hit["feel_no_pain"]:
+            details.append(f"Feel No Pain {' '.join(map(str, hit['feel_no_pain']))}")
+        outcome = f"{hit['group']} loses {hit['wounds_lost']} of {hit['damage']}"
+        parts.append(
+            outcome + f" ({', '.join(details)})" * bool(details) + ", slain" * hit["slain"]
+        )
+    return "; ".join(parts)
+
+
+def _show_steps(steps: Sequence[Answer]) -> None:
+    if not steps:
+        return
+    rows = [
+        [
+            _WITHOUT_A_DIE.get(step["kind"])
+            or _face(step) + " (critical)" * (step["kind"] != "save"),
+            step["group"] or "-",
+            f"{step['needs']}+" if step["needs"] else "-",
+            step["result"],
+            _damage(step),
+            ", ".join(f"{g['models']} {g['group']}" for g in step["left"] if g["models"]) or "none",
+        ]
+        for step in steps
+    ]
+    say()
+    output.table(["Die", "Group", "Needs", "Result", "Damage", "Left"], rows, left=range(6))
