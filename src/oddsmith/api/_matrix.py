@@ -1,0 +1,294 @@
+"""Every unit of one army against every unit of another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Annotated, Any
+
+from oddsmith import values
+from oddsmith.api._army import army_from
+from oddsmith.api._army_answer import army_again
+from oddsmith.api._fights import Fielded, Outcome, Progress, Range, Terms, notes_on, panel_targets
+from oddsmith.api._matchup import catalogue_or_store, given
+from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.datasheets.muster import muster
+from oddsmith.datasheets.switches import check_switches
+from oddsmith.errors import InputError, LimitError
+from oddsmith.values import Value
+from oddsmith.warhammer.fields import Switch
+from oddsmith.warhammer.results import as_data
+
+MAX_UNITS = 60
+SIDES = ("army", "enemy")
+
+
+class _Request(Terms):
+    army: Any
+    enemy: Any = None
+    good: Annotated[int, values.whole(1, 100)] = 50
+
+
+class _Place(Value):
+    attackers: Annotated[str, values.one_of(*SIDES)] = "army"
+    melee: Switch = False
+    row: Annotated[int, values.whole(0, MAX_UNITS)]
+    column: Annotated[int, values.whole(0, MAX_UNITS)]
+
+
+class _CellRequest(_Request):
+    cell: _Place
+
+
+@dataclass
+class _Side:
+    """An army's units, or a panel's."""
+
+    name: str
+    units: list[Fielded]
+    army: armies.Army | None = None
+    numbers: list[int] = field(default_factory=list)
+
+    def to_data(self) -> dict[str, Any]:
+        army = self.army
+        units = [
+            unit.to_data()
+            | {"number": self.numbers[index] if army else None}
+            | {"ignored": {side: unit.ignored(side) for side in ("attack", "defence")}}
+            | {"switched_on": _lines(unit, "switched_on"), "available": _lines(unit, "available")}
+            for index, unit in enumerate(self.units)
+        ]
+        return {
+            "name": self.name,
+            "panel": army is None,
+            "faction": army.faction if army else "",
+            "edition": army.edition if army else "",
+            "points": army.points if army else None,
+            "units": units,
+            "unresolved": list(map(str, army.unresolved)) if army else [],
+        }
+
+
+def _lines(unit: Fielded, kind: str) -> list[str]:
+    if not unit.mustered:
+        return []
+    lines = getattr(unit.mustered.abilities, kind)
+    return list(dict.fromkeys(lines("attack", None) + lines("defence", None)))
+
+
+def matrix(
+    request: Mapping[str, Any],
+    catalogue: Catalogue | None = None,
+    *,
+    exact: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Every unit of `army` against every unit of `enemy` and back, shooting and in melee.
+
+    A list is its text, a request to `api.army` or its answer; no path is ever opened. Without
+    an `enemy`, the targets are those of `panel`, or the standard ones. The other keys are
+    `phase`, `with`, `without`, `situation`, `ruleset`, `order`, `goal`, `edition`, `source` and
+    `good`, the percentage that makes an attack a good answer.
+
+    Each of the answer's `grids` has a row of `cells` for each attacker and a column for each
+    target. A cell is None if the attacker has no weapon for that phase. A cell's `matchup`, with
+    the two lists added as `attacker_army` and `target_army`, is a request to `api.matchup`; lay
+    the answer's `settings` over that scenario. `matrix_scenario` does both, and for a panel too.
+    """
+    asked = _Request.read(given(request))
+    with catalogue_or_store(catalogue) as found, found.at_once():
+        sides = _sides(asked, found)
+        notes = _notes(sides, asked)
+    ways = [SIDES, SIDES[::-1]] if sides["enemy"].army else [SIDES]
+    total = len(ways) * len(asked.phases) * len(sides["enemy"].units) * len(sides["army"].units)
+    grids, done = [], 0
+    for attackers, targets in ways:
+        for melee in asked.phases:
+            columns = []
+            for column in _columns(sides[attackers], sides[targets], melee, asked, exact):
+                columns.append(column)
+                done += len(column)
+                if progress:
+                    progress(done, total)
+            cells = [list(row) for row in zip(*columns, strict=True)]
+            grids.append(
+                {"attackers": attackers, "targets": targets, "melee": melee, "cells": cells}
+            )
+    answer = {name: side.to_data() for name, side in sides.items()}
+    unanswered = {
+        targets: _unanswered(
+            answer[attackers]["units"],
+            answer[targets]["units"],
+            [grid for grid in grids if grid["targets"] == targets],
+            Fraction(asked.good, 100),
+        )
+        for attackers, targets in ways
+    }
+    cells = [cell for grid in grids for row in grid["cells"] for cell in row if cell]
+    notes += dict.fromkeys(line for cell in cells for line in cell["notes"])
+    rest = {"grids": grids, "unanswered": unanswered, "good": asked.good, "notes": notes}
+    data: dict[str, Any] = as_data(answer | rest | {"settings": asked.settings()})
+    return data
+
+
+def matrix_scenario(
+    request: Mapping[str, Any], catalogue: Catalogue | None = None
+) -> dict[str, Any]:
+    """The scenario of one cell, ready for `attack` or for a file.
+
+    The request is that of `matrix`, with a `cell`: its grid's `attackers` and `melee`, and its
+    `row` and `column`, counted from 0.
+    """
+    asked = _CellRequest.read(given(request))
+    place = asked.cell
+    with catalogue_or_store(catalogue) as found, found.at_once():
+        sides = _sides(asked, found)
+        rows, columns = sides.pop(place.attackers).units, sides.popitem()[1].units
+        if place.row >= len(rows) or place.column >= len(columns):
+            size = f"{len(rows)} rows and {len(columns)} columns"
+            raise InputError(f"the grid has {size}, counted from 0.", field="cell")
+        attacker, target = rows[place.row], columns[place.column]
+        notes = notes_on([attacker, target])
+    if problem := attacker.problem or target.problem:
+        raise InputError(problem, field="cell")
+    if place.melee not in attacker.offences:
+        kind = "melee" if place.melee else "ranged"
+        raise InputError(f"{attacker.name} has no {kind} weapons.", field="cell")
+    scenario = Range(target.defences[place.melee], asked, False).scenario(
+        attacker.offences[place.melee]
+    )
+    ignored = [*attacker.ignored("attack"), *target.ignored("defence")]
+    return scenario.to_data() | {
+        "name": f"{attacker.name} {'fight' if place.melee else 'shoot at'} {target.name}",
+        "ignored": list(dict.fromkeys(ignored)),
+        "notes": notes,
+    }
+
+
+def _sides(asked: _Request, catalogue: Catalogue) -> dict[str, _Side]:
+    if asked.enemy is not None and asked.panel:
+        raise InputError("a panel stands in for the second list. Give only one.", field="panel")
+    army = _side("army", asked, catalogue)
+    assert army.army
+    if asked.enemy is None:
+        enemy = _Side(*panel_targets(asked, catalogue, army.army.edition))
+    else:
+        enemy = _side("enemy", asked, catalogue)
+    if enemy.name == army.name:
+        enemy.name += " (enemy)"
+    units = (unit.mustered for unit in (*army.units, *enemy.units))
+    check_switches(asked.switches, [unit.abilities for unit in units if unit])
+    return {"army": army, "enemy": enemy}
+
+
+def _side(key: str, asked: _Request, catalogue: Catalogue) -> _Side:
+    listed, scope = getattr(asked, key), lookup.read_scope("", asked.edition, asked.source)
+    try:
+        if isinstance(listed, Mapping) and "units" in listed:
+            army = army_again(listed, catalogue)
+        else:
+            army = army_from(listed, catalogue, scope)
+        fighters = armies.fighting_units(army)
+        if len(fighters) > MAX_UNITS:
+            raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
+        units = [_fielded(army, fighter, asked, catalogue) for fighter in fighters]
+        if all(unit.problem for unit in units):
+            raise InputError(units[0].problem if units else "the list has no unit to field.")
+    except InputError as error:
+        raise values.within(key, error) from None
+    name = army.name or army.faction or key.capitalize()
+    return _Side(name, units, army, [fighter.number for fighter in fighters])
+
+
+def _fielded(
+    army: armies.Army, fighter: armies.Fighter, asked: _Request, catalogue: Catalogue
+) -> Fielded:
+    """A unit that cannot be fielded keeps its place, with the reason."""
+    try:
+        unit = muster(catalogue, armies.pick(army, fighter.number), asked.switches)
+        return Fielded.of(unit, fighter.name, attack=True, defend=True)
+    except InputError as error:
+        return Fielded(fighter.name, fighter.points or None, problem=str(error))
+
+
+def _notes(sides: Mapping[str, _Side], asked: _Request) -> list[str]:
+    lists = [side.army for side in sides.values() if side.army]
+    notes = [line for army in lists for line in army.notes]
+    if len({army.edition for army in lists}) > 1 and not asked.ruleset:
+        notes.append("The lists are of different editions. Each attack follows the attacker's.")
+    notes += notes_on(unit for side in sides.values() for unit in side.units)
+    return list(dict.fromkeys(notes))
+
+
+def _columns(attackers: _Side, targets: _Side, melee: bool, asked: _Request, exact: bool) -> Any:
+    """Each target's cells. Copies of a unit are worked out once."""
+    offences = [unit.offences.get(melee) for unit in attackers.units]
+    defences = [unit.defences.get(melee) for unit in targets.units]
+    firsts = [offences.index(offence) for offence in offences]
+    ignored = [unit.ignored("attack") for unit in attackers.units]
+    known: dict[int, dict[int, Outcome]] = {}
+    for column, (target, defence) in enumerate(zip(targets.units, defences, strict=True)):
+        outcomes = known.setdefault(defences.index(defence), {})
+        if defence and not outcomes:
+            attacked = Range(defence, asked, exact).attacked
+            outcomes |= {row: attacked(each) for row in set(firsts) if (each := offences[row])}
+        cells: list[dict[str, Any] | None] = []
+        left_out = target.ignored("defence")
+        for row, attacker in enumerate(attackers.units):
+            if not (offences[row] or attacker.problem):
+                cells.append(None)
+                continue
+            problem = attacker.problem or target.problem
+            outcome = Outcome(problem=problem) if problem else outcomes[firsts[row]]
+            lines = list(dict.fromkeys([*ignored[row], *left_out, *outcome.ignored]))
+            request = None
+            if targets.army and not problem:
+                numbers = attackers.numbers[row], targets.numbers[column]
+                request = _matchup(numbers, (attacker, target), melee, asked)
+            cells.append(outcome._asdict() | {"ignored": lines, "matchup": request})
+        yield cells
+
+
+def _matchup(
+    numbers: tuple[int, int], units: tuple[Fielded, Fielded], melee: bool, asked: _Request
+) -> dict[str, Any]:
+    optional = {
+        key: [name for name in names if any(unit.knows(name) for unit in units)]
+        for key, names in zip(("with", "without"), asked.switches, strict=True)
+    } | {"edition": asked.edition, "source": asked.source}
+    request = {"attacker": str(numbers[0]), "target": str(numbers[1]), "melee": melee}
+    return request | {key: value for key, value in optional.items() if value}
+
+
+def _unanswered(
+    attackers: list[dict[str, Any]],
+    targets: list[dict[str, Any]],
+    grids: list[dict[str, Any]],
+    good: Fraction,
+) -> list[dict[str, Any]]:
+    """The targets that no one attack answers well, the worst first.
+
+    An attack is rated by the share of the target's wounds that it takes. An attacker that costs
+    less than its target needs to take less, in proportion.
+    """
+    found = []
+    for column, target in enumerate(targets):
+        rated, unknown = [], 0
+        for grid in grids:
+            for row, attacker in enumerate(attackers):
+                cell = grid["cells"][row][column]
+                if cell and cell["problem"]:
+                    unknown += 1
+                elif cell:
+                    ratio = Fraction(1)
+                    if attacker["points"] and target["points"]:
+                        ratio = Fraction(str(target["points"])) / Fraction(str(attacker["points"]))
+                    best = {"row": row, "name": attacker["name"], "melee": grid["melee"]}
+                    best |= {key: cell[key] for key in ("share", "p_wipe")}
+                    rated.append(best | {"rating": cell["share"] * max(ratio, 1)})
+        top = max(rated, key=lambda each: each["rating"], default=None)
+        if not target["problem"] and (top is None or top["rating"] < good):
+            found.append(
+                {"column": column, "name": target["name"], "best": top, "unknown": unknown}
+            )
+    return sorted(found, key=lambda each: each["best"]["rating"] if each["best"] else 0)
