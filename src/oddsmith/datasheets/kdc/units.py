@@ -22,7 +22,7 @@ def datasheet(bundle: Bundle, unit: Raw) -> Datasheet:
         "faction": bundle.factions[unit["faction_id"]]["name"],
         "edition": EDITION,
         "source": SOURCE,
-        "keywords": unit["keywords"],
+        "keywords": unit["keywords"] + _chapter_keywords(unit),
         "faction_keywords": unit["faction_keywords"],
         "legends": unit["is_legend"],
     }
@@ -30,6 +30,12 @@ def datasheet(bundle: Bundle, unit: Raw) -> Datasheet:
         return Datasheet.read(head | _Unit(bundle, unit).fields())
     except InputError as error:
         return Datasheet.read(head | {"incomplete": f"its data cannot be read ({error})"})
+
+
+def _chapter_keywords(unit: Raw) -> list[str]:
+    """Keywords that it has in one army. Only that army's rules ask for them."""
+    given = unit.get("conditional_keywords", ())
+    return [k["keyword"] for k in given if k.keys() == {"keyword", "required_faction_keyword"}]
 
 
 def _likeness(one: str, other: str) -> float:
@@ -253,7 +259,7 @@ class _Unit:
             if found:
                 held[found[0]] += 1
                 name = self.items[found[0]].name
-                self.guesses.append(f"{name} was added to the data's short default loadout")
+                self.guesses.append(f"the data's default loadout is short, so it was given {name}")
 
     def _unclaimed(self, lacked: list[str], options: list[Raw]) -> list[str]:
         """Guns that no default loadout holds, though an option replaces them."""
