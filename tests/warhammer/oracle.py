@@ -6,7 +6,7 @@ a *tally*: the chances of all that follows, as {(what is counted, its value): ch
 
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, permutations, product
 from math import factorial, prod
 from types import SimpleNamespace
@@ -59,10 +59,13 @@ def read_rules(ruleset):
 
 
 def mix(weighted):
-    total = Counter()
+    """Tallies, or any other chances, each with its own chance."""
+    weighted, total = list(weighted), {}
+    if len(weighted) == 1 and weighted[0][0] == 1:
+        return weighted[0][1]
     for p, tally in weighted:
         for key, q in tally.items():
-            total[key] += p * q
+            total[key] = total[key] + p * q if key in total else p * q
     return total
 
 
@@ -92,6 +95,7 @@ def judged(results, policy):
     return final
 
 
+@lru_cache(maxsize=16)
 def hit_die(attack, policy):
     if not attack.hit:
         return {Rolled(1, 1): CERTAIN}
@@ -109,6 +113,7 @@ def hit_die(attack, policy):
     return found
 
 
+@lru_cache(maxsize=16)
 def wound_die(attack, policy):
     found = Counter()
     for (result, rerolled), p in judged(attack.wound, policy).items():
@@ -155,9 +160,9 @@ class Fight:
     `later` are the scenarios of other units that then attack, and `start` what earlier ones left.
     """
 
-    def __init__(self, scenario, declared, later=(), start=None):
+    def __init__(self, scenario, declared, later=(), start=None, stages=False):
         self.next_unit = cache(lambda state: Fight(later[0], declared, later[1:], state))
-        self.last = not later
+        self.last, self.counts_stages = not later, stages
         self.scenario, self.rules = scenario, read_rules(scenario.get("ruleset", "11e"))
         self.groups = scenario["target"]["groups"]
         self.group_of, self.size, lost = [], [], []
@@ -177,7 +182,7 @@ class Fight:
         self.models = sum(self.models_left(self.start.lost, i) for i in range(len(self.groups)))
         for name in ("attack", "batch", "one_by_one", "allocate", "pools", "mortals", "held"):
             setattr(self, name, cache(getattr(self, name)))
-        for name in ("blow", "walk", "rolls", "measures"):
+        for name in ("blow", "walk", "rolls", "measures", "failing", "save_die"):
             setattr(self, name, cache(getattr(self, name)))
         self.batches = self.form_batches()
 
@@ -546,7 +551,7 @@ class Fight:
         if held:
             batch, kind = held[0]
             return self.mortals(state, batch, self.view(state), (kind,), None, ("held", held[1:]))
-        places = ["all", *range(len(self.batches))]
+        places = ["all", *range(len(self.batches))] if self.counts_stages else []
         zeros = {((stage, place), 0): CERTAIN for stage in STAGES for place in places}
         if self.last or not self.living(state):
             return zeros | {("end", state.lost): CERTAIN}
@@ -578,7 +583,7 @@ class Fight:
             }
 
         def stages(place):
-            return {stage: pmf((stage, place)) for stage in STAGES}
+            return {stage: pmf((stage, place)) for stage in STAGES if self.counts_stages}
 
         everyone = range(len(self.groups))
         return {
@@ -590,16 +595,22 @@ class Fight:
         }
 
 
-def attack(scenario, *later):
+def attack(scenario, *later, stages=False):
     """The answer, with a list of fractions for each distribution, and the defender's `score`.
 
-    The losses include those to any `later` units' attacks on the same target.
+    The losses include those to any `later` units' attacks on the same target. Counting the four
+    `stages` as well takes several times as long.
     """
     names = [group["name"] for group in scenario["target"]["groups"]]
     order = scenario.get("order", "best")
     if order != "best":
-        return Fight(scenario, [names.index(name) for name in [*order, *names]], later).answer()
+        return Fight(
+            scenario, [names.index(name) for name in [*order, *names]], later, stages=stages
+        ).answer()
     if read_rules(scenario.get("ruleset", "11e")).classic:
-        answers = (Fight(scenario, o, later).answer() for o in permutations(range(len(names))))
+        answers = (
+            Fight(scenario, o, later, stages=stages).answer()
+            for o in permutations(range(len(names)))
+        )
         return min(answers, key=lambda answer: answer["score"])
-    return Fight(scenario, None, later).answer()
+    return Fight(scenario, None, later, stages=stages).answer()

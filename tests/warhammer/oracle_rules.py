@@ -7,9 +7,9 @@ usual spelling only, and fails on any field or keyword that it does not know.
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from math import ceil
-from types import SimpleNamespace
 
 FACES = range(1, 7)
 REROLLS = ["none", "ones", "failed", "non-critical"]
@@ -61,6 +61,7 @@ def faces_of(sides):
     return dict.fromkeys(rolls, Fraction(1, len(rolls)))
 
 
+@cache
 def roll(*expressions):
     """The chance of each total."""
     total = {0: Fraction(1)}
@@ -136,6 +137,13 @@ def abilities(written, keywords):
         else max(values, key=lambda v: average(roll(v or 1)))
         for name, values in found.items()
     }
+
+
+class Profile:
+    """One weapon's rolls and damage against one target."""
+
+    def __init__(self, **fields):
+        vars(self).update(fields)
 
 
 class Changes:
@@ -235,7 +243,7 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     if at_large and (eleventh or "Pistol" not in able):
         to_roll.append(-1)
     reroll_hits = now.widest("reroll_hits")
-    singles = Counter(sum(now["single_rerolls"], []))
+    singles = Counter(kind for kinds in now["single_rerolls"] for kind in kinds)
     if eleventh:
         flying = has([*keywords, *attacker.get("keywords", ())], "AIRCRAFT")
         to_skill += [-1] * cover + [1] * bool(plunging and not flying)
@@ -280,7 +288,7 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     twin = ["failed"] * ("Twin-linked" in able)
     has_leader = any(group.get("character") for group in target["groups"])
     precise = "Precision" in able and rules.characters and has_leader
-    made = SimpleNamespace(
+    made = Profile(
         printed=(skill, strength, weapon.get("mortal_on"), weapon.get("mortal_spills", True)),
         hit=skill and tuple(map(hit, FACES)),
         wound=tuple(map(wound, FACES)),

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from oddsmith import api, files
+from oddsmith import api, files, reading
 from oddsmith.cli import output
 from oddsmith.cli.attack import headline, mean, show_losses, show_notes, show_working
 from oddsmith.cli.output import Exact, Json, number, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError
+from oddsmith.values import within
 
 Answer = Mapping[str, Any]
 _GOALS = {
@@ -142,6 +143,7 @@ def what_if(given: Given, exact: Exact = False, as_json: Json = False) -> None:
     \b
     oddsmith what-if "10 Hellblaster Squad" "5 Terminator Squad"
     """
+    given.margin = 2  # Sustained Hits 1 can double the hits.
     given.answer(lambda scenario: api.what_if(scenario, exact=exact), as_json, _show_what_if)
 
 
@@ -182,16 +184,21 @@ def needed(
     \b
     oddsmith needed "Hellblaster Squad" "5 Terminator Squad" --chance 85%
     """
+    given.margin = None
+    try:
+        reading.chance(chance)
+    except InputError as error:
+        raise within("--chance", error) from None
     given.answer(lambda s: api.needed(s, chance, weapon=more, exact=exact), as_json, _show_needed)
 
 
 def _show_needed(answer: Answer) -> None:
     size, unit, wanted = answer["needed"], answer["unit"], f"{answer['chance'] * 100:g}%"
     if size is None:
-        say(f"No number of {unit} has a {wanted} chance: {answer['reason']}.", "bold")
+        say(f"No number of {unit} reaches {wanted}: {answer['reason']}.", "bold")
     else:
         unit = unit.removesuffix("s") if size == 1 else unit
-        say(f"It takes {size} {unit} for a {wanted} chance: {percent(answer['p_wipe'])}.", "bold")
+        say(f"It takes {size} {unit} to reach {wanted}: {percent(answer['p_wipe'])}.", "bold")
         if size:
             say(f"With one fewer the chance is {percent(answer['p_wipe_one_fewer'])}.")
     if answer["unit"] == "models":
@@ -208,7 +215,7 @@ def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
     Name the attackers in order and the target last, or give scenario files with one target.
 
     \b
-    oddsmith combine "10 Hellblaster Squad" "Ballistus Dreadnought" "Land Raider"
+    oddsmith combine "10 Hellblaster Squad" "Ballistus Dreadnought" "5 Terminator Squad"
     """
     words = given.words
     if words and all(word == "-" or Path(word).suffix.lower() in files.FORMATS for word in words):
@@ -260,7 +267,7 @@ def exchange(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 
 def _show_exchange(answer: Answer) -> None:
     say(headline(answer["first"]), "bold")
-    say(f"In return: {headline(answer['reply'], 'the attacker')}", "bold")
+    say(headline(answer["reply"], "the attacker"), "bold")
     show_working(answer["first"])
     for title, half in (("The target's losses", "first"), ("The attacker's losses", "reply")):
         output.heading(title)

@@ -28,6 +28,8 @@ class Given:
         self.words, self._flags = words, flags
         self.many = False
         """Whether a file held a list of scenarios."""
+        self.margin: int | None = 1
+        """For a target without --models: see `with_endless_target`. None makes the flag needed."""
 
     def _set(self, place: str) -> dict[str, Any]:
         found = ((flag, self._flags[flag.parameter]) for flag in FLAGS if flag.place == place)
@@ -135,7 +137,11 @@ class Given:
         target = unit | {"groups": [{"name": "models", "wounds": 1} | group]}
         with _naming_flags():
             scenario = self._changed(read_scenario({"weapons": [weapon], "target": target}))
-            return scenario if "count" in group else with_endless_target(scenario)
+            if "count" in group:
+                return scenario
+            if self.margin is None:
+                raise InputError("say how many models there are to destroy.", field="target.count")
+            return with_endless_target(scenario, self.margin)
 
     def _changed(self, scenario: Scenario) -> Scenario:
         changes = self._set("scenario")

@@ -103,6 +103,7 @@ class Allocation:
             traits = [
                 index
                 if index in recipients
+                or each.character  # Precision can tell them apart.
                 or each.group.negate_first_failed_save
                 or any(effect.negate_first_failed_save for effect in each.group.effects)
                 else {name: v for name, v in vars(each.group).items() if name not in _HARMLESS}

@@ -348,13 +348,15 @@ class Compiler:
 
     def _precision(self, weapon: Weapon, view: View) -> tuple[int, ...]:
         target, wanted = self.target, weapon.use_precision
-        characters = view.characters if wanted else ()
+        each_wound = self.ruleset.allocation == "each-wound"
+        everyone = tuple(index for index, pool in enumerate(target.pools) if pool.character)
+        characters = (everyone if each_wound else view.characters) if wanted else ()
         if isinstance(wanted, str):
             line = target.unit.index(wanted, "use_precision")
             if not target.unit.groups[line].character:
                 raise InputError(f"{wanted!r} is not a character.", field="use_precision")
             characters = tuple(pool for pool in characters if target.pools[pool].line == line)
-        return characters if self.ruleset.allocation == "each-wound" else characters[:1]
+        return characters if each_wound else characters[:1]
 
 
 def _for_group(

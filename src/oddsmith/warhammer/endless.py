@@ -9,8 +9,11 @@ from oddsmith.warhammer.scenario import Scenario
 MOST_MODELS = 2000
 
 
-def with_endless_target(scenario: Scenario) -> Scenario:
-    """A scenario of one weapon and one group, with that group made too large to wipe out."""
+def with_endless_target(scenario: Scenario, margin: int = 1) -> Scenario:
+    """A scenario of one weapon and one group, with that group made too large to wipe out.
+
+    It stays so if the attack is then changed to slay `margin` times as many.
+    """
     (weapon,), (group,) = scenario.weapons, scenario.target.groups
     assert isinstance(weapon, Weapon)
 
@@ -28,7 +31,7 @@ def with_endless_target(scenario: Scenario) -> Scenario:
         raise InputError(
             "is needed, since this attack depends on the target's size.", field="target.count"
         )
-    most = sum(v.copies * max(v.attacks.max + v.bonus.max, 1) for v in batch.volleys)
+    most = margin * sum(v.copies * max(v.attacks.max + v.bonus.max, 1) for v in batch.volleys)
     for roll in (*batch.chains[0], *batch.after_save[0]):
         most *= 1 + roll.adds.max + roll.mortals.max
     if rules.damage_spills or rules.devastating_spills:
