@@ -27,10 +27,12 @@ COMMANDS = {
     "simulate": "simulate:simulate",
     "data": "data:data",
     "army": "army:army",
+    "sweep": "sweep:sweep",
     "risk": "risk:command",
     "underworlds": "underworlds:underworlds",
     "roll": "dice:roll",
     "pool": "dice:pool",
+    "app": "app:app",
 }
 
 

@@ -1,0 +1,24 @@
+"""Requests for the OpenAPI description."""
+
+from typing import Any
+
+_GUN = {"count": 10, "attacks": 2, "skill": "3+", "strength": 8, "ap": -3, "damage": 2}
+_GROUPS = [
+    {"name": "shields", "count": 3, "wounds": 3, "save": 4, "invuln": 4},
+    {"name": "armour", "count": 4, "wounds": 3, "save": 3},
+]
+_BLADE = {"count": 3, "attacks": 4, "skill": 3, "strength": 5, "melee": True}
+
+SCENARIO: dict[str, Any] = {"weapons": [_GUN], "target": {"toughness": 5, "groups": _GROUPS}}
+MELEE = SCENARIO | {
+    "weapons": [_BLADE],
+    "attacker": {"toughness": 4, "groups": [{"count": 3, "wounds": 2, "save": 3}]},
+    "strike_back": [_BLADE | {"bearer": "shields"}],
+}
+ARMY = {"text": "Raiders (90 points)\nOrks\n\nBATTLELINE\n\nBoyz (90 points)\n"}
+BATTLE: dict[str, Any] = {"armies": 11, "defenders": [10]}
+
+
+def asking(**more: object) -> dict[str, Any]:
+    """A request that holds the scenario and something to ask of it."""
+    return {"scenario": SCENARIO, **more}

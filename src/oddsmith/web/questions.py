@@ -1,0 +1,101 @@
+"""Questions whose `api` function takes more than one value, and those that only a page asks."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from oddsmith import __version__, api, values
+from oddsmith.api._attack import read_scenario
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.errors import InputError, shown
+from oddsmith.risk import VARIANTS
+from oddsmith.values import Value
+from oddsmith.warhammer.decisions.buffs import buffs
+from oddsmith.warhammer.fields import Positive, Text
+from oddsmith.warhammer.rulebook import DEFAULT, SHIPPED, load_ruleset
+from oddsmith.warhammer.scenario import HEURISTICS
+
+_TRIALS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
+_MOST_TRIALS = 1_000_000
+_Count = Annotated[int, values.whole(0, 2**53)]
+
+
+class _Needed(Value):
+    scenario: Any
+    chance: Any = "85%"
+    weapon: Text = ""
+
+
+class _Versus(Value):
+    scenario: dict[str, Any]
+    ruleset: Any
+
+
+class _Simulate(Value):
+    scenario: Any
+    trials: Annotated[int, values.whole(2, _MOST_TRIALS)] = 100_000
+    seed: _Count = 0
+
+
+class _Explain(Value):
+    scenario: Any
+    dice: Any = None
+    seed: _Count = 0
+    batch: Positive = None
+
+
+def explain(request: object, **options: Any) -> Any:
+    """A `scenario` die by die: one `batch`'s typed save `dice`, or every die from a `seed`."""
+    return api.explain(**dict(_Explain.read(request)), **options)
+
+
+def simulate(request: object, **options: Any) -> Any:
+    """A `scenario` rolled for so many `trials`, from a `seed`."""
+    return api.simulate(**dict(_Simulate.read(request)), **options)
+
+
+def needed(request: object, **options: Any) -> Any:
+    """How many models or attacks destroy the target of a `scenario` with this `chance`."""
+    asked = _Needed.read(request)
+    return api.needed(asked.scenario, asked.chance, weapon=asked.weapon, **options)
+
+
+def versus(request: object, **options: Any) -> Any:
+    """A `scenario` under its own rules and under another `ruleset`."""
+    asked = _Versus.read(request)
+    return api.versus(asked.scenario, asked.ruleset, **options)
+
+
+def scenario_file(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    """A scenario, checked and tidied, as a file for the command line holds it."""
+    return read_scenario(scenario, None).to_data()
+
+
+def convergence(battle: object) -> dict[str, Any]:
+    """A Risk battle's exact `p_win`, and the `runs` of ever longer simulations."""
+    if not isinstance(battle, Mapping):
+        raise InputError(f"{shown(battle)} is not a table of fields.")
+    answers = [api.risk({**battle, "trials": trials}) for trials in _TRIALS]
+    return {"p_win": answers[0]["p_win"], "runs": [each["simulation"] for each in answers]}
+
+
+def choices(request: object, catalogue: Catalogue) -> dict[str, Any]:
+    """What the page's menus and switches offer. The request is empty."""
+    Value.read(request)
+    return {
+        "version": __version__,
+        "ruleset": DEFAULT,
+        "rulesets": {name: _fields(load_ruleset(name)) for name in SHIPPED},
+        "orders": HEURISTICS,
+        "buffs": values.to_data({side: buffs()[side] for side in ("attacker", "defender")}),
+        "risk_variants": {name: variant.summary for name, variant in VARIANTS.items()},
+        "sources": [dict(origin) for origin in catalogue.origins()],
+    }
+
+
+def _fields(ruleset: Value) -> dict[str, Any]:
+    """The fields that a user can edit. Blank ones are kept, so that they can be filled."""
+    return {
+        name: values.to_data(dict(value) if isinstance(value, Value) else value)
+        for name, value in ruleset
+        if name not in ("name", "effective_save")
+    }

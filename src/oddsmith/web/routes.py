@@ -1,0 +1,94 @@
+"""The questions that a page can ask. The server and the browser's worker both answer from here.
+
+A function that could open a file is given `folder=None`, and none that takes a path or SQL is
+listed.
+"""
+
+import json
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.errors import InputError, shown, suggest
+from oddsmith.web import examples
+
+
+class Route(NamedTuple):
+    """A function, as `module:name` under `oddsmith`, and a request that it answers."""
+
+    home: str
+    example: Any
+    takes: tuple[str, ...] = ()
+    """Which of `folder`, `catalogue` and `exact` it is given."""
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        """Imported when first asked for."""
+        module, name = self.home.split(":")
+        function: Callable[..., Any] = getattr(import_module(f"oddsmith.{module}"), name)
+        return function
+
+
+_SCENARIO, _GAME, _DATA = ("folder", "exact"), ("exact",), ("catalogue",)
+ROUTES = {
+    "attack": Route("api:attack", examples.SCENARIO, _SCENARIO),
+    "orders": Route("api:orders", examples.SCENARIO, _SCENARIO),
+    "plan": Route("api:plan", examples.SCENARIO, _SCENARIO),
+    "what-if": Route("api:what_if", examples.SCENARIO, _SCENARIO),
+    "combine": Route("api:combine", [examples.SCENARIO] * 2, _SCENARIO),
+    "exchange": Route("api:exchange", examples.MELEE, _SCENARIO),
+    "needed": Route("web.questions:needed", examples.asking(chance="85%"), _SCENARIO),
+    "versus": Route("web.questions:versus", examples.asking(ruleset="10e"), _SCENARIO),
+    "explain": Route("web.questions:explain", examples.asking(dice="1,1,3,4,6"), ("folder",)),
+    "simulate": Route("web.questions:simulate", examples.asking(trials=1000), ("folder",)),
+    "matchup": Route("api:matchup", {"attacker": "10 Boyz", "target": "Captain"}, _DATA),
+    "datasheet": Route("api:datasheet", {"name": "10 Boyz + Warboss"}, _DATA),
+    "datasheets": Route("api:datasheets", {"name": "boyz"}, _DATA),
+    "army": Route("api:army", examples.ARMY, _DATA),
+    "risk": Route("api:risk", examples.BATTLE, _GAME),
+    "risk-flow": Route("api:risk_flow", examples.BATTLE, _GAME),
+    "risk-needed": Route("api:risk_needed", {"defenders": [10], "chance": "80%"}, _GAME),
+    "risk-rounds": Route("api:risk_rounds", {"capital": True}, _GAME),
+    "risk-table": Route("api:risk_table", examples.BATTLE, _GAME),
+    "underworlds": Route("api:underworlds", {"attack": "3 swords", "defence": "1 shield"}, _GAME),
+    "underworlds-table": Route("api:underworlds_table", {"edition": 2}, _GAME),
+    "roll": Route("api:roll", {"expression": "4d6kh3"}, _GAME),
+    "pool": Route("api:pool", {"dice": [{"count": 3, "faces": "hit, hit, miss"}]}, _GAME),
+    "page/choices": Route("web.questions:choices", {}, _DATA),
+    "page/file": Route("web.questions:scenario_file", examples.SCENARIO),
+    "page/convergence": Route("web.questions:convergence", examples.BATTLE | {"seed": 1}),
+    "page/unit": Route("web.units:unit", {"pick": {"key": "Boyz", "models": 20}}, _DATA),
+    "page/leaders": Route("web.units:leaders", {"key": "Boyz"}, _DATA),
+}
+
+
+class Reply(NamedTuple):
+    """An HTTP status, and JSON text."""
+
+    status: int
+    text: str
+
+
+def refusal(status: int, problem: str, field: str = "") -> Reply:
+    """The reply to a request that gets no answer."""
+    error = str(InputError(problem, field=field))
+    return Reply(status, json.dumps({"error": error, "problem": problem, "field": field}))
+
+
+def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = False) -> Reply:
+    """Answer one request."""
+    if name not in ROUTES:
+        return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
+    try:
+        request = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        return refusal(400, f"the request is not JSON ({error}).")
+    route, options = ROUTES[name], {"folder": None, "catalogue": catalogue, "exact": exact}
+    try:
+        result = route.function(request, **{key: options[key] for key in route.takes})
+    except InputError as error:
+        return refusal(422, error.problem, error.field)
+    except (RecursionError, MemoryError):
+        return refusal(422, "the request is too large, or nested too deeply, to answer.")
+    return Reply(200, json.dumps(result, separators=(",", ":")))

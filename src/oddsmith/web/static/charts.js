@@ -1,0 +1,95 @@
+// Charts. Each prints its numbers or has a table of them, so none depends on colour.
+
+import { fixed, h, note, percent, svg, table } from "./dom.js";
+
+const VISIBLE = 0.0005;
+const MOST_ROWS = 22;
+const MOST_LISTED = 400;
+
+/** A bar filled to `share`, and its figure. `mark` is a second share to compare it with. */
+export const bar = (share, text, kind = "", mark) =>
+  h(
+    "span.meter",
+    { class: kind },
+    h("span.track", { "--share": share || 0 }, mark != null && h("i", { "--mark": mark })),
+    h("span.figure", null, text),
+  );
+
+/** Rows of [label, number], as bars on one scale. */
+export function bars(header, rows, format = fixed, most = Math.max(...rows.map((each) => each[1]))) {
+  return table(header, rows.map(([label, value]) => [label, bar(value / most, format(value))]), "bars");
+}
+
+export const lead = (figure, sentence, ...more) =>
+  h("section.card.lead", null, h("p.verdict", { role: "status" }, h("strong", null, figure), " ", h("span", null, sentence)), more);
+
+export const tiles = (...pairs) =>
+  h("dl.tiles", null, pairs.filter(Boolean).map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))));
+
+function outcomes({ pmf, min = 0 }) {
+  const rows = pmf.map((exactly, place) => ({ value: min + place, exactly }));
+  rows.reduceRight((above, each) => (each.atLeast = above + each.exactly), 0);
+  return rows;
+}
+
+/** The chance of each outcome, exactly and at least, beside a `pinned` distribution if given. */
+export function distribution(name, data, pinned) {
+  const all = outcomes(data);
+  const before = pinned && outcomes(pinned);
+  const top = all.reduce((most, each) => Math.max(most, each.exactly), 0);
+  const likely = (each) => each.exactly >= Math.min(VISIBLE, top / 200);
+  const rows = all.slice(all.findIndex(likely), all.findLastIndex(likely) + 1);
+  const line = (each) => {
+    const old = before && (before[each.value]?.atLeast ?? 0);
+    const cells = [bar(each.exactly / top, percent(each.exactly)), bar(each.atLeast, percent(each.atLeast), "second", old)];
+    return [each.value, ...cells, ...(before ? [percent(old)] : [])];
+  };
+  const step = Math.ceil(rows.length / MOST_LISTED);
+  const some = rows.filter((_, place) => place % step === 0);
+  const listed = table([name, "Exactly", "At least", ...(before ? ["Pinned"] : [])], some.map(line), "bars spread");
+  const trimmed = all.some((each) => each.exactly > 0 && (each.value < rows[0].value || each.value > rows.at(-1).value));
+  const caveat = trimmed && note("Outcomes rarer than 1 in 2,000 are not drawn.");
+  if (rows.length <= MOST_ROWS) return [listed, caveat];
+  return [
+    h("div.pair", null, columns(`${name}: exactly`, rows, "exactly"), columns(`${name}: at least`, rows, "atLeast")),
+    h("details", null, h("summary", null, step > 1 ? `The numbers, for one outcome in ${step}` : "The numbers"), listed),
+    caveat,
+  ];
+}
+
+function columns(title, rows, key) {
+  const top = rows.reduce((most, each) => Math.max(most, each[key]), 0);
+  const [left, width, height] = [42, 270, 120];
+  const x = (place) => left + (place * width) / rows.length;
+  const steps = rows.map((each, place) => `V${10 + height * (1 - each[key] / top)}H${x(place + 1)}`).join("");
+  const tick = (share) => {
+    const place = Math.round(share * (rows.length - 1));
+    return label(x(place + 0.5), height + 26, rows[place].value);
+  };
+  return figure(
+    title,
+    [330, 152],
+    [0, 0.5, 1].map((share) => gridLine(left, left + width, 10 + height * (1 - share), percent(share * top))),
+    svg("path", { class: key === "exactly" ? "area" : "area second", d: `M${left} ${10 + height}${steps}V${10 + height}z` }),
+    [0, 0.25, 0.5, 0.75, 1].map(tick),
+  );
+}
+
+export const label = (x, y, text, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, text);
+
+export const gridLine = (x1, x2, y, text) => [svg("line", { class: "grid", x1, x2, y1: y, y2: y }), label(x1 - 5, y + 4, text, "end")];
+
+export const figure = (title, size, ...children) =>
+  h("figure", null, h("figcaption", null, title), svg("svg", { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": title }, children));
+
+/** A grid of buttons. `cell(row, column)` gives a `share` for the shade, a `text` and an `open`. */
+export function heatMap(corner, rows, columns, cell) {
+  const draw = (r, c) => {
+    const { share, text, open, title } = cell(r, c);
+    const name = `${rows[r]} against ${columns[c]}: ${title ?? text}`;
+    const attributes = { type: "button", "--share": share, class: share > 0.58 && "deep", "aria-label": name, title: name };
+    return h("button", { ...attributes, onclick: open, "data-focus": `cell ${r} ${c}` }, text);
+  };
+  const heads = columns.map((name) => h("span", null, name));
+  return table([corner, ...heads], rows.map((name, r) => [name, ...columns.map((_, c) => draw(r, c))]), "heat");
+}

@@ -1,0 +1,1 @@
+export default { tab: "Armies", title: "Army against army", start: () => ({}), form: () => [], results: () => [] };

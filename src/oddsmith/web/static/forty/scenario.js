@@ -1,0 +1,74 @@
+// The page's state, and the scenario that it stands for.
+//
+// A side holds the `numbers` that are played, the `pick` of datasheets that they came from, if
+// any, and the names of the `buffs` switched on. Either side can be the attacker.
+
+export const blankWeapon = (melee) => ({ attacks: 1, skill: 3, strength: 4, ap: 0, damage: 1, ...(melee && { melee }) });
+export const blankGroup = () => ({ count: 5, wounds: 1, save: 4 });
+
+export function blankSide(unit = { toughness: 4, groups: [blankGroup()] }, guns = [blankWeapon()], blades = [blankWeapon(true)]) {
+  return { numbers: { unit, shooting: { weapons: guns }, fighting: { weapons: blades } } };
+}
+
+export function example() {
+  const gunners = blankSide(
+    { name: "Plasma gunners", toughness: 4, keywords: "Infantry", groups: [{ name: "Gunners", count: 10, wounds: 2, save: 3 }] },
+    [{ name: "Plasma gun", count: 10, attacks: 2, skill: 3, strength: 8, ap: -3, damage: 2 }],
+    [{ ...blankWeapon(true), name: "Knife", count: 10, attacks: 3 }],
+  );
+  const groups = [
+    { name: "Shields", count: 2, wounds: 2, save: 4, invuln: 4 },
+    { name: "Armour", count: 4, wounds: 2, save: 2 },
+  ];
+  const veterans = blankSide(
+    { name: "Veterans", toughness: 5, keywords: "Infantry", groups },
+    [{ name: "Rifle", count: 6, attacks: 2, skill: 3, strength: 4, ap: -1, damage: 1 }],
+    [{ name: "Sword", count: 6, attacks: 4, skill: 3, strength: 5, ap: -2, damage: 2, melee: true }],
+  );
+  return { sides: [gunners, veterans], situation: {}, play: {}, rules: {} };
+}
+
+export const phaseOf = (state) => (state.melee ? "fighting" : "shooting");
+export const rulesetOf = ({ state, choices }) => state.play.ruleset ?? state.sides[0].numbers.edition ?? choices.ruleset;
+
+/** Edited fields, such as "hit.critical", as a table. Lists and tables are typed as JSON. */
+function ruleChanges(rules) {
+  const changes = {};
+  for (const [path, typed] of Object.entries(rules)) {
+    const [name, part] = path.split(".");
+    let value = typed;
+    try {
+      if (/^\s*[[{]/.test(typed)) value = JSON.parse(typed);
+    } catch {
+      // Python says what is wrong with it, at its field.
+    }
+    changes[name] = part ? { ...changes[name], [part]: value } : value;
+  }
+  return changes;
+}
+
+export function scenario(page) {
+  const { state, choices } = page;
+  const [ours, theirs] = state.sides.map((side) => side.numbers);
+  const { weapons, attacker } = ours[phaseOf(state)];
+  const effects = (unit, index, role) => [
+    ...(unit?.effects ?? []),
+    ...(state.sides[index].buffs?.[role] ?? []).map((name) => choices.buffs[role][name] ?? name),
+  ];
+  const base = rulesetOf(page);
+  const edited = Object.keys(state.rules).length > 0;
+  const mixed = [ours, theirs].filter((side) => side.edition && side.edition !== base);
+  return {
+    ...state.play,
+    ruleset: edited ? { extends: base, name: `${base}, changed`, ...ruleChanges(state.rules) } : base,
+    weapons,
+    attacker: { ...attacker, name: ours.unit.name, keywords: ours.unit.keywords, effects: effects(attacker, 0, "attacker") },
+    target: { ...theirs.unit, effects: effects(theirs.unit, 1, "defender") },
+    situation: state.situation,
+    ignored: [...new Set([...(ours.ignored?.attack ?? []), ...(theirs.ignored?.defence ?? [])])],
+    notes: [
+      ...new Set([...(ours.notes ?? []), ...(theirs.notes ?? [])]),
+      ...mixed.map((side) => `${side.unit.name} is from ${side.edition}, but plays by ${base}.`),
+    ],
+  };
+}

@@ -1,0 +1,161 @@
+"""One side of the 40k page: a unit ready to shoot, fight or be attacked, and its options."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from oddsmith import reading, values
+from oddsmith.api._army import army_from
+from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
+from oddsmith.datasheets.equip import Part
+from oddsmith.datasheets.muster import Mustered, muster
+from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
+from oddsmith.datasheets.switches import Switches, check_switches, summary
+from oddsmith.errors import InputError
+from oddsmith.values import Value
+from oddsmith.warhammer.fields import Measure, Text, Words
+
+_LONGEST_LINE = 2000
+_Names = Annotated[tuple[Text, ...], Field(max_length=200)]
+
+
+class _Squad(Value):
+    model: Text
+    count: Annotated[int, values.whole(0, MAX_MODELS)]
+    wargear: Counts | None = None
+
+
+class _Member(Value):
+    """A `Selection`, with its datasheet's key or name in place of the datasheet."""
+
+    key: Text
+    models: Annotated[int | None, values.optional(lambda n: reading.whole(n, 1, MAX_MODELS))] = None
+    squads: Annotated[tuple[_Squad, ...], Field(max_length=MAX_MODELS)] = ()
+    wargear: Counts | None = None
+    enhancements: Words = ()
+    detachments: Words = ()
+    points: Measure = None
+    notes: Sentences = ()
+
+
+class _Pick(_Member):
+    leaders: Annotated[tuple[_Member, ...], Field(max_length=lookup.MAX_LEADERS)] = ()
+    on: _Names = ()
+    off: _Names = ()
+
+
+class _Request(Value):
+    pick: _Pick | None = None
+    army: Any = None
+    name: Text = ""
+
+
+def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
+    """The `numbers` and the `options` of a `pick` of datasheets, or of an `army`'s unit by `name`.
+
+    The answer's `pick` makes the same unit again. It is null if a list brought its own profiles.
+    """
+    asked = _Request.read(request)
+    if pick := asked.pick:
+        leaders = tuple(_selection(catalogue, leader) for leader in pick.leaders)
+        selection = replace(_selection(catalogue, pick), leaders=leaders)
+    elif asked.army is not None:
+        selection = armies.pick(army_from(asked.army, catalogue), asked.name)
+        pick = _as_pick(catalogue, selection)
+    else:
+        raise InputError("give a 'pick', or an 'army' and a 'name'.")
+    switches = Switches(pick.on, pick.off) if pick else Switches()
+    mustered = muster(catalogue, selection, switches)
+    check_switches(switches, [mustered.abilities])
+    answer = {"pick": pick, "numbers": _numbers(mustered), "options": _options(mustered)}
+    data: dict[str, Any] = values.to_data(answer)
+    return data
+
+
+def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:
+    """The datasheets that may join the one with this `key`."""
+    sheet = lookup.find(catalogue, _Member.read(request).key)
+    factions = {sheet.faction, *lookup.kin(sheet.faction)}
+    keys = [
+        entry.key
+        for entry in catalogue.entries()
+        if entry.faction in factions
+        and (entry.source, entry.edition) == (sheet.source, sheet.edition)
+    ]
+    found = [each for each in lookup.corrected(catalogue, keys) if lookup.leads(each, sheet)]
+    return [{"key": each.key, "name": each.name, "faction": each.faction} for each in found]
+
+
+def _selection(catalogue: Catalogue, member: _Member) -> Selection:
+    squads = tuple(Squad(each.model, each.count, each.wargear) for each in member.squads)
+    same = ("wargear", "enhancements", "detachments", "points", "notes")
+    return Selection(
+        lookup.find(catalogue, member.key),
+        squads or member.models,
+        **{name: getattr(member, name) for name in same},
+    )
+
+
+def _as_pick(catalogue: Catalogue, selection: Selection) -> _Pick | None:
+    members = []
+    for each in (selection, *selection.leaders):
+        if not _is_held(catalogue, each.datasheet):
+            return None
+        member = {name: v for name, v in vars(each).items() if name in _Member.model_fields}
+        if isinstance(each.models, tuple):
+            member |= {"models": None, "squads": [squad._asdict() for squad in each.models]}
+        members.append(member | {"key": each.datasheet.key})
+    return _Pick.read(members[0] | {"leaders": members[1:]})
+
+
+def _is_held(catalogue: Catalogue, sheet: Datasheet) -> bool:
+    known = any(entry.key == sheet.key for entry in catalogue.entries())
+    return known and lookup.corrected(catalogue, [sheet.key]) == [sheet]
+
+
+def _numbers(unit: Mustered) -> dict[str, Any]:
+    numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.target()}
+    for phase, melee in (("shooting", False), ("fighting", True)):
+        numbers[phase] = {"weapons": unit.weapons(melee), "attacker": unit.attacker(melee)}
+    ignored = {side: _lines(unit.ignored(side)) for side in ("attack", "defence")}
+    return numbers | {"ignored": ignored, "notes": _lines(unit.notes())}
+
+
+def _lines(lines: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(line[:_LONGEST_LINE] for line in lines))
+
+
+def _options(unit: Mustered) -> dict[str, Any]:
+    switches: dict[tuple[str, str], dict[str, Any]] = {}
+    for grant in unit.abilities.grants:
+        if grant.on or grant.offered:
+            blank = {"name": grant.name, "side": grant.rule.side, "on": False, "does": []}
+            switch = switches.setdefault((grant.name, grant.rule.side), blank)
+            switch["on"] |= grant.on
+            line = summary(grant.rule) + f" ({grant.assumes})" * bool(grant.assumes)
+            switch["does"] += [line] * (line not in switch["does"])
+    return {
+        "points": unit.points,
+        "members": [_member(part) for part in unit.parts],
+        "switches": list(switches.values()),
+        "detachments": sorted(unit.abilities.detachments),
+    }
+
+
+def _member(part: Part) -> dict[str, Any]:
+    sheet = part.sheet
+    carried = sum((figure.carries for figure in part.figures), Counter[str]())
+    return {
+        "name": sheet.name,
+        "faction": sheet.faction,
+        "models": len(part.figures),
+        "sizes": sorted({size.total for size in sheet.compositions}),
+        "wargear": [
+            {"key": item.key, "name": item.name, "count": carried[item.key]}
+            for item in sheet.wargear
+        ],
+    }
