@@ -4,6 +4,7 @@ python run.py attack "10 Hellblaster Squad" "5 Intercessor Squad + Captain"
 python run.py test
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -28,6 +29,7 @@ def install(extras: str) -> None:
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The install failed; pip says why above.")
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip does for a package that it copies
     stamp.write_text(digest)
 
 

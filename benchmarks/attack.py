@@ -1,5 +1,6 @@
 """The attack engine and the decisions, beside icepool, the yardstick and bare imports."""
 
+import compileall
 import json
 import random
 import shutil
@@ -55,6 +56,7 @@ def similar_scenarios():
 
 def start_up():
     """The `attack` process and a bare one, run in turn."""
+    compileall.compile_dir(Path(api.__file__).parents[1], quiet=1)  # as an install does
     program = shutil.which("oddsmith", path=Path(sys.executable).parent)
     bare = [sys.executable, "-c", "import numpy, pydantic, typer, rich"]
     ours, theirs = [], []

@@ -1,7 +1,7 @@
 """Frozen, validated values, and validation errors in a user's words."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, core_schema
@@ -64,6 +64,9 @@ class read_by:
 
     def __get_pydantic_json_schema__(self, schema: object, handler: object) -> dict[str, Any]:
         return {}
+
+
+Switch = Annotated[bool, read_by(reading.yes_or_no)]
 
 
 def whole(lowest: int, highest: int) -> read_by:

@@ -8,10 +8,10 @@ from oddsmith import reading
 from oddsmith import risk as game
 from oddsmith.dice.arithmetic import plain
 from oddsmith.errors import InputError, shown, suggest
-from oddsmith.risk.battle import MAX_ARMIES, Switch
+from oddsmith.risk.battle import MAX_ARMIES
 from oddsmith.risk.odds import Survivors
 from oddsmith.risk.simulation import MAX_SEED, MAX_TRIALS
-from oddsmith.values import Value, optional, read_by, whole, within
+from oddsmith.values import Switch, Value, optional, read_by, whole, within
 
 _TABLE_SIZE = 10
 _RULES = ("rules", "commanders", "defence_commanders", *game.VARIANTS)

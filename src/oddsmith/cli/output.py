@@ -111,7 +111,8 @@ def distribution_table(title: str, data: Mapping[str, Any], *, at_most: bool = F
     Tails too thin to show are left out, and a long table puts several outcomes in a row.
     """
     pmf, lowest = [number(chance) for chance in data["pmf"]], data.get("min", 0)
-    shown = [k for k, chance in enumerate(pmf) if chance >= min(_VISIBLE, max(pmf) / 100)]
+    faintest = min(_VISIBLE, max(pmf) / 100)
+    shown = [k for k, chance in enumerate(pmf) if chance >= faintest]
     step = -(-(shown[-1] - shown[0] + 1) // _MOST_ROWS)
     spans = [(k, min(k + step, len(pmf))) for k in range(shown[0], shown[-1] + 1, step)]
     tallest = max(sum(pmf[first:end]) for first, end in spans)

@@ -5,11 +5,10 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import model_validator
 
-from oddsmith import reading
 from oddsmith.errors import InputError, LimitError
 from oddsmith.risk.rounds import Round, round_table
 from oddsmith.risk.rules import Rules, variant_name
-from oddsmith.values import Value, one_of, read_by, whole, within, words
+from oddsmith.values import Switch, Value, one_of, read_by, whole, within, words
 
 MAX_ARMIES = 20_000
 MAX_EXACT_ARMIES = 500
@@ -18,8 +17,6 @@ MAX_TERRITORIES = 50
 MAX_STATES = 1_000_000
 MAX_CHOICE_STATES = 250_000
 MAX_EXACT_STATES = 10_000
-
-Switch = Annotated[bool, read_by(reading.yes_or_no)]
 
 
 class Territory(Value):

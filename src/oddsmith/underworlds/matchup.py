@@ -10,8 +10,8 @@ from oddsmith import reading
 from oddsmith.dice.symbols import Die
 from oddsmith.errors import InputError, LimitError, shown, suggest
 from oddsmith.underworlds import rules
-from oddsmith.underworlds.rules import Edition, Switch
-from oddsmith.values import Value, listed, one_of, read_by, text, whole, word_from
+from oddsmith.underworlds.rules import Edition
+from oddsmith.values import Switch, Value, listed, one_of, read_by, text, whole, word_from
 
 MAX_DICE = 15
 ABILITIES = ("cleave", "ensnare", "brutal", "grievous", "stagger")

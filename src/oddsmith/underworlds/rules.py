@@ -6,9 +6,7 @@ from typing import Annotated
 from oddsmith import reading
 from oddsmith.dice.symbols import Die
 from oddsmith.errors import InputError, shown
-from oddsmith.values import Value, read_by, text, whole
-
-Switch = Annotated[bool, read_by(reading.yes_or_no)]
+from oddsmith.values import Switch, Value, read_by, text, whole
 
 ATTACK_DIE = Die("crit", "hammer", "hammer", "sword", "single", "double")
 DEFENCE_DIE = Die("crit", "shield", "shield", "dodge", "single", "double")

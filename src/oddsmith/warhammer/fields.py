@@ -66,7 +66,7 @@ def _dice(lowest: int, highest: int) -> Any:
 
 Text = Annotated[str, values.read_by(values.text)]
 Words = Annotated[tuple[str, ...], values.read_by(values.words)]
-Switch = Annotated[bool, values.read_by(reading.yes_or_no)]
+Switch = values.Switch
 Extra = Annotated[dict[str, Any], values.read_by(_extra)]
 Modifier = Annotated[int, values.whole(-20, 20)]
 Amount = Annotated[int, values.whole(0, 100)]

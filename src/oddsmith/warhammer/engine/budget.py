@@ -5,7 +5,7 @@ from oddsmith.errors import LimitError
 
 MAX_STATES = 60_000
 MAX_CELLS = 40_000_000
-MAX_EXACT_CELLS = 1_500_000
+MAX_EXACT_CELLS = 600_000
 MAX_STEPS = 20_000_000_000
 MAX_EXACT_STEPS = 60_000_000
 
@@ -17,6 +17,11 @@ def check(numbers: Arithmetic, cells: int, steps: int = 0) -> None:
         if numbers.exact:
             raise LimitError("this attack is too large for fractions. Ask for doubles instead.")
         raise too_large()
+
+
+def check_passes(numbers: Arithmetic, cells: int, passes: int) -> None:
+    """The same for an array that is gone over many times, which costs more than a product does."""
+    check(numbers, cells, cells * passes * (1 if numbers.exact else 25))
 
 
 def too_large() -> LimitError:

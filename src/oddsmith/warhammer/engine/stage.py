@@ -160,6 +160,10 @@ class Stage:
             size = len(closed)
             self.steps = self._chain(list(closed), closed)
         self._places = np.array([ends[state] for state in closed])
+        cells, attacks = len(closed) * prod(held) * prod(self.shape), resolver.attacks.max
+        budget.check_passes(
+            self.numbers, cells * min(attacks, sum(resolver.blows.target.totals)), attacks
+        )
 
     def _chain(self, starts: list[State], ends: Index) -> list[Step]:
         steps = []
@@ -224,6 +228,7 @@ class Stage:
             return values, [chosen]
         values, choices, own = values[self._places], [], prod(self.held)
         odds = self.resolver.attacks.to_array()
+        budget.check_passes(self.numbers, values.size * prod(self.shape), len(odds))
         total = odds[0] * values[: self._starts, ::own]
         for chance in odds[1:]:
             values, chosen = self._roll_backward(values, kernel, criteria)
@@ -254,6 +259,9 @@ class Stage:
         if not self.one_by_one:
             return self._roll_forward(chances, kernel, choices[0] if choices else None, tally)
         own, odds = prod(self.held), self.resolver.attacks.to_array()
+        budget.check_passes(
+            self.numbers, len(self._places) * own * chances[0].size * prod(self.shape), len(odds)
+        )
         going = self.numbers.zeros((len(self._places), chances.shape[1] * own, chances.shape[2]))
         for left in reversed(range(len(odds))):
             if odds[left]:

@@ -92,7 +92,8 @@ class OneAtATime:
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
         """See `Step`."""
         values = values[self._places]
-        budget.check(self.numbers, values.size * (self.most + 1))
+        budget.check(self.numbers, values[: self._starts].size * (self.most + 1))
+        budget.check_passes(self.numbers, values.size, self.most)
         result = np.empty((self._starts, self.most + 1, *values.shape[1:]), values.dtype)
         result[:, 0], chosen = values[: self._starts], [None]
         for number in range(1, self.most + 1):
@@ -105,8 +106,9 @@ class OneAtATime:
         """See `Step`."""
         count = count and bool(self._counted.edges)
         _, _, pending, tally = chances.shape
-        width = tally + self.most * count
-        budget.check(self.numbers, len(self._states) * pending * width)
+        budget.check_passes(
+            self.numbers, len(self._states) * pending * (tally + self.most * count // 2), self.most
+        )
         going = self.numbers.zeros((len(self._states), pending, tally))
         for number in range(self.most, 0, -1):
             going[: self._starts, :, :tally] += chances[:, number]
@@ -114,10 +116,12 @@ class OneAtATime:
             if count:
                 going = widened(self._quiet.push(rows), 1)
                 going[..., 1:] += self._counted.push(rows)
+                if not going[..., -1].any():
+                    going = going[..., :-1]
             else:
                 going = self._moves.push(rows)
         going[: self._starts, :, :tally] += chances[:, 0]
-        result = self.numbers.zeros((len(self._ends), pending, width))
+        result = self.numbers.zeros((len(self._ends), *going.shape[1:]))
         result[self._places] = going
         return result
 

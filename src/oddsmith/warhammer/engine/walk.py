@@ -103,7 +103,7 @@ class Walk:
         """See `steps.Response`."""
         size, numbers = self.most + 1, self.numbers
         cells = self._size * size * values.shape[1]
-        budget.check(numbers, cells, 4 * cells * size * len(self._faces))
+        budget.check_passes(numbers, cells, size * len(self._faces) // 4)
         # [node, dice left, column]; one row of dice while their number makes no difference.
         value = values[self._places][:, None]
         for step in reversed(range(len(self._faces))):
@@ -129,7 +129,7 @@ class Walk:
         """See `steps.Response`."""
         size, numbers = self.most + 1, self.numbers
         cells = self._size * size * chances.shape[2] * size**count
-        budget.check(numbers, cells, 2 * cells * size * len(self._faces))
+        budget.check_passes(numbers, cells, size * len(self._faces) // 4)
         going = numbers.zeros(
             (self._size, size, chances.shape[2], 1)
         )  # [node, dice left, column, tally]
