@@ -99,6 +99,8 @@ def _flatten(source: object, folder: Path | None, trail: tuple[object, ...]) -> 
             cycle = " -> ".join(p.name for p in (*trail, here) if isinstance(p, Path))
             raise InputError(f"goes round in a cycle: {cycle}.", field=field)
         source = files.read_document(path)
+        if not (source and isinstance(source, Mapping)):
+            raise InputError(f"{path}: this file holds none of a ruleset's fields.", field=field)
     if not isinstance(source, Mapping):
         raise InputError(f"{shown(source)} is not a ruleset's name, file or table.", field=field)
     if len(trail) >= _MAX_DEPTH:
