@@ -29,7 +29,6 @@ def _pairs(exact, rolled):
     owners += [(a.name, a, b, LOSSES) for a, b in zip(exact.groups, rolled.groups, strict=True)]
     assert (exact.hazardous is None) == (rolled.hazardous is None)
     if exact.hazardous:
-        assert exact.hazardous.tests == rolled.hazardous.tests
         known = LOSSES if exact.hazardous.wounds_lost else ()
         owners.append(("hazardous", exact.hazardous, rolled.hazardous, ("mortal_wounds", *known)))
     for owner, ours, theirs, measures in owners:
@@ -68,6 +67,13 @@ def assert_engine_agrees(scenario, seed=0, trials=10_000):
     is must come within four of the smaller errors of a new run, eight times as long.
     """
     exact = attack(scenario, full=True)
-    if first := strays(exact, simulate(scenario, trials, seed=seed)):
+    rolled = simulate(scenario, trials, seed=seed)
+    assert (exact.order, exact.applied, exact.ignored) == (
+        rolled.order,
+        rolled.applied,
+        rolled.ignored,
+    )
+    assert not exact.hazardous or exact.hazardous.tests == rolled.hazardous.tests
+    if first := strays(exact, rolled):
         again = strays(exact, simulate(scenario, 8 * trials, seed=seed + 1))
         assert not first.keys() & again.keys(), again

@@ -156,7 +156,9 @@ RULES = {
     ],
     "wounded_first": [({"wounded_first": on}, {}) for on in (True, False)],
     "characters_last": [({"characters_last": on}, {}) for on in (True, False)],
-    "merge_groups": [({"merge_groups": on}, {}) for on in (True, False)],
+    "merge_groups": [
+        (_TOGETHER | {"merge_groups": on}, {"attacks_modifier": 3}) for on in (True, False)
+    ],
     "merge_weapons": [({"merge_weapons": on}, {}) for on in (True, False)],
     "recheck_target": [({"recheck_target": on}, {}) for on in (True, False)],
     "damage_order": [
@@ -188,7 +190,7 @@ RULES = {
         ({"lethal_hits_optional": on}, {"lethal_hits": True}) for on in (True, False)
     ],
     "single_reroll_takes": [
-        ({"single_reroll_takes": way}, {"single_rerolls": ["damage"]})
+        ({"single_reroll_takes": way}, {"single_rerolls": ["damage", "damage"]})
         for way in ("one-die", "all-dice")
     ],
     "large": [({"large": ["Infantry"]}, {"hazardous": True})],
@@ -197,7 +199,7 @@ RULES = {
         for on in (True, False)
     ],
     "keywords": [
-        ({"keywords": {"Shred": {"effects": [{"reroll_wounds": "ones"}]}}}, {"keywords": "Shred"})
+        ({"keywords": {"Lance": {"effects": [{"reroll_wounds": "failed"}]}}}, {"keywords": "Lance"})
     ],
     "effects": [({"effects": {"Night": {"when": "ranged", "hit_modifier": -1}}}, {})],
     "stages": [({"stages": stages}, {"fnp": 5}) for stages in STAGES],
@@ -298,3 +300,26 @@ def mixed(seed):
     if changes.get("allocation") == "each-wound":
         changes["save_order"] = "rolled"
     return scenario(seed, ruleset, changes, effect)
+
+
+def variations():
+    """Each listed use of a field, by a name such as "ruleset save_order 2"."""
+    for field, uses in RULES.items():
+        for number, (changes, effect) in enumerate(uses):
+            yield f"ruleset {field} {number}", (field, changes, effect)
+    for field, uses in EFFECTS.items():
+        for number, effect in enumerate(uses):
+            yield f"effect {field} {number}", (field, {}, effect)
+
+
+def with_and_without(seed, field, changes, effect):
+    """A random scenario that uses a field, and the same with that field left alone."""
+
+    def less(table):
+        return {name: value for name, value in table.items() if name != field}
+
+    ruleset = SHIPPED[seed % len(SHIPPED)]
+    return (
+        scenario(seed, ruleset, changes, effect),
+        scenario(seed, ruleset, less(changes), effect if changes else less(effect)),
+    )

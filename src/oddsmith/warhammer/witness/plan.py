@@ -95,6 +95,8 @@ class Plan:
                 program, self._notes = best_attack(engine)
             self.salvos, self.fixed = [turn.salvo for turn in program.turns], program.fixed
             self._program = program
+        elif one_order:
+            self.fixed = (0,)
 
     def fire_instead(self, salvos: Sequence[Salvo]) -> None:
         """Put other batches in place of the plan's own, before it is used."""
