@@ -89,7 +89,7 @@ def test_the_command_reads_a_file_or_standard_input(run, tmp_path):
 
 
 def test_the_command_shows_leaders_and_unresolved_lines(run):
-    _, out, _ = run("army", stdin=lists.APP.replace("Bog-mortar", "Bog\x1b[31m-morter").encode())
+    _, out, _ = run("army", stdin=lists.APP.replace("Bog-mortar", "Bog\x1b[2J-morter").encode())
     assert "3 units, 7 models, 1,200 points (11e, official app)" in out
     assert "leads unit 2, Warlord, Eel Charm" in out
     assert "line 27: " in out

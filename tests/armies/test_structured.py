@@ -12,6 +12,8 @@ NOTHING = Snapshot()
 FORMS = {
     "json": as_json,
     "json in UTF-16": lambda tree: as_json(tree).encode("utf-16"),
+    "json in a code block": lambda tree: f"```json\n{as_json(tree)}\n```\n",
+    "json with en dashes": lambda tree: as_json(tree).replace(" - ", " – "),
     "ros": as_ros,
     "ros pasted": lambda tree: "\n" + as_ros(tree).decode(),
     "rosz": lambda tree: zipped(**{"another name.ROS": as_ros(tree)}),

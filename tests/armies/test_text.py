@@ -19,6 +19,7 @@ PASTES = {
     "dashes": lambda text: text.replace("•", "-"),
     "quoted": lambda text: re.sub(r"(?m)^", "> ", text),
     "code block": lambda text: f"```\n{text}```\n",
+    "colours": lambda text: re.sub(r"(?m)^(.+)$", "\x1b[32m\\1\x1b[0m", text),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
 }
 
@@ -79,8 +80,14 @@ def test_a_flat_list_keeps_its_models_without_datasheets():
     assert army.units[1].squads[0].wargear["Lantern"] == 1
 
 
-def test_lost_bullets_are_made_up_for_by_the_datasheet():
-    assert summary(read(re.sub(r"(?m)^[ •◦]+", "", lists.CIRCLES))) == EXPECTED
+def test_models_that_cannot_be_told_from_wargear_are_said_to_be_unknown():
+    army = read_army(PASTES["no indentation"](lists.NEW_RECRUIT), lists.catalogue("10e"))
+    assert "shows no models" in army.notes[0]
+
+
+@pytest.mark.parametrize("name", ["app", "circles", "wtc-compact", "wtc-full"])
+def test_lost_bullets_are_made_up_for_by_the_datasheet(name):
+    assert summary(read(re.sub(r"(?m)^[ •◦]+", "", TEXTS[name]))) == EXPECTED
 
 
 def test_counts_after_with_are_for_each_model():
@@ -96,6 +103,12 @@ def test_with_in_a_models_name():
 def test_priced_wargear_is_no_enhancement():
     army = read(lists.NEW_RECRUIT.replace("2x Sluice cannon", "2x Sluice cannon (+10 pts)"))
     assert (summary(army), army.units[2].enhancements) == (EXPECTED, ())
+
+
+def test_a_small_armys_title_is_no_unit_and_a_bare_unit_no_title():
+    rest = "\nFen Wardens\n\nPike Squad (90 points)\n• 5x Pikeman"
+    assert [unit.points for unit in read(f"Patrol (90 points){rest}").units] == [90]
+    assert [unit.points for unit in read(f"Reeve with Stilts (70 points){rest}").units] == [70, 90]
 
 
 def test_size_is_never_inferred_from_points():
@@ -168,6 +181,8 @@ def test_support_joins_beside_a_leader():
         ("0x Pike Squad (90 pts)", InputError, "line 1: 0 is not a count"),
         ("Pike Squad (90 pts)\n• 9999x Pike", InputError, "line 2: 9,999 is not a count"),
         ("Pike Squad (90 pts)\n" * 501, LimitError, "501 units"),
+        ("Pike Squad (90 pts)\n" + "\nchatter" * 201, LimitError, "201 lines are no part"),
+        ("Pike Squad (90 pts)" + "\n• Pike" * 301, LimitError, "too many entries"),
         ("(" * 3000, LimitError, "line 1 is longer"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",

@@ -21,6 +21,7 @@ from oddsmith.datasheets.importers.bsdata_files import Node
 from oddsmith.datasheets.importers.bsdata_unit import without_tags
 from oddsmith.datasheets.importers.markup import label
 from oddsmith.datasheets.records import Datasheet
+from oddsmith.reading import tidy
 
 # A roster does not say which of a unit's rules came from the game system's own file.
 _CORE = re.compile(
@@ -35,7 +36,7 @@ def embedded_datasheets(units: Sequence[tuple[Node, Node]], edition: str) -> lis
     writer = _Writer(edition)
     catalogues: dict[str, Node] = {}
     for index, (force, top) in enumerate(units):
-        name = str(force.get("catalogueName", "Army"))
+        name = tidy(force.get("catalogueName") or "Army")
         blank = {"id": f"catalogue {name}", "name": name, "gameSystemId": "system"}
         catalogue = catalogues.setdefault(blank["id"], blank | {"selectionEntries": []})
         entry = writer.entry(top, number(top), root=True)
@@ -63,10 +64,12 @@ def _finished(sheet: Datasheet, top: Node) -> Datasheet:
         for profile in profiles(node, "Abilities")
         if any(_MORE_WOUNDS.search(str(c.get("$text"))) for c in profile.get("characteristics", ()))
     ]
+    # The importer's guess at who has the unit's wargear gives way to the list's own counts.
+    guesses = [guess for guess in sheet.guesses if not guess.endswith("given to every model")]
     # An enhancement went through the importer as wargear, which gives its rules to the bearer.
     chosen = {label(node["name"]) for node in walk(top) if is_enhancement(node)}
     return sheet.replace(
-        guesses=(*sheet.guesses, *dict.fromkeys(tougher)),
+        guesses=(*guesses, *dict.fromkeys(tougher)),
         abilities=[
             each.replace(kind="enhancement", wargear="") if each.wargear in chosen else each
             for each in sheet.abilities

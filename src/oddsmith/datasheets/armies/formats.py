@@ -5,9 +5,12 @@ import re
 from oddsmith import files
 from oddsmith.datasheets.armies.text import read_text
 from oddsmith.datasheets.armies.written import MAX_COUNT, MAX_UNITS, Roster
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, shown
 
 MAX_BYTES = 20_000_000
+MAX_UNREAD = 200
+MAX_PARTS = 5_000
+MAX_UNIT_PARTS = 300
 
 
 def read_roster(content: str | bytes) -> Roster:
@@ -17,7 +20,8 @@ def read_roster(content: str | bytes) -> Roster:
     if isinstance(content, bytes):
         content = _unzipped(content) if content.startswith(b"PK\x03\x04") else content
         content = files.decode(content)
-    text = content.lstrip("\ufeff \t\r\n")
+    content = re.sub(r"\x1b\[[\d;]{0,20}m", "", content)  # A terminal's colours.
+    text = re.sub(r"^```\w*|```$", "", content.strip("\ufeff \t\r\n")).strip()
     if not text:
         raise InputError("the list is empty.")
     if re.match(r'<(\?xml|!DOCTYPE|!--|roster|catalogue|gameSystem)|\{\s*("|$)', text):
@@ -44,11 +48,23 @@ def _unzipped(raw: bytes) -> bytes:
 def _check_sizes(roster: Roster) -> None:
     if len(roster.entries) > MAX_UNITS:
         raise LimitError(f"the list has {len(roster.entries):,} units; the limit is {MAX_UNITS}.")
+    if len(unread := roster.unread + [x for e in roster.entries for x in e.unread]) > MAX_UNREAD:
+        raise LimitError(
+            f"{len(unread):,} lines are no part of an army list, such as {shown(unread[0].text)}. "
+            "Give the list alone."
+        )
+    room = MAX_PARTS
     for entry in roster.entries:
         counts = [(entry.size, entry.line)] if entry.size is not None else []
         counts += [(models.count, models.line) for models in entry.models]
         for wargear in (entry.wargear, *(models.wargear for models in entry.models)):
             counts += [(item.count, item.line) for item in wargear]
+        parts = len(counts) + len(entry.enhancements) + len(entry.links)
+        if parts > MAX_UNIT_PARTS or (room := room - parts) < 0:
+            raise LimitError(
+                f"{shown(entry.name)}: too many entries of models and wargear. The limit is "
+                f"{MAX_UNIT_PARTS} for a unit and {MAX_PARTS:,} for a list."
+            )
         for count, line in counts:
             if not 1 <= count <= MAX_COUNT:
                 where = f"line {line.number}" if line.number else entry.name

@@ -31,6 +31,10 @@ class _Part(NamedTuple):
     """It is written as belonging to the part before it, as in "Drone with carbine"."""
 
 
+def _without_loadout(model: str) -> str:
+    return re.split(r"(?i) w/| with | \(", model)[0]
+
+
 def _punch(item: Wargear) -> tuple[int, ...]:
     weapon = item.profiles[0]
     return weapon.damage.max, -weapon.ap, weapon.strength.max, weapon.attacks.max
@@ -116,7 +120,8 @@ class Loadout:
         return any(loose(name) in known for known in (self.items, self.owners, self.carriers))
 
     def _is_model(self, name: str) -> bool:
-        return any(loose(name) == loose(kind) for kind in self.kinds)
+        words = set(stems(_without_loadout(name)))
+        return bool(words) and any(words <= set(stems(_without_loadout(k))) for k in self.kinds)
 
     def _squad(self, models: Models) -> Squad:
         kind = self._kind(models)
@@ -133,7 +138,7 @@ class Loadout:
 
     def _kind(self, models: Models) -> str:
         """The datasheet's name for these models. Builders shorten it, or add the loadout."""
-        for name in (models.name, re.split(r"(?i) w/ | with | \(", models.name)[0]):
+        for name in (models.name, _without_loadout(models.name)):
             words = set(stems(name))
             same = [kind for kind in self.kinds if loose(kind) == loose(name)]
             longer = [kind for kind in self.kinds if words <= set(stems(kind))]

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
+from heapq import nlargest
+from itertools import pairwise
 
 from oddsmith.reading import name_key
 
+_SHORTLIST = 8
 _SPELLINGS = {"armor": "armour", "w": "with", "the": "", "and": ""}
 
 
@@ -42,11 +45,15 @@ def is_rank(option: str) -> bool:
 
 def closest(name: str, known: Iterable[str]) -> str | None:
     """The known name most like this one, however unlike it is."""
-    matcher = SequenceMatcher(b=name_key(name[:100]))
-    words = set(stems(name))
+    key, words = name_key(name[:100]), set(stems(name[:100]))
+    matcher, pairs = SequenceMatcher(b=key), set(pairwise(key))
+
+    def roughly(other: str) -> float:
+        theirs = set(pairwise(name_key(other)))
+        return len(pairs & theirs) / (len(pairs | theirs) or 1)
 
     def likeness(other: str) -> float:
         matcher.set_seq1(name_key(other))
         return matcher.ratio() + len(words & set(stems(other))) / (len(words) + 1) / 2
 
-    return max(sorted(set(known)), key=likeness, default=None)
+    return max(nlargest(_SHORTLIST, sorted(set(known)), key=roughly), key=likeness, default=None)

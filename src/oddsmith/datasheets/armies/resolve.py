@@ -58,6 +58,8 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
         near = finder.nearest(line.text)
         army.unresolved.append(Unresolved("line", line.text, line.number, line.text, near))
     army.unresolved.sort(key=lambda problem: problem.line or 0)
+    if not any(e.models or e.size for e in roster.entries) and not all(found):
+        notes.append("The list shows no models, so each unit with no datasheet counts as one.")
     if roster.points not in (None, army.points):
         notes.append(
             f"The list says {roster.points:,} points, but its units add up to {army.points:,}."
@@ -144,10 +146,10 @@ class _Finder:
         return sorted({e.faction for e in lines if e.source == sheet.source} - {sheet.faction})
 
     def nearest(self, name: str) -> str | None:
-        """A unit with a name much like this, or else the likest in the list's faction."""
+        """The likest name in the list's faction, unless another faction has a liker one."""
         own = [line.name for line in self.index if line.faction in self.own]
-        everyone = [line.name for line in self.index]
-        return closest(name, [*own, *nearest(name, everyone)] or everyone)
+        best = closest(name, (line.name for line in self.index))
+        return closest(name, [*own, *nearest(name, [best] if best else [])]) or best
 
     def abilities(self, army: Army) -> list[Ability]:
         """The detachment rules and enhancements of the factions in an army."""

@@ -29,6 +29,7 @@ from oddsmith.datasheets.importers.markup import label
 from oddsmith.datasheets.importers.statlines import split_mode
 from oddsmith.datasheets.records import EDITIONS
 from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.reading import tidy
 
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 _MOST_SELECTIONS = 20_000
@@ -59,7 +60,7 @@ def read_json(text: str) -> Roster:
 
 def _read(tree: Node, form: str) -> Roster:
     try:
-        return _roster(tree, Roster(form, label(str(tree.get("name", ""))), _edition(tree)))
+        return _roster(tree, Roster(form, label(str(tree.get("name") or "")), _edition(tree)))
     except InputError:
         raise
     except _MALFORMED as error:
@@ -86,7 +87,7 @@ def _roster(tree: Node, roster: Roster) -> Roster:
     roster.points = round(points(tree)) or None
     units: list[tuple[Node, Node]] = []
     for force in _forces(tree):
-        roster.factions = roster.factions or label(force.get("catalogueName", "")).split(" - ")
+        roster.factions = roster.factions or tidy(force.get("catalogueName", "")).split(" - ")
         for top in children(force):
             if any(map(is_model, walk(top))) or top["type"] == "unit":
                 units.append((force, top))

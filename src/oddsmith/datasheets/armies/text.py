@@ -19,8 +19,9 @@ MAX_LINE = 2_000
 _BULLET = re.compile(r"([•●▪■‣·]|[*-](?= ))|([◦○▫]|[?o](?= \d))")
 _NUMBER = r"\d{1,3}(?:[,.' ]\d{3})|\d{1,6}"
 _PRICED = re.compile(
-    rf"(?i)(?:(?P<tag>[a-z]+\d+): ?)?(?:(?P<size>\d{{1,6}}) ?[x×] )?(?P<name>[^:]*?|.*?) ?"
-    rf"[(\[] ?(?P<points>{_NUMBER}) ?{POINTS}\.?(?:,[^)\]]*)? ?[)\]](?: ?: ?(?P<wargear>.*))?"
+    rf"(?i)(?:(?P<tag>[a-z]+\d+): ?)?(?:(?P<size>\d{{1,6}}) ?[x×] )?(?P<name>.{{1,200}}?) ?"
+    rf"[(\[] ?(?P<points>{_NUMBER}) ?{POINTS}\.?(?:,[^)\]]{{0,80}})? ?[)\]]"
+    r"(?: ?: ?(?P<wargear>.*))?"
 )
 _FOOTER = re.compile(r"(?i)(?:export(?:ed|é|iert|ado|ato)|created with|esportato)\b.*")
 _ATTACHED = re.compile(r"attached unit \d+|unite \d+ attachee")
@@ -31,7 +32,9 @@ _SECTIONS = re.compile(
     r"|autres fiches technique|transports assigne|unites alliee)s?"
 )
 _BATTLE_SIZES = re.compile(r"combat patrol|incursion|strike force|onslaught|force de frappe")
-_DETACHMENT_POINTS = re.compile(r"(?i) ?[(\[][\d/ ]+(?:DP|[^()]*d[ée]tache?ment[^()]*)[)\]]")
+_DETACHMENT_POINTS = re.compile(
+    r"(?i) ?[(\[][\d/ ]+(?:DP|[^()]{0,20}d[ée]tache?ment[^()]{0,20})[)\]]"
+)
 _ELEVENTH = re.compile(
     r"(?i)detachment points?|points? de détachement|force dispositions?|attached as ?:"
     r"|version(?: de l'appli)? ?: v[2-9]\."
@@ -135,8 +138,8 @@ def _read_header(roster: Roster, rows: list[Row]) -> list[Row]:
         elif priced and _BATTLE_SIZES.fullmatch(name_key(priced["name"])):
             continue
         elif priced:
-            title = not roster.name and following and not _PRICED.fullmatch(following.text)
-            army = _points(priced["points"]) >= _SMALLEST_ARMY or (title and not index)
+            points = _points(priced["points"])
+            army = points >= _SMALLEST_ARMY or (not index and _is_small_title(points, rows[1:]))
             if priced["size"] or priced["wargear"] is not None or _is_detail(following) or not army:
                 break
             if not roster.name:
@@ -150,6 +153,14 @@ def _read_header(roster: Roster, rows: list[Row]) -> list[Row]:
         index = len(rows)
     _read_bare_lines(roster, bare)
     return rows[index:]
+
+
+def _is_small_title(points: int, rest: list[Row]) -> bool:
+    """A small army's title costs as much as all its units, and no unit follows it directly."""
+    prices = [_PRICED.fullmatch(row.text) for row in rest if not row.bulleted]
+    units = [_points(each["points"]) for each in prices if each]
+    total = sum(price for price in units if price < _SMALLEST_ARMY)
+    return 0 < total <= points and not _starts_unit(rest[0])
 
 
 def _starts_unit(row: Row | None) -> bool:

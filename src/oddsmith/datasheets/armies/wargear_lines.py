@@ -22,6 +22,7 @@ _ENHANCEMENT = re.compile(
     r"(?i)(?:e|enhancements?|optimisations?|verbesserung(?:en)?|mejoras?|potenziament[oi]) ?: ?(.+)"
 )
 _ROLE = re.compile(r"(?i)(?:attached as|attachée? en tant que) ?: ?([^(]*)(.*)")
+_LONGEST_REMARK = 200
 _ROLES = {
     "leader": "leader",
     "meneur": "leader",
@@ -77,9 +78,7 @@ def read_details(entry: Entry, rows: list[Row], *, prose: bool, paired: bool) ->
             name, wargear = _name_and_wargear(match[2], entry.name)
             models = _add_models(entry, name, int(match[1]), row.line)
             models.wargear += _items(entry, wargear, row.line, models.count, prose=True)
-        elif following and (
-            following.depth > row.depth or (row.bulleted and _EACH_WITH.fullmatch(following.text))
-        ):
+        elif following and (following.depth > row.depth or _EACH_WITH.fullmatch(following.text)):
             count, name = _counted(row.text)
             parent, shared = row, _add_models(entry, name, count, row.line)
         else:
@@ -153,6 +152,8 @@ def _items(
 
 def _remark(entry: Entry, text: str, line: Line) -> bool:
     """Record a line that is neither models nor wargear. False if it is one of those."""
+    if len(text) > _LONGEST_REMARK:
+        return False
     if name_key(text).removeprefix("1x ") in _WARLORD:
         entry.warlord = True
     elif match := _ENHANCEMENT.fullmatch(text):
