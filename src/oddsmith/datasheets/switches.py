@@ -41,7 +41,7 @@ class Grant(NamedTuple):
 @lru_cache(maxsize=4096)
 def switch_key(name: str) -> str:
     """What two spellings of a switch share. A tag such as "(Aura)" may be left out."""
-    return reading.name_key(re.sub(r"(?i)\((aura|psychic|upgrade)[^)]*\)", "", name))
+    return reading.name_key(re.sub(r"(?i)\((aura|bondsman|psychic|upgrade)[^)]*\)", "", name))
 
 
 def has_keywords(own: Iterable[str], phrase: str) -> bool:
