@@ -23,6 +23,7 @@ _HOMES = {
     "datasheets": "_datasheets",
     "disagreements": "_datasheets",
     "matchup": "_matchup",
+    "best": "_best",
     "matrix": "_matrix",
     "matrix_scenario": "_matrix",
     "sql": "_sql",

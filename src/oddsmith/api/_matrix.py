@@ -1,8 +1,8 @@
 """Every unit of one army against every unit of another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
+from itertools import product
 from typing import Annotated, Any
 
 from oddsmith import values
@@ -16,11 +16,13 @@ from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.switches import check_switches
 from oddsmith.errors import InputError, LimitError
 from oddsmith.values import Value
+from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.fields import Switch
 from oddsmith.warhammer.results import as_data
 
 MAX_UNITS = 60
 SIDES = ("army", "enemy")
+_NUMBERS = ("p_wipe", "models_slain", "share", "points_destroyed", "per_100")
 
 
 class _Request(Terms):
@@ -88,7 +90,7 @@ def matrix(
     A list is its text, a request to `api.army` or its answer; no path is ever opened. Without
     an `enemy`, the targets are those of `panel`, or the standard ones. The other keys are
     `phase`, `with`, `without`, `situation`, `ruleset`, `order`, `goal`, `edition`, `source` and
-    `good`, the percentage that makes an attack a good answer.
+    `good`, the percentage of a unit's wounds that a good answer takes.
 
     Each of the answer's `grids` has a row of `cells` for each attacker and a column for each
     target. A cell is None if the attacker has no weapon for that phase. A cell's `matchup`, with
@@ -101,7 +103,8 @@ def matrix(
         notes = _notes(sides, asked)
     ways = [SIDES, SIDES[::-1]] if sides["enemy"].army else [SIDES]
     total = len(ways) * len(asked.phases) * len(sides["enemy"].units) * len(sides["army"].units)
-    grids, done = [], 0
+    grids: list[dict[str, Any]] = []
+    done = 0
     for attackers, targets in ways:
         for melee in asked.phases:
             columns = []
@@ -115,19 +118,23 @@ def matrix(
                 {"attackers": attackers, "targets": targets, "melee": melee, "cells": cells}
             )
     answer = {name: side.to_data() for name, side in sides.items()}
-    unanswered = {
-        targets: _unanswered(
+    answers = {
+        targets: _answers(
             answer[attackers]["units"],
             answer[targets]["units"],
             [grid for grid in grids if grid["targets"] == targets],
-            Fraction(asked.good, 100),
+            asked.good / 100,
         )
         for attackers, targets in ways
     }
-    cells = [cell for grid in grids for row in grid["cells"] for cell in row if cell]
-    notes += dict.fromkeys(line for cell in cells for line in cell["notes"])
-    rest = {"grids": grids, "unanswered": unanswered, "good": asked.good, "notes": notes}
-    data: dict[str, Any] = as_data(answer | rest | {"settings": asked.settings()})
+    attacks = [cell for grid in grids for row in grid["cells"] for cell in row if cell]
+    notes += dict.fromkeys(line for cell in attacks for line in cell["notes"])
+    unanswered = {
+        side: sorted((each for each in own if not each["good"]), key=_share)
+        for side, own in answers.items()
+    }
+    rest = {"grids": grids, "answers": answers, "unanswered": unanswered, "good": asked.good}
+    data: dict[str, Any] = as_data(answer | rest | {"settings": asked.settings(), "notes": notes})
     return data
 
 
@@ -214,13 +221,23 @@ def _fielded(
 def _notes(sides: Mapping[str, _Side], asked: _Request) -> list[str]:
     lists = [side.army for side in sides.values() if side.army]
     notes = [line for army in lists for line in army.notes]
+    notes += [
+        f"The weapons of {unit.name} may be missing from the data: {reason}"
+        for side in sides.values()
+        for unit in side.units
+        if unit.mustered and side.army
+        for part in unit.mustered.parts
+        for reason in part.sheet.incomplete
+    ]
     if len({army.edition for army in lists}) > 1 and not asked.ruleset:
         notes.append("The lists are of different editions. Each attack follows the attacker's.")
     notes += notes_on(unit for side in sides.values() for unit in side.units)
     return list(dict.fromkeys(notes))
 
 
-def _columns(attackers: _Side, targets: _Side, melee: bool, asked: _Request, exact: bool) -> Any:
+def _columns(
+    attackers: _Side, targets: _Side, melee: bool, asked: _Request, exact: bool
+) -> Iterator[list[dict[str, Any] | None]]:
     """Each target's cells. Copies of a unit are worked out once."""
     offences = [unit.offences.get(melee) for unit in attackers.units]
     defences = [unit.defences.get(melee) for unit in targets.units]
@@ -260,35 +277,29 @@ def _matchup(
     return request | {key: value for key, value in optional.items() if value}
 
 
-def _unanswered(
+def _answers(
     attackers: list[dict[str, Any]],
     targets: list[dict[str, Any]],
     grids: list[dict[str, Any]],
-    good: Fraction,
+    good: float,
 ) -> list[dict[str, Any]]:
-    """The targets that no one attack answers well, the worst first.
-
-    An attack is rated by the share of the target's wounds that it takes. An attacker that costs
-    less than its target needs to take less, in proportion.
-    """
+    """For each target, the attack that takes most of its wounds, and whether that is enough."""
     found = []
     for column, target in enumerate(targets):
         rated, unknown = [], 0
-        for grid in grids:
-            for row, attacker in enumerate(attackers):
-                cell = grid["cells"][row][column]
-                if cell and cell["problem"]:
-                    unknown += 1
-                elif cell:
-                    ratio = Fraction(1)
-                    if attacker["points"] and target["points"]:
-                        ratio = Fraction(str(target["points"])) / Fraction(str(attacker["points"]))
-                    best = {"row": row, "name": attacker["name"], "melee": grid["melee"]}
-                    best |= {key: cell[key] for key in ("share", "p_wipe")}
-                    rated.append(best | {"rating": cell["share"] * max(ratio, 1)})
-        top = max(rated, key=lambda each: each["rating"], default=None)
-        if not target["problem"] and (top is None or top["rating"] < good):
-            found.append(
-                {"column": column, "name": target["name"], "best": top, "unknown": unknown}
-            )
-    return sorted(found, key=lambda each: each["best"]["rating"] if each["best"] else 0)
+        for grid, (row, attacker) in product(grids, enumerate(attackers)):
+            cell = grid["cells"][row][column]
+            if cell and cell["problem"]:
+                unknown += 1
+            elif cell:
+                best = {"row": row, "name": attacker["name"], "melee": grid["melee"]}
+                rated.append(best | {key: cell[key] for key in _NUMBERS})
+        if not target["problem"]:
+            top = max(rated, key=lambda each: each["share"], default=None)
+            entry = {"column": column, "name": target["name"], "best": top, "unknown": unknown}
+            found.append(entry | {"good": _share(entry) >= good * (1 - TIE)})
+    return found
+
+
+def _share(entry: Mapping[str, Any]) -> Any:
+    return entry["best"]["share"] if entry["best"] else 0

@@ -27,6 +27,8 @@ COMMANDS = {
     "simulate": "simulate:simulate",
     "data": "data:data",
     "army": "army:army",
+    "matrix": "matrix:matrix",
+    "best": "best:best",
     "sweep": "sweep:sweep",
     "risk": "risk:command",
     "underworlds": "underworlds:underworlds",

@@ -1,0 +1,308 @@
+"""The units, weapons and wargear that do most against a target."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from oddsmith import reading, values
+from oddsmith.api._fights import (
+    Fielded,
+    Offence,
+    Progress,
+    Range,
+    Terms,
+    notes_on,
+    panel_targets,
+    per_100,
+)
+from oddsmith.api._matchup import catalogue_or_store, given
+from oddsmith.datasheets import lookup
+from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
+from oddsmith.datasheets.muster import muster
+from oddsmith.datasheets.panel import read_panel, read_target
+from oddsmith.datasheets.records import EDITIONS, SOURCES, Datasheet
+from oddsmith.datasheets.refits import DEFAULT, refits
+from oddsmith.datasheets.switches import check_switches
+from oddsmith.errors import InputError
+from oddsmith.warhammer.fields import Switch, Text
+from oddsmith.warhammer.profiles import Unit, Weapon
+from oddsmith.warhammer.results import as_data
+from oddsmith.warhammer.rulebook import load_ruleset
+
+_NOBODY = Unit()
+
+
+class _Request(Terms):
+    against: Annotated[Unit | str | None, values.read_by(read_target)] = None
+    unit: Text = Field("", alias="for")
+    faction: Text = ""
+    target_faction: Text = ""
+    by: Annotated[str, values.one_of("wounds", "slain", "kill")] = "wounds"
+    top: Annotated[int, values.whole(0, 100_000)] = 10
+    legends: Switch = False
+
+
+class _Entrant(NamedTuple):
+    """One attack to be ranked."""
+
+    about: dict[str, Any]
+    """The start of its row, with `name` and `melee`."""
+    offence: Offence
+    ignored: Sequence[str]
+    rivals: object = None
+    """Of the entrants that share this, only the best is listed."""
+
+
+def best(
+    request: Mapping[str, Any],
+    catalogue: Catalogue | None = None,
+    *,
+    exact: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """The `units` and `weapons` that do most `against` a target, or the `options` `for` a unit.
+
+    `against` is a text as in `matchup`, the name of one of the panel's targets, or a scenario's
+    target. Without it, the targets are the whole `panel`, or the standard one. `faction` says
+    where the attackers come from. `by` is "wounds", "slain" or "kill", and `top` is how many
+    rows to give in each phase, or 0 for all. The other keys are `target_faction`, `legends`,
+    and those that `matrix` lays over every attack.
+
+    A row's `damage` is the share of a target that it takes, times the target's points (or 100,
+    unless all have points), averaged over the targets. Its `rating` is that for each 100 points
+    that the unit costs, or, for a weapon or an unpriced unit, the damage itself.
+    """
+    asked = _Request.read(given(request))
+    if not (asked.against or asked.unit or asked.faction):
+        raise InputError("name a target (against), a unit (for) or a faction.")
+    with catalogue_or_store(catalogue) as found, found.at_once():
+        scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
+        if asked.unit:
+            selections = [_named("for", found, asked.unit, scope)]
+            edition, left_out = selections[0].datasheet.edition, list[str]()
+        else:
+            edition = scope.edition or _edition(asked, found, scope)
+            selections, left_out = _candidates(asked, found, scope._replace(edition=edition))
+        name, targets = _targets(asked, found, edition)
+        entrants, units = _armed(asked, found, selections, left_out)
+        everyone = [unit.mustered for unit in (*units, *targets)]
+        if any(asked.switches):
+            check_switches(asked.switches, [unit.abilities for unit in everyone if unit])
+        notes = notes_on([*units[:1], *targets] if asked.unit else targets)
+        notes += [line for line in notes_on(units) if line.startswith("Data:")]
+    lists = {"options" if asked.unit else "units": entrants}
+    if not asked.unit:
+        lists["weapons"] = _weapons(asked, [each.datasheet for each in selections])
+    judge = _Judge(asked, targets, exact, progress, sum(map(len, lists.values())))
+    ranked = {key: judge.ranked(each, left_out) for key, each in lists.items()}
+    answer = {
+        "against": name,
+        "for": units[0].name if asked.unit else None,
+        "edition": edition,
+        "targets": [each.to_data() | {"ignored": each.ignored("defence")} for each in targets],
+        "by": asked.by,
+        "damage_in": "points" if judge.priced else "percent",
+        **ranked,
+        "compared": {key: len(each) for key, each in lists.items()},
+        "left_out": list(dict.fromkeys(left_out)),
+        "settings": asked.settings(),
+        "notes": list(dict.fromkeys(notes)),
+    }
+    data: dict[str, Any] = as_data(answer)
+    return data
+
+
+def _named(field: str, catalogue: Catalogue, text: str, scope: Scope) -> Selection:
+    try:
+        return lookup.select(catalogue, text, scope)
+    except InputError as error:
+        raise values.within(field, error) from None
+
+
+def _target(asked: _Request) -> Unit | str | None:
+    """The one target asked for. A name that the panel has means the panel's."""
+    if isinstance(asked.against, str):
+        for target in (asked.panel or read_panel(None)).targets:
+            if isinstance(target, Unit) and lookup.stem(target.name) == lookup.stem(asked.against):
+                return target
+    return asked.against
+
+
+def _edition(asked: _Request, catalogue: Catalogue, scope: Scope) -> str:
+    """The target's edition, or else the newest that has any of the attackers."""
+    if isinstance(target := _target(asked), str):
+        return _named("against", catalogue, target, Scope(asked.target_faction)).datasheet.edition
+    editions = {entry.edition for entry in lookup.in_scope(catalogue, scope)}
+    return min(editions, key=EDITIONS.index, default=EDITIONS[0])
+
+
+def _targets(asked: _Request, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
+    if (target := _target(asked)) is None:
+        return panel_targets(asked, catalogue, edition)
+    try:
+        scope = Scope(asked.target_faction, edition)
+        fielded = Fielded.target(target, catalogue, scope, asked.switches)
+    except InputError as error:
+        raise values.within("against", error) from None
+    return fielded.name, [fielded]
+
+
+def _candidates(
+    asked: _Request, catalogue: Catalogue, scope: Scope
+) -> tuple[list[Selection], list[str]]:
+    """The units in scope that have a price, from the first source that has any, and the user's."""
+    entries = lookup.in_scope(catalogue, scope)
+    others = {entry.source for entry in entries} - {"user"}
+    sources = ("user", min(others, key=SOURCES.index, default="user"))
+    chosen: dict[tuple[str, str], Entry] = {}
+    own = {reading.name_key(e.name) for e in entries if e.source == "user" and not e.faction}
+    for source in sources:
+        for entry in entries:
+            key = reading.name_key(entry.name)
+            if entry.source == source and (source == "user" or key not in own):
+                chosen.setdefault((reading.name_key(entry.faction), key), entry)
+    keys = [entry.key for entry in chosen.values() if asked.legends or not entry.legends]
+    sheets = lookup.corrected(catalogue, keys)
+    priced = [sheet for sheet in sheets if sheet.models and sheet.compositions[0].points]
+    counts = {
+        "Legends units": len(chosen) - len(keys),
+        "Units with no price or no models in the data": len(sheets) - len(priced),
+    }
+    lines = [f"{kind}: {count:,}" for kind, count in counts.items() if count]
+    if not priced:
+        raise InputError(" ".join(["there is no unit to rank.", *(f"{each}." for each in lines)]))
+    return [Selection(sheet) for sheet in priced], lines
+
+
+def _armed(
+    asked: _Request, catalogue: Catalogue, selections: Sequence[Selection], left_out: list[str]
+) -> tuple[list[_Entrant], list[Fielded]]:
+    """Each unit under each option that changes its attack; and the units as they come."""
+    entrants, units = [], []
+    for number, selection in enumerate(selections):
+        (ways, skipped), sheet = refits(selection), selection.datasheet
+        left_out += skipped
+        for option, armed in ways:
+            unit = Fielded.of(muster(catalogue, armed, asked.switches), attack=True, defend=False)
+            units += [unit] * (option == DEFAULT)
+            for melee in asked.phases:
+                offence, standard = unit.offences.get(melee), units[-1].offences.get(melee)
+                if offence and (unit is units[-1] or not _alike(offence, standard)):
+                    about = {"name": unit.name, "faction": sheet.faction, "option": option}
+                    about_all = about | {"points": unit.points, "melee": melee}
+                    rivals = None if asked.unit else number
+                    entrants.append(_Entrant(about_all, offence, unit.ignored("attack"), rivals))
+    if asked.unit and not entrants:
+        kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
+        raise InputError(f"{units[0].name} has no {kind}weapons to rank.", field="for")
+    return entrants, units
+
+
+def _alike(offence: Offence, other: Offence | None) -> bool:
+    return other is not None and (offence.weapons, offence.unit.effects) == (
+        other.weapons,
+        other.unit.effects,
+    )
+
+
+def _weapons(asked: _Request, sheets: Iterable[Datasheet]) -> list[_Entrant]:
+    """One copy of each distinct profile, as printed: no unit's abilities help it."""
+    found: dict[str, _Entrant] = {}
+    for sheet in sheets:
+        for item in sheet.wargear:
+            for profile in (each for each in item.profiles if each.melee in asked.phases):
+                name = profile.name or item.name
+                key = reading.name_key(name) + repr(profile.replace(name=""))
+                if key not in found:
+                    found[key] = _weapon(profile.replace(name=name, count=1), sheet.edition)
+                if sheet.name not in (carriers := found[key].about["carried_by"]):
+                    carriers.append(sheet.name)
+    return list(found.values())
+
+
+def _weapon(weapon: Weapon, edition: str) -> _Entrant:
+    known, ignored = [], []
+    for text in weapon.keywords:
+        try:
+            load_ruleset(edition).keyword(text)
+            known.append(text)
+        except InputError:
+            ignored.append(f"{weapon.name}: {text} (not a weapon keyword of the {edition} rules)")
+    about = {"name": weapon.name, "melee": weapon.melee, "profile": weapon.to_data()}
+    offence = Offence(edition, _NOBODY, (weapon.replace(keywords=known),))
+    return _Entrant(about | {"carried_by": []}, offence, ignored)
+
+
+class _Judge:
+    """Rates attacks against the targets."""
+
+    def __init__(
+        self,
+        asked: _Request,
+        targets: Sequence[Fielded],
+        exact: bool,
+        progress: Progress | None,
+        total: int,
+    ) -> None:
+        self._asked, self._progress, self._done, self._total = asked, progress, 0, total
+        self.priced = all(target.points for target in targets)
+        self._worth = [Fraction(str(each.points if self.priced else 100)) for each in targets]
+        self._models = [each.to_data()["models"] for each in targets]
+        self._ranges = {
+            melee: [Range(each.defences[melee], asked, exact) for each in targets]
+            for melee in asked.phases
+        }
+
+    def ranked(self, entrants: Sequence[_Entrant], left_out: list[str]) -> list[dict[str, Any]]:
+        """The best rows of shooting, then those of melee. What cannot be rated is `left_out`."""
+        rows: dict[object, dict[str, Any]] = {}
+        for number, entrant in enumerate(entrants):
+            try:
+                row = self._row(entrant)
+            except InputError as error:
+                about = (entrant.about.get(key) for key in ("name", "option"))
+                left_out.append(f"{', '.join(filter(None, about))} ({error})")
+            else:
+                key = number if entrant.rivals is None else (entrant.rivals, row["melee"])
+                if key not in rows or _merit(row) > _merit(rows[key]):
+                    rows[key] = row
+            self._done += 1
+            if self._progress:
+                self._progress(self._done, self._total)
+        order = sorted(rows.values(), key=_merit, reverse=True)
+        return [
+            row | {"rank": rank}
+            for melee in self._asked.phases
+            for rank, row in enumerate((row for row in order if row["melee"] == melee), 1)
+            if rank <= (self._asked.top or rank) or (self._asked.unit and row["option"] == DEFAULT)
+        ]
+
+    def _row(self, entrant: _Entrant) -> dict[str, Any]:
+        outcomes = [each.attacked(entrant.offence) for each in self._ranges[entrant.about["melee"]]]
+        if problem := next((each.problem for each in outcomes if each.problem), ""):
+            raise InputError(problem)
+        cells = [outcome._asdict() for outcome in outcomes]
+        shares = {
+            "wounds": [cell["share"] for cell in cells],
+            "kill": [cell["p_wipe"] for cell in cells],
+            "slain": [c["models_slain"] / n for c, n in zip(cells, self._models, strict=True)],
+        }[self._asked.by]
+        damage = sum(s * worth for s, worth in zip(shares, self._worth, strict=True)) / len(cells)
+        rating = per_100(damage, entrant.about.get("points"))
+        ignored = [*entrant.ignored, *(line for each in outcomes for line in each.ignored)]
+        return entrant.about | {
+            "damage": damage,
+            "rating": damage if rating is None else rating,
+            "cells": [
+                {k: v for k, v in c.items() if k not in ("ignored", "problem")} for c in cells
+            ],
+            "ignored": list(dict.fromkeys(ignored)),
+        }
+
+
+def _merit(row: Mapping[str, Any]) -> tuple[float, float]:
+    """Ratings that differ only by rounding tie, and then the wounds taken decide."""
+    wounds = sum(cell["share"] for cell in row["cells"])
+    return float(f"{float(row['rating']):.12g}"), float(f"{float(wounds):.12g}")

@@ -1,0 +1,84 @@
+"""What `matrix` and `best` share: the flags that hold for every attack, and long lists."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import files
+from oddsmith.cli import output
+from oddsmith.cli.flags import FLAGS, Flag
+from oddsmith.cli.scenarios import _KINDS, _naming_flags, blaming
+from oddsmith.datasheets.panel import read_panel
+from oddsmith.errors import InputError
+from oddsmith.warhammer.rulebook import load_ruleset, ruleset_data
+from oddsmith.warhammer.scenario import Situation
+
+Full = Annotated[bool, typer.Option("--full", help="Print every rule and note.")]
+
+_MOST_LINES = 8
+_SHARED = ("with", "without", "edition", "source", "ruleset")
+_FLAGS = (
+    Flag("panel", "own", "panel", "A TOML, YAML or JSON file of your own targets."),
+    Flag("shooting", "own", "shooting", "Only shooting.", "switch"),
+    Flag("melee", "own", "melee", "Only melee.", "switch"),
+    *(flag for flag in FLAGS if flag.name in _SHARED or flag.place == "situation"),
+    Flag("order", "scenario", "order", "The defender's: best, or such as best-save-first."),
+    Flag("goal", "scenario", "goal", "What both play for: models, survive, wounds or points."),
+)
+
+
+def takes_terms(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command those flags. Its first parameter receives their part of the request."""
+
+    def run(**arguments: Any) -> None:
+        given = {flag: arguments.pop(flag.parameter) for flag in _FLAGS}
+        command(_terms({flag: value for flag, value in given.items() if value}), **arguments)
+
+    parameters = list(inspect.signature(command).parameters.values())[1:]
+    for flag in _FLAGS:
+        kind, default = _KINDS[flag.kind]
+        option = typer.Option(f"--{flag.name}", help=flag.help, show_default=False)
+        parameters.append(
+            inspect.Parameter(
+                flag.parameter,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=default,
+                annotation=Annotated[kind, option],
+            )
+        )
+    run.__doc__, run.__name__ = command.__doc__, command.__name__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def _terms(given: dict[Flag, Any]) -> dict[str, Any]:
+    terms = {flag.field: value for flag, value in given.items() if flag.place != "situation"}
+    terms["situation"] = {f.field: value for f, value in given.items() if f.place == "situation"}
+    with _naming_flags():
+        Situation.read(terms["situation"])
+    phases = [phase for phase in ("shooting", "melee") if terms.pop(phase, False)]
+    if len(phases) == 1:
+        terms["phase"] = phases[0]
+    if "ruleset" in terms:
+        with blaming("--ruleset"):
+            terms["ruleset"] = ruleset_data(load_ruleset(terms["ruleset"], folder=Path()))
+    if path := terms.get("panel"):
+        terms["panel"] = files.read_document(Path(path))
+        with blaming(path):
+            if not terms["panel"]:
+                raise InputError("the file is empty. List your targets in it.")
+            read_panel(terms["panel"])
+    return terms
+
+
+def some(title: str, lines: Sequence[str], full: bool, most: int = _MOST_LINES) -> None:
+    """A section that counts its lines and, unless `full`, lists only the first."""
+    if not full and len(lines) > most + 1:
+        rest = f"{len(lines) - most:,} more: --full lists them."
+        output.bullets(f"{title} ({len(lines):,})", [*lines[:most], rest])
+    else:
+        output.bullets(title, lines)

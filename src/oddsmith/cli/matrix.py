@@ -1,0 +1,187 @@
+"""`oddsmith matrix`: every unit of one list against every unit of another."""
+
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oddsmith import api, values
+from oddsmith.charts import matrix as view
+from oddsmith.charts import matrix_page, matrix_sheets
+from oddsmith.charts.matrix import MEASURES, Data, Measure
+from oddsmith.cli import output
+from oddsmith.cli.army import list_request
+from oddsmith.cli.data_transfer import Db
+from oddsmith.cli.fights import Full, some, takes_terms
+from oddsmith.cli.scenarios import blaming
+from oddsmith.datasheets.panel import standard_text
+from oddsmith.datasheets.store import open_catalogue
+from oddsmith.errors import InputError
+
+_WRITERS: dict[str, Callable[[Data], bytes]] = {
+    ".csv": matrix_sheets.as_csv,
+    ".xlsx": matrix_sheets.as_xlsx,
+    ".html": lambda answer: matrix_page.page(answer).encode("utf-8", "replace"),
+}
+_CELL, _NAME, _COUNT = 5, 34, "Left"
+
+
+def _print_panel(asked: bool) -> None:
+    if asked:
+        print(standard_text(), end="")
+        raise typer.Exit
+
+
+@takes_terms
+def matrix(
+    terms: dict[str, Any],
+    army: Annotated[str, typer.Argument(metavar="ARMY", help="Your list; - is standard input.")],
+    enemy: Annotated[
+        str | None, typer.Argument(metavar="[ENEMY]", help="Theirs. Default: standard targets.")
+    ] = None,
+    shown: Annotated[
+        list[str] | None,
+        typer.Option("--show", help="kill (default), slain, wounds, points or trade. Repeatable."),
+    ] = None,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", help="Write a .csv, .xlsx or .html file. Repeatable."),
+    ] = None,
+    good: Annotated[
+        str, typer.Option(metavar="PERCENT", help="The share of wounds that a good answer takes.")
+    ] = "50",
+    print_panel: Annotated[
+        bool,
+        typer.Option(
+            "--print-panel",
+            help="Print the standard targets' file, to start your own from.",
+            callback=_print_panel,
+            is_eager=True,
+        ),
+    ] = False,
+    full: Full = False,
+    db: Db = None,
+    exact: output.Exact = False,
+    as_json: output.Json = False,
+) -> None:
+    """Every unit of one list against every unit of another, both ways, shooting and melee.
+
+    It points out the enemy units that the list has no good answer to.
+
+    Example: oddsmith matrix mine.txt theirs.rosz --charged -o report.html
+    """
+    with blaming("--show"):
+        names = [values.word_from(w, tuple(MEASURES)) for w in values.words(",".join(shown or ()))]
+    if army == enemy == "-":
+        raise InputError("only one list can come from standard input. Save the other as a file.")
+    for path in paths or ():
+        _check_output(path, [army, enemy or "-"])
+    request = terms | {"army": list_request(army), "good": good.removesuffix("%")}
+    request["enemy"] = list_request(enemy) if enemy else None
+    with open_catalogue(db) as catalogue, output.progress("Attacks") as progress:
+        answer = api.matrix(request, catalogue, exact=exact, progress=progress)
+    for path in paths or ():
+        try:
+            path.write_bytes(_WRITERS[path.suffix.lower()](answer))
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+    measures = [MEASURES[name] for name in names or ([] if paths else ["kill"])]
+    output.emit(answer, as_json, lambda answer: _show(answer, measures, full))
+    for path in paths or ():
+        print(f"Wrote {path}", file=sys.stderr)
+
+
+def _check_output(path: Path, lists: Sequence[str]) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path}: the file's name must end in .csv, .xlsx or .html.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {str(path.parent)!r}.")
+    if path.resolve() in (Path(each).resolve() for each in lists):
+        raise InputError(f"{path}: this is one of the lists. Name another file.")
+
+
+def _show(answer: Data, measures: Sequence[Measure], full: bool) -> None:
+    output.say(view.title(answer), "bold")
+    output.say(view.conditions(answer["settings"]))
+    if measures:
+        for side in answer["answers"]:
+            output.heading(answer[side]["name"])
+            units = answer[side]["units"]
+            rows = [
+                [label, unit["name"], unit["models"] or "", f"{unit['points'] or 0:g}"]
+                for label, unit in zip(_labels(units), units, strict=True)
+            ]
+            output.table(["", "Unit", "Models", "Points"], rows, left=(1,))
+        for measure in measures:
+            for grid in answer["grids"]:
+                _heat_map(answer, grid, measure)
+        output.say()
+        output.paragraph(
+            f"Rows attack columns. '{view.UNARMED}': no weapon. '{view.UNKNOWN}': not known. "
+            f"'{_COUNT}': how many of the unit's rules are left out; they are listed below. "
+            f"For other numbers: --show {', '.join(MEASURES)}."
+        )
+    for side in answer["answers"]:
+        _best_attacks(answer, side)
+    output.say()
+    output.paragraph(f"{view.good_answer(answer)} Points count slain models only.")
+    for title, lines in view.remarks(answer).items():
+        some(title, lines, full, 3 if "witched on" in title else 8)
+
+
+def _labels(units: Sequence[Data]) -> list[str]:
+    """Each unit's number in its list, which `oddsmith attack` also takes."""
+    return [str(unit["number"] or place) for place, unit in enumerate(units, 1)]
+
+
+def _cut(text: str, width: int) -> str:
+    line = "".join(c if c.isprintable() else " " for c in text)
+    return line if len(line) <= width else f"{line[: width - 7]}..{line[-5:]}"
+
+
+def _heat_map(answer: Data, grid: Data, measure: Measure) -> None:
+    """Columns that do not fit the terminal go into further blocks."""
+    from rich.text import Text
+
+    attackers, targets = (answer[grid[key]]["units"] for key in ("attackers", "targets"))
+    room = shutil.get_terminal_size((200, 24)).columns - _CELL - 6
+    longest = max(len(unit["name"]) for unit in attackers)
+    width = max(18, min(longest, _NAME, room - _CELL * len(targets)))
+    blocks = -(-len(targets) // max(1, (room - width) // _CELL))
+    step, console = -(-len(targets) // blocks), output.console()
+    output.heading(f"{view.grid_title(answer, grid)}: {measure.title.lower()}")
+    for first in range(0, len(targets), step):
+        part = slice(first, first + step)
+        header = "".join(label.rjust(_CELL) for label in (*_labels(targets)[part], _COUNT))
+        output.say(" " * (width + 5) + header, "dim")
+        for label, attacker, row in zip(_labels(attackers), attackers, grid["cells"], strict=True):
+            line = Text(f"{label:>4} {_cut(attacker['name'], width):<{width}}")
+            for cell, target in zip(row[part], targets[part], strict=True):
+                text, style = view.UNARMED if cell is None else measure.text(cell[measure.key]), ""
+                if cell and not cell["problem"]:
+                    style = "#{1} on #{0}".format(*measure.colours(cell, target))
+                line.append(text.rjust(_CELL), style)
+            line.append(f"{len(attacker['ignored']['attack']):>{_CELL}}", "dim")
+            console.print(line, soft_wrap=True)
+        counts = (f"{len(unit['ignored']['defence']):>{_CELL}}" for unit in targets[part])
+        output.say(f"{_COUNT:>{width + 5}}{''.join(counts)}", "dim")
+
+
+def _best_attacks(answer: Data, side: str) -> None:
+    own = answer["enemy" if side == "army" else "army"]["name"]
+    rows = view.best_attacks(answer, side)
+    room = (shutil.get_terminal_size((200, 24)).columns - 44) // 2
+    for wanted, title in ((False, "has no good answer to"), (True, "answers")):
+        if chosen := [row for entry, row in rows if entry["good"] == wanted]:
+            output.heading(f"{own} {title} {len(chosen)} of {len(rows)} units")
+            cut = [[*(_attack(text, max(room, 24)) for text in r[:2]), *r[2:]] for r in chosen]
+            output.table(view.BEST_HEADER, cut, left=(0, 1))
+
+
+def _attack(text: str, width: int) -> str:
+    """Shortened, keeping the phase that follows the last comma."""
+    name, comma, rest = text.rpartition(", ") if ", " in text else (text, "", "")
+    return _cut(name, max(width - len(comma + rest), 12)) + comma + rest
