@@ -1,17 +1,17 @@
 """Weapon, target, situation and effects, compiled by a ruleset to plain numbers."""
 
-from math import prod
+from itertools import chain
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
 from oddsmith.errors import InputError
 from oddsmith.values import within
 from oddsmith.warhammer import rolls
-from oddsmith.warhammer.batch import DEVASTATING, Batch, Harm, Roll, Volley
+from oddsmith.warhammer.batch import DEVASTATING, Batch, Roll, Volley
 from oddsmith.warhammer.conditions import SITUATIONS, keyword_key
+from oddsmith.warhammer.defences import defence, weapons_harm
 from oddsmith.warhammer.fields import REROLLS
 from oddsmith.warhammer.profiles import Unit, Weapon
-from oddsmith.warhammer.ruleset import Ruleset
 from oddsmith.warhammer.scenario import Matchup, Scenario
 from oddsmith.warhammer.settings import Rule, Settings, rule_of, settle, standing_rules
 from oddsmith.warhammer.target import Target, View
@@ -61,7 +61,7 @@ class Compiler:
         self.target = Target(scenario.target, scenario.ruleset)
         carried = (*scenario.attacker.effects, *scenario.target.effects)
         self._rules = [
-            *standing_rules(self.ruleset),
+            *standing_rules(self.ruleset, scenario.situation),
             rule_of(scenario.target),
             *(rule_of(effect, effect.name, shared=True) for effect in carried),
         ]
@@ -139,12 +139,13 @@ class Compiler:
         if known["distance"] is None:
             ignored += [
                 f"{rule.name or 'An effect'}: no distance is given"
-                for rule in (*rules, *(rule for use in keywords for rule in use.rules))
-                if any(term.subject == "distance" for term in rule.terms)
+                for rule in chain(rules, *[use.rules for use in keywords])
+                for term in rule.terms
+                if term.subject == "distance"
             ]
 
         known["toughness"] = max(1, view.toughness + base.total("toughness_modifier"))
-        known["ap"] = _ap(weapon, base)
+        known["ap"] = rolls.final_ap(weapon.ap, base)
         damage = weapon.damage.plus(base.dice("damage_modifier"))
         known["damage"] = None if damage.sides else damage.bonus
         by_strength = []
@@ -192,7 +193,7 @@ class Compiler:
         )
         return Compiled(
             batch,
-            (skill, known["strength"], _ap(weapon, settings), weapon.melee),
+            (skill, known["strength"], rolls.final_ap(weapon.ap, settings), weapon.melee),
             choices,
             "hazardous" in settings and not stopped,
             tuple(dict.fromkeys(name for name in applied if name)),
@@ -254,16 +255,10 @@ class Compiler:
             choices["fish_for_wounds"] = wounds == "best"
         if not ruleset.stages:
             return hit, wound
-        first, second, third = (self._extra(p, known, matchup) for p in ("attacks", "hit", "wound"))
-        return (*first, hit, *second, wound, *third)
-
-    def _extra(self, after: str, known: dict[str, Any], matchup: Matchup) -> tuple[Roll, ...]:
-        made = (
-            rolls.extra_roll(stage, self.ruleset, matchup)
-            for stage in self.ruleset.stages
-            if stage.after == after and rule_of(stage).holds({"save": None} | known, matchup)
+        first, second, third = (
+            rolls.extra_rolls(p, ruleset, known, matchup) for p in ("attacks", "hit", "wound")
         )
-        return tuple(roll for roll in made if roll)
+        return (*first, hit, *second, wound, *third)
 
     def _against_groups(
         self,
@@ -275,76 +270,44 @@ class Compiler:
         chains: tuple[tuple[Roll, ...], ...],
     ) -> tuple[Batch, list[str]]:
         ruleset, weapon = self.ruleset, matchup.weapon
-        ap, direct = _ap(weapon, unit), weapon.mortal_on is not None
-        psychic = "psychic" in unit
-        attackers = (dict(rule.changes) for rule in unit.rules if rule not in self._defences)
-        set_to = min((own["set_damage"] for own in attackers if "set_damage" in own), default=None)
-        weapons_own = Harm(set_to, prod(unit["multiply_damage"]), unit.dice("damage_modifier"))
-        rows, applied = [], []
-        for pool in self.target.pools:
-            facing = matchup._replace(group=pool.group)
-            rules = [*self._group_rules[pool.line], *late]
-            settings = _for_group(unit, rules, known | {"ap": ap}, facing, ruleset)
-            needs = critical_needs = rolls.save_needed(
-                pool.group.save, ap, settings, ruleset, facing
+        direct, harm = weapon.mortal_on is not None, weapons_harm(unit, self._defences)
+        pools = [
+            defence(
+                pool.line,
+                self._group_rules[pool.line] + late,
+                unit,
+                harm,
+                known,
+                Matchup(*matchup[:6], pool.group),
+                ruleset,
             )
-            if better := unit.total("critical_ap"):
-                sharp = _ap(weapon, unit, better)
-                sharper = _for_group(unit, rules, known | {"ap": sharp}, facing, ruleset)
-                critical_needs = rolls.save_needed(pool.group.save, sharp, sharper, ruleset, facing)
-            harm = Harm(
-                min(settings["set_damage"], default=None),
-                weapons_own.multiplier,
-                weapons_own.bonus,
-                "halve_damage" in settings,
-                settings.total("damage_reduction"),
-                min(settings.best("fnp"), settings.best("fnp_psychic") if psychic else 7),
-            )
-            mortal_fnp = min(harm.fnp, settings.best("fnp_mortal"))
-            devastating = Harm() if direct else harm if ruleset.devastating_reduced else weapons_own
-            negates = None
-            if "negate_first_failed_save" in settings:
-                negates = -1 if "negate_first_failed_save" in unit else pool.line
-            after = (
-                self._extra("save", known | {"save": pool.group.save}, facing)
-                if ruleset.stages
-                else ()
-            )
-            rows.append(
-                (
-                    needs,
-                    critical_needs,
-                    after,
-                    negates,
-                    harm,
-                    devastating._replace(fnp=mortal_fnp),
-                    mortal_fnp,
-                )
-            )
-            applied += [rule.name for rule in settings.rules[len(unit.rules) :]]
-        columns = list(zip(*rows, strict=True))
+            for pool in self.target.pools
+        ]
+        needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, applied = zip(
+            *pools, strict=True
+        )
         singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
         policy = "none" if direct else unit.widest("reroll_damage", _LOW_REROLLS)
         batch = Batch(
             volleys=volleys,
             strength=Dice() if direct else weapon.strength,
             chains=chains,
-            needs=columns[0],
-            critical_needs=columns[1],
+            needs=needs,
+            critical_needs=critical_needs,
             critical_first=True,
             reroll_saves=unit.widest("reroll_saves", REROLLS),
-            after_save=columns[2],
-            negates=columns[3],
+            after_save=after_save,
+            negates=negates,
             damage=weapon.damage,
             reroll_damage_up_to=rolls.reroll_up_to(weapon.damage, policy),
             single_damage_rerolls=singles if weapon.damage.sides and not direct else 0,
-            harm=columns[4],
-            devastating_harm=columns[5],
-            mortal_fnp=columns[6],
+            harm=harms,
+            devastating_harm=devastating,
+            mortal_fnp=mortal_fnp,
             precision=(),
             direct=direct,
         )
-        return batch, applied
+        return batch, list(chain(*applied))
 
     def _precision(self, weapon: Weapon, view: View) -> tuple[int, ...]:
         target, wanted = self.target, weapon.use_precision
@@ -357,20 +320,6 @@ class Compiler:
                 raise InputError(f"{wanted!r} is not a character.", field="use_precision")
             characters = tuple(pool for pool in characters if target.pools[pool].line == line)
         return characters if each_wound else characters[:1]
-
-
-def _for_group(
-    unit: Settings, rules: list[Rule], known: dict[str, Any], facing: Matchup, ruleset: Ruleset
-) -> Settings:
-    assert facing.group
-    settings = Settings(unit)
-    known["save"] = rolls.final_save(facing.group.save, unit, ruleset)
-    settings.take(rules, known, facing)
-    return settings
-
-
-def _ap(weapon: Weapon, settings: Settings, better: int = 0) -> int:
-    return min(0, weapon.ap - better - settings.total("improve_ap") + settings.total("worsen_ap"))
 
 
 def _policy(permission: str, fish: bool | None) -> str:

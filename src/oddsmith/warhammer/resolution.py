@@ -12,7 +12,7 @@ from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
 from oddsmith.warhammer.allocation import model_points
 from oddsmith.warhammer.batch import CRITICAL_SAVE, MORTAL, SAVE
-from oddsmith.warhammer.compiler import unit_keywords
+from oddsmith.warhammer.compiler import Tactic, unit_keywords
 from oddsmith.warhammer.conditions import keyword_key
 from oddsmith.warhammer.engine.offence import HITS, WOUNDS, padded_sum
 from oddsmith.warhammer.engine.program import Engine, Program, Turn
@@ -107,6 +107,8 @@ def caveats(program: Program) -> list[str]:
             "A batch with a single re-roll or a random Strength is rolled together, so all its "
             "wounds are known before any is allocated."
         )
+    if ruleset.merge_weapons and len(batches) > 1 and _split_by_tactics(program):
+        notes.append("Identical weapons with different tactics are resolved as separate batches.")
     if any(batch.single_damage_rerolls for batch in batches):
         notes.append("A single damage re-roll is spent on the first roll that is below average.")
     if (
@@ -118,6 +120,13 @@ def caveats(program: Program) -> list[str]:
             "Spilt damage goes to the next model in order; the defender does not pick anew."
         )
     return notes
+
+
+def _split_by_tactics(program: Program) -> bool:
+    alike = Tactic(False, False, True, True)
+    salvos = [turn.salvo for turn in program.turns]
+    parts = [s.using(alike).parts()[0] for s in salvos if s.parts()[0].choices]
+    return len({(part.identity, part.batch._replace(volleys=())) for part in parts}) < len(parts)
 
 
 def number(value: Any, numbers: Arithmetic) -> Number:

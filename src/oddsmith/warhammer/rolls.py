@@ -1,6 +1,7 @@
 """From settings to faces: which natural rolls hit, wound and save."""
 
 from functools import lru_cache
+from typing import Any
 
 from oddsmith import reading
 from oddsmith.dice import Dice
@@ -9,7 +10,7 @@ from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, FACES, NO_FACES
 from oddsmith.warhammer.fields import NO_SAVE
 from oddsmith.warhammer.ruleset import RollRules, Ruleset
 from oddsmith.warhammer.scenario import Matchup
-from oddsmith.warhammer.settings import Settings
+from oddsmith.warhammer.settings import Settings, rule_of
 from oddsmith.warhammer.stages import Stage
 
 ALL_FACES = frozenset(FACES)
@@ -140,7 +141,24 @@ def save_needed(save: int, ap: int, settings: Settings, ruleset: Ruleset, matchu
     return _natural(min(armour, invuln), rules)
 
 
-def extra_roll(stage: Stage, ruleset: Ruleset, matchup: Matchup) -> Roll | None:
+def final_ap(ap: int, settings: Settings) -> int:
+    """AP after the changes to it. It is never worse than 0."""
+    return min(0, ap - settings.total("improve_ap") + settings.total("worsen_ap"))
+
+
+def extra_rolls(
+    after: str, ruleset: Ruleset, known: dict[str, Any], matchup: Matchup
+) -> tuple[Roll, ...]:
+    """The ruleset's own stages that follow one part of the chain, as far as they apply."""
+    made = (
+        _extra_roll(stage, ruleset, matchup)
+        for stage in ruleset.stages
+        if stage.after == after and rule_of(stage).holds({"save": None} | known, matchup)
+    )
+    return tuple(roll for roll in made if roll)
+
+
+def _extra_roll(stage: Stage, ruleset: Ruleset, matchup: Matchup) -> Roll | None:
     """A ruleset's own stage, or None if it gives no roll for this matchup."""
     needs = stage.needs(matchup) if callable(stage.needs) else stage.needs
     if needs is None:

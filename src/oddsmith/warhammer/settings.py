@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
@@ -11,9 +12,12 @@ from oddsmith.warhammer import conditions
 from oddsmith.warhammer.conditions import Term, keyword_key, parse_term
 from oddsmith.warhammer.effects import CHANGES, GROUP_CHANGES
 from oddsmith.warhammer.ruleset import Ruleset
-from oddsmith.warhammer.scenario import Matchup
+from oddsmith.warhammer.scenario import Matchup, Situation
 
 _NO_DICE = (Dice(),)
+# Half range and the damaged bracket can differ from weapon to weapon.
+_FIXED = [fact for fact in conditions.SITUATIONS if fact not in ("half_range", "damaged")]
+_FIXED_FACTS = attrgetter(*_FIXED)
 
 
 class Rule(NamedTuple):
@@ -75,14 +79,16 @@ class _Rules:
         return isinstance(other, _Rules) and other.ruleset is self.ruleset
 
 
-def standing_rules(ruleset: Ruleset) -> tuple[Rule, ...]:
-    """The rules that a ruleset applies to every attack."""
-    return _standing(_Rules(ruleset))
+def standing_rules(ruleset: Ruleset, situation: Situation | None = None) -> tuple[Rule, ...]:
+    """The rules that a ruleset applies to every attack, less those that a situation rules out."""
+    return _standing(_Rules(ruleset), _FIXED_FACTS(situation) if situation else ())
 
 
-@lru_cache(maxsize=16)
-def _standing(rules: _Rules) -> tuple[Rule, ...]:
-    return tuple(rule_of(effect, name) for name, effect in rules.ruleset.effects.items())
+@lru_cache(maxsize=64)
+def _standing(rules: _Rules, facts: tuple[bool, ...]) -> tuple[Rule, ...]:
+    known = dict(zip(_FIXED, facts, strict=False))
+    every = (rule_of(effect, name) for name, effect in rules.ruleset.effects.items())
+    return tuple(r for r in every if all(t.holds(known) for t in r.terms if t.subject in known))
 
 
 class KeywordUse(NamedTuple):
