@@ -64,6 +64,10 @@ def defence(scope="model", **more):
             "unit have a 3+ invulnerable save.",
             defence("unit", effect={"invuln": 3}, only=["ASHEN HOST", "INFANTRY"]),
         ),
+        (
+            f"{MAKES}, improve the Ballistic Skill characteristic of that attack by 1.",
+            attack(effect={"skill_modifier": 1, "when": ["ranged"]}),
+        ),
         ("The bearer has a Wounds characteristic of 9.", defence(set_wounds=9)),
     ],
 )
@@ -131,8 +135,18 @@ def test_a_choice_gives_a_switch_for_each_branch():
     ]
 
 
+def test_a_choice_may_be_set_out_under_headings():
+    text = "Select one of the Moods.<br>GRIM MOOD<br>This unit has Stealth.<br>GLAD MOOD<br>"
+    rules = read(f"{text}{MAKES}, add 1 to the Hit roll.").rules
+    assert [(r.option, r.side) for r in rules] == [
+        ("Grim Mood", "defence"),
+        ("Glad Mood", "attack"),
+    ]
+
+
 def test_separate_conditions_never_share_a_switch():
-    text = f"{MAKES}, if it is wet, add 1 to the Hit roll. {MAKES}, if it is dark, add 1 to the Wound roll."
+    text = f"{MAKES}, if it is wet, add 1 to the Hit roll. "
+    text += f"{MAKES}, if it is dark, add 1 to the Wound roll."
     assert [rule.option for rule in read(text).rules] == ["hit modifier", "wound modifier"]
 
 

@@ -120,7 +120,9 @@ def test_wargear_with_a_text_and_a_modifier_counts_once(store):
     tougher = make.modifier("increment", "W", 1, scope="model", affects="profiles.Unit")
     text = make.ability("Plates", "Add 1 to the bearer’s Wounds characteristic.")
     parts = {"selectionEntries": [make.item("Plates", text, modifiers=[tougher])]}
-    store.save([read(units=[make.entry("Hulk", "model", profiles=[make.body("Hulk")], **parts)])])
+    again = make.modifier("increment", "W", 1, make.condition("atLeast", 1, "Plates", "self"))
+    body = make.body("Hulk") | {"modifiers": [again]}
+    store.save([read(units=[make.entry("Hulk", "model", profiles=[body], **parts)])])
     assert api.datasheet({"name": "Hulk"}, store)["target"]["groups"][0]["wounds"] == 3
 
 

@@ -8,8 +8,10 @@ import pytest
 
 from oddsmith import api
 from oddsmith.datasheets import lookup
+from oddsmith.datasheets.archives import unpack
 from oddsmith.datasheets.catalogue import Selection
 from oddsmith.datasheets.importers import read_source
+from oddsmith.datasheets.importers.bsdata_files import descendants, read_catalogue
 from oddsmith.datasheets.importers.drafts import Draft, assemble
 from oddsmith.datasheets.importers.statlines import Statline, is_weapon_keyword
 from oddsmith.datasheets.muster import muster
@@ -33,13 +35,23 @@ def sources():
     return {name: read_source(Path(FOLDER, f"{name}.tar.xz")) for name in CENSUS}
 
 
+def offered(name):
+    """The name of each distinct entry that a catalogue offers at its root."""
+    files = unpack(Path(FOLDER, f"{name}.tar.xz").read_bytes(), name, lambda n: "older/" not in n)
+    trees = [read_catalogue(raw, path) for path, raw in files.items()]
+    names = {node.get("id"): node.get("name") for tree in trees for node in descendants(tree)}
+    roots = [n for t in trees for key in ("entryLinks", "selectionEntries") for n in t.get(key, ())]
+    ids = {node.get("targetId", node["id"]) for node in roots} & names.keys()
+    return [" ".join(names[key].replace("[Legends]", "").split()) for key in ids]
+
+
 @pytest.mark.parametrize("name", CENSUS)
 def test_every_unit_is_usable_or_says_why_not(name, sources):
     [imported] = sources[name]
     sheets, catalogue = imported.datasheets, Snapshot([imported])
-    # BSData offers some entries to several factions, and each gets a datasheet.
-    distinct = {s.key if s.source == "wahapedia" else (s.name, s.id, str(s.models)) for s in sheets}
-    assert len(distinct) >= 0.99 * CENSUS[name]
+    names = {sheet.name for sheet in sheets}
+    found = sum(unit in names for unit in offered(name)) if "bsdata" in name else len(sheets)
+    assert found >= 0.99 * CENSUS[name]
     for sheet in sheets:
         if not sheet.models:
             assert sheet.incomplete
@@ -56,9 +68,7 @@ def test_every_unit_is_usable_or_says_why_not(name, sources):
     incomplete, guessed = (
         sum(bool(getattr(s, f)) for s in sheets) for f in ("incomplete", "guesses")
     )
-    print(
-        f"\n{name}: {len(sheets)} datasheets, {len(distinct)} distinct, {incomplete=}, {guessed=}"
-    )
+    print(f"\n{name}: {len(sheets)} datasheets, {found=}, {incomplete=}, {guessed=}")
 
 
 def test_the_two_tenth_edition_sources_mostly_agree(sources, tmp_path):

@@ -90,8 +90,16 @@ def test_the_odds_survive_a_round_trip(files, ending, store, tmp_path):
         assert old.replace(source="user", wargear=new.wargear) == new
 
 
+def test_a_column_of_the_users_own_is_reported():
+    text = CSV.replace(",D\n", ",D,Painted by\n").replace(",2\n", ",2,me\n")
+    [imported] = read_files({"mine.csv": text.encode()}, "here")
+    assert imported.datasheets == sheets("mine.csv", CSV.encode())
+    assert imported.report.skipped == ("mine.csv: the column 'Painted by'",)
+
+
 CORRECTIONS = {
-    "fix.yaml": "corrections:\n- {name: ash wardens, toughness: 6, weapons: [{name: Ash rifle, ap: -3}]}",
+    "fix.yaml": "corrections:\n- {name: ash wardens, toughness: 6, "
+    "weapons: [{name: Ash rifle, ap: -3}]}",
     "fix.csv": "unit,correction,T,weapon,AP\nash wardens,yes,6,Ash rifle,-3",
 }
 

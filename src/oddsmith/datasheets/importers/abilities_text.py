@@ -41,6 +41,8 @@ _EITHER = re.compile(
     r"Until the end of the phase, (\w* ?weapons equipped by models in your unit) "
     r"have th[\w ]+ ability\.\s*"
 )
+_IN_A_STATE = re.compile(r"each time a model from your army in an? (\w+ed) unit")
+_HEADING = re.compile(rf"(?:{BULLET})?([A-Z][\w']{(3,)}(?: [A-Z][\w']*){{0,3}})")
 _BEST_ONE_COUNTS = re.compile(r"reroll_|fnp|invuln|critical_(?:hit|wound|if_hit)$")
 
 
@@ -54,17 +56,26 @@ class _Piece(NamedTuple):
 
 
 def _sentences(paragraph: str) -> list[str]:
-    return re.split(r"(?<=\.) (?=[A-Z\[])", paragraph)
+    return re.split(r"(?<=\.) (?=[A-Z\[])|(?<=!) (?=If )", paragraph)
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
     # A line break in the middle of a sentence is an accident of copying.
     text = re.sub(r"(?<=[a-z,])\n(?=[a-z\[])", " ", text)
     text = _EITHER.sub(r"Select one of the following for \3:\n■ \1\n■ \2\n", text)
-    opening = ""
+    text = _IN_A_STATE.sub(r"if this unit is \1, each time a model in this unit", text)
+    opening, heading, choosing = "", "", False
     for index, line in enumerate(text.split("\n"), 1):
         if re.match(r"(?i)designer'?s note|example:", line):
             return
+        if choosing and (title := _HEADING.fullmatch(line)):
+            heading, opening = title[1].title(), ""
+            continue
+        if heading:
+            sentences = _sentences(line.removeprefix(BULLET))
+            yield from (_Piece(sentence, heading, index) for sentence in sentences)
+            continue
+        choosing |= bool(_CHOICE.search(line.lower()))
         if not line.startswith(BULLET):
             sentences = _sentences(line)
             opening = sentences[-1]
@@ -111,6 +122,7 @@ class _Reading:
         self.owner = Who()
         self.phase: tuple[str, ...] = ()
         self.blocked = False
+        self.doubtful: set[str] = set()
         self.one_of_many = False
         """A stratagem is for a model that may be just one of its unit."""
         if stratagem := _STRATAGEM.fullmatch(text):
@@ -152,7 +164,9 @@ class _Reading:
         """Keep what a sentence that gives no effect means for those after it."""
         text, lower = piece.text, piece.text.lower()
         self.blocked |= bool(_CHANCE.search(lower))
-        if piece.bullet and not piece.option:
+        if piece.bullet:
+            # What follows in this branch may depend on it.
+            self.doubtful |= {piece.option} if piece.option and _GATE.search(lower) else set()
             return
         if _GATE.search(lower):
             that = self.context.that
@@ -179,7 +193,12 @@ class _Reading:
     def _effects(self, piece: _Piece) -> list[Found]:
         lower = piece.text.lower()
         chosen_elsewhere = not piece.option and _CHOICE.search(self.before)
-        if self.blocked or chosen_elsewhere or len(lower) > _LONGEST_SENTENCE:
+        if (
+            self.blocked
+            or piece.option in self.doubtful
+            or chosen_elsewhere
+            or len(lower) > _LONGEST_SENTENCE
+        ):
             raise Unclear
         state = self.context
         if not piece.bullet and not lower.startswith(("in addition", "if ", "until")):
@@ -222,7 +241,8 @@ _TIMING = re.compile(r"(?i)until |if (?:you|it|they) do(?:es)?(?: so)?$|when doi
 
 
 def _rule(found: Found, condition: str = "", option: str = "") -> Rule:
-    fields, when = dict(found.fields), tuple(dict.fromkeys(found.when))
+    fields = dict(found.fields)
+    when = tuple(dict.fromkeys((*found.when, *fields.pop("when", ()))))
     if not all(map(is_weapon_keyword, fields.get("keywords", ()))) or {"melee", "ranged"} <= {
         *when
     }:
@@ -295,8 +315,10 @@ class Interpreter:
             condition = _condition(found)
             if condition and (option, condition) not in options:
                 title = option
-                while title in options.values():
+                if title in options.values():
                     title = f"{title} {_summary(found)}".strip()
+                if title in options.values():
+                    title = f"{title} {len(options)}"
                 options[option, condition] = title
             rules.append(_rule(found, condition, options.get((option, condition), option)))
         unread = " ".join(reading.unread)

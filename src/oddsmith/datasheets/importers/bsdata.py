@@ -5,7 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from oddsmith import reading
-from oddsmith.datasheets.importers.bsdata_files import Entry, Library, Node, descendants, is_set
+from oddsmith.datasheets.importers.bsdata_files import (
+    Entry,
+    Library,
+    Node,
+    descendants,
+    is_set,
+    named_in,
+)
 from oddsmith.datasheets.importers.bsdata_infos import infos_of
 from oddsmith.datasheets.importers.bsdata_picks import Pick
 from oddsmith.datasheets.importers.bsdata_unit import UnitReader, without_tags
@@ -223,8 +230,5 @@ def _named_by(library: Library, node: Node) -> Iterator[str]:
     """The names by which an enhancement, or its group, may point to its detachment."""
     yield str(node.get("name", "")).removesuffix(" Enhancements")
     yield str(node.get("comment", ""))
-    pending = list(node.get("modifiers", ()))
-    while pending:
-        part = pending.pop()
-        pending += [*part.get("conditions", ()), *part.get("conditionGroups", ())]
-        yield label(library.by_id.get(part.get("childId", ""), {}).get("name", ""))
+    for key in named_in(*node.get("modifiers", ())):
+        yield label(library.by_id.get(key, {}).get("name", ""))

@@ -149,6 +149,16 @@ def modifiers_of(node: Node, groups: tuple[Node, ...] = ()) -> list[Modifier]:
     return found
 
 
+def named_in(*modifiers: Node) -> Iterator[str]:
+    """The ids that modifiers' conditions and repeats ask about."""
+    for node in modifiers:
+        if "childId" in node:
+            yield node["childId"]
+        for key in ("conditions", "conditionGroups", "repeats"):
+            if isinstance(node.get(key), list):
+                yield from named_in(*node[key])
+
+
 class Entry:
     """A selection entry or a group of them. A link's own parts are added to its target's."""
 
@@ -234,7 +244,7 @@ class Entry:
 
 
 def _is_glossary(rule: Node) -> bool:
-    """Whether a rule only explains a weapon keyword, as the ruleset does. Conversion has a value."""
+    """Whether a rule only explains a weapon keyword. Conversion's also gives its distance."""
     name = rule.get("name", "")
     return name != "Conversion" and names_weapon_keyword(name)
 

@@ -1,9 +1,15 @@
 """BSData's profiles and rules, with the modifiers that reach them applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from oddsmith.datasheets.importers.bsdata_files import Modifier, Node, is_set, modifiers_of
+from oddsmith.datasheets.importers.bsdata_files import (
+    Modifier,
+    Node,
+    is_set,
+    modifiers_of,
+    named_in,
+)
 from oddsmith.datasheets.importers.bsdata_picks import Pick
 from oddsmith.datasheets.importers.markup import label
 
@@ -24,8 +30,13 @@ class Info(NamedTuple):
         return "\n".join(self.stats.values()) or str(self.node.get("description", ""))
 
 
-def infos_of(pick: Pick, outside: list[tuple[Pick, Modifier]] | None = None) -> Iterator[Info]:
-    """A pick's profiles and rules. `outside` holds the modifiers that may reach them."""
+def infos_of(
+    pick: Pick, outside: Sequence[tuple[Pick, Modifier]] = (), described: Set[object] = frozenset()
+) -> Iterator[Info]:
+    """A pick's profiles and rules. `outside` holds the modifiers that may reach them.
+
+    A modifier that depends on wargear with one of the `described` ids is left to that item's text.
+    """
     names = pick.entry.library.characteristics
     for node, via in pick.entry.infos:
         if node is None:
@@ -38,14 +49,16 @@ def infos_of(pick: Pick, outside: list[tuple[Pick, Modifier]] | None = None) -> 
         hidden = any(is_set(part.get("hidden")) for part in (node, *via))
         parts = (part for part in (node, *via) if "modifiers" in part or "modifierGroups" in part)
         changes = [(pick, modifier) for part in parts for modifier in modifiers_of(part)]
-        changes += [change for change in outside or () if _reaches(*change, pick, kind)]
+        changes += [change for change in outside if _reaches(*change, pick, kind)]
         for holder, modifier in changes:
             field = modifier[0]["field"]
             if field == "hidden":
                 hidden = holder.modified(hidden, [modifier])
             elif field == "name":
                 name = holder.modified(name, [modifier])
-            elif (stat := names.get(field, "")) in stats:
+            elif (stat := names.get(field, "")) in stats and described.isdisjoint(
+                named_in(modifier[0], *modifier[1])
+            ):
                 stats[stat] = str(holder.modified(stats[stat], [modifier]))
         yield Info(label(str(name)), kind, stats, hidden, node, via)
 
@@ -68,16 +81,8 @@ def _reaches(holder: Pick, modifier: Modifier, pick: Pick, kind: str) -> bool:
 
 def shown_by(pick: Pick, info: Info) -> str:
     """What the catalogue wants before it shows a hidden ability."""
-    pending = [
-        m
-        for part in (info.node, *info.via)
-        for m, _ in modifiers_of(part)
-        if m["field"] == "hidden"
-    ]
-    names = []
-    while pending:
-        node = pending.pop()
-        pending += [*node.get("conditions", ()), *node.get("conditionGroups", ())]
-        names.append(pick.entry.library.by_id.get(node.get("childId", ""), {}).get("name"))
+    modifiers = (m for part in (info.node, *info.via) for m, _ in modifiers_of(part))
+    ids = named_in(*(modifier for modifier in modifiers if modifier["field"] == "hidden"))
+    names = [pick.entry.library.by_id.get(key, {}).get("name") for key in ids]
     depends = ", ".join(dict.fromkeys(filter(None, names)))
     return "only some armies have it" + f" (it depends on {depends[:150]})" * bool(depends)

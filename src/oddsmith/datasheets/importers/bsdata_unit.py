@@ -32,8 +32,9 @@ class UnitReader:
             for modifier in pick.entry.profile_modifiers
             if pick.times(*modifier)
         ]
+        described = {key for p in self.picks if p.entry.is_described for key in p.entry.own_ids}
         self.infos = {
-            pick: list(infos_of(pick, [each for each in outside if _goes_with(each[0], pick)]))
+            pick: list(infos_of(pick, [m for m in outside if _goes_with(m[0], pick)], described))
             for pick in self.picks
         }
         self.items = {pick: self._items(pick) for pick in self.picks}

@@ -46,10 +46,12 @@ def changed_stats(match: re.Match[str]) -> Fields:
     fields: Fields = {f: amount for s, f in _STAT_FIELDS.items() if s in match["stats"].lower()}
     if verb in ("add", "subtract") and fields.keys() & {"skill_modifier", "improve_ap"}:
         return {}  # adding to a number for which lower is better could mean either
+    skills = re.findall(r"(ballistic|weapon) skill", match["stats"].lower())
+    only = {"when": ("melee" if skills == ["weapon"] else "ranged",)} if len(skills) == 1 else {}
     if verb in ("add", "improve", "increase"):
-        return fields
+        return fields | only
     opposites = {"improve_ap": "worsen_ap", "damage_modifier": "damage_reduction"}
-    return {opposites.get(f, f): amount if f in opposites else -amount for f in fields}
+    return {opposites.get(f, f): amount if f in opposites else -amount for f in fields} | only
 
 
 def granted(match: re.Match[str]) -> Fields:

@@ -79,9 +79,7 @@ def _ability(entry: object, keywords: Sequence[str] = ()) -> Ability:
 
 
 def _weapon(data: Data) -> Weapon:
-    if reading.name_key(str(data.get("range"))) == "melee":
-        data = data | {"range": None, "melee": True}
-    weapon = Weapon.read(data)
+    weapon = Weapon.read(user_rows.with_melee(data))
     if not weapon.name:
         raise InputError("this field is needed.", field="name")
     automatic = weapon.mortal_on or "torrent" in map(reading.name_key, weapon.keywords)
@@ -166,9 +164,11 @@ def _correction(entry: object) -> Correction:
     return Correction.read(whom | {"changes": changes})
 
 
-def _document(name: str, raw: bytes) -> Data:
+def _document(name: str, raw: bytes, skipped: list[str]) -> Data:
     if name.lower().removesuffix(".txt").endswith(sheets.SUFFIXES):
-        return user_rows.to_document(sheets.read_rows(raw, name, user_rows.is_header))
+        rows = sheets.read_rows(raw, name, user_rows.is_header)
+        skipped += [f"{name}: the column {shown(c)}" for c in user_rows.unread_columns(rows)]
+        return user_rows.to_document(rows)
     data = files.parse(files.decode(raw), files.format_of(Path(name)))
     if isinstance(data, list) or (isinstance(data, dict) and "name" in data):
         return {"units": data}
@@ -187,10 +187,11 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
     units: dict[str, Datasheet] = {}
     corrections: dict[str, Correction] = {}
     abilities: list[tuple[str, Ability]] = []
+    skipped: list[str] = []
     for name, raw in raws.items():
         place = name
         try:
-            document = _document(name, raw)
+            document = _document(name, raw, skipped)
             defaults = {"edition": edition} if edition else {}
             defaults |= {field: document[field] for field in _DEFAULTS if field in document}
             for field in _LISTS:
@@ -221,7 +222,7 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
                     datasheets=own,
                     corrections=fixes,
                     abilities=shared,
-                    report=Report(tuple(raws), (), tuple(_not_applied(own))),
+                    report=Report(tuple(raws), (), (*skipped, *_not_applied(own))),
                 )
             )
     return imported

@@ -8,8 +8,8 @@ from typing import Any
 from oddsmith import files, reading
 from oddsmith.datasheets.importers.sheets import Row
 from oddsmith.datasheets.importers.statlines import split_mode
-from oddsmith.datasheets.records import Model
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.datasheets.records import Model, Size
+from oddsmith.errors import InputError, nearest, shown, suggest
 from oddsmith.warhammer.profiles import Weapon
 
 Data = dict[str, Any]
@@ -60,6 +60,12 @@ def is_header(cells: Sequence[str]) -> bool:
     return "unit" in known and len(known) > 2
 
 
+def unread_columns(rows: Sequence[Row]) -> list[str]:
+    """The headings that mean nothing here."""
+    headings = {heading: None for row in rows for heading, _ in row.cells}
+    return [each for each in headings if _HEADINGS.get(reading.name_key(each), "notes") == "notes"]
+
+
 def _by_column(row: Row) -> dict[str, str]:
     cells: dict[str, str] = {}
     for heading, value in row.cells:
@@ -67,7 +73,12 @@ def _by_column(row: Row) -> dict[str, str]:
         if not heading:
             raise InputError(f"{shown(value)} is in a column with no heading. Is a quote missing?")
         if column is None:
-            raise InputError(f"there is no column {shown(heading)}. {suggest(heading, COLUMNS)}")
+            if nearest(heading, COLUMNS):
+                hint = suggest(heading, COLUMNS)
+                raise InputError(
+                    f"there is no column {shown(heading)}. {hint} If not, use `notes`."
+                )
+            continue
         if column != "notes" and not (
             column == "skill" and column in cells and reading.is_blank(value)
         ):
@@ -105,6 +116,10 @@ def to_document(rows: Sequence[Row]) -> Data:
             more = files.parse(cells.pop("more", "{}"), "json")
             if not isinstance(more, dict):
                 raise InputError(f"more: {shown(more)} is not a JSON table.")
+            for field in more.keys() & {"models", "weapons", "wargear", "abilities", "sizes"}:
+                tables = more[field] if isinstance(more[field], list) else [None]
+                if not all(isinstance(table, dict) for table in tables) and "model" not in cells:
+                    raise InputError(f"more.{field}: {shown(more[field])} is not a list of tables.")
             if "unit" not in cells and "ability" in cells and "edition" in more:
                 shared.append(_fields(cells, _ABILITY) | more)
                 continue
@@ -133,6 +148,8 @@ def to_document(rows: Sequence[Row]) -> Data:
 def _add_row(entry: Data, cells: dict[str, str], more: Data, whole: bool) -> None:
     """`more` belongs to the row's ability, or else its weapon, or else its model, or its unit."""
     unit, model, weapon, ability = (_fields(cells, c) for c in (_UNIT, _MODEL, _WEAPON, _ABILITY))
+    if "points" in unit:
+        Size.read({"models": {}, "points": unit["points"]})
     (ability or weapon or model or unit).update(more)
     _merge(entry, unit or (more if not (ability or weapon or model) else {}))
     if "carries" in cells:
@@ -152,10 +169,15 @@ def _add_row(entry: Data, cells: dict[str, str], more: Data, whole: bool) -> Non
         entry.setdefault("abilities", []).append(ability)
 
 
+def with_melee(weapon: Data) -> Data:
+    """A weapon's fields, where a range of "Melee" means what it does on a datasheet."""
+    melee = reading.name_key(str(weapon.get("range"))) == "melee"
+    return weapon | {"range": None, "melee": True} if melee else weapon
+
+
 def _add_weapon(entry: Data, weapon: Data, bearer: str, whole: bool) -> None:
     item = weapon.pop("of", None)
-    if reading.name_key(weapon.get("range", "")) == "melee":
-        weapon |= {"range": None, "melee": True}
+    weapon = with_melee(weapon)
     if whole:
         Weapon.read(weapon)
     if not isinstance(item, dict):

@@ -183,7 +183,7 @@ class _Reader:
         options = prose.compositions(lines)
         if not options:
             options = [[prose.Part(draft.name, 1, 1)]]
-            draft.guesses.append("its composition is not given, so it has one model")
+            draft.incomplete.append("the source gives no composition, so it has one model")
         self._models(draft, key, [part.name for parts in options for part in parts])
         self._sizes(draft, key, options)
         self._keywords(draft, key)
@@ -318,6 +318,8 @@ class _Reader:
             draft.incomplete.append(f"the source gives no default wargear for {', '.join(bare)}")
 
     def _abilities(self, draft: Draft, sheet: Row) -> None:
+        if not self.rows["abilities", sheet["id"]]:
+            draft.guesses.append("the source lists no abilities for it")
         for row in self.rows["abilities", sheet["id"]]:
             key = row["ability_id"]
             known = self.abilities.get((key, sheet["faction_id"])) or self.abilities.get(
@@ -328,7 +330,7 @@ class _Reader:
                 continue
             name, text = label((known or row)["name"]), (known or row)["description"]
             if row["type"] == "Core":
-                draft.add_core(f"{name} {row['parameter']}".strip())
+                draft.add_core(label(f"{name} {row['parameter']}"))
             elif row["type"] == "Wargear":
                 item = same_name(name, draft.wargear) or _item(name)
                 draft.written.append(Written(name, text, "wargear", item))

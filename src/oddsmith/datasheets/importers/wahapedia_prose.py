@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from oddsmith.datasheets.importers.markup import BULLET, closest, plain, same_name
 
 _NUMBER = r"(?:(?P<number>\d{1,3}|one|two|three|four|an?) )"
+_MOST_PARTS = 60
 _WORDS = {"one": 1, "a": 1, "an": 1, "two": 2, "three": 3, "four": 4}
 _SUBJECT = re.compile(
     r"(?i)(?:(?:for every|if the unit contains) (?P<per>\d\d?) [^,]*, )?(?:the |every |each )?"
@@ -46,11 +47,14 @@ def compositions(lines: Sequence[str]) -> list[list[Part]]:
     found: list[list[Part]] = [[]]
     one_a_line = False
     names: list[str] = []
-    for line in lines:
+    parts = [parts_of(line) for line in lines]
+    if sum(map(len, parts)) > _MOST_PARTS:
+        return []
+    for line, its_parts in zip(lines, parts, strict=True):
         one_a_line |= "one of the following" in line.lower()
         if one_a_line or plain(line).upper().rstrip(":") == "OR":
             found.append([])
-        for part in parts_of(line):
+        for part in its_parts:
             # Two lines of one composition never name the same kind, however alike they look.
             others = [name for name in names if name not in [p.name for p in found[-1]]]
             names.append(same_name(part.name, others) or part.name)
