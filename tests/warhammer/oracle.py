@@ -453,10 +453,12 @@ class Fight:
         each = roll(attack.damage if attack.mortal_spills else 1)
         die = mix((p, each if face >= attack.mortal_on else {0: 1}) for face, p in DIE.items())
         kind = "point" if attack.mortal_spills else "lump"
+        then = ("batch", batch + 1, held)
         return mix(
-            (p * q, self.mortals(state, batch, view, (kind,) * n, None, ("batch", batch + 1, held)))
+            (p * q, counting(tally, batch, attacks=dice))
             for dice, p in attack.attacks.items()
             for n, q in throw(0, die, dice).items()
+            for tally in [self.mortals(state, batch, view, (kind,) * n, None, then)]
         )
 
     def pools_of(self, attack, rolled):
@@ -496,7 +498,8 @@ class Fight:
         """Land some mortal wounds, and go on to the step named by `then`."""
         if not blows or not self.living(state):
             return getattr(self, then[0])(state, *then[1:])
-        kind, tenth = blows[0], self.rules.name == "10e"
+        kind = blows[0]
+        tenth = self.rules.name == "10e" and not self.attack(batch, view).mortal_on
         if tenth:
             aimed = self.aimed_at(state, self.attack(batch, view))
 

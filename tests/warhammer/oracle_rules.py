@@ -212,7 +212,7 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     ):
         return None
 
-    extra = list(now["attacks_modifier"])
+    extra = [] if "mortal_on" in weapon else now["attacks_modifier"]
     if "Rapid Fire" in able and facts.get("half_range"):
         extra.append(able["Rapid Fire"])
     if "Blast" in able:
@@ -289,7 +289,13 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     has_leader = any(group.get("character") for group in target["groups"])
     precise = "Precision" in able and rules.characters and has_leader
     made = Profile(
-        printed=(skill, strength, weapon.get("mortal_on"), weapon.get("mortal_spills", True)),
+        printed=(
+            ranged,
+            skill,
+            strength,
+            weapon.get("mortal_on"),
+            weapon.get("mortal_spills", True),
+        ),
         hit=skill and tuple(map(hit, FACES)),
         wound=tuple(map(wound, FACES)),
         reroll_hits=skill and reroll_hits,
@@ -317,7 +323,7 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     made.identity = tuple(vars(made).values())
     made.attacks = attacks
     made.singles = (singles["hit"] if skill else 0, singles["wound"], singles["damage"])
-    made.mortal_on, made.mortal_spills = made.printed[2:]
+    made.mortal_on, made.mortal_spills = made.printed[-2:]
     made.own = [
         Changes(e for e in effects_of(group, UNIT_ONLY) if holds(e, facts))
         for group in target["groups"]

@@ -65,6 +65,14 @@ TARGET_EFFECTS = (
     {"armour": 3},
     {"when": "ranged", "invuln": 5},
 )
+GROUP_EFFECTS = (
+    {"negate_first_failed_save": True},
+    {"set_damage": 1},
+    {"armour": 3},
+    {"improve_save": 1},
+    {"invuln": 4},
+    {"when": "strength > toughness", "damage_reduction": 1},
+)
 SITUATIONS = {
     **dict.fromkeys(("cover", "half_range", "stationary", "charged", "indirect", "spotted"), 0.35),
     **dict.fromkeys(("plunging_fire", "damaged", "overwatch"), 0.08),
@@ -140,12 +148,42 @@ def scenario(seed, ruleset, *, best=None, coupled=True):
     }
 
 
+def unusual(seed, ruleset):
+    """A scenario with the rarer rules: one group's own effects, bare mortal wounds, close combat."""
+    rng, made = Random(-seed), scenario(seed, ruleset)
+    weapons, groups = made["weapons"], made["target"]["groups"]
+    made["target"]["effects"] = [e for e in made["target"]["effects"] if e not in GROUP_EFFECTS]
+    for group in groups:
+        if rng.random() < 0.4:
+            group["effects"] = [rng.choice(GROUP_EFFECTS)]
+        if rng.random() < 0.3 and not group.get("character"):
+            group |= {"wounds": 2, "save": 4, "wounds_lost": rng.randint(0, 1)}
+    if rng.random() < 0.4:
+        burst = {"attacks": rng.randint(1, 2), "mortal_on": 4, "damage": rng.choice([1, "D2"])}
+        weapons[rng.randrange(len(weapons))] = burst | some(rng, {"mortal_spills": [False]}, 0.4)
+    leaders = [group["name"] for group in groups if group.get("character")]
+    aim = some(rng, {"use_precision": [False, *leaders]}, 0.3)
+    for each in weapons:
+        if "skill" in each:
+            each |= aim | rng.choice([{}, {}, {"melee": True}, {"range": 12}, {"range": 36}])
+            each["keywords"] = each["keywords"] + ["Pistol"] * (rng.random() < 0.3)
+    if all("skill" in each for each in weapons) and rng.random() < 0.3:
+        made["situation"][rng.choice(["engaged", "target_engaged"])] = True
+        made["attacker"]["keywords"] = [rng.choice(["Vehicle", "Infantry"])]
+        made["target"]["keywords"].append("Monster")
+    return made
+
+
 def numbers(answer):
     """Every chance in an answer of oddsmith's or of the oracle's, by its path."""
     losses = ("models_slain", "wounds_lost", "p_wipe")
     places = [("", answer, losses + STAGES)]
     places += [(f"groups[{i}].", group, losses) for i, group in enumerate(answer["groups"])]
-    places += [(f"batches[{i}].", batch, STAGES) for i, batch in enumerate(answer["batches"])]
+    # oddsmith lists a weapon that cannot attack as a batch of no attacks.
+    fired = [
+        b for b in answer["batches"] if isinstance(b["attacks"], list) or b["attacks"]["pmf"][1:]
+    ]
+    places += [(f"batches[{i}].", batch, STAGES) for i, batch in enumerate(fired)]
     found = {}
     for prefix, place, fields in places:
         for field in fields:

@@ -233,6 +233,7 @@ def test_wounds_from_six_attacks(ruleset, fields, expected):
     invulnerable=({"ap": -3, "group": {"invuln": 5}}, 12),
     cover=({"cover": True}, 9, 6),
     cover_denied=({"cover": True, "group": {"save": 3}}, 6),
+    cover_denied_to_a_better_save=({"cover": True, "group": {"effects": [{"armour": 3}]}}, 6),
     cover_against_ap=({"cover": True, "ap": -1, "group": {"save": 3}}, 9, 6),
     cover_and_invulnerable=({"cover": True, "ap": -4, "group": {"invuln": 4}}, 9),
     cover_ignored=(keyword("Torrent", "Ignores Cover", cover=True), 9),
@@ -415,6 +416,17 @@ def test_a_wounded_model_goes_first_and_a_wounded_leader_still_last(ruleset):
     ]
     answer = given_that_all_wound(ruleset, groups, 1, ["leader", "fresh", "hurt"])
     assert [group["p_wipe"] for group in answer["groups"]] == ["0", "0", "1"]
+
+
+def test_allocation_groups_are_formed_by_the_changed_save():
+    """Once the wounded model falls, its like must go next, and the better armoured cannot."""
+    groups = [
+        {"name": "plated", "wounds": 2, "save": 7, "effects": [{"armour": 2}]},
+        {"name": "fresh", "wounds": 2, "save": 7},
+        {"name": "hurt", "wounds": 2, "save": 7, "wounds_lost": 1},
+    ]
+    answer = given_that_all_wound("11e", groups, 2, ["plated"])
+    assert [mean(group, "wounds_lost") for group in answer["groups"]] == [0, 1, 1]
 
 
 @both_editions

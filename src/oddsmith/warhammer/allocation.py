@@ -181,11 +181,12 @@ class Allocation:
         pool: Pool = self.target.pools[index]
         if pool.character or not self.ruleset.merge_groups:
             return index
-        given = [
-            effect.invuln for effect in pool.group.effects if effect.invuln and not effect.when
-        ]
-        invuln = min([pool.group.invuln or 7, self.target.unit.invuln or 7, *given])
-        return pool.wounds, pool.group.save, invuln
+        unit, group = self.target.unit, pool.group
+        always = [effect for effect in group.effects if not effect.when]
+        invuln = min([each.invuln or 7 for each in (unit, group, *always)])
+        save = min([group.save, *(effect.armour or 7 for effect in always)])
+        save -= sum(effect.improve_save for effect in always)
+        return pool.wounds, max(save, self.ruleset.best_save or save), invuln
 
     def structure(self) -> tuple[Any, ...]:
         """Equal for two allocations on the same pools that offer the same orders."""
