@@ -61,6 +61,10 @@ def headline(answer: Answer, whom: str = "the target") -> str:
 
 def show(answer: Answer) -> None:
     """An attack's whole answer."""
+    if not answer["batches"]:
+        say("No attack is made: no weapon is known that could make it.", "bold")
+        show_notes(answer)
+        return
     say(headline(answer), "bold")
     if isinstance(answer["p_wipe"], str):
         say(f"Exactly: {answer['models_slain']['mean']} slain; {answer['p_wipe']} to wipe.")
