@@ -48,3 +48,19 @@ def test_wounds_timed_after_the_batch_wait_for_all_its_attacks(order):
         order=order,
     )
     assert found == (25 * 1 + 10 * Fraction(5, 3) + 2) / 36
+
+
+@pytest.mark.parametrize("recheck", [True, False])
+def test_held_wounds_with_precision_at_a_leader_who_may_be_dead(recheck):
+    # Half the time the first shot slays the leader, and the second the guard. Otherwise the second
+    # slays the leader with a devastating wound or a failed save.
+    groups = [{"wounds": 1, "save": 7}, {"wounds": 1, "save": 4, "character": True}]
+    shot = {"attacks": 1, "strength": 4, "keywords": ["Torrent", "Precision"]}
+    found = exact_mean(
+        "models_slain",
+        {},
+        {"toughness": 4, "groups": groups},
+        {"devastating_timing": "after-activation", "recheck_target": recheck},
+        weapons=[shot, shot | {"keywords": [*shot["keywords"], "Devastating Wounds"]}],
+    )
+    assert found == (2 + Fraction(1, 6) + Fraction(5, 12)) / 2

@@ -94,12 +94,14 @@ class Turn:
             rows.setdefault(engine.resolver(salvo, view, fixed), []).extend(own)
         self.first = next(iter(rows))
         held = self.first.held
-        if any(_after_the_saves(other) != _after_the_saves(self.first) for other in rows) and any(
-            r.held for r in rows
+        if any(r.held for r in rows) and any(
+            _after_the_saves(other, alive) != _after_the_saves(self.first, alive)
+            for other, own in rows.items()
+            for alive in {engine.target.alive(starts[row]) for row in own}
         ):
             raise InputError(
-                f"{salvo.name} holds wounds back, and its damage changes as models die. "
-                "That is not modelled: set recheck_target = false.",
+                f"{salvo.name} holds wounds back, and what they do changes as models die. That is "
+                "not modelled: set recheck_target = false, and name one model in use_precision.",
                 field="ruleset",
             )
         sizes = [max(r.offence.shape[len(r.now) + i] for r in rows) for i in range(len(held))]
@@ -126,9 +128,10 @@ class Turn:
         )
 
 
-def _after_the_saves(resolver: Resolver) -> tuple[Any, ...]:
+def _after_the_saves(resolver: Resolver, alive: Sequence[int]) -> tuple[Any, ...]:
     batch = resolver.batch
-    return resolver.held, batch.harm, batch.devastating_harm, batch.mortal_fnp, batch.precision
+    precision = [pool for pool in batch.precision if pool in alive]
+    return resolver.held, batch.harm, batch.devastating_harm, batch.mortal_fnp, precision
 
 
 class Held(NamedTuple):
