@@ -149,7 +149,7 @@ def scenario(seed, ruleset, *, best=None, coupled=True):
 
 
 def unusual(seed, ruleset):
-    """A scenario with the rarer rules: one group's own effects, bare mortal wounds, close combat."""
+    """A scenario with rarer rules: a group's own effects, bare mortal wounds, close combat."""
     rng, made = Random(-seed), scenario(seed, ruleset)
     weapons, groups = made["weapons"], made["target"]["groups"]
     made["target"]["effects"] = [e for e in made["target"]["effects"] if e not in GROUP_EFFECTS]

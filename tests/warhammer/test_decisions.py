@@ -274,6 +274,17 @@ def test_needed_says_when_no_number_will_do(weapon, chance):
     assert answer["reason"]
 
 
+@pytest.mark.parametrize(
+    "weapon", [{"keywords": "Hunter-Psyker"}, {"keywords": "Precision", "use_precision": "seer"}]
+)
+def test_needed_against_a_unit_whose_leader_the_weapon_names(weapon):
+    scenario, trooper = volley(**weapon), {"wounds": 1, "save": 4}
+    seer = trooper | {"name": "seer", "character": True, "keywords": ["Psyker"]}
+    scenario["target"]["groups"] = [trooper, seer]
+    fewest = next(n for n in range(1, 99) if two_or_more(n) >= 0.5)
+    assert api.needed(scenario, "50%")["needed"] == fewest
+
+
 def test_needed_can_be_certain():
     assert api.needed(volley(mortal_on=1), "100%")["needed"] == 2
 

@@ -16,6 +16,7 @@ from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.profiles import OneOf, Weapon
 from oddsmith.warhammer.resolution import attack, ignored
 from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.target import Target
 
 MOST = 5000
 Armoury = Sequence[Weapon | OneOf]
@@ -146,6 +147,12 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
 
 def _hopeless(one: Scenario, certainly: bool) -> str:
     """Why no number of these will do, or nothing if some number will."""
+    # Each group is tried alone, but with the keywords that the whole unit has.
+    target = one.target.replace(
+        keywords=sorted(Target(one.target, one.ruleset).first_view.keywords)
+    )
+    unaimed = _changed(one.weapons, lambda each: each.replace(use_precision=False))
+    one = one.replace(target=target, weapons=unaimed)
     for name, group in zip(one.target.names, one.target.groups, strict=True):
         if group.wounds_lost < group.total_wounds:
             alone = one.target.replace(
