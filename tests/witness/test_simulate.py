@@ -157,3 +157,23 @@ def test_the_command(tmp_path, capsys):
 def test_a_plain_attack_does_not_import_the_simulator():
     code = "import sys, oddsmith.cli.attack; sys.exit(any('witness' in m for m in sys.modules))"
     assert subprocess.call([sys.executable, "-c", code]) == 0
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "attacker", "mortal_wounds"),
+    [
+        ("11e", {}, 6 / 3),
+        ("11e", {"keywords": ["Vehicle"]}, 6),
+        ("11e", {"groups": [{"wounds": 9, "save": 3, "keywords": ["Monster"]}]}, 6),
+        ("10e", {}, 3),
+        ("10e", {"groups": [{"count": 4, "wounds": 2, "save": 3, "wounds_lost": 3}]}, 3),
+    ],
+)
+def test_six_hazardous_weapons(ruleset, attacker, mortal_wounds):
+    weapon = PLASMA["weapons"][0] | {"attacks": 1, "count": 6, "keywords": ["Hazardous"]}
+    scenario = PLASMA | {"ruleset": ruleset, "weapons": [weapon], "attacker": attacker}
+    cost = api.simulate(scenario, trials=5000)["hazardous"]
+    taken = cost["mortal_wounds"]
+    assert taken["mean"] == pytest.approx(mortal_wounds, abs=4 * taken["se"])
+    assert (cost["models_slain"] is None) == ("groups" not in attacker)
+    assert_engine_agrees(Scenario.read(scenario), trials=5000)

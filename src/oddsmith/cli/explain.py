@@ -10,6 +10,7 @@ from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, show_notes
 from oddsmith.cli.output import Json, say
 from oddsmith.cli.scenarios import Given, takes_scenario
+from oddsmith.warhammer.witness.explanation import read_saves
 
 _WITHOUT_A_DIE = {"unsaveable": "skips the save", "devastating": "devastating", "mortal": "mortal"}
 
@@ -23,8 +24,10 @@ def explain(
     batch: Annotated[
         int | None, typer.Option(help="The batch that --dice saves against. Default: the first.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Rolls every die that is not typed.")] = 0,
-    trial: Annotated[int, typer.Option(help="Which trial of `simulate` to replay, from 0.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Rolls every die that is not typed.")] = 0,
+    trial: Annotated[
+        int, typer.Option(min=0, help="Which trial of `simulate` to replay, from 0.")
+    ] = 0,
     as_json: Json = False,
 ) -> None:
     """Follow a Warhammer 40,000 attack die by die.
@@ -33,8 +36,9 @@ def explain(
     oddsmith explain scenario.toml --dice 1,1,3,4,4,6
     oddsmith explain "10 Hellblaster Squad" "5 Intercessor Squad + Captain" --seed 7
     """
+    saves = None if dice is None else read_saves(dice)
     given.answer(
-        lambda s: api.explain(s, dice=dice, seed=seed, trial=trial, batch=batch), as_json, _show
+        lambda s: api.explain(s, dice=saves, seed=seed, trial=trial, batch=batch), as_json, _show
     )
 
 

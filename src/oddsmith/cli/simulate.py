@@ -17,8 +17,10 @@ _MEASURES = ("attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slai
 @takes_scenario
 def simulate(
     given: Given,
-    trials: Annotated[int, typer.Option(help="How many times to roll the attack.")] = 100_000,
-    seed: Annotated[int, typer.Option(help="The same seed rolls the same dice.")] = 0,
+    trials: Annotated[
+        int, typer.Option(min=2, help="How many times to roll the attack.")
+    ] = 100_000,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed rolls the same dice.")] = 0,
     compare: Annotated[
         list[str] | None,
         typer.Option(help="Another order to play on the same dice, or 'all'. May be repeated."),

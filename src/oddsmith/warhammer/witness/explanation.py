@@ -42,7 +42,7 @@ def explain(
     [(2, 'failed'), (3, 'saved'), (5, 'saved')]
     """
     seed, trial = whole("seed", seed, 0, MAX_SEED), whole("trial", trial, 0, MAX_SEED)
-    typed = None if dice is None else _read_dice(dice)
+    typed = None if dice is None else read_saves(dice)
     if typed is None and batch is not None:
         raise InputError("says which batch the typed dice save against. Give dice.", field="batch")
     plan = Plan(scenario)
@@ -77,7 +77,8 @@ def explain(
     )
 
 
-def _read_dice(dice: object) -> tuple[int, ...]:
+def read_saves(dice: object) -> tuple[int, ...]:
+    """Typed save dice: a list, or text such as "1,1,3"."""
     faces = re.findall(r"[^\s,;\[\]]+", dice) if isinstance(dice, str) else dice
     if not isinstance(faces, list | tuple) or not 0 < len(faces) <= MAX_TYPED:
         problem = f"{shown(dice)} is not a list of 1 to {MAX_TYPED} dice, such as 1,1,3,4."
