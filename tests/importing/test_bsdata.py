@@ -86,6 +86,12 @@ def test_an_absent_library_makes_a_unit_incomplete_and_not_unarmed():
     assert not captain.incomplete
 
 
+@pytest.mark.parametrize("name", ["Invulnerable Save", "Drill"])
+def test_an_absent_profile_is_named(name):
+    parts = {"profiles": [make.body("Hulk")], "infoLinks": [make.link(name, "profile")]}
+    assert name in only(make.entry("Hulk", "model", **parts)).incomplete[0]
+
+
 def test_a_lone_catalogue_finds_its_links_beside_it(tmp_path):
     make.written(tmp_path, make.bsdata() | {"other.json": b"{"})
     assert read_source(tmp_path / "host.json")[0].datasheets == read().datasheets

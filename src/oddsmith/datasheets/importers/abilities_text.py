@@ -42,7 +42,7 @@ _EITHER = re.compile(
     r"have th[\w ]+ ability\.\s*"
 )
 _IN_A_STATE = re.compile(r"each time a model from your army in an? (\w+ed) unit")
-_HEADING = re.compile(rf"(?:{BULLET})?([A-Z][\w']{(3,)}(?: [A-Z][\w']*){{0,3}})")
+_HEADING = re.compile(rf"(?:{BULLET})?([A-Z][\w']{{3,}}(?: [A-Z][\w']*){{0,3}})")
 _BEST_ONE_COUNTS = re.compile(r"reroll_|fnp|invuln|critical_(?:hit|wound|if_hit)$")
 
 

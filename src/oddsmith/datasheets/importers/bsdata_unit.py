@@ -206,12 +206,12 @@ class UnitReader:
             condition = shown_by(pick, info) if info.hidden else ""
             if info.type == "own profile":
                 self._invulnerable(pick, info)
+            elif info.type == "missing":
+                self._missing(info)
             elif info.type in ("Unit", "Transport", *_WEAPONS):
                 continue
             elif _is_invulnerable(info) and not info.hidden and (pick.count or not wargear):
                 continue  # it is read with the model's profile
-            elif info.type == "missing":
-                self._missing(info)
             elif info.type == "rule" and "gameSystemId" not in home:
                 if not wargear and not names_weapon_keyword(info.name):
                     draft.add_core(info.name, models, condition or self._doubt(info.name))

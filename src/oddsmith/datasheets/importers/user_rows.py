@@ -116,10 +116,6 @@ def to_document(rows: Sequence[Row]) -> Data:
             more = files.parse(cells.pop("more", "{}"), "json")
             if not isinstance(more, dict):
                 raise InputError(f"more: {shown(more)} is not a JSON table.")
-            for field in more.keys() & {"models", "weapons", "wargear", "abilities", "sizes"}:
-                tables = more[field] if isinstance(more[field], list) else [None]
-                if not all(isinstance(table, dict) for table in tables) and "model" not in cells:
-                    raise InputError(f"more.{field}: {shown(more[field])} is not a list of tables.")
             if "unit" not in cells and "ability" in cells and "edition" in more:
                 shared.append(_fields(cells, _ABILITY) | more)
                 continue
@@ -151,7 +147,10 @@ def _add_row(entry: Data, cells: dict[str, str], more: Data, whole: bool) -> Non
     if "points" in unit:
         Size.read({"models": {}, "points": unit["points"]})
     (ability or weapon or model or unit).update(more)
-    _merge(entry, unit or (more if not (ability or weapon or model) else {}))
+    for field in unit.keys() & {"models", "weapons", "wargear", "abilities"}:
+        if not isinstance(unit[field], list) or not all(isinstance(t, dict) for t in unit[field]):
+            raise InputError(f"more.{field}: {shown(unit[field])} is not a list of tables.")
+    _merge(entry, unit)
     if "carries" in cells:
         model["wargear"] = _carried(cells["carries"])
     if model:
