@@ -16,6 +16,8 @@ MELEE = SCENARIO | {
     "strike_back": [_BLADE | {"bearer": "shields"}],
 }
 ARMY = {"text": "Raiders (90 points)\nOrks\n\nBATTLELINE\n\nBoyz (90 points)\n"}
+ARMIES: dict[str, Any] = {"army": ARMY, "enemy": ARMY}
+CELL = ARMIES | {"cell": {"melee": True, "row": 0, "column": 0}}
 BATTLE: dict[str, Any] = {"armies": 11, "defenders": [10]}
 
 

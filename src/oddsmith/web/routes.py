@@ -46,6 +46,8 @@ ROUTES = {
     "datasheet": Route("api:datasheet", {"name": "10 Boyz + Warboss"}, _DATA),
     "datasheets": Route("api:datasheets", {"name": "boyz"}, _DATA),
     "army": Route("api:army", examples.ARMY, _DATA),
+    "matrix": Route("api:matrix", examples.ARMIES, (*_DATA, "exact")),
+    "matrix-scenario": Route("api:matrix_scenario", examples.CELL, _DATA),
     "risk": Route("api:risk", examples.BATTLE, _GAME),
     "risk-flow": Route("api:risk_flow", examples.BATTLE, _GAME),
     "risk-needed": Route("api:risk_needed", {"defenders": [10], "chance": "80%"}, _GAME),

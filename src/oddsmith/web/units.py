@@ -14,12 +14,13 @@ from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
 from oddsmith.datasheets.equip import Part
 from oddsmith.datasheets.muster import Mustered, muster
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
-from oddsmith.datasheets.switches import Switches, check_switches, summary
+from oddsmith.datasheets.switches import Switches, bears_on, check_switches, summary
 from oddsmith.errors import InputError
 from oddsmith.values import Value
 from oddsmith.warhammer.fields import Measure, Text, Words
 
 _LONGEST_LINE = 2000
+_PHASES = {"shooting": False, "fighting": True}
 _Names = Annotated[tuple[Text, ...], Field(max_length=200)]
 
 
@@ -119,7 +120,7 @@ def _is_held(catalogue: Catalogue, sheet: Datasheet) -> bool:
 
 def _numbers(unit: Mustered) -> dict[str, Any]:
     numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.target()}
-    for phase, melee in (("shooting", False), ("fighting", True)):
+    for phase, melee in _PHASES.items():
         numbers[phase] = {"weapons": unit.weapons(melee), "attacker": unit.attacker(melee)}
     ignored = {side: _lines(unit.ignored(side)) for side in ("attack", "defence")}
     return numbers | {"ignored": ignored, "notes": _lines(unit.notes())}
@@ -136,6 +137,8 @@ def _options(unit: Mustered) -> dict[str, Any]:
             blank = {"name": grant.name, "side": grant.rule.side, "on": False, "does": []}
             switch = switches.setdefault((grant.name, grant.rule.side), blank)
             switch["on"] |= grant.on
+            for phase, melee in _PHASES.items():
+                switch[phase] = switch.get(phase) or bears_on(grant.rule, grant.rule.side, melee)
             line = summary(grant.rule) + f" ({grant.assumes})" * bool(grant.assumes)
             switch["does"] += [line] * (line not in switch["does"])
     return {

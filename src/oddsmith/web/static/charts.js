@@ -48,7 +48,7 @@ export function distribution(name, data, pinned) {
   const some = rows.filter((_, place) => place % step === 0);
   const listed = table([name, "Exactly", "At least", ...(before ? ["Pinned"] : [])], some.map(line), "bars spread");
   const trimmed = all.some((each) => each.exactly > 0 && (each.value < rows[0].value || each.value > rows.at(-1).value));
-  const caveat = trimmed && note("Outcomes rarer than 1 in 2,000 are not drawn.");
+  const caveat = trimmed && note("Outcomes beyond these are each rarer than 1 in 2,000.");
   if (rows.length <= MOST_ROWS) return [listed, caveat];
   return [
     h("div.pair", null, columns(`${name}: exactly`, rows, "exactly"), columns(`${name}: at least`, rows, "atLeast")),
@@ -87,9 +87,9 @@ export function heatMap(corner, rows, columns, cell) {
   const draw = (r, c) => {
     const { share, text, open, title } = cell(r, c);
     const name = `${rows[r]} against ${columns[c]}: ${title ?? text}`;
-    const attributes = { type: "button", "--share": share, class: share > 0.58 && "deep", "aria-label": name, title: name };
-    return h("button", { ...attributes, onclick: open, "data-focus": `cell ${r} ${c}` }, text);
+    const attributes = { type: "button", "--share": share ?? 0, "aria-label": name, title: name };
+    return h("button", { ...attributes, onclick: open, disabled: !open, "data-focus": `cell ${r} ${c}` }, text);
   };
-  const heads = columns.map((name) => h("span", null, name));
+  const heads = columns.map((name) => h("span", { title: name }, name));
   return table([corner, ...heads], rows.map((name, r) => [name, ...columns.map((_, c) => draw(r, c))]), "heat");
 }

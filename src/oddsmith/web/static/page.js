@@ -6,6 +6,11 @@ import { ask } from "./engine.js";
 
 const PAUSE = 120;
 
+// What is drawn again is found again by its `data-focus`, or else by its field's path.
+const find = (root, kind, id) => root.querySelector(`[data-${kind}="${CSS.escape(id)}"]`);
+const idOf = (element) => element.dataset.focus ?? element.dataset.field;
+const byId = (root, id) => find(root, "focus", id) ?? find(root, "field", id);
+
 /** `game` has a `title`, a `start()` state, a `form(page)` and `results(page)`. */
 export class Page {
   /** Refusals of requests that are no panel's. */
@@ -54,11 +59,14 @@ export class Page {
 
   redraw() {
     const active = document.activeElement;
-    const id = this.form.contains(active) && (active.dataset.focus ?? active.dataset.field);
+    const id = this.form.contains(active) && idOf(active);
     fill(this.form, this.game.form(this));
-    const again = id && (this.#find(id, "focus") ?? this.#find(id, "field"));
+    const again = id && byId(this.form, id);
     if (again) again.focus({ preventScroll: true });
-    if (again && active.selectionStart != null) again.setSelectionRange(active.selectionStart, active.selectionEnd);
+    if (again && active.selectionStart != null) {
+      again.value = active.value;
+      again.setSelectionRange(active.selectionStart, active.selectionEnd);
+    }
     this.mark();
   }
 
@@ -87,14 +95,10 @@ export class Page {
     return panel;
   }
 
-  #find(id, kind) {
-    return (this.element ?? this.form).querySelector(`[data-${kind}="${CSS.escape(id)}"]`);
-  }
-
   /** The field that an error's path names, or else the nearest one that holds it. */
   fieldFor(path = "") {
     for (; path; path = path.replace(/(\.[^.[]*|\[[^[]*|^[^.[]*)$/, "")) {
-      const field = this.#find(path, "field");
+      const field = find(this.element, "field", path);
       if (field) return field;
     }
   }
@@ -119,6 +123,9 @@ export class Page {
     });
   }
 }
+
+/** Each route's last request and answer, so that going back to a page costs nothing. */
+const latest = new Map();
 
 class Panel {
   #asked;
@@ -146,7 +153,9 @@ class Panel {
     this.body.setAttribute("aria-busy", "true");
     const { signal } = (this.asking = new AbortController());
     try {
-      this.answer = request && (await ask(this.route, request, signal));
+      const [before, answer] = latest.get(this.route) ?? [];
+      this.answer = request && (before === this.#asked ? answer : await ask(this.route, request, signal));
+      latest.set(this.route, [this.#asked, this.answer]);
       Object.assign(this, { answered: request, error: null });
       this.draw();
     } catch (error) {
@@ -162,9 +171,9 @@ class Panel {
   /** Show the answer again, as when a view of it is switched. The focus stays where it was. */
   draw() {
     if (this.error || this.answer === undefined) return;
-    const id = this.body.contains(document.activeElement) && document.activeElement.dataset.focus;
+    const id = this.body.contains(document.activeElement) && idOf(document.activeElement);
     fill(this.body, this.show(this.answer, this.answered));
-    if (id) this.body.querySelector(`[data-focus="${CSS.escape(id)}"]`)?.focus();
+    if (id) byId(this.body, id)?.focus({ preventScroll: true });
     if (this.glance) fill(this.page.glance, this.answer && this.glance(this.answer));
   }
 

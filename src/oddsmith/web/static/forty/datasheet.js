@@ -3,6 +3,7 @@
 import { button, h, note, notify, same } from "../dom.js";
 import { ask } from "../engine.js";
 import { fieldsOf, row, withItem } from "../fields.js";
+import { phaseOf } from "./scenario.js";
 
 /** For each side: the `options` and unedited `base` numbers of its pick, and the `draft` pick. */
 const known = new WeakMap();
@@ -29,7 +30,7 @@ async function fetchPick(page, side, pick, take, field) {
   const info = known.get(side) ?? known.set(side, {}).get(side);
   info.asking?.abort();
   const { signal } = (info.asking = new AbortController());
-  page.results?.classList.toggle("waiting", Boolean(take));
+  if (take) page.results.classList.add("waiting");
   try {
     const answer = await ask("page/unit", { pick }, signal);
     if (info.key !== pick.key) info.leaders = await ask("page/leaders", { key: pick.key }, signal);
@@ -67,7 +68,7 @@ function change(page, side, field) {
 }
 
 function wargear(page, side, member, listed, path) {
-  const counts = Object.fromEntries(listed.wargear.map((item) => [item.key, item.count]));
+  const counts = Object.fromEntries(listed.wargear.map((item) => [item.key, member.wargear?.[item.key] ?? item.count]));
   const f = fieldsOf(counts, `${path}.wargear.`);
   const one = (item) => {
     const field = f.number(item.key, item.name, "0");
@@ -86,11 +87,11 @@ export function composition(page, side, role) {
   const { options, draft, leaders } = known.get(side) ?? {};
   if (!side.pick || !options) return null;
   const [body, ...attached] = options.members;
-  const shown = { models: body.models };
+  const shown = { models: draft.models ?? body.models };
   const size = fieldsOf(shown, `${role}.pick.`).number("models", `Size (${body.sizes.join(", ")})`);
   size.addEventListener("input", (event) => {
     Object.assign(draft, { models: shown.models, squads: [], wargear: null, points: null });
-    if (shown.models) change(page, side, event.target.dataset.field);
+    change(page, side, event.target.dataset.field);
   });
   const lead = (list) => {
     Object.assign(draft, { leaders: list, on: (draft.on ?? []).filter((name) => options.detachments.includes(name)), off: [] });
@@ -128,7 +129,7 @@ export function abilities(page, side, role) {
     change(page, side);
   };
   const detachments = [["", "None"], ...options.detachments.map((name) => [name, name])];
-  const own = options.switches.filter((each) => each.side === (role === "attacker" ? "attack" : "defence"));
+  const own = options.switches.filter((each) => each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)]);
   return [
     h("h3", null, "Abilities"),
     detachments.length > 1 && row("one", fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, { after })),

@@ -27,7 +27,8 @@ function form(page) {
   let settings = play(page);
   // The menus of orders and goals name the target's groups.
   target.addEventListener("input", () => settings.replaceWith((settings = play(page))));
-  return [h("div.toolbar", null, phase, button("⇄ Swap sides", swap, { "data-focus": "swap" })), h("div.sides", null, attacker, target), situation(page), h("div", null, settings)];
+  const toolbar = h("div.toolbar", null, phase, button("⇄ Swap sides", swap, { "data-focus": "swap" }));
+  return [situation(page, toolbar), h("div.sides", null, attacker, target), settings];
 }
 
 async function download(request) {

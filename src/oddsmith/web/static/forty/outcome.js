@@ -60,7 +60,7 @@ export const funnel = (answer) =>
   card("From attacks to models slain", bars(["Stage", "On average"], STAGES.map((key) => [words(key), answer[key].mean])), batches(answer));
 
 export function losses({ groups }) {
-  const line = (g) => [g.name, bar(g.models_slain.mean / g.models, `${fixed(g.models_slain.mean)} of ${g.models}`), fixed(g.wounds_lost.mean), percent(g.p_wipe)];
+  const line = (g) => [`${g.models} × ${g.name}`, bar(g.models_slain.mean / g.models, fixed(g.models_slain.mean)), fixed(g.wounds_lost.mean), percent(g.p_wipe)];
   return groups.length > 1 && card("Each group's losses", table(["Group", "Slain", "Wounds", "All slain"], groups.map(line), "bars"));
 }
 

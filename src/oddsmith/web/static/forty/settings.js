@@ -4,7 +4,7 @@ import { button, card, h, note, words } from "../dom.js";
 import { chip, chips, fieldsOf, row } from "../fields.js";
 import { rulesetOf } from "./scenario.js";
 
-const COMMON = { cover: "Target in cover", half_range: "Half range", stationary: "Stood still", charged: "Charged" };
+const COMMON = { cover: "Cover", half_range: "Half range", stationary: "Stood still", charged: "Charged" };
 const RARE = {
   overwatch: "Overwatch",
   indirect: "Firing indirectly",
@@ -19,12 +19,16 @@ const RARE = {
 const GOALS = [["", "Models slain"], ["survive", "The unit's survival"], ["wounds", "Wounds lost"], ["points", "Points lost"]];
 const AS_JSON = ["wound_table", "keywords", "effects", "stages"];
 
-export function situation(page) {
-  const f = fieldsOf(page.state.situation, "situation.");
-  const toggles = (names) => Object.entries(names).map(([key, label]) => f.toggle(key, label));
-  const rare = [chips("More of the situation", toggles(RARE)), row("two", f.text("distance", "Distance in inches", { inputmode: "decimal" }))];
+const situationFields = (page) => fieldsOf(page.state.situation, "situation.");
+
+export const situationToggles = (page, names = COMMON) => Object.entries(names).map(([key, label]) => situationFields(page).toggle(key, label));
+
+export function situation(page, toolbar) {
+  const distance = situationFields(page).text("distance", "Distance in inches", { inputmode: "decimal" });
+  const rare = [chips("More of the situation", situationToggles(page, RARE)), row("two", distance)];
   const used = Object.keys(page.state.situation).some((key) => !(key in COMMON));
-  return card("Situation", chips("Situation", toggles(COMMON)), page.fold("situation", "More of the situation", rare, used));
+  const more = page.fold("situation", "More", rare, used);
+  return h("section.card.situation", { "aria-label": "Situation" }, toolbar, chips("Situation", situationToggles(page), more));
 }
 
 /** A ruleset's fields, with those of its small tables as "hit.critical" and so on. */
@@ -62,7 +66,7 @@ export function play(page) {
   const f = fieldsOf(state.play);
   const names = state.sides[1].numbers.unit.groups.map((group, index) => group.name || `group ${index + 1}`);
   const first = names.map((name) => [[name, ...names.filter((other) => other !== name)], `${name} first`]);
-  const orders = [["", "Best, as the dice fall"], ...choices.orders.map((name) => [name, words(name)]), ...(names.length > 1 ? first : [])];
+  const orders = [["", "Best"], ...choices.orders.map((name) => [name, words(name)]), ...(names.length > 1 ? first : [])];
   const keep = names.length > 1 ? names.map((name) => [`keep ${name}`, `Keeping ${name} alive`]) : [];
   const own = rulesetOf({ choices, state: { ...state, play: {} } });
   const rulesets = [["", `Automatic (${own})`], ...Object.keys(choices.rulesets).map((name) => [name, name])];

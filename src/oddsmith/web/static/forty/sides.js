@@ -39,7 +39,7 @@ export function sideCard(page, index) {
   const keywords = f.text("keywords", "Unit keywords", { placeholder: "such as Infantry, Vehicle" });
   const numbers = index
     ? [row("named", name, f.number("toughness", "Toughness")), groups(page, unit.groups, !side.pick), looseEffects(side, unit)]
-    : [row("one", name), weapons(page, phase.weapons, !side.pick), looseEffects(side, phase.attacker)];
+    : [!side.pick && row("one", name), weapons(page, phase.weapons, !side.pick), looseEffects(side, phase.attacker)];
   const title = index ? "Target" : "Attacker";
   const clear = button("Clear", () => replace(blankSide()), { class: "quiet", "data-focus": `clear ${role}` });
   return h(

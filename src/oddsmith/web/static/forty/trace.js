@@ -6,6 +6,9 @@ import { fieldsOf, row } from "../fields.js";
 const WITHOUT_A_DIE = { unsaveable: "No save", devastating: "Devastating", mortal: "Mortal" };
 const RESULTS = { critical: "critical", passed: "through", stopped: "stopped" };
 
+// A phone's number pad has no space bar.
+const spaced = (digits) => digits?.replace(/\d(?=\d)/g, "$& ");
+
 function die({ die: face, rerolled_from: first }, result = "") {
   const rerolled = first !== null;
   return h("span.die", { class: result, title: rerolled && `Re-rolled from ${first}` }, rerolled && h("s", null, first), face);
@@ -69,7 +72,7 @@ export function trace(page, asking) {
     hint: "Follow your dice, or roll some",
     route: "explain",
     controls: row("rolling", dice, f.number("batch", "Weapon no.", "1"), button("Roll", roll, { class: "primary" })),
-    request: () => asking({ ...typed, batch: typed.dice && typed.batch }),
+    request: () => asking({ seed: typed.seed, dice: spaced(typed.dice), batch: typed.dice && typed.batch }),
     show: (answer) => answer && show(answer),
   });
 }

@@ -32,9 +32,8 @@ function form(page) {
     card(
       "Battle",
       row("one", f.stepper("armies", "Attacking armies")),
-      chips("Counting", f.toggle("all_attack", "None stays home")),
       h("div", { "data-field": "defenders" }, state.territories.map((data, index) => territory(page, data, index))),
-      button("+ Then another territory", add, { "data-focus": "add" }),
+      chips("Counting", button("+ Another territory", add, { "data-focus": "add" }), f.toggle("all_attack", "None stays home")),
     ),
     card(
       "Variants",

@@ -5,7 +5,7 @@ import { bullets, card, fixed, h, note, percent, words } from "../dom.js";
 import { chips, fieldsOf, row, segments } from "../fields.js";
 
 const SYMBOLS = { attack: ["hammers", "swords", "both", "focus", "channel"], defence: ["shield", "dodge", "both"] };
-const OUTCOMES = { p_hit: "Hit", p_draw: "Draw", p_fail: "Fail", p_critical: "Critical hit", p_overrun: "Overrun", p_stand_fast: "Stand fast" };
+const OUTCOMES = { p_hit: "Hit", p_draw: "Draw", p_fail: "Fail", p_critical: "Hit with a crit", p_overrun: "Overrun", p_stand_fast: "Stand fast" };
 
 const start = () => ({ attack: { dice: 3, symbol: "swords" }, defence: { dice: 1, symbol: "shield" }, rules: { edition: 1 }, blows: {} });
 

@@ -1,0 +1,108 @@
+"""Armies, Risk, Underworlds and dice in Chromium, and what holds for every page."""
+
+import pytest
+
+from oddsmith import api
+from tests.web.driving import shows
+
+pytestmark = pytest.mark.slow
+
+ORKS = "Raiders (270 points)\nOrks\n\nBoyz (90 points)\n\nWarbikers (80 points)\n"
+MARINES = "Wardens (190 points)\nSpace Marines\n\nIntercessor Squad (80 points)\n"
+DROP = """(card, text) => {
+    const dataTransfer = new DataTransfer();
+    const units = Uint16Array.from("\\ufeff" + text, (letter) => letter.charCodeAt(0));
+    dataTransfer.items.add(new File([units], "utf-16.txt"));
+    card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+UNLABELLED = """() => [...document.querySelectorAll("input, select, textarea")]
+    .filter((each) => !each.labels[0]?.textContent && !each.ariaLabel).map((e) => e.outerHTML)"""
+
+
+def test_a_cell_of_two_lists_opens_its_fight(visitor, catalogue):
+    names = {"attacker": "Intercessor Squad", "target": "Boyz"}
+    expected = api.attack(api.matchup(names, catalogue))["models_slain"]["mean"]
+    visitor.open("armies")
+    visitor.fill({"Your list, as text": ORKS})
+    visitor.card("Their list").evaluate(DROP, MARINES)
+    visitor.field("They attack").check()
+    visitor.field("Show").select_option("Models slain")
+    visitor.press(f"Intercessor Squad against Boyz: {expected:.1f}")
+    shows(visitor.card("From attacks"), f"Models slain {expected:.2f}")
+    shows(visitor.card("Target"), "Wargear: Boyz")
+
+
+def test_one_list_meets_standard_targets(visitor):
+    visitor.open("armies", lists={"army": {"text": MARINES}, "enemy": {}})
+    visitor.field("Show").select_option("Chance to destroy")
+    cell = visitor.page.locator(".heat button").first
+    chance = cell.inner_text()
+    cell.click()
+    visitor.says(f"{chance} chance to destroy")
+
+
+def test_risk(visitor):
+    visitor.open("risk")
+    visitor.says("56.8%")
+    visitor.fill({"Attacking armies": 2, "Defenders": 1})
+    visitor.says(f"{15 / 36:.1%}")
+    shows(visitor.card("Defenders left"), f"1 {21 / 36:.1%}")
+    shows(visitor.unfold("Armies needed"), "It takes 4 armies: 91.6%")
+    shows(visitor.unfold("as a chain"), "Attackers left")
+    assert visitor.page.locator("svg .link").count() == 2
+    shows(visitor.unfold("Simulation"), f"the exact {15 / 36:.1%}")
+    last = visitor.page.get_by_role("row", name="30,000").inner_text().split()[1]
+    assert float(last.rstrip("%")) / 100 == pytest.approx(15 / 36, abs=4 * 0.5 / 30_000**0.5)
+    visitor.field("Zombies").check()
+    visitor.says(f"{21 / 36:.1%}")
+    visitor.field("Zombies").uncheck()
+    visitor.unfold("The table")
+    visitor.press("3 against 3: 20.6%")
+    visitor.says("20.6%")
+
+
+def test_a_risk_chain(visitor):
+    visitor.open("risk", battle={"armies": 3}, territories=[{"armies": 1}])
+    visitor.press("Another territory")
+    visitor.fill({"Territory 2": 1})
+    visitor.says(f"{125 / 216 * 15 / 36:.1%} chance to take all 2 territories")
+
+
+def test_underworlds(visitor):
+    visitor.open("underworlds")
+    visitor.says(f"{707 / 1296:.1%} chance that 3 swords hits 1 shield")
+    visitor.fill({"Wounds left": 2, "Times attacked": 2})
+    shows(visitor.card("Taking it out"), f"After attack 2 {(707 / 1296) ** 2:.1%}")
+    visitor.unfold("The table")
+    visitor.press("1 swords against 1 dodge")
+    visitor.says(f"{1 / 6 * 5 / 6 + 1 / 6 * 4 / 6:.1%}")
+
+
+def test_dice(visitor):
+    visitor.open("dice")
+    visitor.says(f"{15869 / 1296:.2f} on average")
+    visitor.fill({"Dice": "2d6 >= 9"})
+    visitor.says(f"{10 / 36:.1%}")
+    visitor.fill({"Dice": "2d"})
+    visitor.page.locator("[aria-invalid]").wait_for()
+    visitor.field("Symbols").check()
+    shows(visitor.card("Crit"), f"0 {125 / 216:.1%}")
+
+
+@pytest.mark.parametrize("name", ["40k", "armies", "risk", "underworlds", "dice"])
+def test_each_page_is_labelled_and_fits_a_phone(served, name):
+    page = served.page
+    page.set_viewport_size({"width": 390, "height": 800})
+    served.open(name)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    served.settle()
+    assert page.evaluate(UNLABELLED) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.set_viewport_size({"width": 1280, "height": 720})
+
+
+def test_the_footer(visitor):
+    footer = visitor.page.locator("footer")
+    shows(footer, "Powered by 40kdc-data")
+    shows(footer, "unofficial")
+    assert footer.get_by_role("link").get_attribute("href").startswith("https://40kdc.")

@@ -1,0 +1,86 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from oddsmith import api
+from oddsmith.web import examples, network, pool, server
+from oddsmith.web.routes import ROUTES
+from tests.web.serving import fetch, running
+
+pytestmark = pytest.mark.slow
+
+HEAVY = {
+    "scenario": {
+        "weapons": [{"attacks": 500, "skill": 3, "strength": 4, "damage": "D3"}],
+        "target": {"toughness": 4, "groups": [{"count": 300, "wounds": 3, "save": 4, "fnp": 5}]},
+    },
+    "trials": 1_000_000,
+}
+
+
+def test_attack_answers_as_the_library_does(port):
+    for query, exact in (("", False), ("?exact=true", True)):
+        status, text = fetch(port, f"/api/attack{query}", examples.SCENARIO)
+        expected = api.attack(examples.SCENARIO, exact=exact)["p_wipe"]
+        assert status == 200
+        assert json.loads(text)["p_wipe"] == (expected if exact else pytest.approx(expected))
+
+
+def test_openapi_describes_every_route(port):
+    paths = json.loads(fetch(port, "/openapi.json")[1])["paths"]
+    assert set(paths) == {f"/api/{name}" for name in (*ROUTES, "health")}
+    assert all(paths[f"/api/{name}"]["post"]["description"] for name in ROUTES)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:1"}, 200),
+        ({"Host": "other.example"}, 400),
+        ({"Host": "127.0.0.1.other.example"}, 400),
+        ({"Host": "["}, 400),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_other_sites_are_kept_out(port, headers, status):
+    assert fetch(port, "/", headers=headers)[0] == status
+    assert fetch(port, "/api/roll", {"expression": "d6"}, headers)[0] == status
+
+
+def test_a_request_has_a_size_limit(port):
+    body = b'{"expression": "d6"}'
+    assert fetch(port, "/api/roll", body.ljust(server.MAX_BYTES))[0] == 200
+    assert fetch(port, "/api/roll", body.ljust(server.MAX_BYTES + 1))[0] == 413
+
+
+def test_only_the_front_end_is_served(port):
+    assert fetch(port, "/main.js")[0] == 200
+    assert fetch(port, "/../routes.py")[0] == 404
+
+
+def test_heavy_requests_hold_up_no_other_and_are_stopped(catalogue):
+    def roll():
+        return json.loads(fetch(port, "/api/roll", {"expression": "2d6"})[1])["mean"]
+
+    with running(catalogue.path, "--seconds", "6") as (_, port), ThreadPoolExecutor(8) as threads:
+        first = threads.submit(fetch, port, "/api/simulate", HEAVY)
+        assert [roll() for _ in range(20)] == pytest.approx([7] * 20)
+        assert not first.done()
+        more = [
+            threads.submit(fetch, port, "/api/simulate", HEAVY) for _ in range(pool.WORKERS - 1)
+        ]
+        for status, text in (each.result() for each in (first, *more)):
+            assert status == 422
+            assert "limit of 6 seconds" in text
+        assert roll() == pytest.approx(7)
+
+
+def test_lan_prints_its_address_as_a_qr_code(catalogue, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
+    with running(catalogue.path, "--lan", "--host", "127.0.0.1") as (process, port):
+        url = f"http://127.0.0.1:{port}/"
+        assert url in process.stdout.readline()
+        code = network.qr_code(url, "utf-8")
+        assert process.stdout.read(len(code)) == code
