@@ -201,7 +201,7 @@ def _naming_flags() -> Iterator[None]:
         for flag in FLAGS:
             if flag.field == last and flag.place in places and "ruleset." not in error.field:
                 raise type(error)(
-                    error.problem.replace("field", "flag"), field=f"--{flag.name}"
+                    error.problem.replace("this field is", "this flag is"), field=f"--{flag.name}"
                 ) from None
         raise
 

@@ -54,6 +54,14 @@ def _measure(value: object) -> float:
     return float(match[1])
 
 
+def _reroll(value: object) -> str | tuple[int, ...]:
+    """A policy by name, or the natural faces that it re-rolls."""
+    if isinstance(value, list | tuple) or re.fullmatch(r"[\d ,]+", str(value)[:40]):
+        faces = values.listed(value if isinstance(value, list | tuple) else str(value), 6)
+        return tuple(sorted({reading.whole(face, 1, 6) for face in faces})) or "none"
+    return values.word_from(value, REROLLS)
+
+
 def _extra(value: object) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{shown(value)} is not a table of your own fields.")
@@ -75,7 +83,7 @@ Save = Annotated[int, values.read_by(read_save)]
 Ap = Annotated[int, values.read_by(read_ap)]
 Measure = Annotated[float | None, values.optional(_measure)]
 Positive = Annotated[int | None, values.optional(lambda value: reading.whole(value, 1, 1000))]
-Reroll = Annotated[str, values.one_of(*REROLLS)]
+Reroll = Annotated[str | tuple[int, ...], values.read_by(_reroll)]
 LowReroll = Annotated[str, values.one_of("none", "ones", "low")]
 Attacks = Annotated[Dice, _dice(0, 5000)]
 Damage = Annotated[Dice, _dice(0, 100)]

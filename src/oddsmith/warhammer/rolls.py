@@ -78,7 +78,9 @@ def hit_roll(
         "hit",
         passes,
         crits,
-        _rerolled(reroll if allowed else "none", passes, crits),
+        _rerolled(reroll, passes, crits).union(settings.faces("reroll_hits"))
+        if allowed
+        else NO_FACES,
         adds=max(settings["sustained_hits"], key=lambda dice: dice.mean, default=Dice()),
         skips="wound" if lethal and "lethal_hits" in settings else "",
         mortals=settings.dice("critical_hit_mortals"),
@@ -101,7 +103,7 @@ def wound_roll(
         "wound",
         passes,
         crits,
-        _rerolled(reroll, passes, crits),
+        _rerolled(reroll, passes, crits).union(settings.faces("reroll_wounds")),
         mortals=settings.dice("critical_wound_mortals"),
         critical_to=DEVASTATING if "devastating_wounds" in settings else better_ap,
         single_rerolls=_singles(settings, "wound"),

@@ -169,7 +169,17 @@ class Settings:
 
     def widest(self, field: str, order: tuple[str, ...]) -> str:
         """Of several permissions to re-roll, the one that comes last in `order`."""
-        return str(max(self.values[field], key=order.index)) if field in self.values else order[0]
+        if field not in self.values:
+            return order[0]
+        return max(
+            (word for word in order if word in self.values[field]),
+            key=order.index,
+            default=order[0],
+        )
+
+    def faces(self, field: str) -> list[int]:
+        """The faces that any re-roll policy lists by number."""
+        return [face for each in self[field] if isinstance(each, tuple) for face in each]
 
 
 def settle(
