@@ -20,7 +20,6 @@ from oddsmith.api._fights import (
 from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.panel import read_panel, read_target
 from oddsmith.datasheets.records import EDITIONS, SOURCES, Datasheet
 from oddsmith.datasheets.refits import DEFAULT, refits
@@ -185,15 +184,15 @@ def _armed(
         (ways, skipped), sheet = refits(selection), selection.datasheet
         left_out += skipped
         for option, armed in ways:
-            unit = Fielded.of(muster(catalogue, armed, asked.switches), attack=True, defend=False)
+            unit = Fielded.of(catalogue, armed, asked.switches, "attack")
             units += [unit] * (option == DEFAULT)
             for melee in asked.phases:
                 offence, standard = unit.offences.get(melee), units[-1].offences.get(melee)
                 if offence and (unit is units[-1] or not _alike(offence, standard)):
-                    about = {"name": unit.name, "faction": sheet.faction, "option": option}
-                    about_all = about | {"points": unit.points, "melee": melee}
+                    about: dict[str, Any] = {"name": unit.name, "faction": sheet.faction}
+                    about |= {"option": option, "points": unit.points, "melee": melee}
                     rivals = None if asked.unit else number
-                    entrants.append(_Entrant(about_all, offence, unit.ignored("attack"), rivals))
+                    entrants.append(_Entrant(about, offence, unit.ignored("attack", melee), rivals))
     if asked.unit and not entrants:
         kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
         raise InputError(f"{units[0].name} has no {kind}weapons to rank.", field="for")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import product
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from oddsmith import values
 from oddsmith.api._matchup import Names
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.catalogue import Catalogue, Scope
+from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
 from oddsmith.datasheets.muster import Mustered, muster
 from oddsmith.datasheets.panel import Panel, read_panel
 from oddsmith.datasheets.switches import Switches, switch_key
@@ -83,16 +84,25 @@ class Fielded:
     """Why it cannot take part."""
     offences: dict[bool, Offence] = field(default_factory=dict)
     defences: dict[bool, Unit] = field(default_factory=dict)
+    _ignored: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, unit: Mustered, name: str = "", *, attack: bool, defend: bool) -> "Fielded":
-        """A unit from datasheets, ready for either role or both."""
-        fielded = cls(name or unit.name, unit.points, unit)
-        for melee in (False, True):
-            if attack and (weapons := unit.weapons(melee)):
-                fielded.offences[melee] = Offence(unit.edition, unit.attacker(melee), weapons)
-            if defend:
+    def of(
+        cls, catalogue: Catalogue, selection: Selection, switches: Switches, *sides: str
+    ) -> "Fielded":
+        """A unit from datasheets, ready for `attack`, `defence` or both."""
+        unit = muster(catalogue, selection, switches)
+        fielded = cls(unit.name, unit.points, unit)
+        for side, melee in product(sides, (False, True)):
+            before = unit.ignored(side)
+            if side == "defence":
                 fielded.defences[melee] = unit.target(melee)
+            elif weapons := unit.weapons(melee):
+                fielded.offences[melee] = Offence(unit.edition, unit.attacker(melee), weapons)
+            fielded._ignored[side, melee] = unit.ignored(side)
+            if fielded._ignored[side, melee] != before:
+                # It would report what it left out here in every later attack too.
+                unit = muster(catalogue, selection, switches)
         return fielded
 
     @classmethod
@@ -101,15 +111,17 @@ class Fielded:
     ) -> "Fielded":
         """A target that is written out, or is named as in `matchup`."""
         if isinstance(target, str):
-            unit = muster(catalogue, lookup.select(catalogue, target, scope), switches)
-            return cls.of(unit, attack=False, defend=True)
+            return cls.of(catalogue, lookup.select(catalogue, target, scope), switches, "defence")
         points = resolution.unit_points(target)
         price = None if points is None else float(points)
         return cls(target.name or "The target", price, defences={False: target, True: target})
 
-    def ignored(self, side: str) -> list[str]:
-        """Its rules that are not applied, in `attack` or in `defence`."""
-        return list(dict.fromkeys(self.mustered.ignored(side))) if self.mustered else []
+    def ignored(self, side: str, melee: bool | None = None) -> list[str]:
+        """Its rules that are not applied in `attack` or in `defence`. None is either phase."""
+        phases = (False, True) if melee is None else (melee,)
+        return list(
+            dict.fromkeys(x for each in phases for x in self._ignored.get((side, each), ()))
+        )
 
     def knows(self, switch: str) -> bool:
         """Whether it has an ability or a detachment of this name."""

@@ -1,7 +1,7 @@
 """Every unit of one army against every unit of another."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Annotated, Any
 
@@ -12,7 +12,6 @@ from oddsmith.api._fights import Fielded, Outcome, Progress, Range, Terms, notes
 from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import armies, lookup
 from oddsmith.datasheets.catalogue import Catalogue
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.switches import check_switches
 from oddsmith.errors import InputError, LimitError
 from oddsmith.values import Value
@@ -164,7 +163,7 @@ def matrix_scenario(
     scenario = Range(target.defences[place.melee], asked, False).scenario(
         attacker.offences[place.melee]
     )
-    ignored = [*attacker.ignored("attack"), *target.ignored("defence")]
+    ignored = [*attacker.ignored("attack", place.melee), *target.ignored("defence", place.melee)]
     return scenario.to_data() | {
         "name": f"{attacker.name} {'fight' if place.melee else 'shoot at'} {target.name}",
         "ignored": list(dict.fromkeys(ignored)),
@@ -212,8 +211,9 @@ def _fielded(
 ) -> Fielded:
     """A unit that cannot be fielded keeps its place, with the reason."""
     try:
-        unit = muster(catalogue, armies.pick(army, fighter.number), asked.switches)
-        return Fielded.of(unit, fighter.name, attack=True, defend=True)
+        selection = armies.pick(army, fighter.number)
+        unit = Fielded.of(catalogue, selection, asked.switches, "attack", "defence")
+        return replace(unit, name=fighter.name)
     except InputError as error:
         return Fielded(fighter.name, fighter.points or None, problem=str(error))
 
@@ -242,7 +242,7 @@ def _columns(
     offences = [unit.offences.get(melee) for unit in attackers.units]
     defences = [unit.defences.get(melee) for unit in targets.units]
     firsts = [offences.index(offence) for offence in offences]
-    ignored = [unit.ignored("attack") for unit in attackers.units]
+    ignored = [unit.ignored("attack", melee) for unit in attackers.units]
     known: dict[int, dict[int, Outcome]] = {}
     for column, (target, defence) in enumerate(zip(targets.units, defences, strict=True)):
         outcomes = known.setdefault(defences.index(defence), {})
@@ -250,7 +250,7 @@ def _columns(
             attacked = Range(defence, asked, exact).attacked
             outcomes |= {row: attacked(each) for row in set(firsts) if (each := offences[row])}
         cells: list[dict[str, Any] | None] = []
-        left_out = target.ignored("defence")
+        left_out = target.ignored("defence", melee)
         for row, attacker in enumerate(attackers.units):
             if not (offences[row] or attacker.problem):
                 cells.append(None)

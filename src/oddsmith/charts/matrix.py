@@ -102,7 +102,17 @@ def conditions(settings: Data) -> str:
 
 def good_answer(answer: Data) -> str:
     """What makes an attack a good answer."""
-    return f"A good answer takes {answer['good']}% of a unit's wounds in one attack, on average."
+    phases = " or ".join(dict.fromkeys(phase(grid["melee"]) for grid in answer["grids"]))
+    share = f"{answer['good']}% of a unit's wounds"
+    return f"A good answer takes {share}, on average, with one unit's {phases}."
+
+
+def left_out(row: list[Data | None], targets: list[Data]) -> int:
+    """How many rules are not applied in a row's attacks, besides those of the targets."""
+    lines = set[str]()
+    for cell, target in zip(row, targets, strict=True):
+        lines |= set(cell["ignored"] if cell else ()) - set(target["ignored"]["defence"])
+    return len(lines)
 
 
 def best_attacks(answer: Data, side: str) -> list[tuple[Data, list[str]]]:

@@ -94,7 +94,7 @@ def _grid(answer: Data, grid: Data) -> str:
     rows = [
         f'<tr><th scope="row">{_name(attacker)}</th>'
         + "".join(_cell(cell, attacker, target) for cell, target in zip(row, targets, strict=True))
-        + f'<td class="count">{len(attacker["ignored"]["attack"])}</td></tr>'
+        + f'<td class="count">{matrix.left_out(row, targets)}</td></tr>'
         for attacker, row in zip(attackers, grid["cells"], strict=True)
     ]
     counts = _each("td", (str(len(unit["ignored"]["defence"])) for unit in targets))

@@ -122,7 +122,7 @@ def _heat_map(sheet: _Sheet, answer: Data, grid: Data, measure: Measure) -> None
         cell.alignment = Alignment(wrap_text=True)
     for attacker, row in zip(attackers, grid["cells"], strict=True):
         numbers = [_number(each[measure.key]) if each else "" for each in row]
-        cells = sheet.add([attacker["name"], *numbers, len(attacker["ignored"]["attack"])])
+        cells = sheet.add([attacker["name"], *numbers, matrix.left_out(row, targets)])
         for cell, attack, target in zip(cells[1:], row, targets, strict=False):
             if attack and not attack["problem"]:
                 back, fore = measure.colours(attack, target)

@@ -164,7 +164,7 @@ def _heat_map(answer: Data, grid: Data, measure: Measure) -> None:
                 if cell and not cell["problem"]:
                     style = "#{1} on #{0}".format(*measure.colours(cell, target))
                 line.append(text.rjust(_CELL), style)
-            line.append(f"{len(attacker['ignored']['attack']):>{_CELL}}", "dim")
+            line.append(f"{view.left_out(row, targets):>{_CELL}}", "dim")
             console.print(line, soft_wrap=True)
         counts = (f"{len(unit['ignored']['defence']):>{_CELL}}" for unit in targets[part])
         output.say(f"{_COUNT:>{width + 5}}{''.join(counts)}", "dim")
