@@ -1,0 +1,1 @@
+"""Sweeps: every weapon profile against every unit, in chunks that the store keeps."""

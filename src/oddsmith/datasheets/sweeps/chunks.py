@@ -1,0 +1,79 @@
+"""The pieces of a sweep, each of which any process on any machine can compute."""
+
+import gc
+import json
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.datasheets.sweeps.digests import engine_version
+from oddsmith.dice.arithmetic import Array
+from oddsmith.errors import InputError
+from oddsmith.warhammer.bulk.products import Outcomes, Products
+from oddsmith.warhammer.bulk.setting import Setting
+from oddsmith.warhammer.profiles import Unit, Weapon
+
+PAIRS = 250_000
+"""The most results in one chunk."""
+_latest = threading.local()
+
+
+class Task(NamedTuple):
+    """A chunk as JSON, so that it needs no store and no shared disk."""
+
+    engine: str
+    setting: str
+    weapons: str
+    units: str
+
+
+def missing(held: Array, pairs: int) -> Iterator[tuple[Array, Array]]:
+    """Rows and columns of rectangles that cover just the entries that are false.
+
+    >>> [(r.tolist(), c.tolist()) for r, c in missing(np.array([[1, 0], [0, 0], [1, 0]]) > 0, 9)]
+    [([0, 2], [1]), ([1], [0, 1])]
+    """
+    alike: dict[bytes, list[int]] = {}
+    for row in np.flatnonzero(~held.all(1)).tolist():
+        alike.setdefault(held[row].tobytes(), []).append(row)
+    for rows in alike.values():
+        columns = np.flatnonzero(~held[rows[0]])
+        most = max(1, pairs // len(columns))
+        for part in np.array_split(np.array(rows), -(-len(rows) // most)):
+            yield part, columns
+
+
+def compute(task: Task) -> Outcomes:
+    """A chunk's results. A thread keeps its tables for the next chunk of the same setting."""
+    if task.engine != engine_version():
+        raise InputError(
+            f"a worker has oddsmith {engine_version()}, and this is {task.engine}. Install the "
+            "same version everywhere, and restart the workers."
+        )
+    collecting = gc.isenabled()
+    gc.disable()  # the engine makes many small objects and no garbage to speak of
+    try:
+        kept = vars(_latest)
+        if kept.get("units_text") != task.units:
+            kept.clear()
+            kept.update(units=list(map(Unit.read, json.loads(task.units))), units_text=task.units)
+        if kept.get("setting") != task.setting:
+            products = Products(Setting.read(json.loads(task.setting)), kept["units"])
+            kept.update(products=products, setting=task.setting)
+        outcomes: Outcomes = kept["products"].outcomes(
+            list(map(Weapon.read, json.loads(task.weapons)))
+        )
+        return outcomes
+    except BaseException:
+        forget()
+        raise
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def forget() -> None:
+    """Free this thread's tables."""
+    vars(_latest).clear()

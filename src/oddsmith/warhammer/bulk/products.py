@@ -1,0 +1,252 @@
+"""Every weapon against every unit: each distinct offence times each distinct response."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.dice import Dice
+from oddsmith.dice.arithmetic import DOUBLES, Array
+from oddsmith.warhammer.allocation import Preference
+from oddsmith.warhammer.batch import Batch, Harm
+from oddsmith.warhammer.bulk import responses
+from oddsmith.warhammer.bulk.classes import Classes, Numbered, combinations
+from oddsmith.warhammer.bulk.offences import Chain, Kind, stacked
+from oddsmith.warhammer.bulk.parts import HARM, HARM_FIELDS, HIT, SAVE_FIELDS, SAVES, VOLLEYS, WOUND
+from oddsmith.warhammer.bulk.responses import LEADS, LEFT, LEFT_SQUARED, SLAIN_SQUARED, Response
+from oddsmith.warhammer.bulk.setting import Setting
+from oddsmith.warhammer.bulk.tables import Tables, with_saves, without_saves
+from oddsmith.warhammer.compiler import Tactic
+from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.program import LOST, SLAIN, WIPE, Engine
+from oddsmith.warhammer.engine.search import fixed_orders
+from oddsmith.warhammer.engine.states import lower
+from oddsmith.warhammer.profiles import Unit, Weapon
+
+_BLANK = Batch((), Dice(), (), (), (), True, "none", (), (), Dice(), 0, 0, (), (Harm(),), (), ())
+_SD, _LEADER = 3, 4
+
+
+class Outcomes(NamedTuple):
+    """Arrays of [weapon, unit]."""
+
+    mean_slain: Array
+    sd_slain: Array
+    mean_wounds_lost: Array
+    p_wipe: Array
+    leader: Array
+    """The place of the group that most often takes the first wound."""
+
+
+class _Offences(NamedTuple):
+    """Offences of one kind and of much the same size."""
+
+    stack: Array
+    chains: Array
+    volleys: Array
+
+
+class _Run(NamedTuple):
+    """Some of one stack's offences, which all meet one defence."""
+
+    offences: _Offences
+    rows: Array
+    shape: list[int]
+    pairs: Array
+
+
+class Products:
+    """Answers for any weapons against a fixed list of units. Later calls reuse earlier work."""
+
+    def __init__(self, setting: Setting, units: Sequence[Unit]) -> None:
+        self.setting, self._classes = setting, Classes(setting, units)
+        bodies = Numbered()
+        self._bodies = np.array([bodies[_body(unit)] for unit in units])
+        self._examples = np.unique(self._bodies, return_index=True)[1].tolist()
+        self._chains: dict[tuple[int, int], Chain] = {}
+        self._attacks: list[Array] = []
+        self._tables = Tables()
+
+    def outcomes(self, weapons: Sequence[Weapon]) -> Outcomes:
+        """Each of these weapons, alone, against each unit."""
+        if self.setting.copies > 1:
+            weapons = [w.replace(count=w.count * self.setting.copies) for w in weapons]
+        engine, found = self._classes.engine(0), self._under(weapons, Tactic())
+        fields = [field for field in Tactic._fields if field in self._classes.choices]
+        for answers in product((False, True), repeat=len(fields)) if fields else ():
+            rival = self._under(weapons, Tactic(**dict(zip(fields, answers, strict=True))))
+            better = lower(
+                np.moveaxis(found, 0, -1), np.moveaxis(rival, 0, -1), len(engine.criteria)
+            )
+            found = np.where(better, rival, found)
+        named = dict(zip(responses.measures(engine), found, strict=False))
+        leader = found[_LEADER].astype(np.int8)
+        return Outcomes(named[SLAIN], found[_SD], named[LOST], named[WIPE].clip(0, 1), leader)
+
+    def _under(self, weapons: Sequence[Weapon], tactic: Tactic) -> Array:
+        """[column, weapon, unit]: the three measures, the sd and the leading group."""
+        numbers = self._classes.numbers(weapons, tactic)
+        chain, rolls = combinations(numbers[HIT], numbers[WOUND])
+        attack, (chain_of, volley_of) = combinations(chain, numbers[VOLLEYS])
+        defence, defences = combinations(numbers[SAVES], numbers[HARM], self._bodies)
+        pair, (defence_of, attack_of) = combinations(defence, attack)
+
+        chains = [self._chain(*each) for each in zip(*(r.tolist() for r in rolls), strict=True)]
+        joints = self._joints(chains, chain_of, volley_of)
+        lines = max(len(unit.groups) for unit in self._classes.units)
+        values = np.zeros((len(attack_of), LEADS + lines))
+        kinds = Numbered()
+        kind_of = np.array([kinds[each.kind] for each in chains])[chain_of]
+        described = np.array(defences).T.tolist()
+        for number, kind in enumerate(kinds.things):
+            mine = np.flatnonzero(kind_of == number)
+            pairs = np.flatnonzero(kind_of[attack_of] == number)
+            runs = _runs(
+                [joints[i] for i in mine],
+                (chain_of[mine], volley_of[mine]),
+                pairs,
+                np.searchsorted(mine, attack_of[pairs]),
+                defence_of[pairs],
+            )
+            example = chains[chain_of[mine[0]]].batch
+            work = [(*self._defence(example, *described[d]), own) for d, own in runs.items()]
+            self._multiply(kind, work, chains, values)
+        found: Array = self._summarised(values).take(pair, 1)
+        return found
+
+    def _chain(self, hit: int, wound: int) -> Chain:
+        if (hit, wound) not in self._chains:
+            before = self._classes.pieces[HIT].things[hit]
+            strength, after, direct = self._classes.pieces[WOUND].things[wound]
+            chains = tuple(before + rest for rest in after)
+            batch = _BLANK._replace(strength=strength, chains=chains, direct=direct)
+            self._chains[hit, wound] = Chain(batch)
+        return self._chains[hit, wound]
+
+    def _joints(self, chains: list[Chain], chain_of: Array, volley_of: Array) -> list[Array]:
+        """The offence of each chain and volley. They come sorted by chain."""
+        volleys = self._classes.pieces[VOLLEYS].things
+        for each in volleys[len(self._attacks) :]:
+            self._attacks.append(offence.attacks(_BLANK._replace(volleys=each), DOUBLES).to_array())
+        joints = []
+        for chain, span in zip(chains, _spans(chain_of), strict=True):
+            own = volley_of[span].tolist()
+            joints += chain.offences([volleys[v] for v in own], [self._attacks[v] for v in own])
+        return joints
+
+    def _defence(self, example: Batch, saves: int, harm: int, body: int) -> tuple[Engine, Batch]:
+        pieces = self._classes.pieces
+        fields = pieces[SAVES].things[saves] + pieces[HARM].things[harm]
+        batch = example._replace(**dict(zip(SAVE_FIELDS + HARM_FIELDS, fields, strict=True)))
+        return self._classes.engine(self._examples[body]), batch
+
+    def _multiply(
+        self,
+        kind: Kind,
+        work: list[tuple[Engine, Batch, list[_Run]]],
+        chains: list[Chain],
+        values: Array,
+    ) -> None:
+        """Fill in the values of every pair of one kind."""
+        alone: dict[tuple[Engine, Batch], list[tuple[Batch, list[_Run]]]] = {}
+        for engine, batch, runs in work:
+            if len(batch.needs) == 1:
+                alone.setdefault((engine, without_saves(batch)), []).append((batch, runs))
+                continue
+            for place, fixed in enumerate(fixed_orders(engine)):
+                preference = fixed or engine.allocation.preference(batch, None)  # type: ignore[arg-type]
+                for run, own in self._several(kind, engine, batch, preference, runs, chains):
+                    rows, columns = run.pairs, own.shape[1]
+                    if place:
+                        better = lower(own, values[rows], len(engine.criteria))
+                        rows, own = rows[better], own[better]
+                    values[rows, :columns] = own
+        for (engine, bare), members in alone.items():
+            shape = _bounds([run for _, runs in members for run in runs])
+            failed = self._tables.table(kind, engine, bare, (0,), shape)
+            for batch, runs in members:
+                table = with_saves(failed, batch, kind.counts)
+                for run in runs:
+                    values[run.pairs, :LEADS] = _product(run, table)
+
+    def _several(
+        self,
+        kind: Kind,
+        engine: Engine,
+        batch: Batch,
+        preference: Preference,
+        runs: list[_Run],
+        chains: list[Chain],
+    ) -> Iterator[tuple[_Run, Array]]:
+        """The values against a unit of several pools."""
+        response = Response(engine, batch, preference)
+        if not response.resolver.attack_by_attack:
+            table = self._tables.table(kind, engine, batch, preference, _bounds(runs))
+            yield from ((run, _product(run, table)) for run in runs)
+            return
+        for run in runs:
+            used, chain_of = np.unique(run.offences.chains[run.rows], return_inverse=True)
+            odds = stacked([self._attacks[v] for v in run.offences.volleys[run.rows]])
+            shape = dict(zip(kind.counts, run.shape, strict=True))
+            ones = stacked([chains[chain].one for chain in used])
+            by_attacks = response.by_attacks(ones, shape, odds.shape[1] - 1)
+            yield run, np.einsum("pn,pnc->pc", odds, by_attacks[chain_of])
+
+    def _summarised(self, values: Array) -> Array:
+        slain = values[:, responses.measures(self._classes.engine(0)).index(SLAIN)]
+        near_none = values[:, SLAIN_SQUARED] <= values[:, LEFT_SQUARED]
+        second = np.where(near_none, values[:, SLAIN_SQUARED], values[:, LEFT_SQUARED])
+        variance = second - np.where(near_none, slain, values[:, LEFT]) ** 2
+        sd = np.sqrt(np.where(variance > 1e-14 * second, variance, 0))
+        leads = values[:, LEADS:]
+        leader = (leads >= leads.max(1, keepdims=True) * (1 - 1e-9)).argmax(1)
+        return np.array([*values[:, :_SD].T, sd, leader])
+
+
+def _body(unit: Unit) -> Hashable:
+    """Equal for the units that allocate wounds alike."""
+    if len(unit.groups) == 1 and not unit.groups[0].character:
+        return unit.groups[0].count, unit.groups[0].wounds, unit.groups[0].wounds_lost
+    return repr((unit.invuln, unit.groups))
+
+
+def _spans(numbers: Array) -> list[slice]:
+    """The stretches of equal numbers."""
+    edges = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(numbers)]
+    return [slice(*pair) for pair in pairwise(edges)]
+
+
+def _runs(
+    joints: list[Array], origins: tuple[Array, Array], pairs: Array, attack: Array, defence: Array
+) -> dict[int, list[_Run]]:
+    """Each defence's pairs, split so that a small offence is never padded to a large one."""
+    shapes = np.array([joint.shape for joint in joints])
+    size_of = np.log2(np.maximum(shapes.prod(1), 64)).astype(int) // 2
+    stacks, row_of = {}, np.zeros(len(joints), int)
+    for size in set(size_of.tolist()):
+        at = np.flatnonzero(size_of == size)
+        stacks[size] = _Offences(stacked([joints[i] for i in at]), origins[0][at], origins[1][at])
+        row_of[at] = np.arange(len(at))
+    keys = defence * 64 + size_of[attack]
+    order = keys.argsort(kind="stable")
+    keys, pairs, attack = keys[order], pairs[order], attack[order]
+    spans, rows = _spans(keys), row_of[attack]
+    firsts = [span.start for span in spans]
+    bounds = np.maximum.reduceat(shapes[attack], firsts).tolist()
+    runs: dict[int, list[_Run]] = {}
+    for span, key, shape in zip(spans, keys[firsts].tolist(), bounds, strict=True):
+        run = _Run(stacks[key % 64], rows[span], shape, pairs[span])
+        runs.setdefault(key // 64, []).append(run)
+    return runs
+
+
+def _bounds(runs: list[_Run]) -> list[int]:
+    return [max(sizes) for sizes in zip(*(run.shape for run in runs), strict=True)]
+
+
+def _product(run: _Run, table: Array) -> Array:
+    corner: Any = tuple(map(slice, run.shape))
+    offences = run.offences.stack[run.rows, *corner].reshape(len(run.rows), -1)
+    values: Array = offences @ table[corner].reshape(offences.shape[1], -1)
+    return values

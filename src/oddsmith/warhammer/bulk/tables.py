@@ -1,0 +1,144 @@
+"""The response tables of one setting, shared among the batches that a unit cannot tell apart."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from oddsmith.dice.arithmetic import DOUBLES, Array
+from oddsmith.warhammer.allocation import Preference
+from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
+from oddsmith.warhammer.bulk.offences import Kind
+from oddsmith.warhammer.bulk.parts import HARM_FIELDS, SAVE_FIELDS
+from oddsmith.warhammer.bulk.responses import Response, Tail, end_values
+from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.program import Engine
+from oddsmith.warhammer.engine.stage import timing
+from oddsmith.warhammer.engine.walk import face_weights
+
+_MOST_KEPT_CELLS = 10_000_000
+_MOST_DENSE_WOUNDS = 200
+
+Loss = tuple[float, ...]
+"""The chance of each number of wounds that a blow takes from an unharmed model."""
+
+
+class Tables:
+    """Builds each table once, at the largest size yet asked for."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Hashable, Array] = {}
+        self._tails: dict[Hashable, Tail] = {}
+        self._cells = 0
+        self._damage: dict[Hashable, Array] = {}
+        self._losses: dict[Hashable, Loss] = {}
+        self._values: dict[Engine, Array] = {}
+
+    def _likeness(self, kind: Kind, engine: Engine, batch: Batch) -> Hashable:
+        """Equal for the batches whose blows do the same to this unit.
+
+        Three damage and D6+2 are alike to a model of three wounds.
+        """
+        if not self._simple(kind, engine, batch):
+            fields = ("after_save", "negates", *HARM_FIELDS)
+            return engine, *(getattr(batch, field) for field in fields)
+        harms = (batch.harm, batch.devastating_harm)[: 1 + (DEVASTATING in kind.counts)]
+        return engine, *(
+            self._loss(engine, batch, harm, pool.wounds)
+            for by_pool in harms
+            for harm, pool in zip(by_pool, engine.target.pools, strict=True)
+        )
+
+    def table(
+        self, kind: Kind, engine: Engine, batch: Batch, preference: Preference, shape: list[int]
+    ) -> Array:
+        """[counts..., column], at least this large."""
+        saves = (getattr(batch, field) for field in SAVE_FIELDS)
+        likeness = self._likeness(kind, engine, batch)
+        key = (kind.counts, likeness, preference, *saves)
+        table = self._tables.get(key)
+        if table is not None:
+            if all(map(int.__le__, shape, table.shape)):
+                return table
+            shape = list(map(max, shape, table.shape))
+        sizes, target = dict(zip(kind.counts, shape, strict=True)), engine.target
+        one_line = batch.needs == (7,) and target.totals[0] <= _MOST_DENSE_WOUNDS
+        if one_line and self._simple(kind, engine, batch):
+            table = self._of_one_pool(engine, batch, sizes)
+        else:
+            response, tail = Response(engine, batch, preference), None
+            if response.resolver.now + response.resolver.held == [SAVE, DEVASTATING]:
+                # Devastating wounds meet no save, so every AP shares their step.
+                shared = (likeness, preference, batch.precision, batch.after_save, batch.negates)
+                tail = self._tails.setdefault(shared, Tail())
+            table = response.table(sizes, tail)
+            self._cells += tail.values.size if tail else 0
+        if self._cells > _MOST_KEPT_CELLS:
+            self._tables, self._tails, self._cells = {}, {}, 0
+        self._tables[key], self._cells = table, self._cells + table.size
+        return table
+
+    @staticmethod
+    def _simple(kind: Kind, engine: Engine, batch: Batch) -> bool:
+        """Whether every blow just wounds one model, with nothing to remember."""
+        rules = engine.target.ruleset
+        own = rules.devastating_is_mortal and not rules.devastating_spills and not kind.direct
+        fits = kind.counts == (SAVE,) or (kind.counts == (DEVASTATING, SAVE) and own)
+        return fits and Blows(batch, engine.target, DOUBLES).plain
+
+    def _loss(self, engine: Engine, batch: Batch, harm: Harm, wounds: int) -> Loss:
+        key = (batch.damage, batch.reroll_damage_up_to, harm)
+        if (loss := self._losses.get((key, wounds))) is None:
+            if key not in self._damage:
+                odds = Blows(batch, engine.target, DOUBLES).damage(harm)
+                self._damage[key] = np.bincount([dealt for dealt, _ in odds], [*odds.values()])
+            chances = self._damage[key].tolist()
+            loss = (*chances[:wounds], round(sum(chances[wounds:]), 15))
+            self._losses[key, wounds] = loss
+        return loss
+
+    def _of_one_pool(self, engine: Engine, batch: Batch, sizes: dict[str, int]) -> Array:
+        """The table by failed saves. With no choice to make, it is the powers of two matrices."""
+        [pool] = engine.target.pools
+        lost = np.arange(pool.lost, pool.total + 1)
+        if engine not in self._values:
+            self._values[engine] = end_values(engine, [(each, 0) for each in lost.tolist()])
+        left = (pool.wounds - lost % pool.wounds) * (lost < pool.total)
+        rows = np.arange(len(lost))[:, None]
+        now, held = timing(batch, engine.target.ruleset)
+        values, counts = self._values[engine], now + held
+        for count in reversed(counts):
+            [harm] = batch.harm if count == SAVE else batch.devastating_harm
+            loss = self._loss(engine, batch, harm, pool.wounds)
+            ends = rows + np.minimum(np.arange(len(loss)), left[:, None])
+            move = np.bincount((rows * len(lost) + ends).ravel(), loss * len(lost), len(lost) ** 2)
+            reached = _powers(move.reshape(len(lost), -1), sizes[count], count == counts[0])
+            values = (reached @ values).reshape(len(reached) // sizes[count], -1)
+        table = values.reshape(*(sizes[count] for count in counts), -1)
+        return np.ascontiguousarray(table.transpose(*map(counts.index, sizes), len(counts)))
+
+
+def _powers(move: Array, size: int, first_only: bool) -> Array:
+    """[start and n, end]: where n moves lead from each state, or from the first."""
+    starts = 1 if first_only else len(move)
+    powers = np.eye(starts, len(move))
+    while len(powers) < size * starts:
+        powers, move = np.concatenate([powers, powers @ move]), move @ move
+    return (
+        powers[: size * starts].reshape(size, starts, -1).swapaxes(0, 1).reshape(size * starts, -1)
+    )
+
+
+def without_saves(batch: Batch) -> Batch:
+    """The same batch, if every save failed. For a unit of one pool, `with_saves` undoes it."""
+    return batch._replace(needs=(7,), critical_needs=(7,), reroll_saves="none")
+
+
+def with_saves(table: Array, batch: Batch, counts: Sequence[str]) -> Array:
+    """A table by save dice from one by failed saves: the failures of one pool are binomial."""
+    for count, (needs,) in ((SAVE, batch.needs), (CRITICAL_SAVE, batch.critical_needs)):
+        if count in counts and needs < 7:
+            axis, fails = counts.index(count), face_weights(needs, batch.reroll_saves)[: needs - 1]
+            chances = DOUBLES.binomials(table.shape[axis] - 1, sum(fails), 36)
+            by_dice = table.reshape(-1, len(chances), table[(0,) * (axis + 1)].size)
+            table = (chances @ by_dice).reshape(table.shape)
+    return table

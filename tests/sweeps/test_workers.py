@@ -1,0 +1,181 @@
+"""Real processes: every core, a kill, Ctrl-C, and a Dask cluster on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from oddsmith import api
+from oddsmith.datasheets.sweeps import chunks, workers
+from oddsmith.errors import InputError
+from tests.sweeps.armoury import FIGURES, rows, stocked
+
+REQUEST = {"situations": ["none", "cover"], "chunk_size": 24}
+ROWS = 2 * 36 * 6
+# It has no `if __name__ == "__main__"`, and says so each time that it runs.
+SCRIPT = f"""
+import multiprocessing, sys
+from pathlib import Path
+from oddsmith import api
+from oddsmith.datasheets.store import Store
+
+def report(done, total):
+    print(done, *(child.pid for child in multiprocessing.active_children()), flush=True)
+
+print("started", flush=True)
+api.sweep({REQUEST | {"workers": 2}}, Store(Path(sys.argv[1]), fill=False), progress=report)
+"""
+
+
+def table(store):
+    return rows(store, "FROM sweep ORDER BY weapon_key, target_key, situation")
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    store = stocked(tmp_path_factory.mktemp("alone") / "a.duckdb")
+    api.sweep({"situations": REQUEST["situations"], "workers": 1}, store)
+    return table(store)
+
+
+def assert_whole(store, expected):
+    found = table(store)
+    assert len(found) == len(rows(store, "FROM sweep_results")) == ROWS
+    for ours, theirs in zip(found, expected, strict=True):
+        assert ours == theirs | {name: pytest.approx(theirs[name], abs=1e-12) for name in FIGURES}
+
+
+@contextmanager
+def started(*arguments, **options):
+    with subprocess.Popen([sys.executable, *map(str, arguments)], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def script(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    return tmp_path / "script.py"
+
+
+def midway(process):
+    """Read a script's progress until some rows are kept. Gives its workers' ids."""
+    assert process.stdout.readline() == "started\n"
+    while int((words := process.stdout.readline().split())[0]) < 48:
+        pass
+    return [int(word) for word in words[1:]]
+
+
+@pytest.mark.parametrize("how", ["kill", pytest.param("ctrl-c", marks=pytest.mark.slow)])
+def test_a_stopped_sweep_resumes(tmp_path, script, expected, how):
+    if how == "ctrl-c" and os.name == "nt":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
+    store = stocked(tmp_path / "a.duckdb")
+    with started(script, store.path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert len(midway(process)) == 2
+        process.kill() if how == "kill" else process.send_signal(signal.SIGINT)
+        # The workers share its output, so this returns only when they have ended too.
+        rest, errors = process.communicate(timeout=60)
+    assert "started" not in rest
+    assert how == "kill" or errors.splitlines()[-1] == "KeyboardInterrupt"
+    kept = len(table(store))
+    answer = api.sweep(REQUEST | {"chunk_size": 1000, "workers": 1}, store)
+    assert 48 <= kept == answer["cached"] < ROWS
+    assert answer["computed"] == ROWS - kept
+    assert_whole(store, expected)
+
+
+@pytest.mark.slow
+def test_a_lost_worker_is_reported(tmp_path, script, expected):
+    store = stocked(tmp_path / "a.duckdb")
+    with started(script, store.path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        os.kill(midway(process)[0], signal.SIGTERM)
+        assert "the workers were lost" in process.communicate(timeout=60)[1]
+    assert api.sweep(REQUEST | {"workers": 2}, store)["workers"] == 2
+    assert_whole(store, expected)
+
+
+def test_a_worker_of_another_version_refuses():
+    with pytest.raises(InputError, match="same version everywhere"):
+        chunks.compute(chunks.Task("0.0.1", "{}", "[]", "[]"))
+
+
+def test_without_dask_the_message_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"oddsmith\[cluster\]"):
+        api.sweep({"scheduler": "unused"}, stocked(tmp_path / "a.duckdb", 1))
+
+
+@pytest.mark.slow
+def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "PATIENCE", 1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match="no Dask scheduler answers"):
+            api.sweep({"scheduler": address}, stocked(tmp_path / "a.duckdb", 1))
+
+
+# The worker that loads this delivers one chunk, and is killed with its second computed but unsent.
+DOOM = """
+import os, signal
+from oddsmith.datasheets.sweeps import chunks
+
+compute, calls = chunks.compute, []
+
+def doomed(task):
+    calls.append(compute(task))
+    if len(calls) > 1:
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    return calls[0]
+
+chunks.compute = doomed
+"""
+
+
+def dask(role, folder, *more):
+    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    found_by = ("--scheduler-file", folder / "scheduler.json")
+    module = f"distributed.cli.dask_{role}"
+    return started("-m", module, *loopback, *found_by, *more, stderr=subprocess.DEVNULL)
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.slow
+def test_a_dask_worker_is_killed_midway(tmp_path, expected, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    store, card = stocked(tmp_path / "a.duckdb"), tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+        stack.enter_context(dask("scheduler", tmp_path, "--port", 0))
+        until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="has no workers"):  # noqa: PT012
+            patch.setattr(workers, "PATIENCE", 2)
+            api.sweep({"scheduler": address}, stocked(tmp_path / "b.duckdb", 1))
+
+        own = ("--no-nanny", "--nthreads", 1, "--local-directory", tmp_path)
+        (preload := tmp_path / "doom.py").write_text(DOOM)
+        doomed = stack.enter_context(dask("worker", tmp_path, *own, "--preload", preload))
+        stack.enter_context(dask("worker", tmp_path, *own))
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+            answer = api.sweep(REQUEST | {"scheduler": address}, store)
+            assert len(client.nthreads()) == 1
+        assert doomed.wait(10)
+    assert (answer["workers"], answer["computed"]) == (2, ROWS)
+    assert_whole(store, expected)
