@@ -27,3 +27,12 @@ def test_case(case, exact):
                 assert ours == theirs, path
             else:
                 assert float(ours) == pytest.approx(float(Fraction(theirs)), abs=1e-12), path
+
+
+def test_a_defence_that_cannot_stack_says_so():
+    groups = [{"wounds": 9, "save": 7, "halve_damage": True}]
+    weapon = {"attacks": 1, "strength": 8, "damage": 8, "keywords": ["Torrent"]}
+    target = {"toughness": 4, "halve_damage": True, "groups": groups}
+    answer = api.attack({"weapons": [weapon], "target": target}, exact=True)
+    assert answer["wounds_lost"]["mean"] == "10/3"
+    assert answer["ignored"] == ["halve_damage is given twice, and counts once"]

@@ -177,7 +177,7 @@ def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None
         labels = [f"{entry.name} ({entry.faction})" for entry in best]
         labels = labels if len(set(labels)) == len(best) else [entry.key for entry in best]
         raise AmbiguousUnitError(
-            f"{shown(name)} names {len(best)} datasheets. Give --faction, or write one of: "
+            f"{shown(name)} names {len(best)} datasheets. Write one of: "
             f"{', '.join(map(repr, labels))}."
         )
     return best[0]

@@ -9,7 +9,7 @@ from oddsmith.values import within
 from oddsmith.warhammer import rolls
 from oddsmith.warhammer.batch import DEVASTATING, Batch, Roll, Volley
 from oddsmith.warhammer.conditions import SITUATIONS, keyword_key
-from oddsmith.warhammer.defences import defence, weapons_harm
+from oddsmith.warhammer.defences import Defence, defence, weapons_harm
 from oddsmith.warhammer.fields import REROLLS
 from oddsmith.warhammer.profiles import Unit, Weapon
 from oddsmith.warhammer.scenario import Matchup, Scenario
@@ -174,7 +174,9 @@ class Compiler:
                 for rolled, each in enumerate(by_strength, weapon.strength.min)
             )
         volleys = () if stopped else (self._volley(weapon, settings),)
-        batch, applied = self._against_groups(settings, late, known, matchup, volleys, chains)
+        batch, pools = self._against_groups(settings, late, known, matchup, volleys, chains)
+        applied = [name for pool in pools for name in pool.applied]
+        ignored += [line for pool in pools for line in pool.ignored]
         critical_first = (
             weapon.critical_pool != "last"
             if tactic.critical_first is None
@@ -268,7 +270,7 @@ class Compiler:
         matchup: Matchup,
         volleys: tuple[Volley, ...],
         chains: tuple[tuple[Roll, ...], ...],
-    ) -> tuple[Batch, list[str]]:
+    ) -> tuple[Batch, list[Defence]]:
         ruleset, weapon = self.ruleset, matchup.weapon
         direct, harm = weapon.mortal_on is not None, weapons_harm(unit, self._defences)
         pools = [
@@ -283,7 +285,7 @@ class Compiler:
             )
             for pool in self.target.pools
         ]
-        needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, applied = zip(
+        needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, *_ = zip(
             *pools, strict=True
         )
         singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
@@ -307,7 +309,7 @@ class Compiler:
             precision=(),
             direct=direct,
         )
-        return batch, list(chain(*applied))
+        return batch, pools
 
     def _precision(self, weapon: Weapon, view: View) -> tuple[int, ...]:
         target, wanted = self.target, weapon.use_precision

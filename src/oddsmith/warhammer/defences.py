@@ -9,9 +9,11 @@ from oddsmith.warhammer.ruleset import Ruleset
 from oddsmith.warhammer.scenario import Matchup
 from oddsmith.warhammer.settings import Rule, Settings
 
+_ONCE = ("halve_damage", "negate_first_failed_save")
+
 
 class Defence(NamedTuple):
-    """One pool's entry in each of a `Batch`'s tuples, and the group's effects that applied."""
+    """One pool's entry in each of a `Batch`'s tuples, and what was and was not applied."""
 
     needs: int
     critical_needs: int
@@ -21,6 +23,7 @@ class Defence(NamedTuple):
     devastating_harm: Harm
     mortal_fnp: int
     applied: list[str]
+    ignored: list[str]
 
 
 def weapons_harm(unit: Settings, defenders: list[Rule]) -> Harm:
@@ -81,4 +84,5 @@ def defence(
         mortal if mortal.fnp == mortal_fnp else mortal._replace(fnp=mortal_fnp),
         mortal_fnp,
         [rule.name for rule in settings.rules[len(unit.rules) :]],
+        [f"{field} is given twice, and counts once" for field in _ONCE if settings[field][1:]],
     )

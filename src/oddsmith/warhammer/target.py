@@ -1,6 +1,7 @@
 """The defending unit as numbers: its pools of wounds, and how it looks as they empty."""
 
 from collections.abc import Sequence
+from operator import add
 from typing import NamedTuple
 
 from oddsmith.warhammer.profiles import ModelGroup, Unit
@@ -68,10 +69,15 @@ class Target:
         return pool
 
     def with_losses(self, unit: Unit, lost: Sequence[int]) -> Unit:
-        """A unit with these groups, once the pools have lost so many wounds."""
-        totals = [0] * len(unit.groups)
+        """A unit with these groups, once the pools have lost so many wounds.
+
+        A group can show one wounded model, so of several wounded characters it shows the worst.
+        """
+        slain, hurt = [0] * len(unit.groups), [0] * len(unit.groups)
         for pool, wounds in zip(self.pools, lost, strict=False):
-            totals[pool.line] += wounds
+            slain[pool.line] += wounds - wounds % pool.wounds
+            hurt[pool.line] = max(hurt[pool.line], wounds % pool.wounds)
+        totals = map(add, slain, hurt)
         return unit.replace(
             groups=[g.replace(wounds_lost=n) for g, n in zip(unit.groups, totals, strict=True)]
         )

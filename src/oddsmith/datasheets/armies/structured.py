@@ -24,7 +24,7 @@ from oddsmith.datasheets.armies.written import (
     Roster,
     wrong_edition,
 )
-from oddsmith.datasheets.importers.bsdata_files import Node, _from_xml
+from oddsmith.datasheets.importers.bsdata_files import Node, from_xml
 from oddsmith.datasheets.importers.markup import label
 from oddsmith.datasheets.importers.statlines import split_mode
 from oddsmith.datasheets.records import EDITIONS
@@ -47,7 +47,7 @@ def read_xml(text: str) -> Roster:
     )
     if root.tag.rpartition("}")[2] != "roster":
         raise InputError(_NOT_A_LIST.format("XML"))
-    return _read(_from_xml(root), "BattleScribe")
+    return _read(from_xml(root), "BattleScribe")
 
 
 def read_json(text: str) -> Roster:

@@ -31,12 +31,12 @@ _NOT_WARGEAR = re.compile(
 )
 
 
-def _from_xml(element: Element) -> Node:
+def from_xml(element: Element) -> Node:
     node: Node = element.attrib
     for child in element:
         tag = child.tag.rpartition("}")[2]
         if len(child):
-            node[tag] = [_from_xml(item) for item in child]
+            node[tag] = [from_xml(item) for item in child]
         elif child.text and not child.text.isspace():
             node[tag] = child.text
     if element.text and not element.text.isspace():
@@ -61,9 +61,9 @@ def _tree(raw: bytes, name: str) -> Node | None:
     if not name.lower().endswith(".json"):
         root = archives.parse_xml(raw, name)
         known = root.tag.rpartition("}")[2] in ("catalogue", "gameSystem")
-        return _from_xml(root) if known else None
+        return from_xml(root) if known else None
     try:
-        data = json.loads(_text(raw))
+        data = json.loads(_text(raw), parse_constant=int)  # so that NaN is refused
     except RecursionError:
         raise LimitError(f"{name}: the brackets are nested too deeply.") from None
     except ValueError as error:

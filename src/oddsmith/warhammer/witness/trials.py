@@ -187,7 +187,8 @@ class _Queue:
         self, units: Units, rows: Array, choices: Sequence[tuple[int, ...]], which: Array
     ) -> None:
         starts: dict[tuple[int, ...], int] = {}
-        entries = []  # the pool, and the number whose multiples of wounds lost mean it is used up
+        # The pool, and the number whose multiples of wounds lost mean it is used up.
+        entries: list[tuple[int, int]] = []
         for order in dict.fromkeys(choices):
             starts[order], pools = len(entries), units.target.pools
             entries += [(e, 0) if e >= 0 else (~e, pools[~e].wounds) for e in order] + [(-1, 0)]
