@@ -59,6 +59,7 @@ def bad_files():
         "cut JSON": ("a.json", bsdata()["host.json"][:-40], "cut short"),
         "deep JSON": ("a.json", b'{"catalogue":' + b"[" * 200_000, "nested too deeply"),
         "empty": ("a.cat", b"", "cut short"),
+        "empty JSON": ("a.zip", zipped(bsdata() | {"host.json": b""}), "cut short"),
         "a picture": ("a.png", b"\x89PNG", "no datasheets"),
     }
 
