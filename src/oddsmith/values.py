@@ -1,5 +1,6 @@
 """Frozen, validated values, and validation errors in a user's words."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Self, get_args
 
@@ -107,9 +108,9 @@ def text(value: object) -> str:
 
 
 def listed(value: object, most: int = 500) -> tuple[Any, ...]:
-    """The items of a list, or of one text that commas or semicolons divide."""
+    """The items of a list, or of one text that commas, semicolons or `] [` divide."""
     if isinstance(value, str):
-        value = value.replace(";", ",").split(",")
+        value = re.split(r"[,;]|(?<=\]) *(?=\[)", value)
     if value is None:
         return ()
     if not isinstance(value, list | tuple | set | frozenset):
