@@ -46,4 +46,7 @@ def shown(value: object) -> str:
     short = Repr()
     short.maxstring = short.maxother = 70
     short.maxlevel = 2
-    return short.repr(value)
+    try:
+        return short.repr(value)
+    except ValueError:  # Python refuses to write out such a number
+        return "a number of thousands of digits"

@@ -2,7 +2,9 @@
 
 import codecs
 import json
+import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from oddsmith.errors import InputError, LimitError
 
 MAX_BYTES = 2_000_000
 MAX_YAML_NODES = 100_000
+MAX_DEPTH = 100
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
 
@@ -64,7 +67,7 @@ def parse(text: str, form: str) -> Any:
     """Plain data from text in the format `toml`, `yaml` or `json`."""
     try:
         if form == "toml":
-            return tomllib.loads(text)
+            return _parse_toml(text)
         if form == "json":
             return json.loads(text, object_pairs_hook=_no_repeats)
         return _parse_yaml(text)
@@ -85,9 +88,34 @@ def _no_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return table
 
 
+def _parse_toml(text: str) -> Any:
+    # tomllib takes time and memory that grow with the square of a dotted key's length.
+    part = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+    if text.count(".") >= MAX_DEPTH and re.search(f"(?:{part}){{{MAX_DEPTH}}}", text):
+        raise LimitError("the dotted keys are nested too deeply.")
+    return tomllib.loads(text)
+
+
+def _check_yaml_size(text: str) -> None:
+    """Refuse a long or deep document as it streams by, since building it is slow."""
+    import yaml
+
+    nodes = depth = 0
+    with suppress(yaml.YAMLError):  # the loader that follows explains it better
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            nodes += isinstance(event, yaml.NodeEvent)
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise LimitError("the brackets are nested too deeply.")
+            if nodes > MAX_YAML_NODES:
+                raise LimitError(f"the YAML holds more than {MAX_YAML_NODES:,} values.")
+
+
 def _parse_yaml(text: str) -> Any:
     import yaml
 
+    _check_yaml_size(text)
     try:
         # Aliases are counted as if written out, before anything is built from them.
         pending, seen = [yaml.compose(text, yaml.SafeLoader)], 0

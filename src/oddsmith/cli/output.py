@@ -1,6 +1,7 @@
 """What every command shares: the common flags, JSON, numbers, tables and bar charts."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ def _printable(text: str) -> str:
 
 def say(text: str = "", style: str = "") -> None:
     """Print a line. Rich, which is slow to load, is used only when a terminal can show a style."""
-    if style and sys.stdout.isatty():
+    if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         console().print(_printable(text), style=style, soft_wrap=True)
     else:
         print(_printable(text))

@@ -13,9 +13,10 @@ Going up a level splits k binomially.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -47,6 +48,8 @@ class Lines:
         self.target = target
         self.kept: dict[Any, Any] = {}
         """The steps built on these lines that may be asked for again, the latest last."""
+        self.tables: WeakKeyDictionary[LineResponse, tuple[Array, Array]] = WeakKeyDictionary()
+        """The tables that responses keep, while they fit in one budget together."""
         self.tracks: list[tuple[State, State]] = []
         self._tracks: dict[tuple[State, State], int] = {}
         self._legs: dict[tuple[State, Order], Leg] = {}
@@ -193,7 +196,8 @@ class LineResponse:
     ) -> None:
         """`below` is each pool's chance to fail a save, in 36ths."""
         self.most, self.numbers, self._ends, self._count = most, blows.numbers, ends, len(legs)
-        self._levels = sorted({*below, 36})
+        self._levels, self._tables = sorted({*below, 36}), lines.tables
+        budget.check(self.numbers, (most + 1) ** 2)
         self._binomials = [self.numbers.binomials(most, level, 36) for level in self._levels]
         level_of = [self._levels.index(share) for share in below] + [-1]  # the last is the end's
         kinds = set()
@@ -322,7 +326,6 @@ class LineResponse:
                 moved[at, higher] = self._along_dice(moved[at, level], splits)
         return moved
 
-    @cached_property
     def _table(self) -> tuple[Array, Array]:
         """[route, dice, place]: the chance to end at each place of its line; and their states."""
         numbers, widths = self.numbers, [depth.stops.shape[2] for depth in self._depths]
@@ -346,7 +349,9 @@ class LineResponse:
 
     def pull(self, values: Array) -> Array:
         """See `steps.Response`."""
-        table, states = self._table
+        table, states = self._tables.get(self) or self._table()
+        if table.size + sum(kept.size for kept, _ in self._tables.values()) <= budget.MAX_CELLS:
+            self._tables[self] = table, states
         budget.check(self.numbers, states.size * values.shape[1], table.size * values.shape[1] // 4)
         return self.numbers.matmul(table, values[states])
 
