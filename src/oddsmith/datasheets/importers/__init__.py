@@ -92,7 +92,9 @@ def read_files(
 
 def _is_catalogue(name: str, raw: bytes) -> bool:
     if _suffix(name) == ".json":
-        return not raw or bool(re.search(rb'"(?:catalogue|gameSystem)"\s*:', raw[:4000].replace(b"\0", b"")))
+        return not raw or bool(
+            re.search(rb'"(?:catalogue|gameSystem)"\s*:', raw[:4000].replace(b"\0", b""))
+        )
     return _suffix(name) in (*_CATALOGUES, ".xml")
 
 

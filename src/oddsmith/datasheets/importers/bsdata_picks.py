@@ -145,6 +145,10 @@ class Pick:
         return self.value("defaultAmount", self.entry.setting("defaultAmount"))
 
     def _make_up(self, short: int, default: str) -> None:
+        for pick in self.choices():
+            if default in pick.entry.own_ids and pick.room() >= short:
+                pick.count += short
+                return
         choices = [pick for pick in self.choices() if pick.room() > 0]
         # Failing a default, the rank and file are the models of which there can be most.
         choices.sort(

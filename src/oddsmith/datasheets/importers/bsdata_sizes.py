@@ -34,7 +34,7 @@ def sizes_of(
             "points": max(root.price() + sum(extras), 0) or None,
         }
 
-    first = size()
+    first = grown = size()
     others = [size() for _ in _compositions(kinds)]
     sizes = [first, *(each for each in others if each["models"].total() >= first["models"].total())]
     largest = {}
@@ -46,10 +46,9 @@ def sizes_of(
     sizes += largest.values()
     # Any other model adds to the unit only if it adds to the price; if not, it replaces one.
     for _ in range(_MOST_ADDED):
-        price = size()["points"]
-        if not _grow(list(kinds)) or size()["points"] == price:
+        if not _grow(list(kinds)) or (larger := size())["points"] == grown["points"]:
             break
-        sizes.append(size())
+        sizes.append(grown := larger)
     return sizes
 
 

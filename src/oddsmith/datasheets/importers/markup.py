@@ -80,4 +80,9 @@ def closest(name: str, known: Iterable[str]) -> str | None:
 
 def mentions(text: str, name: str) -> bool:
     """Whether a name occurs in a text, in the singular or the plural."""
-    return f" {' '.join(stems(name))} " in f" {' '.join(stems(text))} "
+    return _spaced(name) in _spaced(text)
+
+
+@lru_cache(maxsize=16384)
+def _spaced(text: str) -> str:
+    return f" {' '.join(stems(text))} "
