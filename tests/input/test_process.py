@@ -133,6 +133,22 @@ def test_ctrl_c_ends_quietly():
         assert (*process.communicate(timeout=60), process.returncode) == (b"", b"", 130)
 
 
+def test_ctrl_c_during_a_query_is_no_error():
+    code = """
+import _thread, pathlib, signal, threading
+from oddsmith.datasheets.database import connect
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with connect(pathlib.Path("odds.duckdb")) as connection:
+        threading.Timer(0.5, _thread.interrupt_main).start()
+        connection.sql("SELECT sum(hash(range)) FROM range(1000000000000)").fetchall()
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("interrupted\n", "")
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_a_console_that_is_not_utf8(encoding, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", encoding)

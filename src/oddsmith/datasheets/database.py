@@ -53,6 +53,10 @@ def connect(path: Path, *, write: bool = False) -> Iterator[Connection]:
             if write:
                 raise StoreError(f"{path}: cannot be written, and is as it was. {reason}") from None
             raise damaged(path, reason) from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
 
 
 def damaged(path: Path, reason: str) -> StoreError:
