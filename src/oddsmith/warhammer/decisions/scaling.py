@@ -175,12 +175,12 @@ def _smallest(reaches: Callable[[int], bool], wanted: float) -> int:
     low, high = 0, 1
     try:
         while not reaches(high):
-            if high == MOST:
-                raise LimitError("that is the most that can be tried.")
             low, high = high, min(2 * high, MOST)
+            if low == MOST:
+                raise LimitError("the search is past its limit.")
     except InputError as error:
         raise LimitError(
-            f"{low:,} are too few for a {wanted:.4%} chance, and with more, {error}"
+            f"{low:,} are too few for a {wanted * 100:.10g}% chance, and with more, {error}"
         ) from None
     while high - low > 1:
         middle = (low + high) // 2
