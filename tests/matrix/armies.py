@@ -106,7 +106,12 @@ DATASHEETS = [
         DUNE,
         40,
         [("Raider", 4, 4, 1, 5, None, ["Sling", "Knife"])],
-        [weapon("Sling", 1, 4, 0, 1, "Rapid Fire 1"), weapon("Knife", 2, 3, melee=True)],
+        [
+            weapon("Sling", 1, 4, 0, 1, "Rapid Fire 1"),
+            weapon("Knife", 2, 3, melee=True),
+            weapon("Sabre", 2, 5, melee=True),
+        ],
+        options=[{"takes": ["Sabre"], "replaces": ["Knife"]}],
     ),
     sheet(
         "Sand Fortress",

@@ -22,7 +22,7 @@ def test_options_are_taken_as_often_as_is_legal():
     ways, skipped = refits(lookup.select(CATALOGUE, "Pike Squad"))
     carried = {
         name: dict(sum((figure.carries for figure in equip(armed).figures), Counter()))
-        for name, armed in ways
+        for name, armed, _ in ways
     }
     assert carried == {
         "Default wargear": {"Peat gun": 5, "Pike": 5},
@@ -37,7 +37,7 @@ def test_options_are_taken_as_often_as_is_legal():
 def test_an_allowance_follows_the_size_of_the_unit(models, mortars):
     ways, _ = refits(lookup.select(CATALOGUE, f"{models} Pike Squad"))
     counts = [
-        sum(figure.carries["Bog-mortar"] for figure in equip(armed).figures) for _, armed in ways
+        sum(figure.carries["Bog-mortar"] for figure in equip(armed).figures) for _, armed, _ in ways
     ]
     assert max(counts) == (mortars or 0)
 
@@ -95,6 +95,14 @@ def test_units_and_weapons_against_a_target():
     assert sluice["damage"] == pytest.approx(shooting[0]["damage"])
     assert (sluice["carried_by"], "Soggy" in sluice["ignored"][0]) == (["Sluice Gun"], True)
     assert "Legends units: 1" in answer["left_out"]
+
+
+def test_an_option_with_no_limit_is_marked_and_can_be_left_out():
+    request = {"against": "Horde", "phase": "melee"}
+    rows = {row["option"]: row["uncapped"] for row in best(**request)["units"]}
+    assert (rows["4 × Sabre for Knife"], rows["Pike Chief: Maul for Pike"]) == (True, False)
+    plain = best(**request, default_wargear=True)["units"]
+    assert {row["option"] for row in plain} == {"Default wargear"}
 
 
 def test_legends_come_only_when_asked_for():

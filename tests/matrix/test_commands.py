@@ -145,6 +145,8 @@ def test_best(run):
     out = run("best", "--for", "Pike Squad", "--by", "slain", "--exact", "--shooting")[1]
     assert "2 × Bog-mortar for Peat gun" in out
     assert "Eel Lore" in out
+    out = run("best", "--for", "Dune Mob", "--melee")[1]
+    assert ("Sabre for Knife *" in out, "* The data lets any number" in out) == (True, True)
     answer = json.loads(run("best", "--for", "Reeve", "--json")[1])
     assert answer == api.best({"for": "Reeve"}, CATALOGUE)
 

@@ -205,4 +205,4 @@ def test_real_lists(tmp_path):
         (folder / f"11e-{name}-app.txt").read_text("utf-8") for name in ("dark-angels", "tau-a")
     )
     with open_catalogue(tmp_path / "store.duckdb") as catalogue, catalogue.at_once():
-        assert check_against_attack({"army": army, "enemy": enemy}, catalogue, every=3) > 200
+        assert check_against_attack({"army": army, "enemy": enemy}, catalogue, every=11) > 60

@@ -41,6 +41,7 @@ class _Request(Terms):
     by: Annotated[str, values.one_of("wounds", "slain", "kill")] = "wounds"
     top: Annotated[int, values.whole(0, 100_000)] = 10
     legends: Switch = False
+    default_wargear: Switch = False
 
 
 class _Entrant(NamedTuple):
@@ -67,11 +68,12 @@ def best(
     target. Without it, the targets are the whole `panel`, or the standard one. `faction` says
     where the attackers come from. `by` is "wounds", "slain" or "kill", and `top` is how many
     rows to give in each phase, or 0 for all. The other keys are `target_faction`, `legends`,
-    and those that `matrix` lays over every attack.
+    `default_wargear`, which tries no option, and those that `matrix` lays over every attack.
 
     A row's `damage` is the share of a target that it takes, times the target's points (or 100,
     unless all have points), averaged over the targets. Its `rating` is that for each 100 points
-    that the unit costs, or, for a weapon or an unpriced unit, the damage itself.
+    that the unit costs, or, for a weapon or an unpriced unit, the damage itself. It is
+    `uncapped` if several models took an option for which the data gives no limit.
     """
     asked = _Request.read(given(request))
     if not (asked.against or asked.unit or asked.faction):
@@ -182,15 +184,18 @@ def _armed(
     entrants, units = [], []
     for number, selection in enumerate(selections):
         (ways, skipped), sheet = refits(selection), selection.datasheet
+        if asked.default_wargear:
+            ways, skipped = ways[:1], []
         left_out += skipped
-        for option, armed in ways:
+        for option, armed, uncapped in ways:
             unit = Fielded.of(catalogue, armed, asked.switches, "attack")
             units += [unit] * (option == DEFAULT)
             for melee in asked.phases:
                 offence, standard = unit.offences.get(melee), units[-1].offences.get(melee)
                 if offence and (unit is units[-1] or not _alike(offence, standard)):
                     about: dict[str, Any] = {"name": unit.name, "faction": sheet.faction}
-                    about |= {"option": option, "points": unit.points, "melee": melee}
+                    about |= {"option": option, "uncapped": uncapped}
+                    about |= {"points": unit.points, "melee": melee}
                     rivals = None if asked.unit else number
                     entrants.append(_Entrant(about, offence, unit.ignored("attack", melee), rivals))
     if asked.unit and not entrants:

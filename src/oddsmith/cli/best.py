@@ -36,6 +36,9 @@ def best(
     by: Annotated[str, typer.Option(help="Rank by wounds, slain or kill.")] = "wounds",
     top: Annotated[str, typer.Option(metavar="N", help="Rows for each phase; 0 is all.")] = "10",
     legends: Annotated[bool, typer.Option("--legends", help="Include Legends units.")] = False,
+    default_wargear: Annotated[
+        bool, typer.Option("--default-wargear", help="Try no wargear option.")
+    ] = False,
     full: Full = False,
     db: Db = None,
     exact: output.Exact = False,
@@ -50,7 +53,12 @@ def best(
     if not (against or unit or faction):
         raise InputError("give --against TARGET, --for UNIT or --faction NAME. See --help.")
     request = {"against": against, "for": unit, "faction": faction, "legends": legends}
-    more = {"target_faction": target_faction, "by": by, "top": top}
+    more = {
+        "target_faction": target_faction,
+        "by": by,
+        "top": top,
+        "default_wargear": default_wargear,
+    }
     with open_catalogue(db) as catalogue, output.progress("Attacks") as progress:
         answer = api.best(terms | request | more, catalogue, exact=exact, progress=progress)
     output.emit(answer, as_json, lambda answer: _show(answer, full))
@@ -80,6 +88,11 @@ def _show(answer: Data, full: bool) -> None:
         "rules that are left out. Wargear options are tried one at a time, each as often as "
         "allowed."
     )
+    if any(row.get("uncapped") for kind in answer["compared"] for row in answer[kind]):
+        output.paragraph(
+            "* The data lets any number of models take this. It lacks some limits, so check "
+            "the printed datasheet."
+        )
     some("Rules not applied", view.not_applied(ignored), full)
     some("Not ranked", answer["left_out"], full, 3)
     some("Notes", answer["notes"], full)
@@ -114,7 +127,8 @@ def _words(kind: str, row: Data, factions: bool) -> list[str]:
         first, *others = row["carried_by"]
         return [row["name"], first + f" and {len(others)} more" * bool(others)]
     name = row["name"] + f" ({row['faction']})" * factions
-    return [name, row["option"]] if kind == "units" else [row["option"]]
+    option = row["option"] + " *" * row["uncapped"]
+    return [name, option] if kind == "units" else [option]
 
 
 def _means(answer: Data, row: Data) -> list[str]:

@@ -18,6 +18,8 @@ class Refit(NamedTuple):
     name: str
     """Such as "2 × Bog-mortar for Peat gun"."""
     selection: Selection
+    uncapped: bool = False
+    """Several models took it, and the data gives no limit. The printed datasheet may."""
 
 
 def refits(selection: Selection) -> tuple[list[Refit], list[str]]:
@@ -29,10 +31,10 @@ def refits(selection: Selection) -> tuple[list[Refit], list[str]]:
     for place, leader in enumerate(selection.leaders):
         own, lines = _own(leader)
         skipped += lines
-        for name, armed in own:
+        for name, armed, uncapped in own:
             leaders = (*selection.leaders[:place], armed, *selection.leaders[place + 1 :])
             label = f"{leader.datasheet.name}: {name}"
-            found.append(Refit(label, replace(selection, leaders=leaders)))
+            found.append(Refit(label, replace(selection, leaders=leaders), uncapped))
     return [Refit(DEFAULT, selection), *found], skipped
 
 
@@ -53,7 +55,8 @@ def _own(selection: Selection) -> tuple[list[Refit], list[str]]:
             squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
             armed = replace(selection, models=squads, wargear=None)
             if _tally(equip(armed).figures) == _tally(figures):
-                found.append(Refit(_bearers(takers, figures) + name, armed))
+                uncapped = len(takers) > 1 and not any(o.most or o.per_models for o in options)
+                found.append(Refit(_bearers(takers, figures) + name, armed, uncapped))
             else:
                 skipped.append(f"{sheet.name}: {name} (the data does not tell its items apart)")
     return found, skipped
