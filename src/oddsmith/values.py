@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -9,6 +10,8 @@ from pydantic_core import CoreSchema, core_schema
 
 from oddsmith import reading
 from oddsmith.errors import InputError, shown, suggest
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class Value(BaseModel):
@@ -30,12 +33,22 @@ class Value(BaseModel):
 
     def to_data(self) -> dict[str, Any]:
         """Plain data that `read` turns back into this value, without the defaults."""
-        return {name: to_data(value) for name, value in self.__repr_args__()}
+        changed = self.__repr_args__()
+        return {name: v if type(v) in _SCALARS else to_data(v) for name, v in changed}
 
-    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
-        for name, field in type(self).model_fields.items():
-            if getattr(self, name) != field.get_default(call_default_factory=True):
-                yield name, getattr(self, name)
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        fields, given = vars(self), self.__pydantic_fields_set__
+        defaults = _defaults(type(self))
+        return [
+            (name, fields[name])
+            for name in defaults
+            if name in given and fields[name] != defaults[name]
+        ]
+
+
+@cache
+def _defaults(kind: type[Value]) -> dict[str, Any]:
+    return {name: f.get_default(call_default_factory=True) for name, f in kind.model_fields.items()}
 
 
 def to_data(value: Any) -> Any:
@@ -43,7 +56,7 @@ def to_data(value: Any) -> Any:
     if hasattr(value, "to_data"):
         return value.to_data()
     if isinstance(value, list | tuple):
-        return [to_data(item) for item in value]
+        return [item if type(item) in _SCALARS else to_data(item) for item in value]
     if isinstance(value, Mapping):
         return {name: to_data(item) for name, item in value.items()}
     if callable(value):

@@ -211,3 +211,10 @@ print(json.dumps(api.matchup(request, Snapshot.from_data(json.load(sys.stdin))))
     data = json.dumps(CATALOGUE.to_data()).encode()
     done = subprocess.run([sys.executable, "-c", code], input=data, capture_output=True, check=True)
     assert json.loads(done.stdout) == scenario()
+
+
+def test_each_copy_of_wargear_adds_its_wounds():
+    sheet = lookup.find(CATALOGUE, "Ash Wardens")
+    squads = (Squad("Warden Sergeant", 1, {"Tower shield": 2}), Squad("Warden", 4, {"Knife": 4}))
+    target = muster(CATALOGUE, Selection(sheet, squads)).target(False)
+    assert sorted((group.count, group.wounds) for group in target.groups) == [(1, 4), (4, 2)]

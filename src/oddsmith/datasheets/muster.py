@@ -231,7 +231,7 @@ class Mustered:
                         part,
                         (model.toughness, model.wounds, model.save, model.invuln),
                         (model.keywords, model.damaged_at),
-                        tuple(figure in grant.figures for grant in grants),
+                        tuple(figure in g.figures and _extra_wounds(g, figure) + 1 for g in grants),
                         by_weapons and _arms(part, figure, True, None),
                     )
                     found.setdefault(key, (part, []))[1].append(figure)
@@ -281,7 +281,7 @@ class Mustered:
         effects = []
         for grant in grants:
             effect = grant.rule.effect
-            group["wounds"] += grant.rule.extra_wounds
+            group["wounds"] += _extra_wounds(grant, figures[0])
             if not _is_characteristic(grant):
                 effects.append(self._effect(grant))
                 continue
@@ -311,6 +311,11 @@ def _changes(grant: Grant) -> set[str]:
 def _is_plain(grant: Grant, fields: set[str]) -> bool:
     """Whether a rule always holds, and changes some of these fields and no others."""
     return not grant.rule.effect.when and bool(_changes(grant)) and _changes(grant) <= fields
+
+
+def _extra_wounds(grant: Grant, figure: Figure) -> int:
+    """Wargear adds its wounds for each copy that the model carries."""
+    return grant.rule.extra_wounds * max(figure.carries[grant.ability.wargear], 1)
 
 
 def _is_characteristic(grant: Grant) -> bool:
