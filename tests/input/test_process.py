@@ -61,6 +61,7 @@ LINES = {
     "5,000": f"attack {PROFILE} --attacks 5000 --count 5000 --models 5",
     "6,000": f"attack {PROFILE} --attacks 1 --models 6000 --wounds 1000",
     "fractions": f"attack {PROFILE} --attacks 5000 --damage D6 --models 600 --wounds 10 --exact",
+    "doubles": f"attack {PROFILE} --attacks 100D15 --models 5 --exact",
     "1,000,000,000": f"simulate {EXAMPLE} --trials 999999999999",
 }
 

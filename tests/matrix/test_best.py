@@ -26,8 +26,8 @@ def test_options_are_taken_as_often_as_is_legal():
     }
     assert carried == {
         "Default wargear": {"Peat gun": 5, "Pike": 5},
-        "2 × Bog-mortar for Peat gun": {"Peat gun": 3, "Bog-mortar": 2, "Pike": 5},
-        "1 × Spark gun for Peat gun": {"Peat gun": 4, "Spark gun": 1, "Pike": 5},
+        "2 x Bog-mortar for Peat gun": {"Peat gun": 3, "Bog-mortar": 2, "Pike": 5},
+        "1 x Spark gun for Peat gun": {"Peat gun": 4, "Spark gun": 1, "Pike": 5},
         "Pike Chief: Maul for Pike": {"Peat gun": 5, "Pike": 4, "Maul": 1},
     }
     assert [line.split(" (")[0] for line in skipped] == ["Pike Squad: Great mortar for Bog-mortar"]
@@ -49,7 +49,7 @@ def test_options_by_hand():
     # Each point of damage takes one of 150 wounds, worth 150 points.
     default = by_name["Default wargear"]
     assert default["damage"] == default["rating"] == str(10 * Fraction(2, 3) * Fraction(1, 2))
-    assert by_name["2 × Bog-mortar for Peat gun"]["points"] == 120
+    assert by_name["2 x Bog-mortar for Peat gun"]["points"] == 120
     assert "Pike Chief: Maul for Pike" not in by_name
     ratings = [Fraction(row["rating"]) for row in rows]
     assert ratings == sorted(ratings, reverse=True)
@@ -100,7 +100,7 @@ def test_units_and_weapons_against_a_target():
 def test_an_option_with_no_limit_is_marked_and_can_be_left_out():
     request = {"against": "Horde", "phase": "melee"}
     rows = {row["option"]: row["uncapped"] for row in best(**request)["units"]}
-    assert (rows["4 × Sabre for Knife"], rows["Pike Chief: Maul for Pike"]) == (True, False)
+    assert (rows["4 x Sabre for Knife"], rows["Pike Chief: Maul for Pike"]) == (True, False)
     plain = best(**request, default_wargear=True)["units"]
     assert {row["option"] for row in plain} == {"Default wargear"}
 

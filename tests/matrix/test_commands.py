@@ -143,7 +143,7 @@ def test_best(run):
         r"1  Sluice Gun +Default wargear +50 +0% +1\.39 +1\.39 +13\.9 +27\.8 +1\n", out
     )
     out = run("best", "--for", "Pike Squad", "--by", "slain", "--exact", "--shooting")[1]
-    assert "2 × Bog-mortar for Peat gun" in out
+    assert "2 x Bog-mortar for Peat gun" in out
     assert "Eel Lore" in out
     out = run("best", "--for", "Dune Mob", "--melee")[1]
     assert ("Sabre for Knife *" in out, "* The data lets any number" in out) == (True, True)

@@ -141,6 +141,12 @@ def test_an_attack_that_is_too_large_spoils_only_its_cell(monkeypatch):
     assert all(cell["p_wipe"] is None and "too large" in cell["problem"] for cell in refused)
 
 
+@pytest.mark.parametrize("name", ["", None])
+def test_a_panel_with_a_blank_name(name):
+    answer = api.matrix({"army": FENS, "panel": {"name": name, "targets": [OWN]}}, CATALOGUE)
+    assert answer["enemy"]["name"] == "Your targets"
+
+
 def test_progress_reaches_the_total():
     steps = []
     api.matrix(BOTH, CATALOGUE, progress=lambda *step: steps.append(step))

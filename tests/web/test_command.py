@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 
 import pytest
 import segno
@@ -61,3 +63,17 @@ def test_export_writes_over_nothing_of_the_users(tmp_path, capsys, name):
     assert cli.run(["app", "--export", str(tmp_path / name)]) == 2
     assert "Name a new folder" in capsys.readouterr().err
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_exporting_again_replaces_only_the_earlier_export(site, catalogue, tmp_path):
+    folder = shutil.copytree(site, tmp_path / "again")
+    manifest = folder / "oddsmith-site.json"
+    files = json.loads(manifest.read_text())["files"]
+    manifest.write_text(json.dumps({"files": [*files, "old.js", "../outside"]}))
+    for name in ("old.js", "CNAME", "../outside"):
+        (folder / name).touch()
+    assert cli.run(["app", "--export", str(folder), "--db", str(catalogue.path)]) == 0
+    held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    assert held == {*json.loads(manifest.read_text())["files"], "CNAME"}
+    assert (tmp_path / "outside").exists()

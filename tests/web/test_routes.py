@@ -32,7 +32,9 @@ def test_a_wrong_value_is_named_by_its_path():
     assert "9+" in reply["problem"]
 
 
-@pytest.mark.parametrize("body", [b"", b"{", b"\xff\xfe\xfd", b"[" * 100_000, b"9" * 5000])
+@pytest.mark.parametrize(
+    "body", [b"", b'{"a": 1, "a": 2}', b"\xff\xfe\xfd", b"[" * 100_000, b"9" * 5000]
+)
 def test_what_is_not_json_is_refused(body):
     assert answer("attack", body, Snapshot()).status == 400
 

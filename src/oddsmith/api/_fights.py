@@ -149,7 +149,7 @@ def panel_targets(terms: Terms, catalogue: Catalogue, edition: str) -> tuple[str
             targets.append(Fielded.target(target, catalogue, scope, terms.switches))
         except InputError as error:
             raise values.within(f"panel.targets[{index}]", error) from None
-    return panel.name, targets
+    return panel.name or "Your targets", targets
 
 
 def notes_on(units: Iterable[Fielded]) -> list[str]:

@@ -80,9 +80,10 @@ def _best_attacks(answer: Data, side: str) -> str:
         for entry, row in matrix.best_attacks(answer, side)
     )
     own = answer["enemy" if side == "army" else "army"]["name"]
-    count = f"{len(answer['unanswered'][side])} of {len(answer['answers'][side])} units"
+    weak, total = len(answer["unanswered"][side]), len(answer["answers"][side])
+    verdict = f"has no good answer to {weak} of" if weak else "answers all"
     return (
-        f"<section><h2>{escape(own)} has no good answer to {count}</h2>"
+        f"<section><h2>{escape(own)} {verdict} {total} units</h2>"
         '<div class="wide"><table class="best">'
         f"<tr>{_each('th', [*matrix.BEST_HEADER, 'Good'])}</tr>{rows}</table></div></section>"
     )

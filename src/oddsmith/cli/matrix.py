@@ -173,11 +173,12 @@ def _heat_map(answer: Data, grid: Data, measure: Measure) -> None:
 def _best_attacks(answer: Data, side: str) -> None:
     own = answer["enemy" if side == "army" else "army"]["name"]
     rows = view.best_attacks(answer, side)
-    room = (shutil.get_terminal_size((200, 24)).columns - 44) // 2
+    room = shutil.get_terminal_size((200, 24)).columns - 44
+    first = min(max((len(row[0]) for _, row in rows), default=0), max(room // 2, 24))
     for wanted, title in ((False, "has no good answer to"), (True, "answers")):
         if chosen := [row for entry, row in rows if entry["good"] == wanted]:
             output.heading(f"{own} {title} {len(chosen)} of {len(rows)} units")
-            cut = [[*(_attack(text, max(room, 24)) for text in r[:2]), *r[2:]] for r in chosen]
+            cut = [[_cut(a, first), _attack(b, max(room - first, 32)), *r] for a, b, *r in chosen]
             output.table(view.BEST_HEADER, cut, left=(0, 1))
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 from oddsmith import files, reading, values
 from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Text
 from oddsmith.warhammer.profiles import Unit
 from oddsmith.warhammer.scenario import Scenario
 
@@ -51,7 +50,7 @@ def _targets(value: object) -> tuple[Unit | str, ...]:
 class Panel(Value):
     """Named targets. One that has nothing but a name is a datasheet's."""
 
-    name: Text = "Your targets"
+    name: Annotated[str | None, values.optional(values.text)] = None
     targets: Annotated[tuple[Unit | str, ...], values.read_by(_targets)]
 
 

@@ -16,7 +16,7 @@ class Refit(NamedTuple):
     """A unit with one change of wargear."""
 
     name: str
-    """Such as "2 × Bog-mortar for Peat gun"."""
+    """Such as "2 x Bog-mortar for Peat gun"."""
     selection: Selection
     uncapped: bool = False
     """Several models took it, and the data gives no limit. The printed datasheet may."""
@@ -101,4 +101,4 @@ def _bearers(takers: Sequence[Figure], figures: Sequence[Figure]) -> str:
     model = takers[0].model
     if len(takers) == 1 and sum(figure.model is model for figure in figures) == 1:
         return f"{model.name}: "
-    return f"{len(takers)} × "
+    return f"{len(takers)} x "

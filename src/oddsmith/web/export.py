@@ -99,7 +99,8 @@ def _finish(site: Path) -> list[str]:
     digest = hashlib.sha256()
     for name in files:
         digest.update((site / name).read_bytes())
-    manifest = json.dumps({"version": digest.hexdigest()[:16], "files": [*files, _MANIFEST]})
+    files.append(_MANIFEST)
+    manifest = json.dumps({"version": digest.hexdigest()[:16], "files": files})
     (site / _MANIFEST).write_text(manifest, encoding="utf-8")
     keeper.write_bytes(f"const SITE = {manifest};\n".encode() + keeper.read_bytes())
     return files

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from oddsmith import files
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, shown, suggest
 from oddsmith.web import examples
@@ -83,9 +84,9 @@ def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = Fal
     if name not in ROUTES:
         return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
     try:
-        request = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        return refusal(400, f"the request is not JSON ({error}).")
+        request = files.parse(body if isinstance(body, str) else files.decode(body), "json")
+    except InputError as error:
+        return refusal(400, str(error))
     route, options = ROUTES[name], {"folder": None, "catalogue": catalogue, "exact": exact}
     try:
         result = route.function(request, **{key: options[key] for key in route.takes})

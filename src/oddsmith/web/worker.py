@@ -16,7 +16,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     store = Store(Path(sys.argv[1]), fill=False)
-    routes.ROUTES["attack"].function(examples.SCENARIO)  # loads the engine before it is needed
+    # Everything is loaded now, so that no request waits for it.
+    functions = {name: route.function for name, route in routes.ROUTES.items()}
+    functions["attack"](examples.SCENARIO)
     replies.write(b"ready\n")
     replies.flush()
     while line := requests.readline():

@@ -174,6 +174,9 @@ def joint(batch: Batch, counts: Sequence[str], number: Distribution, numbers: Ar
 
     In doubles, the end of a long axis is cut where all that lies beyond is below 1e-16.
     """
+    if numbers.exact:  # each hit lengthens every fraction, as well as adding one
+        hits = number.max * prod(1 + roll.adds.max for roll in batch.chains[0])
+        budget.check(numbers, hits**2)
     if len(batch.chains) == 1:
         return _for_chain(batch.chains[0], counts, number, numbers)
     shares: dict[tuple[Roll, ...], Any] = {}

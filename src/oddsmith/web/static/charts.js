@@ -16,15 +16,35 @@ export const bar = (share, text, kind = "", mark) =>
   );
 
 /** Rows of [label, number], as bars on one scale. */
-export function bars(header, rows, format = fixed, most = Math.max(...rows.map((each) => each[1]))) {
-  return table(header, rows.map(([label, value]) => [label, bar(value / most, format(value))]), "bars");
+export function bars(
+  header,
+  rows,
+  format = fixed,
+  most = Math.max(...rows.map((each) => each[1])),
+) {
+  return table(
+    header,
+    rows.map(([label, value]) => [label, bar(value / most, format(value))]),
+    "bars",
+  );
 }
 
 export const lead = (figure, sentence, ...more) =>
-  h("section.card.lead", null, h("p.verdict", { role: "status" }, h("strong", null, figure), " ", h("span", null, sentence)), more);
+  h(
+    "section.card.lead",
+    null,
+    h("p.verdict", { role: "status" }, h("strong", null, figure), " ", h("span", null, sentence)),
+    more,
+  );
 
 export const tiles = (...pairs) =>
-  h("dl.tiles", null, pairs.filter(Boolean).map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))));
+  h(
+    "dl.tiles",
+    null,
+    pairs
+      .filter(Boolean)
+      .map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
+  );
 
 function outcomes({ pmf, min = 0 }) {
   const rows = pmf.map((exactly, place) => ({ value: min + place, exactly }));
@@ -41,18 +61,37 @@ export function distribution(name, data, pinned) {
   const rows = all.slice(all.findIndex(likely), all.findLastIndex(likely) + 1);
   const line = (each) => {
     const old = before && (before[each.value]?.atLeast ?? 0);
-    const cells = [bar(each.exactly / top, percent(each.exactly)), bar(each.atLeast, percent(each.atLeast), "second", old)];
+    const cells = [
+      bar(each.exactly / top, percent(each.exactly)),
+      bar(each.atLeast, percent(each.atLeast), "second", old),
+    ];
     return [each.value, ...cells, ...(before ? [percent(old)] : [])];
   };
   const step = Math.ceil(rows.length / MOST_LISTED);
   const some = rows.filter((_, place) => place % step === 0);
-  const listed = table([name, "Exactly", "At least", ...(before ? ["Pinned"] : [])], some.map(line), "bars spread");
-  const trimmed = all.some((each) => each.exactly > 0 && (each.value < rows[0].value || each.value > rows.at(-1).value));
+  const listed = table(
+    [name, "Exactly", "At least", ...(before ? ["Pinned"] : [])],
+    some.map(line),
+    "bars spread",
+  );
+  const trimmed = all.some(
+    (each) => each.exactly > 0 && (each.value < rows[0].value || each.value > rows.at(-1).value),
+  );
   const caveat = trimmed && note("Outcomes beyond these are each rarer than 1 in 2,000.");
   if (rows.length <= MOST_ROWS) return [listed, caveat];
   return [
-    h("div.pair", null, columns(`${name}: exactly`, rows, "exactly"), columns(`${name}: at least`, rows, "atLeast")),
-    h("details", null, h("summary", null, step > 1 ? `The numbers, for one outcome in ${step}` : "The numbers"), listed),
+    h(
+      "div.pair",
+      null,
+      columns(`${name}: exactly`, rows, "exactly"),
+      columns(`${name}: at least`, rows, "atLeast"),
+    ),
+    h(
+      "details",
+      null,
+      h("summary", null, step > 1 ? `The numbers, for one outcome in ${step}` : "The numbers"),
+      listed,
+    ),
     caveat,
   ];
 }
@@ -61,7 +100,9 @@ function columns(title, rows, key) {
   const top = rows.reduce((most, each) => Math.max(most, each[key]), 0);
   const [left, width, height] = [42, 270, 120];
   const x = (place) => left + (place * width) / rows.length;
-  const steps = rows.map((each, place) => `V${10 + height * (1 - each[key] / top)}H${x(place + 1)}`).join("");
+  const steps = rows
+    .map((each, place) => `V${10 + height * (1 - each[key] / top)}H${x(place + 1)}`)
+    .join("");
   const tick = (share) => {
     const place = Math.round(share * (rows.length - 1));
     return label(x(place + 0.5), height + 26, rows[place].value);
@@ -69,18 +110,32 @@ function columns(title, rows, key) {
   return figure(
     title,
     [330, 152],
-    [0, 0.5, 1].map((share) => gridLine(left, left + width, 10 + height * (1 - share), percent(share * top))),
-    svg("path", { class: key === "exactly" ? "area" : "area second", d: `M${left} ${10 + height}${steps}V${10 + height}z` }),
+    [0, 0.5, 1].map((share) =>
+      gridLine(left, left + width, 10 + height * (1 - share), percent(share * top)),
+    ),
+    svg("path", {
+      class: key === "exactly" ? "area" : "area second",
+      d: `M${left} ${10 + height}${steps}V${10 + height}z`,
+    }),
     [0, 0.25, 0.5, 0.75, 1].map(tick),
   );
 }
 
-export const label = (x, y, text, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, text);
+export const label = (x, y, text, anchor = "middle") =>
+  svg("text", { x, y, "text-anchor": anchor }, text);
 
-export const gridLine = (x1, x2, y, text) => [svg("line", { class: "grid", x1, x2, y1: y, y2: y }), label(x1 - 5, y + 4, text, "end")];
+export const gridLine = (x1, x2, y, text) => [
+  svg("line", { class: "grid", x1, x2, y1: y, y2: y }),
+  label(x1 - 5, y + 4, text, "end"),
+];
 
 export const figure = (title, size, ...children) =>
-  h("figure", null, h("figcaption", null, title), svg("svg", { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": title }, children));
+  h(
+    "figure",
+    null,
+    h("figcaption", null, title),
+    svg("svg", { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": title }, children),
+  );
 
 /** A grid of buttons. `cell(row, column)` gives a `share` for the shade, a `text` and an `open`. */
 export function heatMap(corner, rows, columns, cell) {
@@ -88,8 +143,16 @@ export function heatMap(corner, rows, columns, cell) {
     const { share, text, open, title } = cell(r, c);
     const name = `${rows[r]} against ${columns[c]}: ${title ?? text}`;
     const attributes = { type: "button", "--share": share ?? 0, "aria-label": name, title: name };
-    return h("button", { ...attributes, onclick: open, disabled: !open, "data-focus": `cell ${r} ${c}` }, text);
+    return h(
+      "button",
+      { ...attributes, onclick: open, disabled: !open, "data-focus": `cell ${r} ${c}` },
+      text,
+    );
   };
   const heads = columns.map((name) => h("span", { title: name }, name));
-  return table([corner, ...heads], rows.map((name, r) => [name, ...columns.map((_, c) => draw(r, c))]), "heat");
+  return table(
+    [corner, ...heads],
+    rows.map((name, r) => [name, ...columns.map((_, c) => draw(r, c))]),
+    "heat",
+  );
 }

@@ -35,7 +35,14 @@ export const card = (title, ...children) =>
 export const note = (...children) => h("p.note", null, children);
 
 export const bullets = (title, lines) =>
-  lines?.length > 0 && [h("h3", null, title), h("ul.lines", null, lines.map((line) => h("li", null, line)))];
+  lines?.length > 0 && [
+    h("h3", null, title),
+    h(
+      "ul.lines",
+      null,
+      lines.map((line) => h("li", null, line)),
+    ),
+  ];
 
 /** A table whose first column heads the rows. Other columns are numbers, unless it is `wordy`. */
 export function table(header, rows, kind = "") {
@@ -46,8 +53,20 @@ export function table(header, rows, kind = "") {
     h(
       "table",
       { class: kind },
-      h("thead", null, h("tr", null, header.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", null, rows.map((row) => h("tr", null, row.map(cell)))),
+      h(
+        "thead",
+        null,
+        h(
+          "tr",
+          null,
+          header.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      h(
+        "tbody",
+        null,
+        rows.map((row) => h("tr", null, row.map(cell))),
+      ),
     ),
   );
 }

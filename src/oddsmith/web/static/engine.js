@@ -7,7 +7,11 @@ const PATIENCE = 4000;
 
 /** The answer. A refusal is thrown as an error with a `problem` and a `field`. */
 export async function ask(route, request, signal) {
-  const [status, text] = await (inBrowser ? askWorker : askServer)(route, JSON.stringify(request), signal);
+  const [status, text] = await (inBrowser ? askWorker : askServer)(
+    route,
+    JSON.stringify(request),
+    signal,
+  );
   signal?.throwIfAborted();
   const answer = JSON.parse(text);
   if (status !== 200) throw Object.assign(new Error(answer.error), answer);

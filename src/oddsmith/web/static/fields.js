@@ -3,7 +3,8 @@
 import { button, h } from "./dom.js";
 
 export const row = (kind, ...children) => h(`div.fields.${kind}`, null, children);
-export const chips = (label, ...children) => h("div.chips", { role: "group", "aria-label": label }, children);
+export const chips = (label, ...children) =>
+  h("div.chips", { role: "group", "aria-label": label }, children);
 
 const shown = (value) => (Array.isArray(value) ? value.join(", ") : String(value ?? ""));
 
@@ -22,7 +23,13 @@ export function fieldsOf(object, prefix = "") {
     text(key, label, { wide, lines, ...attributes } = {}) {
       const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
       const oninput = (event) => put(key, event.target.value);
-      const input = h(lines ? "textarea" : "input", { rows: lines, ...plain, ...path(key), oninput, ...attributes });
+      const input = h(lines ? "textarea" : "input", {
+        rows: lines,
+        ...plain,
+        ...path(key),
+        oninput,
+        ...attributes,
+      });
       input.value = shown(object[key]);
       return labelled(label, input, wide);
     },
@@ -39,20 +46,29 @@ export function fieldsOf(object, prefix = "") {
         input.value = Math.max(least, (parseInt(input.value, 10) || 0) + by);
         input.dispatchEvent(new Event("input", { bubbles: true }));
       };
-      const nudge = (sign, by, name) => button(sign, step(by), { "aria-label": `${name}: ${label}` });
+      const nudge = (sign, by, name) =>
+        button(sign, step(by), { "aria-label": `${name}: ${label}` });
       return h("div.stepper", null, nudge("−", -1, "One fewer"), field, nudge("+", 1, "One more"));
     },
 
     /** `options` are [value, label] pairs. The value "" leaves the key out. */
     select(key, label, options, { wide, after } = {}) {
       const current = shown(object[key]);
-      const listed = options.some(([value]) => shown(value) === current) ? options : [...options, [object[key], current]];
+      const listed = options.some(([value]) => shown(value) === current)
+        ? options
+        : [...options, [object[key], current]];
       const oninput = (event) => {
         put(key, listed[event.target.selectedIndex][0] ?? "");
         after?.();
       };
-      const items = listed.map(([value, name]) => h("option", { selected: shown(value) === current }, name));
-      return labelled(label, h("select", { ...path(key), oninput, "aria-label": label }, items), wide);
+      const items = listed.map(([value, name]) =>
+        h("option", { selected: shown(value) === current }, name),
+      );
+      return labelled(
+        label,
+        h("select", { ...path(key), oninput, "aria-label": label }, items),
+        wide,
+      );
     },
 
     toggle(key, label, title) {
@@ -63,15 +79,27 @@ export function fieldsOf(object, prefix = "") {
 
 export function chip(label, checked, set, { title, type = "checkbox", ...attributes } = {}) {
   const oninput = (event) => set(event.target.checked);
-  return h("label.chip", { title }, h("input", { type, checked: Boolean(checked), oninput, ...attributes }), h("span", null, label));
+  return h(
+    "label.chip",
+    { title },
+    h("input", { type, checked: Boolean(checked), oninput, ...attributes }),
+    h("span", null, label),
+  );
 }
 
 /** One of a few [value, label] pairs, side by side. */
 export function segments(label, options, current, set) {
   const one = ([value, name]) =>
-    chip(name, value === current, () => set(value), { type: "radio", name: label, "data-focus": `${label} ${value}` });
+    chip(name, value === current, () => set(value), {
+      type: "radio",
+      name: label,
+      "data-focus": `${label} ${value}`,
+    });
   return h("div.segments", { role: "radiogroup", "aria-label": label }, options.map(one));
 }
 
 /** A list with an item put in or taken out. */
-export const withItem = (list = [], item, on) => [...list.filter((each) => each !== item), ...(on ? [item] : [])];
+export const withItem = (list = [], item, on) => [
+  ...list.filter((each) => each !== item),
+  ...(on ? [item] : []),
+];

@@ -16,7 +16,8 @@ const visited = new Map();
 let page, choices;
 
 function drawTabs(current) {
-  const tab = ([name, game]) => h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, game.tab);
+  const tab = ([name, game]) =>
+    h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, game.tab);
   fill(document.querySelector("nav"), [...GAMES].map(tab));
 }
 
@@ -45,8 +46,14 @@ async function open() {
 
 function drawCredits() {
   const linked = (text) =>
-    text.split(/(https:\/\/[^\s)]+)/).map((part, odd) => (odd % 2 ? h("a", { href: part, rel: "noreferrer" }, part) : part));
-  const credit = (each) => [`Datasheets: ${each.source} ${each.version} (${each.edition}). `, linked(each.credit), " "];
+    text
+      .split(/(https:\/\/[^\s)]+)/)
+      .map((part, odd) => (odd % 2 ? h("a", { href: part, rel: "noreferrer" }, part) : part));
+  const credit = (each) => [
+    `Datasheets: ${each.source} ${each.version} (${each.edition}). `,
+    linked(each.credit),
+    " ",
+  ];
   fill(document.getElementById("credits"), choices.sources.map(credit));
 }
 
@@ -57,7 +64,15 @@ async function keepOffline() {
 }
 
 drawTabs();
-if (inBrowser) fill(main, h("p.loading", null, "Starting the engine. The first visit downloads it; later ones work offline."));
+if (inBrowser)
+  fill(
+    main,
+    h(
+      "p.loading",
+      null,
+      "Starting the engine. The first visit downloads it; later ones work offline.",
+    ),
+  );
 try {
   choices = await ask("page/choices", {});
   drawCredits();
@@ -66,4 +81,7 @@ try {
 } catch (error) {
   fill(main, h("p.problem", { role: "alert" }, error.message));
 }
-if (inBrowser) keepOffline().catch(() => fill(document.getElementById("offline"), "This site cannot be kept for offline use here."));
+if (inBrowser)
+  keepOffline().catch(() =>
+    fill(document.getElementById("offline"), "This site cannot be kept for offline use here."),
+  );

@@ -25,11 +25,23 @@ export class Page {
   constructor(name, game, state, choices) {
     Object.assign(this, { name, game, state, choices });
     this.form = h("div.form", null, game.form(this));
-    this.glance = h("button.glance", { type: "button", onclick: () => this.results.scrollIntoView() });
+    this.glance = h("button.glance", {
+      type: "button",
+      onclick: () => this.results.scrollIntoView(),
+    });
     this.results = h("div.results", null, game.results(this));
     const title = h("h1", null, game.title);
-    this.element = h(`div.page.page-${name}`, { oninput: () => this.changed() }, title, this.form, this.results, this.glance);
-    new IntersectionObserver(([seen]) => (this.glance.hidden = seen.isIntersecting), { rootMargin: "0px 0px -30% 0px" }).observe(this.results);
+    this.element = h(
+      `div.page.page-${name}`,
+      { oninput: () => this.changed() },
+      title,
+      this.form,
+      this.results,
+      this.glance,
+    );
+    new IntersectionObserver(([seen]) => (this.glance.hidden = seen.isIntersecting), {
+      rootMargin: "0px 0px -30% 0px",
+    }).observe(this.results);
     this.changed(0);
   }
 
@@ -79,7 +91,12 @@ export class Page {
 
   /** A section that folds, and stays as the user left it when the form is drawn again. */
   fold(id, summary, children, open = false) {
-    const details = h("details", { open: this.#opened.get(id) ?? open }, h("summary", { "data-focus": id }, summary), children);
+    const details = h(
+      "details",
+      { open: this.#opened.get(id) ?? open },
+      h("summary", { "data-focus": id }, summary),
+      children,
+    );
     details.firstChild.addEventListener("click", () => this.#opened.set(id, !details.open));
     return details;
   }
@@ -110,7 +127,10 @@ export class Page {
       old.removeAttribute("aria-invalid");
       old.removeAttribute("aria-describedby");
     }
-    [...this.errors.values(), ...this.#panels.map((panel) => panel.element.open !== false && panel.error)].forEach((error, index) => {
+    [
+      ...this.errors.values(),
+      ...this.#panels.map((panel) => panel.element.open !== false && panel.error),
+    ].forEach((error, index) => {
       const field = error && this.fieldFor(error.field);
       if (!field || field.hasAttribute("aria-invalid")) return;
       field.setAttribute("aria-invalid", "true");
@@ -119,7 +139,7 @@ export class Page {
       const row = field.closest(".fields, .chips");
       if (row) row.after(message);
       else field.append(message);
-      for (let fold = field; (fold = fold.parentElement?.closest("details")); ) fold.open = true;
+      for (let fold = field; (fold = fold.parentElement?.closest("details"));) fold.open = true;
     });
   }
 }
@@ -135,7 +155,9 @@ class Panel {
     this.body = h("div.answer", { "data-answer": route, "aria-busy": "true" });
     const summary = h("summary", null, h("h2", null, title), h("span.hint", null, hint));
     const ontoggle = () => this.refresh();
-    this.element = title ? h("details.card", { open, ontoggle }, summary, controls, this.body) : this.body;
+    this.element = title
+      ? h("details.card", { open, ontoggle }, summary, controls, this.body)
+      : this.body;
   }
 
   expire() {
@@ -154,7 +176,8 @@ class Panel {
     const { signal } = (this.asking = new AbortController());
     try {
       const [before, answer] = latest.get(this.route) ?? [];
-      this.answer = request && (before === this.#asked ? answer : await ask(this.route, request, signal));
+      this.answer =
+        request && (before === this.#asked ? answer : await ask(this.route, request, signal));
       latest.set(this.route, [this.#asked, this.answer]);
       Object.assign(this, { answered: request, error: null });
       this.draw();
@@ -181,7 +204,14 @@ class Panel {
     error.field = error.field?.replace(/^scenario\./, "");
     const label = this.page.fieldFor(error.field)?.closest("label")?.querySelector("span");
     const name = label && (label.title || label.textContent);
-    fill(this.body, h("p.problem", { role: "alert" }, name ? `${name}: ${error.problem}` : capital(error.message)));
+    fill(
+      this.body,
+      h(
+        "p.problem",
+        { role: "alert" },
+        name ? `${name}: ${error.problem}` : capital(error.message),
+      ),
+    );
     if (this.glance) fill(this.page.glance, "No answer: see why");
   }
 }

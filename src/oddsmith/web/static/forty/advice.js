@@ -4,25 +4,40 @@ import { bar } from "../charts.js";
 import { capital, fixed, h, note, percent, signed, table } from "../dom.js";
 import { batches } from "./outcome.js";
 
-const GOALS = { models: "models slain", survive: "chance of a wipe", wounds: "wounds lost", points: "points lost" };
+const GOALS = {
+  models: "models slain",
+  survive: "chance of a wipe",
+  wounds: "wounds lost",
+  points: "points lost",
+};
 
 const goalName = (goal) => GOALS[goal] ?? `chance to lose ${goal.replace("keep ", "")}`;
 const isChance = (goal) => goalName(goal).startsWith("chance");
 const goalValue = (goal, value) => (isChance(goal) ? percent(value) : fixed(value, 3));
-const goalChange = (goal, value) => (isChance(goal) ? `${signed(100 * value, 1)} pts` : signed(value));
+const goalChange = (goal, value) =>
+  isChance(goal) ? `${signed(100 * value, 1)} pts` : signed(value);
 const says = (...parts) => h("p.says", null, parts);
 const inOrder = (order) => order.join(" → ");
 
 /** Notes that this question added to the scenario's own. */
-const remarks = (answer, scenario) => answer.notes.filter((line) => !scenario.notes.includes(line)).map((line) => note(line));
+const remarks = (answer, scenario) =>
+  answer.notes.filter((line) => !scenario.notes.includes(line)).map((line) => note(line));
 
 function declarations({ rule, rule_for: batch }) {
   const heading = h("h3", null, `What to declare against ${batch}`);
-  if (new Set(rule.map((each) => inOrder(each.order))).size === 1) return [heading, h("p", null, `Always ${inOrder(rule[0].order)}.`)];
+  if (new Set(rule.map((each) => inOrder(each.order))).size === 1)
+    return [heading, h("p", null, `Always ${inOrder(rule[0].order)}.`)];
   const others = Object.keys(rule[0].pending);
   const span = ({ fewest, most }) => (fewest === most ? `${most}` : `${fewest} to ${most}`);
-  const line = (each) => [...others.map((name) => each.pending[name]), span(each), inOrder(each.order)];
-  return [heading, table([...others.map(capital), "Wounds to save", "Order"], rule.map(line), "wordy tall")];
+  const line = (each) => [
+    ...others.map((name) => each.pending[name]),
+    span(each),
+    inOrder(each.order),
+  ];
+  return [
+    heading,
+    table([...others.map(capital), "Wounds to save", "Order"], rule.map(line), "wordy tall"),
+  ];
 }
 
 export function orders(answer, scenario) {
@@ -30,7 +45,12 @@ export function orders(answer, scenario) {
   const [first] = answer.orders;
   if (answer.orders.length < 2) return says("The defender has no choice of order here.");
   const adapts = best.goal < first.goal * (1 - 1e-9);
-  const line = (each) => [each.order === "best" ? "Chosen as the dice fall" : inOrder(each.order), fixed(each.mean, 3), fixed(each.wounds_lost), percent(each.p_wipe)];
+  const line = (each) => [
+    each.order === "best" ? "Chosen as the dice fall" : inOrder(each.order),
+    fixed(each.mean, 3),
+    fixed(each.wounds_lost),
+    percent(each.p_wipe),
+  ];
   return [
     says(
       "The best fixed order is ",
@@ -38,7 +58,11 @@ export function orders(answer, scenario) {
       `: ${goalName(goal)} ${goalValue(goal, first.goal)}.`,
       adapts && ` Choosing as the dice fall makes that ${goalValue(goal, best.goal)}.`,
     ),
-    table(["Order", "Slain", "Wounds", "Wipe"], [...(adapts ? [best] : []), ...answer.orders].map(line), "tall"),
+    table(
+      ["Order", "Slain", "Wounds", "Wipe"],
+      [...(adapts ? [best] : []), ...answer.orders].map(line),
+      "tall",
+    ),
     answer.rule.length > 0 && declarations(answer),
     remarks(answer, scenario),
   ];
@@ -48,12 +72,21 @@ export function whatIf(answer, scenario) {
   const { goal, options } = answer;
   const most = Math.max(...options.map((each) => Math.abs(each.gain.goal)));
   const ranking = (side, kind) => {
-    const line = ({ name, gain, score }) => [name, bar(Math.abs(gain.goal) / most, goalChange(goal, gain.goal), kind), percent(score.p_wipe)];
+    const line = ({ name, gain, score }) => [
+      name,
+      bar(Math.abs(gain.goal) / most, goalChange(goal, gain.goal), kind),
+      percent(score.p_wipe),
+    ];
     const own = options.filter((each) => each.side === side);
-    return own.length > 0 && table([`For the ${side}`, capital(goalName(goal)), "Wipe"], own.map(line), "bars ranking");
+    return (
+      own.length > 0 &&
+      table([`For the ${side}`, capital(goalName(goal)), "Wipe"], own.map(line), "bars ranking")
+    );
   };
   return [
-    says(`As it stands: ${goalName(goal)} ${goalValue(goal, answer.base.goal)}. Each change is tried alone.`),
+    says(
+      `As it stands: ${goalName(goal)} ${goalValue(goal, answer.base.goal)}. Each change is tried alone.`,
+    ),
     ranking("attacker"),
     ranking("defender", "second"),
     answer.no_effect.length > 0 && note(`Would change no roll: ${answer.no_effect.join("; ")}.`),
@@ -63,10 +96,16 @@ export function whatIf(answer, scenario) {
 
 export function plan({ best, obvious, gain, choices, result }, scenario) {
   const { goal } = result;
-  const line = (each) => [capital(each.what), each.taken ? "Yes" : "No", goalChange(goal, each.gain.goal)];
+  const line = (each) => [
+    capital(each.what),
+    each.taken ? "Yes" : "No",
+    goalChange(goal, each.gain.goal),
+  ];
   return [
     Object.values(gain).some(Boolean)
-      ? says(`The best play makes the ${goalName(goal)} ${goalValue(goal, best.goal)}; the obvious one, ${goalValue(goal, obvious.goal)}.`)
+      ? says(
+          `The best play makes the ${goalName(goal)} ${goalValue(goal, best.goal)}; the obvious one, ${goalValue(goal, obvious.goal)}.`,
+        )
       : says(`The obvious play is the best: ${goalName(goal)} ${goalValue(goal, best.goal)}.`),
     batches(result),
     choices.length > 0 && table(["Choice", "Make it?", "Alone"], choices.map(line)),
@@ -76,10 +115,16 @@ export function plan({ best, obvious, gain, choices, result }, scenario) {
 
 export function needed(answer, { scenario }) {
   const wanted = percent(answer.chance);
-  if (answer.needed === null) return says(`No number of ${answer.unit} has a ${wanted} chance: ${answer.reason}.`);
+  if (answer.needed === null)
+    return says(`No number of ${answer.unit} has a ${wanted} chance: ${answer.reason}.`);
   const unit = answer.needed === 1 ? answer.unit.replace(/s$/, "") : answer.unit;
   return [
-    says("It takes ", h("b", null, `${answer.needed} ${unit}`), `: ${percent(answer.p_wipe)}.`, answer.needed > 0 && ` With one fewer, ${percent(answer.p_wipe_one_fewer)}.`),
+    says(
+      "It takes ",
+      h("b", null, `${answer.needed} ${unit}`),
+      `: ${percent(answer.p_wipe)}.`,
+      answer.needed > 0 && ` With one fewer, ${percent(answer.p_wipe_one_fewer)}.`,
+    ),
     answer.unit === "models" && note(`Each model has: ${answer.scaled.join(", ")}.`),
     answer.fixed.length > 0 && note(`Besides them, in every case: ${answer.fixed.join(", ")}.`),
     remarks(answer, scenario),

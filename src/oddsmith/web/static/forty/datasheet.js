@@ -8,21 +8,23 @@ import { phaseOf } from "./scenario.js";
 /** For each side: the `options` and unedited `base` numbers of its pick, and the `draft` pick. */
 const known = new WeakMap();
 
-/** New numbers with the user's edits kept. `lost` is called where an edit has no place. */
+/** New numbers with the user's edits kept. Where both changed, the new win and `lost` is called. */
 function merge(base, mine, fresh, lost) {
   if (same(base, mine)) return fresh;
   if (same(base, fresh)) return mine;
   const all = [base, mine, fresh];
-  if (all.some((each) => typeof each !== "object" || each === null)) return mine;
   if (all.every(Array.isArray)) {
-    const aligned = all.every((each) => each.length === base.length) && base.every((each, i) => each.name === fresh[i].name);
+    const aligned =
+      all.every((each) => each.length === base.length) &&
+      base.every((each, i) => each.name === fresh[i].name);
     if (aligned) return base.map((each, i) => merge(each, mine[i], fresh[i], lost));
-    lost();
-    return fresh;
+  } else if (all.every((each) => each?.constructor === Object)) {
+    const keys = [...new Set(all.flatMap(Object.keys))];
+    const pairs = keys.map((key) => [key, merge(base[key], mine[key], fresh[key], lost)]);
+    return Object.fromEntries(pairs.filter(([, value]) => value !== undefined));
   }
-  const keys = [...new Set(all.flatMap(Object.keys))];
-  const pairs = keys.map((key) => [key, merge(base[key], mine[key], fresh[key], lost)]);
-  return Object.fromEntries(pairs.filter(([, value]) => value !== undefined));
+  lost();
+  return fresh;
 }
 
 /** Ask for a pick. `take` puts the answer into the side. */
@@ -37,7 +39,12 @@ async function fetchPick(page, side, pick, take, field) {
     page.errors.delete(side);
     page.edit(() => {
       take?.(answer, info.base);
-      Object.assign(info, { key: pick.key, options: answer.options, base: structuredClone(answer.numbers), draft: structuredClone(answer.pick) });
+      Object.assign(info, {
+        key: pick.key,
+        options: answer.options,
+        base: structuredClone(answer.numbers),
+        draft: structuredClone(answer.pick),
+      });
     });
   } catch (error) {
     if (signal.aborted) return;
@@ -48,7 +55,11 @@ async function fetchPick(page, side, pick, take, field) {
     } else {
       info.draft = structuredClone(side.pick);
       page.redraw();
-      notify(take ? error.message : `The numbers stand, but the datasheet cannot be changed here: ${error.message}`);
+      notify(
+        take
+          ? error.message
+          : `The numbers stand, but the datasheet cannot be changed here: ${error.message}`,
+      );
     }
   }
   page.results.classList.remove("waiting");
@@ -56,19 +67,27 @@ async function fetchPick(page, side, pick, take, field) {
 
 /** Make a side from a datasheet, dropping what it held. */
 export function choose(page, side, pick) {
-  return fetchPick(page, side, pick, (answer) => Object.assign(side, { pick: answer.pick, numbers: answer.numbers, buffs: {} }));
+  return fetchPick(page, side, pick, (answer) =>
+    Object.assign(side, { pick: answer.pick, numbers: answer.numbers, buffs: {} }),
+  );
 }
 
 function change(page, side, field) {
   const take = (answer, base) => {
-    const lost = () => notify("That changed the unit's weapons or groups, so your edits to them were reset.");
-    Object.assign(side, { pick: answer.pick, numbers: merge(base, side.numbers, answer.numbers, lost) });
+    const lost = () =>
+      notify("That changed something that you had edited, so the datasheet's value is back.");
+    Object.assign(side, {
+      pick: answer.pick,
+      numbers: merge(base, side.numbers, answer.numbers, lost),
+    });
   };
   return fetchPick(page, side, structuredClone(known.get(side).draft), take, field);
 }
 
 function wargear(page, side, member, listed, path) {
-  const counts = Object.fromEntries(listed.wargear.map((item) => [item.key, member.wargear?.[item.key] ?? item.count]));
+  const counts = Object.fromEntries(
+    listed.wargear.map((item) => [item.key, member.wargear?.[item.key] ?? item.count]),
+  );
   const f = fieldsOf(counts, `${path}.wargear.`);
   const one = (item) => {
     const field = f.number(item.key, item.name, "0");
@@ -79,7 +98,13 @@ function wargear(page, side, member, listed, path) {
     return field;
   };
   const hint = note("Totals for the unit. They are not checked against its options.");
-  return listed.wargear.length > 0 && page.fold(`${path} wargear`, `Wargear: ${listed.name}`, [row("list", listed.wargear.map(one)), hint]);
+  return (
+    listed.wargear.length > 0 &&
+    page.fold(`${path} wargear`, `Wargear: ${listed.name}`, [
+      row("list", listed.wargear.map(one)),
+      hint,
+    ])
+  );
 }
 
 export function composition(page, side, role) {
@@ -94,19 +119,49 @@ export function composition(page, side, role) {
     change(page, side, event.target.dataset.field);
   });
   const lead = (list) => {
-    Object.assign(draft, { leaders: list, on: (draft.on ?? []).filter((name) => options.detachments.includes(name)), off: [] });
+    Object.assign(draft, {
+      leaders: list,
+      on: (draft.on ?? []).filter((name) => options.detachments.includes(name)),
+      off: [],
+    });
     change(page, side);
   };
   const choice = {};
-  const named = (each) => [each.key, each.faction === body.faction ? each.name : `${each.name} (${each.faction})`];
+  const named = (each) => [
+    each.key,
+    each.faction === body.faction ? each.name : `${each.name} (${each.faction})`,
+  ];
   const after = () => choice.leader && lead([...(draft.leaders ?? []), { key: choice.leader }]);
-  const joiner = fieldsOf(choice, `${role}.pick.`).select("leader", "Leader", [["", "Add a leader…"], ...leaders.map(named)], { after });
-  const leaving = (each, index) => button(`${each.name} ✕`, () => lead(draft.leaders.toSpliced(index, 1)), { "aria-label": `Remove ${each.name}` });
+  const joiner = fieldsOf(choice, `${role}.pick.`).select(
+    "leader",
+    "Leader",
+    [["", "Add a leader…"], ...leaders.map(named)],
+    { after },
+  );
+  const leaving = (each, index) =>
+    button(`${each.name} ✕`, () => lead(draft.leaders.toSpliced(index, 1)), {
+      "aria-label": `Remove ${each.name}`,
+    });
   return [
-    h("p.sheet", null, h("b", null, body.name), h("span.hint", null, body.faction, options.points != null && ` · ${Math.round(options.points)} points`)),
+    h(
+      "p.sheet",
+      null,
+      h("b", null, body.name),
+      h(
+        "span.hint",
+        null,
+        body.faction,
+        options.points != null &&
+          ` · ${Math.round(options.points)} points${attached.length ? " with its leaders" : ""}`,
+      ),
+    ),
     row("sized", size, leaders.length > 0 && joiner),
     attached.length > 0 && h("div.chips", null, attached.map(leaving)),
-    [draft, ...(draft.leaders ?? [])].map((member, index) => options.members[index] && wargear(page, side, member, options.members[index], `${role}.pick[${index}]`)),
+    [draft, ...(draft.leaders ?? [])].map(
+      (member, index) =>
+        options.members[index] &&
+        wargear(page, side, member, options.members[index], `${role}.pick[${index}]`),
+    ),
   ];
 }
 
@@ -117,22 +172,53 @@ export function abilities(page, side, role) {
   const one = ({ name, on, does }) => {
     const oninput = ({ target: { checked } }) => {
       const asked = draft.on?.includes(name);
-      Object.assign(draft, { on: withItem(draft.on, name, checked), off: withItem(draft.off, name, !checked && !asked) });
+      Object.assign(draft, {
+        on: withItem(draft.on, name, checked),
+        off: withItem(draft.off, name, !checked && !asked),
+      });
       change(page, side);
     };
-    const input = h("input", { type: "checkbox", role: "switch", checked: on, oninput, "data-focus": `${role} ability ${name}` });
-    return h("label.ability", null, input, h("span", null, h("b", null, name), h("span.hint", null, does.join("; "))));
+    const input = h("input", {
+      type: "checkbox",
+      role: "switch",
+      checked: on,
+      oninput,
+      "data-focus": `${role} ability ${name}`,
+    });
+    return h(
+      "label.ability",
+      null,
+      input,
+      h("span", null, h("b", null, name), h("span.hint", null, does.join("; "))),
+    );
   };
-  const choice = { detachment: [...(draft.on ?? []), ...(draft.detachments ?? [])].find((name) => options.detachments.includes(name)) };
+  const choice = {
+    detachment: [...(draft.on ?? []), ...(draft.detachments ?? [])].find((name) =>
+      options.detachments.includes(name),
+    ),
+  };
   const after = () => {
-    Object.assign(draft, { on: choice.detachment ? [choice.detachment] : [], off: [], detachments: [] });
+    Object.assign(draft, {
+      on: choice.detachment ? [choice.detachment] : [],
+      off: [],
+      detachments: [],
+    });
     change(page, side);
   };
   const detachments = [["", "None"], ...options.detachments.map((name) => [name, name])];
-  const own = options.switches.filter((each) => each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)]);
+  const own = options.switches.filter(
+    (each) =>
+      each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)],
+  );
   return [
     h("h3", null, "Abilities"),
-    detachments.length > 1 && row("one", fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, { after })),
+    detachments.length > 1 &&
+      row(
+        "one",
+        fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, {
+          after,
+        }),
+      ),
     own.map(one),
   ];
 }

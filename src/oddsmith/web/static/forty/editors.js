@@ -4,13 +4,29 @@ import { button, h, note } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
 import { blankGroup, blankWeapon } from "./scenario.js";
 
-const REROLLS = [["", "None"], ["ones", "Ones"], ["failed", "Failed"], ["non-critical", "All but criticals"], ["best", "Whichever is best"]];
-const LOW_REROLLS = [["", "None"], ["ones", "The lowest"], ["low", "Below average"]];
+const REROLLS = [
+  ["", "None"],
+  ["ones", "Ones"],
+  ["failed", "Failed"],
+  ["non-critical", "All but criticals"],
+  ["best", "Whichever is best"],
+];
+const LOW_REROLLS = [
+  ["", "None"],
+  ["ones", "The lowest"],
+  ["low", "Below average"],
+];
 
 const plus = (value) => (/^\d+$/.test(value) ? `${value}+` : (value ?? "–"));
+const unbroken = (text) => text.replace(/ (?=\S{1,2}$)/, "\u00a0");
 const title = (item, fallback) => `${item.count ?? 1} × ${item.name || fallback}`;
-const weaponLine = (w) => `A${w.attacks ?? "?"} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${w.damage ?? 1}`;
-const groupLine = (g) => `W${g.wounds ?? "?"} · ${plus(g.save)}${g.invuln ? ` · ${plus(g.invuln)}+` : ""}${g.character ? " · leader" : ""}`;
+const weaponLine = (w) =>
+  `A${w.attacks ?? "?"} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${w.damage ?? 1}`;
+const groupLine = (g) =>
+  `W${g.wounds ?? "?"} · ${plus(g.save)}${g.invuln ? ` · ${plus(g.invuln)}+` : ""}${g.character ? " · leader" : ""}`;
+
+const removal = (what, remove) =>
+  button("Remove", remove, { class: "quiet", "aria-label": `Remove ${what}` });
 
 /** A folded item whose heading follows its fields. */
 function item(page, path, heading, fields, open) {
@@ -37,8 +53,15 @@ function weapon(page, data, path, remove, open) {
       f.select("reroll_attacks", "Re-roll attacks", LOW_REROLLS),
       f.number("critical_hit", "Critical hit on", "6+"),
       f.number("critical_wound", "Critical wound on", "6+"),
-      f.select("use_lethal_hits", "Lethal Hits", [["", "Take them"], [false, "Roll to wound"], ["best", "Whichever is best"]]),
-      f.select("use_precision", "Precision", [["", "Use it"], [false, "Do not"]]),
+      f.select("use_lethal_hits", "Lethal Hits", [
+        ["", "Take them"],
+        [false, "Roll to wound"],
+        ["best", "Whichever is best"],
+      ]),
+      f.select("use_precision", "Precision", [
+        ["", "Use it"],
+        [false, "Do not"],
+      ]),
       f.number("range", "Range", "any"),
       f.number("mortal_on", "Only mortal wounds, on", "–"),
     ),
@@ -53,11 +76,23 @@ function weapon(page, data, path, remove, open) {
       f.text("ap", ["AP", "Armour penetration"], { placeholder: "0" }),
       f.text("damage", ["D", "Damage"], { placeholder: "1" }),
     ),
-    row("one", f.text("keywords", "Weapon keywords", { placeholder: "such as Lethal Hits, Melta 2" })),
-    page.fold(`${path} more`, "Modifiers and re-rolls", more),
-    h("div.actions", null, button("Remove weapon", remove, { class: "quiet" })),
+    row(
+      "one",
+      f.text("keywords", "Weapon keywords", { placeholder: "such as Lethal Hits, Melta 2" }),
+    ),
+    page.fold(`${path} more`, "Modifiers, re-rolls", more),
+    h("div.actions", null, removal("weapon", remove)),
   ];
-  return item(page, path, () => [title(data, "weapon"), [weaponLine(data), data.keywords].flat().filter(Boolean).join(" · ")], fields, open);
+  return item(
+    page,
+    path,
+    () => [
+      title(data, "weapon"),
+      [weaponLine(data), data.keywords].flat().filter(Boolean).map(unbroken).join(" · "),
+    ],
+    fields,
+    open,
+  );
 }
 
 /** Weapons, and choices among them. A choice with nothing left in it goes too. */
@@ -77,10 +112,22 @@ function entries(page, list, path, open, emptied) {
       const only = () => page.edit(() => list.splice(index, 1, ...option));
       const inner = entries(page, option, `${here}.one_of[${place}]`, open, gone);
       const bare = option.length === 1 && option[0].one_of;
-      return h("div.option", null, h("div", null, inner), !bare && button("Only", only, { class: "quiet", title: "Use only this choice" }));
+      return h(
+        "div.option",
+        null,
+        h("div", null, inner),
+        !bare && button("Only", only, { class: "quiet", title: "Use only this choice" }),
+      );
     });
     const inside = Boolean(emptied) && list.length === 1;
-    return inside ? options : h("div.choice", { "data-field": here }, note("One of these. The best is used."), options);
+    return inside
+      ? options
+      : h(
+          "div.choice",
+          { "data-field": here },
+          note(emptied ? "One profile of:" : "One of these. The best is used."),
+          options,
+        );
   });
 }
 
@@ -94,7 +141,9 @@ export function weapons(page, list, open) {
     "div.items",
     { "data-field": "weapons" },
     h("h3", null, page.state.melee ? "Melee weapons" : "Ranged weapons"),
-    list.length ? entries(page, list, "weapons", open) : note("None. Add one, or switch between shooting and fighting."),
+    list.length
+      ? entries(page, list, "weapons", open)
+      : note("None. Add one, or switch between shooting and fighting."),
     button("+ Add weapon", add, { "data-focus": "add weapon" }),
   );
 }
@@ -111,19 +160,24 @@ function group(page, data, path, remove, open) {
       f.text("damage_to", "Passes damage to", { placeholder: "a group" }),
       f.text("points", "Points each", { inputmode: "decimal" }),
     ),
-    chips("Defences", f.toggle("character", "Leader"), f.toggle("halve_damage", "Halves damage"), f.toggle("negate_first_failed_save", "Blanks first failed save")),
+    chips(
+      "Defences",
+      f.toggle("character", "Leader"),
+      f.toggle("halve_damage", "Halves damage"),
+      f.toggle("negate_first_failed_save", "Blanks first failed save"),
+    ),
   ];
   const fields = [
     row("named", f.text("name", "Group"), f.number("count", "Models", "1")),
     row(
       "stats",
       f.number("wounds", ["W", "Wounds"]),
-      f.number("save", ["Sv", "Save"], "7 is none"),
+      f.number("save", ["Sv", "Save"], "7+"),
       f.number("invuln", ["Inv", "Invulnerable save"], "–"),
       f.number("fnp", ["FNP", "Feel No Pain"], "–"),
     ),
-    page.fold(`${path} more`, "Leader, damage and more", more),
-    h("div.actions", null, button("Remove group", remove, { class: "quiet" })),
+    page.fold(`${path} more`, "Leader, damage, more", more),
+    h("div.actions", null, removal("group", remove)),
   ];
   return item(page, path, () => [title(data, "model"), groupLine(data)], fields, open);
 }
@@ -134,6 +188,19 @@ export function groups(page, list, open) {
       page.unfold(`target.groups[${list.length}]`);
       list.push(blankGroup());
     });
-  const one = (data, index) => group(page, data, `target.groups[${index}]`, () => page.edit(() => list.splice(index, 1)), open);
-  return h("div.items", { "data-field": "target.groups" }, h("h3", null, "Models"), list.map(one), button("+ Add group", add, { "data-focus": "add group" }));
+  const one = (data, index) =>
+    group(
+      page,
+      data,
+      `target.groups[${index}]`,
+      () => page.edit(() => list.splice(index, 1)),
+      open,
+    );
+  return h(
+    "div.items",
+    { "data-field": "target.groups" },
+    h("h3", null, "Models"),
+    list.map(one),
+    button("+ Add group", add, { "data-focus": "add group" }),
+  );
 }

@@ -22,12 +22,25 @@ function form(page) {
       if (Array.isArray(state.play.order)) delete state.play.order;
       if (state.play.goal?.startsWith("keep ")) delete state.play.goal;
     });
-  const phase = segments("Phase", [[false, "Shooting"], [true, "Fighting"]], Boolean(state.melee), (melee) => page.edit(() => (state.melee = melee)));
+  const phase = segments(
+    "Phase",
+    [
+      [false, "Shooting"],
+      [true, "Fighting"],
+    ],
+    Boolean(state.melee),
+    (melee) => page.edit(() => (state.melee = melee)),
+  );
   const [attacker, target] = [0, 1].map((index) => sideCard(page, index));
   let settings = play(page);
   // The menus of orders and goals name the target's groups.
   target.addEventListener("input", () => settings.replaceWith((settings = play(page))));
-  const toolbar = h("div.toolbar", null, phase, button("⇄ Swap sides", swap, { "data-focus": "swap" }));
+  const toolbar = h(
+    "div.toolbar",
+    null,
+    phase,
+    button("⇄ Swap sides", swap, { "data-focus": "swap" }),
+  );
   return [situation(page, toolbar), h("div.sides", null, attacker, target), settings];
 }
 
@@ -49,7 +62,10 @@ function results(page) {
   let view;
 
   function show(answer, asked) {
-    if (!answer) return [...page.errors.values()].map((error) => h("p.problem", { role: "alert" }, capital(error.problem)));
+    if (!answer)
+      return [...page.errors.values()].map((error) =>
+        h("p.problem", { role: "alert" }, capital(error.problem)),
+      );
     const redraw = (change) => async (value) => {
       await change(value);
       main.draw();
@@ -69,16 +85,32 @@ function results(page) {
     const jump = () => rules.scrollIntoView();
     rules.replaceChildren(outcome.rulesUsed(answer));
     return [
-      outcome.verdict(answer, asked, left > 0 && button("Some rules are not applied: see which", jump, { class: "caution" }), actions),
-      pinned && outcome.comparison(answer, pinned, redraw(() => (pinned = null))),
-      outcome.spread(answer, pinned, view, redraw((key) => (view = key))),
+      outcome.verdict(
+        answer,
+        asked,
+        left > 0 && button("Some rules are not applied: see which", jump, { class: "caution" }),
+        actions,
+      ),
+      pinned &&
+        outcome.comparison(
+          answer,
+          pinned,
+          redraw(() => (pinned = null)),
+        ),
+      outcome.spread(
+        answer,
+        pinned,
+        view,
+        redraw((key) => (view = key)),
+      ),
       outcome.funnel(answer),
       outcome.losses(answer),
     ];
   }
 
   const main = page.panel({ route: "attack", request, show, glance: outcome.glance });
-  const folded = (route, title, hint, draw, more) => page.panel({ route, title, hint, request, show: (a, asked) => a && draw(a, asked), ...more });
+  const folded = (route, title, hint, draw, more) =>
+    page.panel({ route, title, hint, request, show: (a, asked) => a && draw(a, asked), ...more });
   const wanted = (page.state.needed ??= { chance: "85%" });
   const panels = [
     main,
@@ -87,7 +119,13 @@ function results(page) {
     folded("plan", "Attacker's plan", "Profiles, order and re-rolls", advice.plan),
     folded("needed", "How many it takes", "For a sure enough kill", advice.needed, {
       request: () => asking(wanted),
-      controls: row("two", fieldsOf(wanted).text("chance", "Chance wanted", { inputmode: "decimal", placeholder: "85%" })),
+      controls: row(
+        "two",
+        fieldsOf(wanted).text("chance", "Chance wanted", {
+          inputmode: "decimal",
+          placeholder: "85%",
+        }),
+      ),
     }),
     trace(page, asking),
   ];

@@ -3,16 +3,32 @@
 // A side holds the `numbers` that are played, the `pick` of datasheets that they came from, if
 // any, and the names of the `buffs` switched on. Either side can be the attacker.
 
-export const blankWeapon = (melee) => ({ attacks: 1, skill: 3, strength: 4, ap: 0, damage: 1, ...(melee && { melee }) });
+export const blankWeapon = (melee) => ({
+  attacks: 1,
+  skill: 3,
+  strength: 4,
+  ap: 0,
+  damage: 1,
+  ...(melee && { melee }),
+});
 export const blankGroup = () => ({ count: 5, wounds: 1, save: 4 });
 
-export function blankSide(unit = { toughness: 4, groups: [blankGroup()] }, guns = [blankWeapon()], blades = [blankWeapon(true)]) {
+export function blankSide(
+  unit = { toughness: 4, groups: [blankGroup()] },
+  guns = [blankWeapon()],
+  blades = [blankWeapon(true)],
+) {
   return { numbers: { unit, shooting: { weapons: guns }, fighting: { weapons: blades } } };
 }
 
 export function example() {
   const gunners = blankSide(
-    { name: "Plasma gunners", toughness: 4, keywords: "Infantry", groups: [{ name: "Gunners", count: 10, wounds: 2, save: 3 }] },
+    {
+      name: "Plasma gunners",
+      toughness: 4,
+      keywords: "Infantry",
+      groups: [{ name: "Gunners", count: 10, wounds: 2, save: 3 }],
+    },
     [{ name: "Plasma gun", count: 10, attacks: 2, skill: 3, strength: 8, ap: -3, damage: 2 }],
     [{ ...blankWeapon(true), name: "Knife", count: 10, attacks: 3 }],
   );
@@ -23,13 +39,25 @@ export function example() {
   const veterans = blankSide(
     { name: "Veterans", toughness: 5, keywords: "Infantry", groups },
     [{ name: "Rifle", count: 6, attacks: 2, skill: 3, strength: 4, ap: -1, damage: 1 }],
-    [{ name: "Sword", count: 6, attacks: 4, skill: 3, strength: 5, ap: -2, damage: 2, melee: true }],
+    [
+      {
+        name: "Sword",
+        count: 6,
+        attacks: 4,
+        skill: 3,
+        strength: 5,
+        ap: -2,
+        damage: 2,
+        melee: true,
+      },
+    ],
   );
   return { sides: [gunners, veterans], situation: {}, play: {}, rules: {} };
 }
 
 export const phaseOf = (state) => (state.melee ? "fighting" : "shooting");
-export const rulesetOf = ({ state, choices }) => state.play.ruleset ?? state.sides[0].numbers.edition ?? choices.ruleset;
+export const rulesetOf = ({ state, choices }) =>
+  state.play.ruleset ?? state.sides[0].numbers.edition ?? choices.ruleset;
 
 /** Edited fields, such as "hit.critical", as a table. Lists and tables are typed as JSON. */
 function ruleChanges(rules) {
@@ -60,9 +88,16 @@ export function scenario(page) {
   const mixed = [ours, theirs].filter((side) => side.edition && side.edition !== base);
   return {
     ...state.play,
-    ruleset: edited ? { extends: base, name: `${base}, changed`, ...ruleChanges(state.rules) } : base,
+    ruleset: edited
+      ? { extends: base, name: `${base}, changed`, ...ruleChanges(state.rules) }
+      : base,
     weapons,
-    attacker: { ...attacker, name: ours.unit.name, keywords: ours.unit.keywords, effects: effects(attacker, 0, "attacker") },
+    attacker: {
+      ...attacker,
+      name: ours.unit.name,
+      keywords: ours.unit.keywords,
+      effects: effects(attacker, 0, "attacker"),
+    },
     target: { ...theirs.unit, effects: effects(theirs.unit, 1, "defender") },
     situation: state.situation,
     ignored: [...new Set([...(ours.ignored?.attack ?? []), ...(theirs.ignored?.defence ?? [])])],

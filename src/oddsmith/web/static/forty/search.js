@@ -29,15 +29,30 @@ function changeProfiles(change, done) {
 export function profileButtons(page, side) {
   const name = () => side.numbers.unit.name || "Unnamed unit";
   const act = (change, done) => () => page.edit(() => changeProfiles(change, done()));
-  const save = act((saved) => saved.set(name(), side), () => `Saved “${name()}”. The search box lists it.`);
-  const forget = act((saved) => saved.delete(name()), () => `Forgot “${name()}”.`);
+  const save = act(
+    (saved) => saved.set(name(), side),
+    () => `Saved “${name()}”. The search box lists it.`,
+  );
+  const forget = act(
+    (saved) => saved.delete(name()),
+    () => `Forgot “${name()}”.`,
+  );
   const focus = `save ${page.state.sides.indexOf(side)}`;
-  return [button("Save profile", save, { class: "quiet", "data-focus": focus }), profiles().has(name()) && button("Forget", forget, { class: "quiet" })];
+  return [
+    button("Save profile", save, { class: "quiet", "data-focus": focus }),
+    profiles().has(name()) && button("Forget", forget, { class: "quiet" }),
+  ];
 }
 
 /** `choose` is given a datasheet's line, or a saved `side`. */
 export function search(role, choose) {
-  const list = h("ul.found", { id: `found-${role}`, role: "listbox", "aria-label": "Units found", tabindex: -1, hidden: true });
+  const list = h("ul.found", {
+    id: `found-${role}`,
+    role: "listbox",
+    "aria-label": "Units found",
+    tabindex: -1,
+    hidden: true,
+  });
   const input = h("input", {
     type: "search",
     role: "combobox",
@@ -56,9 +71,20 @@ export function search(role, choose) {
     const option = (each, index) =>
       h(
         "li",
-        { id: `${list.id}-${index}`, role: "option", "aria-selected": String(index === active), onclick: () => take(each) },
+        {
+          id: `${list.id}-${index}`,
+          role: "option",
+          "aria-selected": String(index === active),
+          onclick: () => take(each),
+        },
         h("b", null, each.name),
-        h("span.hint", null, each.side ? "Saved profile" : `${each.faction} · ${each.edition} ${each.source}${each.legends ? " · Legends" : ""}`),
+        h(
+          "span.hint",
+          null,
+          each.side
+            ? "Saved profile"
+            : `${each.faction} · ${each.edition} ${each.source}${each.legends ? " · Legends" : ""}`,
+        ),
       );
     fill(list, lines.map(option), problem && h("li.hint", null, problem));
     list.hidden = !lines.length && !problem;
@@ -83,7 +109,9 @@ export function search(role, choose) {
     const { signal } = (asking = new AbortController());
     const typed = input.value.trim();
     const [, count, name] = typed.match(/^(?:(\d+)x? +)?(.*)$/s);
-    const saved = [...profiles()].filter(([own]) => own.toLowerCase().includes(typed.toLowerCase())).map(([own, side]) => ({ name: own, side }));
+    const saved = [...profiles()]
+      .filter(([own]) => own.toLowerCase().includes(typed.toLowerCase()))
+      .map(([own, side]) => ({ name: own, side }));
     try {
       const units = name ? (await ask("datasheets", { name }, signal)).units : [];
       const lines = [...saved, ...units.slice(0, MOST).map((unit) => ({ ...unit, models: count }))];

@@ -14,61 +14,140 @@ const EXAMPLES = {
   "d20 + 5 > 2d10": "beat another roll",
 };
 
-const start = () => ({ expression: "4d6kh3", pool: { dice: [{ count: 3, faces: "crit, hit, hit, -, -, -" }], against: [] } });
+const start = () => ({
+  expression: "4d6kh3",
+  pool: { dice: [{ count: 3, faces: "crit, hit, hit, -, -, -" }], against: [] },
+});
 
 function notation(page) {
   const example = ([text, meaning]) =>
-    button([h("code", null, text), h("span.hint", null, meaning)], () => page.edit(() => (page.state.expression = text)), { class: "example", "data-focus": text });
-  return card("Roll", row("one", fieldsOf(page.state).text("expression", "Dice", { class: "large" })), h("h3", null, "Try"), Object.entries(EXAMPLES).map(example));
+    button(
+      [h("code", null, text), h("span.hint", null, meaning)],
+      () => page.edit(() => (page.state.expression = text)),
+      { class: "example", "data-focus": text },
+    );
+  return card(
+    "Roll",
+    row("one", fieldsOf(page.state).text("expression", "Dice", { class: "large" })),
+    h("h3", null, "Try"),
+    Object.entries(EXAMPLES).map(example),
+  );
 }
 
 function kinds(page, key) {
   const list = page.state.pool[key];
   const one = (data, index) => {
     const f = fieldsOf(data, `${key}[${index}].`);
-    const remove = button("✕", () => page.edit(() => list.splice(index, 1)), { "aria-label": `Remove kind ${index + 1}` });
-    return row("kind", f.number("count", "Dice", "1"), f.text("faces", "Faces, with commas between"), remove);
+    const remove = button("✕", () => page.edit(() => list.splice(index, 1)), {
+      "aria-label": `Remove kind ${index + 1}`,
+    });
+    return row(
+      "kind",
+      f.number("count", "Dice", "1"),
+      f.text("faces", "Faces, with commas between"),
+      remove,
+    );
   };
   const add = () => page.edit(() => list.push({ count: 1, faces: "hit, hit, -, -, -, -" }));
-  return h("div", { "data-field": key }, list.map(one), button("+ Add dice", add, { "data-focus": key }));
+  return h(
+    "div",
+    { "data-field": key },
+    list.map(one),
+    button("+ Add dice", add, { "data-focus": key }),
+  );
 }
 
 function form(page) {
   const { state } = page;
-  const mode = segments("Kind of dice", [[false, "Numbers"], [true, "Symbols"]], Boolean(state.symbols), (on) => page.edit(() => (state.symbols = on)));
-  const compare = row("one", fieldsOf(state.pool).text("compare", "Symbols that decide, in order", { placeholder: "such as crit, hit" }));
-  const pools = () => [card("Your pool", note("A dash is a blank face."), kinds(page, "dice")), card("Against", kinds(page, "against"), compare)];
+  const mode = segments(
+    "Kind of dice",
+    [
+      [false, "Numbers"],
+      [true, "Symbols"],
+    ],
+    Boolean(state.symbols),
+    (on) => page.edit(() => (state.symbols = on)),
+  );
+  const compare = row(
+    "one",
+    fieldsOf(state.pool).text("compare", "Symbols that decide, in order", {
+      placeholder: "such as crit, hit",
+    }),
+  );
+  const pools = () => [
+    card("Your pool", note("A dash is a blank face."), kinds(page, "dice")),
+    card("Against", kinds(page, "against"), compare),
+  ];
   return [h("div.toolbar", null, mode), state.symbols ? pools() : notation(page)];
 }
 
 function rolled(answer) {
   const reading = note(answer.reading.join(" "));
   if (!answer.margin) {
-    return [lead(fixed(answer.mean), `on average, give or take ${fixed(answer.sd)}.`, reading), card("Results", distribution("Result", answer))];
+    return [
+      lead(fixed(answer.mean), `on average, give or take ${fixed(answer.sd)}.`, reading),
+      card("Results", distribution("Result", answer)),
+    ];
   }
-  const sides = tiles(["Left is less", percent(answer.p_less)], ["Equal", percent(answer.p_equal)], ["Left is more", percent(answer.p_greater)]);
-  return [lead(percent(answer.p_true), `chance that ${answer.expression}.`, sides, reading), card("Left total less right total", distribution("Margin", answer.margin))];
+  const sides = tiles(
+    ["Left is less", percent(answer.p_less)],
+    ["Equal", percent(answer.p_equal)],
+    ["Left is more", percent(answer.p_greater)],
+  );
+  return [
+    lead(percent(answer.p_true), `chance that ${answer.expression}.`, sides, reading),
+    card("Left total less right total", distribution("Margin", answer.margin)),
+  ];
 }
 
 function pooled(answer) {
-  const shows = ({ symbols }) => Object.entries(symbols).filter(([, n]) => n).map(([name, n]) => `${n} ${name}`).join(", ") || "nothing";
+  const shows = ({ symbols }) =>
+    Object.entries(symbols)
+      .filter(([, n]) => n)
+      .map(([name, n]) => `${n} ${name}`)
+      .join(", ") || "nothing";
   const [likeliest] = answer.outcomes;
   return [
     "p_win" in answer
-      ? lead(percent(answer.p_win), "chance to win the roll.", tiles(["Draw", percent(answer.p_draw)], ["Lose", percent(answer.p_lose)]))
+      ? lead(
+          percent(answer.p_win),
+          "chance to win the roll.",
+          tiles(["Draw", percent(answer.p_draw)], ["Lose", percent(answer.p_lose)]),
+        )
       : lead(percent(likeliest.p), `chance of the likeliest roll: ${shows(likeliest)}.`),
-    Object.entries(answer.symbols).map(([name, data]) => card(`${words(name)}: ${fixed(data.mean)} on average`, distribution("Count", data))),
-    card("The likeliest rolls", bars(["Roll", "Chance"], answer.outcomes.slice(0, 12).map((each) => [shows(each), each.p]), percent)),
+    Object.entries(answer.symbols).map(([name, data]) =>
+      card(`${words(name)}: ${fixed(data.mean)} on average`, distribution("Count", data)),
+    ),
+    card(
+      "The likeliest rolls",
+      bars(
+        ["Roll", "Chance"],
+        answer.outcomes.slice(0, 12).map((each) => [shows(each), each.p]),
+        percent,
+      ),
+    ),
   ];
 }
 
 function results(page) {
   const { state } = page;
   const numbers = () => (state.symbols ? null : { expression: state.expression ?? "" });
-  const glance = (answer) => (answer.margin ? [h("strong", null, percent(answer.p_true)), " true"] : [h("strong", null, fixed(answer.mean)), " on average"]);
+  const glance = (answer) =>
+    answer.margin
+      ? [h("strong", null, percent(answer.p_true)), " true"]
+      : [h("strong", null, fixed(answer.mean)), " on average"];
   return [
-    page.panel({ route: "roll", request: numbers, show: (answer) => answer && rolled(answer), glance }).element,
-    page.panel({ route: "pool", request: () => (state.symbols ? state.pool : null), show: (answer) => answer && pooled(answer) }).element,
+    page.panel({
+      route: "roll",
+      request: numbers,
+      show: (answer) => answer && rolled(answer),
+      glance,
+    }).element,
+    page.panel({
+      route: "pool",
+      request: () => (state.symbols ? state.pool : null),
+      show: (answer) => answer && pooled(answer),
+    }).element,
   ];
 }
 

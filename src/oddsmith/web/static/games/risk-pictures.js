@@ -14,15 +14,38 @@ export function flow({ states, links }) {
   const bottom = 8 + step * (attackers + 1);
   const line = ({ source, target, p }) => {
     const [from, to] = [states[source], states[target]];
-    return svg("line", { class: "link", x1: x(from), y1: y(from), x2: x(to), y2: y(to), "stroke-width": 0.2 + (step / 5) * Math.sqrt(p) });
+    return svg("line", {
+      class: "link",
+      x1: x(from),
+      y1: y(from),
+      x2: x(to),
+      y2: y(to),
+      "stroke-width": 0.2 + (step / 5) * Math.sqrt(p),
+    });
   };
   const mark = (state) => {
     const r = 1 + step * 0.4 * Math.sqrt(state.p);
-    const title = svg("title", null, `${state.attackers} attackers, ${state.defenders} defenders: ${percent(state.p)}`);
-    if (state.ending === "loss") return svg("rect", { class: "area second", x: x(state) - r, y: y(state) - r, width: 2 * r, height: 2 * r }, title);
-    return svg("circle", { class: state.ending ? "area" : "state", cx: x(state), cy: y(state), r }, title);
+    const title = svg(
+      "title",
+      null,
+      `${state.attackers} attackers, ${state.defenders} defenders: ${percent(state.p)}`,
+    );
+    if (state.ending === "loss")
+      return svg(
+        "rect",
+        { class: "area second", x: x(state) - r, y: y(state) - r, width: 2 * r, height: 2 * r },
+        title,
+      );
+    return svg(
+      "circle",
+      { class: state.ending ? "area" : "state", cx: x(state), cy: y(state), r },
+      title,
+    );
   };
-  const ticks = (most) => Array.from({ length: most + 1 }, (_, n) => n).filter((n) => size <= MOST_LABELLED || n % 5 === 0);
+  const ticks = (most) =>
+    Array.from({ length: most + 1 }, (_, n) => n).filter(
+      (n) => size <= MOST_LABELLED || n % 5 === 0,
+    );
   const [width, middle] = [70 + step * (defenders + 1), bottom / 2];
   return [
     figure(
@@ -35,7 +58,9 @@ export function flow({ states, links }) {
       label((62 + width) / 2, bottom + 30, "Defenders left"),
       svg("g", { transform: `rotate(-90 20 ${middle})` }, label(20, middle, "Attackers left")),
     ),
-    note("Larger marks and thicker lines are likelier. Filled discs are wins for the attacker, squares are losses, and rings are still fighting."),
+    note(
+      "Larger marks and thicker lines are likelier. Filled discs are wins for the attacker, squares are losses, and rings are still fighting.",
+    ),
   ];
 }
 
@@ -45,11 +70,21 @@ export function convergence({ p_win: exact, runs }) {
   const x = (place) => 75 + place * (305 / (runs.length - 1));
   const y = (chance) => 160 - (150 * (Math.min(Math.max(chance, low), high) - low)) / (high - low);
   const point = ({ trials, p_win: { value, se } }, place) => [
-    svg("line", { class: "whisker", x1: x(place), x2: x(place), y1: y(value - 2 * se), y2: y(value + 2 * se) }),
+    svg("line", {
+      class: "whisker",
+      x1: x(place),
+      x2: x(place),
+      y1: y(value - 2 * se),
+      y2: y(value + 2 * se),
+    }),
     svg("circle", { class: "area", cx: x(place), cy: y(value), r: 4 }),
     label(x(place), 180, trials < 1000 ? trials : `${trials / 1000}k`),
   ];
-  const line = ({ trials, p_win: { value, se } }) => [trials.toLocaleString("en"), `${fixed(100 * value, 1)}%`, `± ${fixed(200 * se, 1)}`];
+  const line = ({ trials, p_win: { value, se } }) => [
+    trials.toLocaleString("en"),
+    `${fixed(100 * value, 1)}%`,
+    `± ${fixed(200 * se, 1)}`,
+  ];
   return [
     figure(
       `Share of battles won, by the number simulated. The dashed line is the exact ${percent(exact)}.`,
