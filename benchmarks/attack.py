@@ -51,7 +51,15 @@ def with_icepool(data):
 def similar_scenarios():
     """Scenarios around the yardstick's, no two alike."""
     spread = product(range(17, 24), (2, 3, 4), (3, 4, 5), (3, 4, 5), (2, 3), (2, 3, 4))
-    return [scenario(*values) for values in random.Random(1).sample(list(spread), 150)]
+    return [scenario(*values) for values in random.Random(1).sample(list(spread), 1000)]
+
+
+def beside_icepool():
+    """The typical times of icepool and of `api.attack`. They take turns, so both meet any noise."""
+    small = similar_scenarios()
+    rounds = [small[start::10] for start in range(10)]
+    times = [(typical(with_icepool, own[:8]), typical(api.attack, own)) for own in rounds]
+    return tuple(median(column) for column in zip(*times, strict=True))
 
 
 def start_up():
@@ -62,7 +70,7 @@ def start_up():
     ours, theirs = [], []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "scenario.json")
-        for data in similar_scenarios()[:21]:
+        for data in similar_scenarios()[:41]:
             file.write_text(json.dumps(data))
             for times, command in ((ours, [program, "attack", file]), (theirs, bare)):
                 times.append(seconds(lambda c=command: subprocess.check_output(c)))
@@ -75,8 +83,7 @@ def main():
     assert abs(with_icepool(scenario()) - slain["mean"]) < 1e-9
     assert abs(simulate(0)[2] - slain["pmf"][2]) < 0.01
 
-    small, unit = similar_scenarios(), yardstick()
-    peer, ours = typical(with_icepool, small[:40]), typical(api.attack, small)
+    (peer, ours), unit = beside_icepool(), yardstick()
     large = [large_fight(shift) for shift in range(7)]
     plain = typical(api.attack, large)
     memory = peak_megabytes(f"from oddsmith import api\napi.attack({large_fight()!r})")

@@ -24,6 +24,16 @@ def test_each_commands_help_has_an_example(command):
     assert f"oddsmith {command}" in " ".join(after_usage.split())
 
 
+@pytest.mark.parametrize("line", ["--help", "data --help"])
+def test_no_summary_is_cut_short(line):
+    assert "..." not in printed(line).partition("Commands:")[2]
+
+
+def test_a_misspelt_flag_gets_a_suggestion(capsys):
+    assert cli.run(["attack", "--attacks=3", "--toughnes", "4"]) == 2
+    assert "--toughness" in capsys.readouterr().err
+
+
 def test_the_version():
     assert printed("--version") == f"oddsmith {oddsmith.__version__}\n"
 

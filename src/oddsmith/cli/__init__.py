@@ -25,11 +25,11 @@ COMMANDS = {
     "exchange": "decisions:exchange",
     "explain": "explain:explain",
     "simulate": "simulate:simulate",
-    "data": "data:data",
     "army": "army:army",
     "matrix": "matrix:matrix",
     "best": "best:best",
     "sweep": "sweep:sweep",
+    "data": "data:data",
     "risk": "risk:command",
     "underworlds": "underworlds:underworlds",
     "roll": "dice:roll",
@@ -42,7 +42,11 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
     """The application, with just the command that the arguments name, or else with all."""
     import typer
 
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    from oddsmith.cli.listing import Listing
+
+    app = typer.Typer(
+        cls=Listing, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
 
     @app.callback(invoke_without_command=True)
     def oddsmith(
@@ -53,11 +57,14 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
             print(f"oddsmith {__version__}")
             raise typer.Exit
 
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    for name in named or COMMANDS:
         module, attribute = COMMANDS[name].split(":")
         command = getattr(import_module(f"{__name__}.{module}"), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
+        elif hasattr(command, "for_line"):
+            app.command(name)(command.for_line(arguments if named else ["--help"]))
         else:
             app.command(name)(command)
     return app
@@ -79,10 +86,11 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The `oddsmith` program."""
-    # Start-up is most of a typical run. Collecting garbage among the imports, and searching
-    # every installed package for pydantic plugins, are a tenth of it each.
+    # Start-up is most of a typical run. Collecting garbage among the imports, searching every
+    # installed package for pydantic plugins, and BLAS's idle threads are a tenth of it each.
     gc.set_threshold(200_000)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -10,6 +10,7 @@ import typer
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.data_transfer import Db, export, fetch, import_source
+from oddsmith.cli.listing import Listing
 from oddsmith.cli.output import Json
 from oddsmith.datasheets.query import cell_text
 from oddsmith.datasheets.store import open_catalogue
@@ -19,6 +20,7 @@ Edition = Annotated[str | None, typer.Option(help="11e or 10e.")]
 Source = Annotated[str | None, typer.Option(help="40kdc, bsdata, wahapedia or user.")]
 
 data = typer.Typer(
+    cls=Listing,
     no_args_is_help=True,
     rich_markup_mode=None,
     help='Browse and import datasheets.\n\nExample: oddsmith data show "Intercessor Squad"',

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ import typer
 from oddsmith import api, files
 from oddsmith.api._attack import read_scenario
 from oddsmith.cli import output
-from oddsmith.cli.flags import FLAGS
+from oddsmith.cli.flags import FLAGS, Flag
 from oddsmith.errors import InputError
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.endless import with_endless_target
@@ -206,14 +206,29 @@ def _naming_flags() -> Iterator[None]:
         raise
 
 
-def takes_scenario(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the scenario's arguments and flags. Its first parameter receives `Given`."""
+class takes_scenario:
+    """Gives a command the scenario's arguments and flags. Its first parameter receives `Given`."""
 
+    def __init__(self, command: Callable[..., None]) -> None:
+        self._command = command
+
+    def for_line(self, arguments: Sequence[str]) -> Callable[..., None]:
+        """The command, with just the flags that a line uses: sixty take longer than an attack.
+
+        Any other flag, such as `--help` or a typo, brings them all.
+        """
+        used = {word.partition("=")[0] for word in arguments if word.startswith("--")}
+        flags = [flag for flag in FLAGS if f"--{flag.name}" in used]
+        others = len(used - {"--json", "--exact"}) > len(flags)
+        return _with_flags(self._command, FLAGS if others else flags)
+
+
+def _with_flags(command: Callable[..., None], flags: Sequence[Flag]) -> Callable[..., None]:
     def run(words: list[str] | None = None, **arguments: Any) -> None:
-        flags = {flag.parameter: arguments.pop(flag.parameter) for flag in FLAGS}
-        command(Given(words or [], flags), **arguments)
+        values = {flag.parameter: arguments.pop(flag.parameter, None) for flag in FLAGS}
+        command(Given(words or [], values), **arguments)
 
-    def parameter(name: str, kind: Any, declaration: Any, default: Any) -> inspect.Parameter:
+    def parameter(name: str, declaration: Any, kind: Any, default: Any) -> inspect.Parameter:
         annotation = Annotated[kind, declaration]
         return inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
@@ -222,16 +237,15 @@ def takes_scenario(command: Callable[..., None]) -> Callable[..., None]:
     words = typer.Argument(metavar="[FILE | ATTACKER TARGET]", show_default=False)
     own = list(inspect.signature(command).parameters.values())[1:]
     parameters = [
-        parameter("words", list[str] | None, words, None),
+        parameter("words", words, *_KINDS["list"]),
         *(each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own),
         *(
             parameter(
                 f.parameter,
-                _KINDS[f.kind][0],
                 typer.Option(f"--{f.name}", help=f.help, show_default=False),
-                _KINDS[f.kind][1],
+                *_KINDS[f.kind],
             )
-            for f in FLAGS
+            for f in flags
         ),
     ]
     run.__doc__, run.__name__ = command.__doc__, command.__name__

@@ -80,7 +80,7 @@ class Arithmetic:
         return _small_binomials(top, bottom)[: most + 1, : most + 1]
 
     def binomial(self, tries: int, chance: Any) -> Array:
-        """The chance of each number of successes in so many tries."""
+        """The chance of each number of successes in so many tries. Read-only."""
         if self.exact:
             miss = 1 - chance
             terms = [comb(tries, k) * chance**k * miss ** (tries - k) for k in range(tries + 1)]
@@ -88,9 +88,7 @@ class Arithmetic:
         if tries >= _SMALL_TABLE:
             half = self.binomial(tries // 2, chance)
             return np.convolve(np.convolve(half, half), self.binomial(tries % 2, chance))
-        k = np.arange(tries + 1)
-        row: Array = _choices()[tries, : tries + 1] * chance**k * (1 - chance) ** k[::-1]
-        return row
+        return _small_binomial(tries, chance)
 
     def _pascal(self, most: int, top: int, bottom: int) -> Array:
         table = self.zeros((most + 1, most + 1))
@@ -121,6 +119,14 @@ def _choices() -> Array:
     for n in range(1, _SMALL_TABLE):
         table[n, 1:] = table[n - 1, 1:] + table[n - 1, :-1]
     return table
+
+
+@lru_cache(maxsize=1024)
+def _small_binomial(tries: int, chance: float) -> Array:
+    k = np.arange(tries + 1)
+    row: Array = _choices()[tries, : tries + 1] * chance**k * (1 - chance) ** k[::-1]
+    row.flags.writeable = False
+    return row
 
 
 @lru_cache(maxsize=64)

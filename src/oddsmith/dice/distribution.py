@@ -244,8 +244,8 @@ class Distribution:
     def _mean_and_sd(self) -> tuple[Number, float]:
         if self._moments:
             return self._moments
-        outcomes = range(self._lowest, self._lowest + len(self._chances))
         if self.exact:  # on integer weights: adding long fractions is far slower
+            outcomes = range(self._lowest, self._lowest + len(self._chances))
             weights, bottom = to_weights(self._chances)
             moments = list(map(mul, outcomes, weights.tolist()))
             exact = Fraction(sum(moments), bottom)
@@ -255,9 +255,15 @@ class Distribution:
             )
         else:
             chances = self._chances.tolist()
-            mean = sum(map(mul, outcomes, chances))
-            gaps = list(map(mean.__sub__, outcomes))
-            self._moments = mean, sqrt(sum(map(mul, map(mul, gaps, gaps), chances)))
+            outcome, mean, variance = float(self._lowest), 0.0, 0.0
+            for chance in chances:  # for a few outcomes, quicker than NumPy or `map`
+                mean += outcome * chance
+                outcome += 1.0
+            outcome = float(self._lowest)
+            for chance in chances:
+                variance += (outcome - mean) * (outcome - mean) * chance
+                outcome += 1.0
+            self._moments = mean, sqrt(variance)
         return self._moments
 
     def _between(self, first: int, last: int) -> Number:
