@@ -268,7 +268,7 @@ def _write(
     for table, new in rows.items():
         connection.execute(
             f"INSERT INTO {table} SELECT unnest(line) FROM (SELECT unnest(from_json(?, ?)) line)",
-            [json.dumps(new), json.dumps([tables.TABLES[table]])],
+            [tables.as_json(new), tables.as_json([tables.TABLES[table]])],
         )
     changed = len(set(stale) & set(fresh))
     return Saved(len(fresh) - changed, changed, len(stale) - changed, len(records) - len(fresh))

@@ -4,12 +4,13 @@
 columns and tables spread them out for a user's SQL.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
 
 from oddsmith import reading
 from oddsmith.datasheets.records import Ability, Datasheet, Origin
@@ -65,7 +66,15 @@ def schema() -> Iterator[str]:
 
 def record(value: Value) -> str:
     """A value as a `record` column holds it."""
-    return json.dumps(value.to_data(), separators=(",", ":"))
+    return as_json(value.to_data())
+
+
+def as_json(data: object) -> str:
+    """Plain data as JSON. pydantic's writer is several times as fast as Python's."""
+    try:
+        return to_json(data).decode()
+    except PydanticSerializationError:
+        raise InputError("some text holds half of a Unicode character. Retype it.") from None
 
 
 def add_ability(rows: Rows, ability: Ability, origin: Origin, sheet: Datasheet | None) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from oddsmith import reading
 from oddsmith.datasheets.importers.bsdata_files import (
@@ -71,10 +72,13 @@ def _edition(system: str, node: Node | None) -> str | None:
 
 
 def _faction(catalogue: Node) -> str:
+    return _faction_in(catalogue["name"]) if "gameSystemId" in catalogue else "Unaligned Forces"
+
+
+@lru_cache(maxsize=256)
+def _faction_in(title: str) -> str:
     """The faction in a name such as "Xenos - Dune Clans" or "Xenos - Dune Clans Library"."""
-    if "gameSystemId" not in catalogue:
-        return "Unaligned Forces"
-    parts = [p.removesuffix("Library").strip() for p in label(catalogue["name"]).split(" - ")]
+    parts = [p.removesuffix("Library").strip() for p in label(title).split(" - ")]
     name = next((part for part in reversed(parts) if part), "Library")
     return FACTION_NAMES.get(name, name)
 
@@ -108,6 +112,7 @@ def _read_edition(
                 if factions is None or _faction(catalogue) in factions:
                     drafts.append(_draft(catalogue, entry))
         shared += _enhancements(library, shared)
+        library.discard()
     except InputError:
         raise
     except _MALFORMED as error:
@@ -162,19 +167,21 @@ def _owners(library: Library, offers: list[tuple[Node, Entry]]) -> list[tuple[No
 def _draft(catalogue: Node, entry: Entry) -> Draft:
     name = without_tags(entry.name)
     draft = Draft(name, _faction(catalogue), entry.target["id"], legends=name != entry.name)
-    UnitReader(Pick(entry, None, catalogue["id"]), draft)
+    UnitReader(root := Pick(entry, None, catalogue["id"]), draft)
+    root.discard()
     return draft
 
 
 def _share_leaders(drafts: list[Draft]) -> None:
     """Spell each bodyguard as its datasheet does, and add those that borrow its leaders."""
     names = {"".join(stems(draft.name)): [draft.name] for draft in drafts}
+    keywords = [(draft.name, set(map(str.lower, draft.keywords))) for draft in drafts]
 
     def meant(name: str) -> list[str]:
         """The unit of this name, or else those with these keywords."""
         if (key := "".join(stems(name))) not in names:
             words = set(name.lower().split())
-            names[key] = [d.name for d in drafts if words <= set(map(str.lower, d.keywords))]
+            names[key] = [unit for unit, own in keywords if words <= own]
         return names[key] or [name]
 
     borrowers = [

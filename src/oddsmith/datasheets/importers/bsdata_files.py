@@ -1,11 +1,13 @@
 """BSData's XML and JSON as one kind of tree, and its entries with their links followed."""
 
-import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
+
+from pydantic_core import from_json
 
 from oddsmith import files
 from oddsmith.datasheets import archives
@@ -63,10 +65,10 @@ def _tree(raw: bytes, name: str) -> Node | None:
         known = root.tag.rpartition("}")[2] in ("catalogue", "gameSystem")
         return from_xml(root) if known else None
     try:
-        data = json.loads(_text(raw), parse_constant=int)  # so that NaN is refused
-    except RecursionError:
-        raise LimitError(f"{name}: the brackets are nested too deeply.") from None
+        data = from_json(_utf8(raw), allow_inf_nan=False)
     except ValueError as error:
+        if "recursion" in str(error):
+            raise LimitError(f"{name}: the brackets are nested too deeply.") from None
         raise InputError(
             f"{name}: the JSON is cut short or damaged ({error}). Download or save it again."
         ) from None
@@ -74,11 +76,12 @@ def _tree(raw: bytes, name: str) -> Node | None:
     return tree if isinstance(tree, dict) else None
 
 
-def _text(raw: bytes) -> str:
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return files.decode(raw)
+def _utf8(raw: bytes) -> bytes | str:
+    """The file as it is if it is plain UTF-8, since the parser reads that fastest."""
+    with suppress(UnicodeDecodeError):
+        if raw.decode().startswith("{") and b"\0" not in raw[:2]:
+            return raw
+    return files.decode(raw)
 
 
 def is_set(value: object) -> bool:
@@ -135,6 +138,12 @@ class Library:
             self._entries[id(node)] = Entry(self, node, is_group)
         return self._entries[id(node)]
 
+    def discard(self) -> None:
+        """Let go of the files, which would cost the garbage collector a long search."""
+        for entry in self._entries.values():
+            vars(entry).clear()
+        vars(self).clear()
+
 
 Modifier = tuple[Node, tuple[Node, ...]]
 """A modifier, and the groups around it, whose conditions are its own too."""
@@ -174,11 +183,11 @@ class Entry:
         self.own_ids = {node.get("id"), node.get("targetId", node.get("id"))}
         self.categories = {link["targetId"]: link for link in self.all("categoryLinks")}
         self.hidden = any(is_set(part.get("hidden")) for part in self.parts)
-        self.limits = [
-            limit
-            for limit in self.all("constraints")
-            if limit["field"] == "selections" and limit["scope"] not in ("force", "roster")
-        ]
+        self.limits: dict[str, list[Node]] = {}
+        """The constraints on its number, by `min` and `max`."""
+        for limit in self.all("constraints"):
+            if limit["field"] == "selections" and limit["scope"] not in ("force", "roster"):
+                self.limits.setdefault(limit["type"], []).append(limit)
         self.modifiers: dict[str, list[Modifier]] = {}
         """By the field that each changes."""
         self.profile_modifiers: list[Modifier] = []

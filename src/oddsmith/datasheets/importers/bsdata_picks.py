@@ -46,12 +46,18 @@ class Pick:
         """For each one of its parent."""
         self.below: list[Pick] = []
         self.guess = ""
-        self.made = 0
+        self.made: list[Pick] = []
+        """Every pick made under a root, hidden ones too."""
         self.lineage: tuple[Pick, ...] = (self, *above.lineage) if above else (self,)
         """Itself and everything above it, nearest first."""
-        self.root.made += 1
-        if self.root.made > MAX_PICKS or len(self.lineage) > MAX_DEPTH:
+        self.root.made.append(self)
+        if len(self.root.made) > MAX_PICKS or len(self.lineage) > MAX_DEPTH:
             raise LimitError(f"{self.root.entry.name!r} has too many choices to be a unit.")
+
+    def discard(self) -> None:
+        """Free a root's picks, which refer to each other."""
+        for pick in self.made:
+            vars(pick).clear()
 
     def unfold(self) -> None:
         """Add every visible choice below it, taking the defaults."""
@@ -104,11 +110,11 @@ class Pick:
 
     def limit(self, kind: str) -> float:
         """Its `min` or its `max`, for each one of its parent."""
-        if not self.entry.limits:
+        if kind not in self.entry.limits:
             return 0 if kind == "min" else math.inf
         found = []
-        for limit in self.entry.limits:
-            if limit["type"] == kind and (kind == "max" or self._is_local(limit["scope"])):
+        for limit in self.entry.limits[kind]:
+            if kind == "max" or self._is_local(limit["scope"]):
                 value = float(self.value(limit.get("id", ""), float(limit["value"])))
                 found += [min(value, MAX_MODELS)] * (value >= 0)
         return max(found, default=0) if kind == "min" else min(found, default=math.inf)

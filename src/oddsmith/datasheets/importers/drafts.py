@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oddsmith import reading
@@ -104,12 +105,9 @@ class Draft:
         for stat, value in printed.items():
             if "*" in value:
                 self.guesses.append(f"{name}: {stat} {value} was read without its footnote")
-        fields = {"name": name} | {stat: value.strip("* ") for stat, value in printed.items()}
         try:
-            model = Model.read(fields)
-            self.models[name] = (
-                {stat: getattr(model, stat) for stat in fields} | {"wargear": {}} | more
-            )
+            read = _statline(*(value.strip("* ") for value in printed.values()))
+            self.models[name] = {"name": name, "wargear": {}} | read | more
         except InputError as error:
             self.incomplete.append(f"the profile of {name} cannot be read: {error}")
         return name in self.models
@@ -271,6 +269,13 @@ class Draft:
         """Those of the unit, its faction and its models."""
         of_models = [word for model in self.models.values() for word in model.get("keywords", ())]
         return [*self.keywords, *self.faction_keywords, *of_models]
+
+
+@lru_cache(maxsize=1024)
+def _statline(toughness: str, wounds: str, save: str) -> dict[str, int]:
+    printed = {"toughness": toughness, "wounds": wounds, "save": save}
+    model = Model.read({"name": "any"} | printed)
+    return {stat: getattr(model, stat) for stat in printed}
 
 
 def _provided(rule: Rule, condition: str) -> Rule:

@@ -11,6 +11,7 @@ BULLET = "■ "
 _LONGEST = 20_000
 
 
+@lru_cache(maxsize=8192)
 def plain(text: str) -> str:
     r"""Text without markup: a paragraph a line, and each item of a list after a `BULLET`.
 
