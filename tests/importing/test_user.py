@@ -185,3 +185,28 @@ def test_the_import_command(store, tmp_path, capsys):
     assert cli.run([*command, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["unchanged"] == 1
     assert cli.run([*command, "--edition", "9e"]) == 2
+
+
+@pytest.mark.parametrize("again", ["STALKER", "Stalker.", "Stalke\u0301r"])
+def test_a_name_spelt_another_way_is_the_same_unit_and_model(again):
+    table = CSV.replace(",,,,,,,,,Claws", f"mire stalkers,,,,{again},5,5,4+,2,Claws")
+    [sheet] = sheets("mine.csv", table.encode())
+    assert [size.models for size in sheet.sizes] == [{"Stalker": 5}]
+    assert sheet.models[0].wargear == {"Spitter": 1, "Claws": 1}
+
+
+@pytest.mark.parametrize(
+    ("written", "points"), [("1.200", 1200), ("1,200", 1200), ("1\xa0200", 1200), ("62,5", 62.5)]
+)
+def test_a_price_may_have_its_thousands_marked(written, points):
+    [sheet] = sheets("mine.csv", CSV.replace(",85,", f',"{written}",').encode())
+    assert sheet.sizes[0].points == points
+
+
+def test_a_weapon_with_no_range_is_reported_as_a_guess():
+    whole, short = (
+        read_files({"mine.toml": text.encode()}, "mine.toml")[0].report.guessed
+        for text in (TOML, TOML.replace('range = "Melee", ', ""))
+    )
+    assert whole == ()
+    assert [line.split(",")[0] for line in short] == ["Mire Stalkers: Claws has no range"]

@@ -222,7 +222,7 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
                     datasheets=own,
                     corrections=fixes,
                     abilities=shared,
-                    report=Report(tuple(raws), (), (*skipped, *_not_applied(own))),
+                    report=Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own))),
                 )
             )
     return imported
@@ -231,6 +231,17 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
 def _add(known: dict[str, Any], entry: Datasheet | Correction) -> None:
     if known.setdefault(entry.key, entry) != entry:
         raise InputError("it is given twice, differently. Keep one, or rename one.")
+
+
+def _rangeless(own: Sequence[Datasheet]) -> tuple[str, ...]:
+    return tuple(
+        f"{sheet.name}: {weapon.name or item.name} has no range, so it is a gun that is always in "
+        'range. For a melee weapon, give the range "Melee"'
+        for sheet in own
+        for item in sheet.wargear
+        for weapon in item.profiles
+        if weapon.range is None and not weapon.melee
+    )
 
 
 def _not_applied(own: Sequence[Datasheet]) -> Iterator[str]:

@@ -85,7 +85,16 @@ def _by_column(row: Row) -> dict[str, str]:
             if not reading.is_blank(cells.get(column)) and cells[column] != value:
                 raise InputError(f"two columns give {column}, as {cells[column]!r} and {value!r}.")
             cells[column] = value
+    # No price has three decimals, so "1.200" is as much a thousand as "1,200" is.
+    if re.fullmatch(r"[1-9]\d?[,.' ]\d{3}", reading.tidy(cells.get("points", ""))):
+        cells["points"] = re.sub(r"\D", "", cells["points"])
     return cells
+
+
+def _respell(cells: dict[str, str], spellings: dict[tuple[str, ...], str], *place: str) -> None:
+    """Write a name as it was first written, so that "STALKER" is no second kind of model."""
+    if key := reading.name_key(cells.get(place[0], "")):
+        cells[place[0]] = spellings.setdefault((*place, key), cells[place[0]])
 
 
 def _fields(cells: dict[str, str], columns: dict[str, str]) -> Data:
@@ -110,6 +119,7 @@ def to_document(rows: Sequence[Row]) -> Data:
     entries: dict[tuple[str, ...], Data] = {}
     key: tuple[str, ...] | None = None
     shared = []
+    spellings: dict[tuple[str, ...], str] = {}
     for row in rows:
         try:
             cells = _by_column(row)
@@ -120,6 +130,9 @@ def to_document(rows: Sequence[Row]) -> Data:
                 shared.append(_fields(cells, _ABILITY) | more)
                 continue
             if "unit" in cells:
+                _respell(
+                    cells, spellings, "unit", cells.get("faction", ""), cells.get("edition", "")
+                )
                 kind = "corrections" if reading.yes_or_no(cells.get("correction")) else "units"
                 named = (
                     kind,
@@ -132,6 +145,7 @@ def to_document(rows: Sequence[Row]) -> Data:
             if key is None and cells:
                 raise InputError("the row names no unit.")
             if key is not None:
+                _respell(cells, spellings, "model", *key)
                 _add_row(entries.setdefault(key, {}), cells, more, key[0] == "units")
         except InputError as error:
             raise InputError(f"{row.place}: {error}") from None
