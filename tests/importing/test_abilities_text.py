@@ -147,7 +147,7 @@ def test_a_choice_may_be_set_out_under_headings():
 def test_separate_conditions_never_share_a_switch():
     text = f"{MAKES}, if it is wet, add 1 to the Hit roll. "
     text += f"{MAKES}, if it is dark, add 1 to the Wound roll."
-    assert [rule.option for rule in read(text).rules] == ["hit modifier", "wound modifier"]
+    assert [rule.option for rule in read(text).rules] == ["+1 to hit", "+1 to wound"]
 
 
 def test_instead_does_not_add_two_bonuses():

@@ -7,9 +7,11 @@ import pytest
 from oddsmith import api
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.equip import equip
+from oddsmith.datasheets.records import Imported
 from oddsmith.datasheets.refits import refits
+from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
-from tests.matrix.armies import CATALOGUE, numbers
+from tests.matrix.armies import CATALOGUE, DATASHEETS, numbers
 
 WALL = {"name": "Wall", "toughness": 4, "groups": [{"count": 50, "wounds": 3, "save": 7}]}
 
@@ -57,13 +59,11 @@ def test_options_by_hand():
 
 
 def test_an_option_equals_the_attack_of_a_list_that_takes_it():
-    groups = [
-        {"name": "Pike Chief", "count": 1},
-        {"name": "Pikeman", "count": 2},
-        {"name": "Pikeman", "count": 2, "wargear": {"Bog-mortar": 2, "Pike": 2}},
-    ]
-    unit = {"name": "Pike Squad", "points": 120, "datasheet": {"edition": "11e"}, "groups": groups}
-    request = {"attacker": "1", "attacker_army": {"units": [unit]}, "target": "Sand Fortress"}
+    text = (
+        "5x Pike Squad (120 pts)\n• 1x Pike Chief: Peat gun, Pike\n"
+        "• 4x Pikeman: 2 with Peat gun, Pike, 2 with Bog-mortar, Pike\n"
+    )
+    request = {"attacker": "1", "attacker_army": text, "target": "Sand Fortress"}
     expected = numbers(api.attack(api.matchup(request | {"with": "Steady Aim"}, CATALOGUE)))
     rows = best(for_="Pike Squad", against="Sand Fortress", with_="Steady Aim")["options"]
     [cell] = next(row["cells"] for row in rows if "Bog-mortar" in row["option"])
@@ -143,3 +143,18 @@ def test_a_target_of_the_panel_and_one_with_no_price():
 def test_bad_requests(request_, words):
     with pytest.raises(InputError, match=words):
         api.best(request_, CATALOGUE)
+
+
+def test_options_that_make_the_same_attack_are_listed_once_unless_all_are_asked_for():
+    both = {"takes": ["Maul"], "replaces": ["Pike", "Peat gun"], "model": "Pike Chief"}
+    pikes = DATASHEETS[0] | {"options": [both, *DATASHEETS[0]["options"]]}
+    catalogue = Snapshot([Imported.read({"origin": {"source": "bsdata"}, "datasheets": [pikes]})])
+
+    def mauls(**more):
+        request = {"for": "Pike Squad", "against": WALL, "phase": "melee"} | more
+        return [
+            r["option"] for r in api.best(request, catalogue)["options"] if "Maul" in r["option"]
+        ]
+
+    assert mauls() == ["Pike Chief: Maul for Pike"]
+    assert len(mauls(top=0)) == 2

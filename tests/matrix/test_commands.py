@@ -73,7 +73,7 @@ def test_the_heat_map(run):
 def test_a_narrow_terminal_loses_no_column(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
     out = run("matrix", "fens.txt", "--shooting")[1]
-    headers = re.findall(r"(?m)^ +((?:\d +)+)Left$", out)
+    headers = re.findall(r"(?m)^ +((?:\d +)+)Gaps$", out)
     assert len(headers) > 1
     assert " ".join(headers).split() == list("12345678")
 

@@ -21,11 +21,10 @@ NOT_OF_THIS_ATTACK = ("changes nothing in this attack)", "when the target strike
 
 def check_against_attack(request, catalogue=CATALOGUE, every=1):
     answer = api.matrix(request, catalogue)
-    lists = {side: api.army({"text": request[side]}, catalogue) for side in ("army", "enemy")}
     found = list(cells(answer))[::every]
     for place, cell in found:
         other = "enemy" if place["attackers"] == "army" else "army"
-        armies = {"attacker_army": lists[place["attackers"]], "target_army": lists[other]}
+        armies = {"attacker_army": request[place["attackers"]], "target_army": request[other]}
         attack = api.attack(api.matchup(cell["matchup"] | armies, catalogue) | answer["settings"])
         expected = numbers(attack)
         assert {key: cell[key] for key in expected} == pytest.approx(expected, abs=1e-9), place
@@ -212,3 +211,14 @@ def test_real_lists(tmp_path):
     )
     with open_catalogue(tmp_path / "store.duckdb") as catalogue, catalogue.at_once():
         assert check_against_attack({"army": army, "enemy": enemy}, catalogue, every=11) > 60
+
+
+def test_a_list_whose_leaders_are_all_unattached_is_told_how_to_attach_them():
+    def told(text):
+        notes = api.matrix({"army": text, "phase": "melee"}, CATALOGUE)["notes"]
+        return any("attaches no leader" in line for line in notes)
+
+    loose = "5x Pike Squad (100 pts)\n\n1x Reeve (60 pts): Hook\n"
+    assert told(loose)
+    assert not told(loose + "Leading Pike Squad\n")
+    assert not told(DUNES)

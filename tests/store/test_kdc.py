@@ -12,7 +12,8 @@ from oddsmith.datasheets.kdc.review import findings
 from oddsmith.datasheets.kdc.units import datasheet
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.store import Store
-from oddsmith.datasheets.switches import summary, switch_key
+from oddsmith.datasheets.switches import switch_key
+from oddsmith.datasheets.wording import summary
 
 
 def leaf(kind, target="unit", **modifier):
@@ -49,19 +50,27 @@ LARGE = either("or", *(fact("target-has-keyword", keyword=k) for k in ("Vehicle"
 @pytest.mark.parametrize(
     ("effect", "side", "does"),
     [
-        (plus("hit"), "attack", "+1 hit"),
-        (plus("wound", -1, "attacker"), "defence", "-1 wound"),
-        (plus("hit", -1, incoming=True, attack_type="ranged"), "defence", "-1 hit [ranged]"),
-        (leaf("stat-modifier", stat="AP", operation="add", value=-1), "attack", "improve AP 1"),
-        (leaf("re-roll", roll="hit", subset="ones"), "attack", "reroll hits ones"),
+        (plus("hit"), "attack", "+1 to hit"),
+        (plus("wound", -1, "attacker"), "defence", "-1 to wound"),
+        (
+            plus("hit", -1, incoming=True, attack_type="ranged"),
+            "defence",
+            "-1 to hit for ranged attacks",
+        ),
+        (leaf("stat-modifier", stat="AP", operation="add", value=-1), "attack", "AP improved by 1"),
+        (leaf("re-roll", roll="hit", subset="ones"), "attack", "re-roll hit rolls of 1"),
         (leaf("keyword-grant", keyword="sustained-hits", value=2), "attack", "Sustained Hits 2"),
-        (leaf("feel-no-pain", threshold=4, scope="mortal"), "defence", "Feel No Pain mortal 4+"),
-        (given(fact("phase-is", phase="fight"), plus("hit")), "attack", "+1 hit [melee]"),
-        (given(LARGE, plus("hit")), "attack", "+1 hit [target: VEHICLE/MONSTER]"),
+        (
+            leaf("feel-no-pain", threshold=4, scope="mortal"),
+            "defence",
+            "Feel No Pain 4+ against mortal wounds",
+        ),
+        (given(fact("phase-is", phase="fight"), plus("hit")), "attack", "+1 to hit in melee"),
+        (given(LARGE, plus("hit")), "attack", "+1 to hit against VEHICLE or MONSTER units"),
         (
             given(either("not", LARGE), plus("hit")),
             "attack",
-            "+1 hit [target: non-VEHICLE/MONSTER]",
+            "+1 to hit except against VEHICLE or MONSTER units",
         ),
     ],
 )
@@ -111,7 +120,7 @@ def test_a_leaders_save_is_its_own_unless_it_is_for_leading():
 
 def test_each_branch_of_a_choice_is_named():
     choice = {"type": "choice", "options": [plus("hit"), plus("wound")]}
-    assert [rule.option for rule in ability(choice).rules] == ["+1 hit", "+1 wound"]
+    assert [rule.option for rule in ability(choice).rules] == ["+1 to hit", "+1 to wound"]
 
 
 def raw_weapon(key, reach=12, keywords=()):
@@ -158,11 +167,42 @@ def test_the_gaps_in_a_unit_are_mended_and_recorded():
         (3, {"Claw": 1, "Dart": 2}),
         (1, {"Claw": 1, "Lantern": 1, "Dart": 1}),
     ]
-    assert sheet.guesses == ("the data's default loadout is short, so it was given Dart",)
+    assert sheet.guesses == (
+        "the data's default loadout is short, so it was given Dart",
+        "the data has no ability of its own, so check the printed datasheet",
+    )
     assert [(size.total, size.points) for size in sheet.sizes] == [(5, 50), (6, 90), (10, 90)]
     assert sheet.wargear[-1].profiles[0].keywords == ("Hunter-Fly/Beast",)
     assert patrol.incomplete == ("the data lacks its weapons; those of Lurkers stand in",)
     assert patrol.wargear == sheet.wargear
+
+
+@pytest.mark.parametrize(
+    ("name", "effect", "side", "does"),
+    [
+        (
+            "Bonded Heroes",
+            leaf("stat-modifier", stat="AP", operation="add", value=1) | {"target": "attacker"},
+            "attack",
+            "AP improved by 1",
+        ),
+        (
+            "Watcher in the Dark",
+            leaf("feel-no-pain", threshold=4),
+            "defence",
+            "Feel No Pain 4+ against mortal wounds",
+        ),
+    ],
+)
+def test_the_review_corrects_a_switch_and_leaves_it_one(name, effect, side, does):
+    [rule] = ability(effect, name=name, behavior="activated").rules
+    assert (rule.side, summary(rule), rule.condition) == (side, does, "when used")
+
+
+def test_an_effect_that_the_data_lacks_is_not_modelled():
+    deploys = leaf("deep-strike")
+    assert ability(deploys, name="Rapid-drop Deployment").not_modelled
+    assert not ability(deploys).not_modelled
 
 
 @pytest.fixture(scope="module")

@@ -66,7 +66,7 @@ def test_a_leaders_own_defences_do_not_spread():
     assert (captain["invuln"], captain["fnp"], captain["character"]) == (4, 5, True)
     assert (target["keywords"], captain["keywords"]) == (["Infantry"], ["Character", "Psyker"])
     assert "stealth" not in target
-    assert "Stealth (stealth: not every model" in lines("ignored", target=LED)
+    assert "Stealth (Stealth: not every model" in lines("ignored", target=LED)
     assert scenario(target="Warden Captain")["target"]["stealth"]
 
 
@@ -91,7 +91,7 @@ def test_every_rule_left_out_is_named():
 
 def test_a_detachment_turns_on_its_rule_and_offers_its_switches():
     assert "Duck" not in lines("available", "Bog Mites", "Ash Wardens")
-    assert "Duck (stratagem): -1 hit" in lines("available", target=LED, on=["Hearth Guard"])
+    assert "Duck (stratagem): -1 to hit" in lines("available", target=LED, on=["Hearth Guard"])
     effects = scenario(on=["Hearth Guard"])["attacker"]["effects"]
     assert effects == [{"name": "Banked Coals", "improve_ap": 1}]
     assert "effects" not in scenario()["attacker"]
@@ -132,15 +132,17 @@ def test_a_lists_totals_go_to_the_models_that_gave_something_up(by_squad):
     assert "Ash Wardens: Teapot (not on the datasheet)" in unit.ignored("attack")
 
 
-def test_a_list_gives_one_scenario_as_text_and_as_an_answer():
+def test_a_list_is_given_as_itself_and_never_as_an_answer_about_it():
     text = (
         "Embers (230 points)\n\nCinder Court\nHearth Guard\nStrike Force (2000 points)\n\n"
         "BATTLELINE\n\nAsh Wardens (80 points)\n  • 1x Warden Sergeant\n    ◦ 1x Maul\n"
         "  • 4x Warden\n    ◦ 4x Knife\n"
     )
-    answer = json.loads(json.dumps(api.army({"text": text, "edition": "11e"}, CATALOGUE)))
+    request = {"text": text, "edition": "11e"}
     made = scenario(melee=True, attacker_army=text, edition="11e")
-    assert made == scenario(melee=True, attacker_army=answer)
+    assert made == scenario(melee=True, attacker_army=request)
+    with pytest.raises(InputError, match="Give the list itself"):
+        scenario(melee=True, attacker_army=api.army(request, CATALOGUE))
     assert slain(melee=True, attacker_army=text, edition="11e") == F(2, 3) * (
         12 * F(1, 2) + 2 * F(5, 6)
     )

@@ -47,6 +47,11 @@ def army(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict
 
 def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> armies.Army:
     """The army in a request, or in a list's bare text. `scope` fills in what that leaves out."""
+    if isinstance(request, Mapping) and "units" in request:
+        raise InputError(
+            "this is an answer about a list, and lacks its profiles. "
+            "Give the list itself, as 'text' or as 'base64'."
+        )
     asked = _Request.read({"text": request} if isinstance(request, str) else given(request))
     content = asked.base64 if asked.text is None else asked.text
     if content is None or (asked.text is not None and asked.base64 is not None):

@@ -276,6 +276,8 @@ class _Judge:
             if self._progress:
                 self._progress(self._done, self._total)
         order = sorted(rows.values(), key=_merit, reverse=True)
+        if self._asked.unit and self._asked.top:
+            order = _without_repeats(order)
         return [
             row | {"rank": rank}
             for melee in self._asked.phases
@@ -304,6 +306,15 @@ class _Judge:
             ],
             "ignored": list(dict.fromkeys(ignored)),
         }
+
+
+def _without_repeats(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Of options that cost the same and make the same attacks, the one that changes least."""
+    plainest: dict[object, dict[str, Any]] = {}
+    for row in sorted(rows, key=lambda row: (row["option"] != DEFAULT, len(row["option"]))):
+        used = tuple(frozenset(cell["weapons"]) for cell in row["cells"])
+        plainest.setdefault((row["melee"], row["points"], _merit(row), used), row)
+    return [row for row in rows if any(row is each for each in plainest.values())]
 
 
 def _merit(row: Mapping[str, Any]) -> tuple[float, float]:

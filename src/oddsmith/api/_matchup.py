@@ -171,14 +171,11 @@ def _by_name(catalogue: Catalogue, asked: _Request, side: str, scope: Scope) -> 
 
 
 def _from_army(catalogue: Catalogue, army: object, text: str, side: str, scope: Scope) -> Selection:
-    """A unit of a list, given as its text, as a request to `api.army` or as its answer."""
+    """A unit of a list, given as its text or as a request to `api.army`."""
     from oddsmith.api._army import army_from
-    from oddsmith.api._army_answer import army_again
     from oddsmith.datasheets.armies import pick
 
     try:
-        if isinstance(army, Mapping) and "units" in army:
-            return pick(army_again(army, catalogue), text)
         return pick(army_from(army, catalogue, scope._replace(faction="")), text)
     except InputError as error:
         raise values.within(f"{side}_army", error) from None

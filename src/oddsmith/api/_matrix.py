@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from oddsmith import values
 from oddsmith.api._army import army_from
-from oddsmith.api._army_answer import army_again
 from oddsmith.api._fights import Fielded, Outcome, Progress, Range, Terms, notes_on, panel_targets
 from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import armies, lookup
@@ -86,7 +85,7 @@ def matrix(
 ) -> dict[str, Any]:
     """Every unit of `army` against every unit of `enemy` and back, shooting and in melee.
 
-    A list is its text, a request to `api.army` or its answer; no path is ever opened. Without
+    A list is its text or a request to `api.army`; no path is ever opened. Without
     an `enemy`, the targets are those of `panel`, or the standard ones. The other keys are
     `phase`, `with`, `without`, `situation`, `ruleset`, `order`, `goal`, `edition`, `source` and
     `good`, the percentage of a unit's wounds that a good answer takes.
@@ -190,10 +189,7 @@ def _sides(asked: _Request, catalogue: Catalogue) -> dict[str, _Side]:
 def _side(key: str, asked: _Request, catalogue: Catalogue) -> _Side:
     listed, scope = getattr(asked, key), lookup.read_scope("", asked.edition, asked.source)
     try:
-        if isinstance(listed, Mapping) and "units" in listed:
-            army = army_again(listed, catalogue)
-        else:
-            army = army_from(listed, catalogue, scope)
+        army = army_from(listed, catalogue, scope)
         fighters = armies.fighting_units(army)
         if len(fighters) > MAX_UNITS:
             raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
@@ -229,10 +225,22 @@ def _notes(sides: Mapping[str, _Side], asked: _Request) -> list[str]:
         for part in unit.mustered.parts
         for reason in part.sheet.incomplete
     ]
+    notes += [
+        f"{side.name} attaches no leader, so each fights alone. In a text list, a line "
+        "'Leading UNIT' under a leader attaches it."
+        for side in sides.values()
+        if side.army and _has_only_loose_leaders(side.army)
+    ]
     if len({army.edition for army in lists}) > 1 and not asked.ruleset:
         notes.append("The lists are of different editions. Each attack follows the attacker's.")
     notes += notes_on(unit for side in sides.values() for unit in side.units)
     return list(dict.fromkeys(notes))
+
+
+def _has_only_loose_leaders(army: armies.Army) -> bool:
+    sheets = [unit.datasheet for unit in army.units if unit.datasheet]
+    could = any(lookup.leads(one, other) for one in sheets if one.leads for other in sheets)
+    return could and not any(unit.attached_to for unit in army.units)
 
 
 def _columns(

@@ -22,7 +22,7 @@ th, td { padding: .25rem .5rem; font-weight: normal; }
 .grid td { text-align: center; border: 1px solid #fff; min-width: 2.2rem; }
 .grid thead th { vertical-align: bottom; line-height: 1.15; }
 .grid thead div { writing-mode: vertical-rl; rotate: 180deg; max-height: 11rem; margin: auto;
-  text-align: left; }
+  text-align: left; text-orientation: sideways; }
 .grid th[scope=row] { text-align: right; min-width: 9rem; max-width: 22rem; }
 .grid .count { color: #4a535c; }
 .grid td span { display: none; margin: -.25rem -.5rem; padding: .4rem .3rem; }

@@ -84,7 +84,7 @@ def _show(answer: Data, full: bool) -> None:
     output.paragraph(
         f"Damage is {worth} times {_SHARES[answer['by']]}"
         + ", averaged over the targets, whose numbered columns show that share" * (len(targets) > 1)
-        + ". 'Per 100' is the damage for each 100 points spent. 'Left' counts the attacker's "
+        + ". 'Per 100' is the damage for each 100 points spent. 'Gaps' counts the attacker's "
         "rules that are left out. Wargear options are tried one at a time, each as often as "
         "allowed."
     )
@@ -119,7 +119,7 @@ def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
         ]
         for row in rows
     ]
-    output.table([*header, "Left"], lines, left=range(1, len(words) + 1))
+    output.table([*header, "Gaps"], lines, left=range(1, len(words) + 1))
 
 
 def _words(kind: str, row: Data, factions: bool) -> list[str]:

@@ -26,7 +26,7 @@ _WRITERS: dict[str, Callable[[Data], bytes]] = {
     ".xlsx": matrix_sheets.as_xlsx,
     ".html": lambda answer: matrix_page.page(answer).encode("utf-8", "replace"),
 }
-_CELL, _NAME, _COUNT = 5, 34, "Left"
+_CELL, _NAME, _COUNT = 5, 34, "Gaps"
 
 
 def _print_panel(asked: bool) -> None:

@@ -9,7 +9,8 @@ from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.datasheets.equip import Figure, Part, arm, equip, items_named
 from oddsmith.datasheets.lookup import counted, leads, stem
 from oddsmith.datasheets.records import MAX_MODELS, Wargear
-from oddsmith.datasheets.switches import Abilities, Grant, Switches, summary
+from oddsmith.datasheets.switches import Abilities, Grant, Switches
+from oddsmith.datasheets.wording import summary
 from oddsmith.errors import InputError, shown, suggest
 from oddsmith.warhammer.conditions import keyword_key
 from oddsmith.warhammer.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect

@@ -10,12 +10,10 @@ from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.equip import Figure, Part
 from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import Ability, Rule
+from oddsmith.datasheets.relevance import may_matter
+from oddsmith.datasheets.wording import summary
 from oddsmith.errors import InputError, nearest, shown
 from oddsmith.warhammer.conditions import keyword_key
-from oddsmith.warhammer.effects import CHANGES
-
-_JOINING = {"Leader", "Support"}
-"""Abilities that are applied by attaching the unit."""
 
 
 class Switches(NamedTuple):
@@ -59,31 +57,6 @@ def has_keywords(own: Iterable[str], phrase: str) -> bool:
 @lru_cache(maxsize=4096)
 def _words(keyword: str) -> tuple[str, ...]:
     return tuple(word.removesuffix("s") for word in keyword_key(keyword).split())
-
-
-def summary(rule: Rule) -> str:
-    """What a rule does, in a few words.
-
-    >>> summary(Rule(side="attack", effect={"when": "melee", "reroll_hits": "ones"}))
-    'reroll hits ones [melee]'
-    """
-    changes = {name: v for name, v in rule.effect.to_data().items() if name in CHANGES}
-    changes |= {name: v for name in ("extra_wounds", "set_wounds") if (v := getattr(rule, name))}
-    said = []
-    for name, value in changes.items():
-        label = name.replace("_", " ").replace("fnp", "Feel No Pain").replace(" ap", " AP")
-        if name == "keywords":
-            said += value
-        elif name.endswith("_modifier"):
-            sign = "" if str(value).startswith("-") else "+"
-            said.append(f"{sign}{value} {label.removesuffix(' modifier')}")
-        elif name.startswith(("fnp", "invuln", "armour", "critical_hit", "critical_wound")):
-            said.append(f"{label} {value}+")
-        else:
-            value = "/".join(value) if isinstance(value, list) else value
-            said.append(label if value is True else f"{label} {value}")
-    when = [phrase for phrase in (*rule.effect.when, rule.weapon) if phrase]
-    return ", ".join(said) + (f" [{', '.join(map(str, when))}]" if when else "")
 
 
 def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
@@ -216,20 +189,33 @@ class Abilities:
             if not (asked or self._held(part, ability)) or switch_key(ability.name) in self._off:
                 continue
             if ability.not_modelled and (asked or ability.side in ("both", side)):
-                lines.append(f"{name}: {ability.name} ({ability.not_modelled})")
-            elif not (ability.rules or ability.not_modelled or ability.name in _JOINING):
+                # A detachment's rule is the whole army's, and one line serves for all its units.
+                owner = "" if ability.kind == "detachment" else f"{name}: "
+                lines.append(f"{owner}{ability.name} ({ability.not_modelled})")
+            elif _unaccounted(part, ability):
                 idle.setdefault(name, []).append(ability.name)
         known = set(map(switch_key, self.names()))
         for part in self._parts:
+            chosen = {name: f"{part.sheet.name}: {name}" for name in part.selection.enhancements}
+            chosen |= {name: name for name in part.selection.detachments}
             lines += [
-                f"{part.sheet.name}: {name} (not in the data)"
-                for name in (*part.selection.enhancements, *part.selection.detachments)
+                f"{label} (not in the data)"
+                for name, label in chosen.items()
                 if switch_key(name) not in known
             ]
         return lines + [
             f"{name}: {', '.join(names)} (no effect on an attack is recorded)"
             for name, names in idle.items()
         ]
+
+
+def _unaccounted(part: Part, ability: Ability) -> bool:
+    """Whether the data says nothing of what it does to an attack, though it may do something."""
+    if ability.rules or ability.not_modelled:
+        return False
+    if ability.name == "Damaged" and any(model.damaged_at for model in part.sheet.models):
+        return False  # The ruleset applies it.
+    return may_matter(ability.name, ability.text)
 
 
 def _keywords(part: Part) -> list[str]:
@@ -258,16 +244,15 @@ def _reached(part: Part, ability: Ability, rule: Rule, held: bool) -> list[Figur
 
 
 def _lines(grants: Iterable[Grant]) -> list[str]:
-    found: dict[str, dict[str, list[str]]] = {}
+    found: dict[str, dict[str, list[Rule]]] = {}
     for grant in grants:
         kind = "" if grant.ability.kind in {"core", "unit"} else f" ({grant.ability.kind})"
-        said = found.setdefault(grant.name + kind, {}).setdefault(grant.assumes, [])
-        said.append(summary(grant.rule))
+        found.setdefault(grant.name + kind, {}).setdefault(grant.assumes, []).append(grant.rule)
     return [
         f"{name}: "
         + "; ".join(
-            ", ".join(dict.fromkeys(said)) + (f" ({assumes})" if assumes else "")
-            for assumes, said in cases.items()
+            summary(*rules) + (f" ({assumes})" if assumes else "")
+            for assumes, rules in cases.items()
         )
         for name, cases in found.items()
     ]

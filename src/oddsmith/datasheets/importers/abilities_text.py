@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from oddsmith.datasheets import wording
 from oddsmith.datasheets.importers.markup import BULLET, plain
 from oddsmith.datasheets.importers.phrases import AFFECTS_ODDS, Fields
 from oddsmith.datasheets.importers.sentences import (
@@ -266,11 +267,6 @@ def _condition(found: Found) -> str:
     return "; ".join(each[:1].lower() + each[1:] for each in telling)
 
 
-def _summary(found: Found) -> str:
-    field, value = next(iter(found.fields.items()))
-    return ", ".join(value).title() if field == "keywords" else field.replace("_", " ")
-
-
 def _side(text: str) -> str:
     lower = text.lower()
     defence = re.search(
@@ -316,7 +312,7 @@ class Interpreter:
             if condition and (option, condition) not in options:
                 title = option
                 if title in options.values():
-                    title = f"{title} {_summary(found)}".strip()
+                    title = f"{title} {wording.changes([_rule(found)])}".strip()
                 if title in options.values():
                     title = f"{title} {len(options)}"
                 options[option, condition] = title

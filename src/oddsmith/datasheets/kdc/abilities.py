@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from wh40kdc import describe_ability, describe_condition
 
 from oddsmith import reading
+from oddsmith.datasheets import wording
 from oddsmith.datasheets.kdc.changes import Change, NotModelled, changes
 from oddsmith.datasheets.kdc.review import reviewed
 from oddsmith.datasheets.records import Ability, Rule
-from oddsmith.datasheets.switches import has_keywords, summary
+from oddsmith.datasheets.switches import has_keywords
 from oddsmith.errors import InputError
 from oddsmith.warhammer.effects import Effect
 
@@ -272,8 +273,8 @@ def _with_options(found: list[tuple[Rule, _Path]]) -> list[Rule]:
     rules = []
     for rule, path in found:
         if path.option is not None:
-            branch = (summary(r).partition(" [")[0] for r, p in found if p.branch == path.branch)
-            rule = rule.replace(option=path.option or " and ".join(dict.fromkeys(branch)))
+            branch = (each for each, its in found if its.branch == path.branch)
+            rule = rule.replace(option=path.option or wording.changes(branch))
         if rule not in rules:
             rules.append(rule)
     return rules

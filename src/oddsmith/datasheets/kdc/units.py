@@ -310,6 +310,10 @@ class _Unit:
             kind = {"core": "core", "faction": "army"}.get(raw["ability_type"], "unit")
             ability = self.bundle.reader.ability(raw, "wargear" if item else kind, leader=leader)
             abilities.append(ability.replace(wargear=item) if item else ability)
+        if all(each.kind in {"core", "army"} for each in abilities):
+            self.guesses.append(
+                "the data has no ability of its own, so check the printed datasheet"
+            )
         saves = [
             Rule(side="defence", scope="model", model=row["name"], effect=Effect.read(effect))
             for row in rows
