@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from oddsmith import reading, values
 from oddsmith.api._matchup import Names, given
 from oddsmith.datasheets import lookup, query
+from oddsmith.datasheets.garbage import without_collection
 from oddsmith.datasheets.store import Store, store_path
 from oddsmith.datasheets.sweeps import chunks, grid, ledger, running, workers
 from oddsmith.datasheets.sweeps.corpus import Filter, edition_of, read_corpus
@@ -93,9 +94,10 @@ def sweep(
         if not (scope.faction or any(wanted[1:]) or asked.scheduler) and len(store.entries()) > 500:
             # They start up while the datasheets are read.
             crew = stack.enter_context(workers.local(asked.workers or workers.cores()))
-        basis = ledger.bases(store)
-        corpus = read_corpus(store, wanted, base)
-        ledger.enrol(store, corpus, basis, points)
+        with without_collection():
+            basis = ledger.bases(store)
+            corpus = read_corpus(store, wanted, base)
+            ledger.enrol(store, corpus, basis, points)
         if todo := running.plan(store, corpus, points, asked.chunk_size):
             crew = crew or stack.enter_context(_workers(asked, todo))
             running.run(store, corpus, todo, crew, progress)

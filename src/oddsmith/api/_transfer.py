@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from oddsmith import values
 from oddsmith.api._matchup import Names, given
 from oddsmith.datasheets import fetch, lookup
-from oddsmith.datasheets.importers import read_files, read_source, user, without_collection
+from oddsmith.datasheets.garbage import without_collection
+from oddsmith.datasheets.importers import read_files, read_source, user
 from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
 from oddsmith.datasheets.store import Store, open_catalogue
 from oddsmith.errors import InputError, shown

@@ -1,19 +1,19 @@
 """Importers, which translate a source's files into datasheets and store nothing."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
 
 from oddsmith import files
 from oddsmith.datasheets import archives
+from oddsmith.datasheets.garbage import without_collection
 from oddsmith.datasheets.importers import bsdata, user, wahapedia
 from oddsmith.datasheets.importers.bsdata_files import Node, read_catalogue
 from oddsmith.datasheets.records import Imported
 from oddsmith.errors import InputError
 
-__all__ = ["read_files", "read_source", "without_collection"]
+__all__ = ["read_files", "read_source"]
 
 _CATALOGUES = (".cat", ".gst")
 _ZIPPED_CATALOGUES = (".catz", ".gstz")
@@ -110,15 +110,3 @@ def _unpacked(named: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
             pending += [(f"{name}/{m}", data, depth + 1) for m, data in reversed(members.items())]
         else:
             yield name, raw
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """Pause the garbage collector, which would search millions of new objects in vain."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

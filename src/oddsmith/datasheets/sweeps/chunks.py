@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.datasheets.garbage import without_collection
 from oddsmith.datasheets.sweeps.digests import engine_version
 from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import InputError
@@ -52,26 +53,25 @@ def compute(task: Task) -> Outcomes:
             f"a worker has oddsmith {engine_version()}, and this is {task.engine}. Install the "
             "same version everywhere, and restart the workers."
         )
-    collecting = gc.isenabled()
-    gc.disable()  # the engine makes many small objects and no garbage to speak of
     try:
-        kept = vars(_latest)
-        if kept.get("units_text") != task.units:
-            kept.clear()
-            kept.update(units=list(map(Unit.read, json.loads(task.units))), units_text=task.units)
-        if kept.get("setting") != task.setting:
-            products = Products(Setting.read(json.loads(task.setting)), kept["units"])
-            kept.update(products=products, setting=task.setting)
-        outcomes: Outcomes = kept["products"].outcomes(
-            list(map(Weapon.read, json.loads(task.weapons)))
-        )
-        return outcomes
+        with without_collection():
+            return _products(task).outcomes(list(map(Weapon.read, json.loads(task.weapons))))
     except BaseException:
         forget()
         raise
-    finally:
-        if collecting:
-            gc.enable()
+
+
+def _products(task: Task) -> Products:
+    kept = vars(_latest)
+    if (kept.get("setting"), kept.get("units_text")) != (task.setting, task.units):
+        if kept.pop("products", None):
+            gc.collect()  # the last setting's tables are the only garbage to speak of
+        if kept.get("units_text") != task.units:
+            kept.update(units=list(map(Unit.read, json.loads(task.units))), units_text=task.units)
+        setting = Setting.read(json.loads(task.setting))
+        kept.update(products=Products(setting, kept["units"]), setting=task.setting)
+    products: Products = kept["products"]
+    return products
 
 
 def forget() -> None:

@@ -153,8 +153,12 @@ def _done(connection: Connection, setting: int, weapons: Array, units: Array) ->
         f"SELECT weapons, units FROM sweep_chunks WHERE setting = {setting}"
     )
     for own_weapons, own_units in chunks.fetchall():
-        held[np.isin(weapons, own_weapons)] |= np.isin(units, own_units)
+        held[_among(weapons, own_weapons)] |= _among(units, own_units)
     return held
+
+
+def _among(digests: Array, others: list[int]) -> Array:
+    return np.isin(digests, others, assume_unique=True)
 
 
 def save(store: Store, setting: int, weapons: Array, units: Array, outcomes: Outcomes) -> None:

@@ -1,5 +1,6 @@
 """Where chunks are computed: in this process, on every core, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -85,6 +86,7 @@ def _serve(lifeline: Connection) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()  # `chunks` collects when there is something to find
     threading.Thread(target=watch, daemon=True).start()
     import_module("oddsmith.datasheets.sweeps.chunks")
 
