@@ -130,15 +130,16 @@ DOOM = """
 import os, signal
 from oddsmith.datasheets.sweeps import chunks
 
-compute, calls = chunks.compute, []
+def dask_setup(worker):
+    compute, calls = chunks.compute, []
 
-def doomed(task):
-    calls.append(compute(task))
-    if len(calls) > 1:
-        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-    return calls[0]
+    def doomed(task):
+        calls.append(compute(task))
+        if len(calls) > 1:
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        return calls[0]
 
-chunks.compute = doomed
+    chunks.compute = doomed
 """
 
 
