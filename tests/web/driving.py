@@ -36,7 +36,7 @@ class Visitor:
     def open(self, name, **state):
         """A page as it starts, or with some of its state given in the link."""
         packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(state).encode())).decode()
-        self.follow(f"{self.url}#/{name}/{packed}")
+        self.follow(f"{self.url}#/{name}/1/{packed}")
 
     def follow(self, link):
         old = self.page.wait_for_selector(".page")
@@ -65,6 +65,15 @@ class Visitor:
 
     def press(self, name, card=None):
         (self.card(card) if card else self.page).get_by_role("button", name=name).first.click()
+
+    def find(self, **names):
+        """Choose the `attacker`'s or the `target`'s datasheet, by keyboard."""
+        for role, name in names.items():
+            self.field(f"Find the {role}").focus()
+            self.page.keyboard.type(name)
+            self.page.keyboard.press("Enter")
+            self.page.locator(f".{role} .sheet").wait_for()
+            self.settle()
 
     def unfold(self, title):
         """Open a folded section, and return it."""

@@ -63,7 +63,7 @@ def test_switches_and_rulesets(fight):
     fight.field("+1 to hit").check()
     fight.says(at_least(2, 4, 5 / 6 * 1 / 2 * 1 / 3))
     fight.unfold("Edit the ruleset")
-    fight.fill({"Hit: always fails": 3})
+    fight.fill({"Hit: always fails up to": 3})
     fight.says(at_least(2, 4, 1 / 2 * 1 / 2 * 1 / 3))
 
 
@@ -86,13 +86,6 @@ def test_a_link_holds_the_fight_and_a_name_stays_text(fight):
     fight.says(f"{at_least(2, 4, 1 / 3)} chance to destroy {SCRIPT}")
     shows(fight.unfold("Die by die"), SCRIPT)
     assert fight.page.locator("main script, main img").count() == 0
-
-
-@pytest.mark.parametrize("packed", ["cut-short", "eJyrVirOTEktVrIyrgUAF20Dwg"])
-def test_a_damaged_link_says_so(visitor, packed):
-    visitor.follow(f"{visitor.url}#/40k/{packed}")
-    shows(visitor.page.locator("#notice"), "This link is damaged")
-    visitor.says("chance to destroy Veterans")
 
 
 def test_pin(fight):
@@ -132,7 +125,7 @@ def test_advice(visitor):
     shows(visitor.unfold("What if"), f"+1 AP +{1 / 18:.2f}")
     shows(
         visitor.unfold("Attacker's plan"),
-        f"The obvious play is the best: models slain {1 / 18:.3f}",
+        f"The obvious play is the best: {1 / 18:.3f} models slain",
     )
     visitor.field("Defender's order").select_option("Bare first")
     shows(visitor.card("From attacks"), "Models slain 0.33")
@@ -162,11 +155,7 @@ def test_datasheets_by_keyboard(visitor, catalogue):
         return answer
 
     visitor.open("40k")
-    for role, name in (("attacker", "10 hellblaster"), ("target", "boyz")):
-        visitor.field(f"Find the {role}").focus()
-        visitor.page.keyboard.type(name)
-        visitor.page.keyboard.press("Enter")
-        visitor.page.locator(f".{role} .sheet").wait_for()
+    visitor.find(attacker="10 hellblaster", target="boyz")
     answer = expect("10 Hellblaster Squad", "Boyz")
     shows(visitor.card("Rules: 11e"), answer["ignored"][0])
     visitor.card("Target").get_by_label("Size").fill("20")
@@ -182,6 +171,113 @@ def test_datasheets_by_keyboard(visitor, catalogue):
     visitor.unfold("Wargear: Hellblaster")
     visitor.fill({"Plasma Incinerator": 4})
     shows(visitor.card("From attacks"), f"Attacks {4 * 2 + 6}.00")
+
+
+@pytest.fixture
+def agrees(visitor, catalogue, capsys):
+    """Checks the page against what `oddsmith attack` prints for these arguments."""
+
+    def check(*arguments):
+        capsys.readouterr()
+        assert cli.run(["attack", *arguments, "--json", "--db", str(catalogue.path)]) == 0
+        answer = json.loads(capsys.readouterr().out)
+        visitor.settle()
+        means = (answer[key]["mean"] for key in ("wounds_lost", "models_slain"))
+        shows(visitor.card("From attacks"), "Wounds lost {:.2f} Models slain {:.2f}".format(*means))
+        return answer["hits"]["mean"]
+
+    return check
+
+
+def test_leaders_switches_melee_and_swap_agree_with_the_command_line(visitor, agrees):
+    visitor.open("40k")
+    visitor.find(attacker="10 intercessor squad", target="20 boyz")
+    visitor.page.get_by_role("switch", name="Oath of Moment").check()
+    visitor.settle()
+    visitor.field("Leader", "Attacker").select_option("Captain")
+    marines, oath = "10 Intercessor Squad + Captain", ("--with", "Oath of Moment")
+    agrees(marines, "20 Boyz", *oath)
+    visitor.field("Fighting").check()
+    agrees(marines, "20 Boyz", "--melee", *oath)
+    visitor.press("Swap sides")
+    agrees("20 Boyz", marines, "--melee")
+    visitor.field("Leader", "Target").select_option("None")
+    agrees("20 Boyz", "10 Intercessor Squad", "--melee")
+
+
+def test_each_part_of_an_ability_has_its_own_switch(visitor, agrees):
+    visitor.open("40k")
+    visitor.find(attacker="crisis fireknife", target="20 boyz")
+    names = "Crisis Fireknife Battlesuits", "20 Boyz"
+    switches = visitor.page.get_by_role("switch", name="Fireknife")
+    always, sometimes = switches.first, switches.last
+    usual = agrees(*names)
+    assert (always.is_checked(), sometimes.is_checked()) == (True, False)
+    sometimes.check()
+    assert agrees(*names, "--with", "Fireknife") > usual
+    for _ in range(2):
+        always.uncheck()
+        assert agrees(*names, "--without", "Fireknife") < usual
+        assert (always.is_checked(), sometimes.is_checked()) == (False, False)
+        always.check()
+        agrees(*names)
+
+
+def test_arrow_keys_pass_through_the_leaders(served):
+    served.open("40k")
+    served.find(attacker="intercessor squad")
+    second = served.field("Leader").locator("option").nth(2).inner_text()
+    served.field("Leader").focus()
+    for _ in range(2):
+        served.page.keyboard.press("ArrowDown")
+        served.settle()
+    assert served.field("Leader").input_value() == second
+    assert served.field("Leader 2").input_value() == "None"
+
+
+def test_the_keyboard_keeps_its_place_when_its_button_goes(served):
+    served.open("40k")
+    for name in ("Remove group", "Remove weapon", "Pin to compare", "Unpin"):
+        served.page.get_by_role("button", name=name).last.press("Enter")
+        served.settle()
+        assert served.page.locator("main :focus").count() == 1
+
+
+def test_a_wrong_size_follows_its_unit_in_a_swap(served):
+    served.open("40k")
+    served.find(attacker="boyz", target="intercessor squad")
+    for typed in ("0", "x"):
+        served.card("Target").get_by_label("Size").fill(typed)
+        shows(served.page.get_by_role("alert"), f"'{typed}' is not a whole number")
+    served.press("Swap sides")
+    assert served.card("Attacker").locator("[aria-invalid]").input_value() == "x"
+
+
+def test_an_order_and_a_goal_go_with_their_groups(served):
+    served.open("40k")
+    served.field("Defender's order").select_option("Armour first")
+    served.field("Both play for").select_option("Keeping Shields alive")
+    served.press("Clear", "Target")
+    served.says("chance to destroy the target")
+    assert served.field("Defender's order").input_value() == "Best"
+
+
+def test_a_unit_with_no_weapon_says_so(fight):
+    fight.field("Fighting").check()
+    shows(fight.page.locator(".lead"), "Red has no melee weapons here. Choose Shooting")
+
+
+def test_every_choice_in_the_rulesets_menus_is_answered(served):
+    served.open("40k", sides=[RED, BLUE])
+    menus = served.unfold("Edit the ruleset").locator("select")
+    assert menus.count() == 8
+    served.field("Saves are resolved").select_option("As rolled")
+    for menu in menus.all():
+        first = menu.input_value()
+        for option in [*menu.locator("option").all_inner_texts(), first]:
+            menu.select_option(option)
+            served.settle()
+            served.says(at_least(2, 4, 1 / 6))
 
 
 def test_a_slow_answer_never_replaces_a_newer_one(served):

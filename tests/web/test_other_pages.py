@@ -15,6 +15,14 @@ DROP = """(card, text) => {
     dataTransfer.items.add(new File([units], "utf-16.txt"));
     card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+OPEN_ALL = "document.querySelectorAll('details').forEach((each) => (each.open = true))"
+WATCH_FOCUS = """() => {
+    const controls = document.querySelectorAll(":is(a, button, input, select, textarea, summary)");
+    const skipped = ":disabled, [type=radio]:not(:checked), .brand, .glance";
+    window.unreached = new Set([...controls].filter((each) => !each.matches(skipped)));
+    document.addEventListener("focusin", (event) => unreached.delete(event.target));
+    return unreached.size;
+}"""
 UNLABELLED = """() => [...document.querySelectorAll("input, select, textarea")]
     .filter((each) => !each.labels[0]?.textContent && !each.ariaLabel).map((e) => e.outerHTML)"""
 
@@ -41,6 +49,29 @@ def test_one_list_meets_standard_targets(visitor):
     visitor.says(f"{chance} chance to destroy")
 
 
+def test_a_list_of_another_edition_can_be_read_as_this_one(visitor):
+    visitor.open("armies")
+    visitor.fill({"Your list, as text": f"{MARINES}\nExported with App Version: v1.30.0 (1)\n"})
+    shows(visitor.card("Your list"), "set its edition to 11e")
+    visitor.field("Edition", "Your list").select_option("Read it as 11e")
+    visitor.page.locator(".heat button").first.click()
+    shows(visitor.card("Attacker"), "Wargear: Intercessor Squad")
+
+
+def test_arrow_keys_move_about_a_heat_map(served):
+    served.open("risk")
+    served.unfold("The table").get_by_role("button", name="2 against 1:").first.focus()
+    for key in ("ArrowUp", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
+        served.page.keyboard.press(key)
+    served.says("20.6%")
+
+
+def test_a_panel_that_cannot_answer_blames_no_field(served):
+    served.open("risk", territories=[{"armies": 1}, {"armies": 1}])
+    shows(served.unfold("The flow"), "for one territory")
+    assert served.page.locator("[aria-invalid]").count() == 0
+
+
 def test_risk(visitor):
     visitor.open("risk")
     visitor.says("56.8%")
@@ -48,7 +79,7 @@ def test_risk(visitor):
     visitor.says(f"{15 / 36:.1%}")
     shows(visitor.card("Defenders left"), f"1 {21 / 36:.1%}")
     shows(visitor.unfold("Armies needed"), "It takes 4 armies: 91.6%")
-    shows(visitor.unfold("as a chain"), "Attackers left")
+    shows(visitor.unfold("The flow"), "Attackers left")
     assert visitor.page.locator("svg .link").count() == 2
     shows(visitor.unfold("Simulation"), f"the exact {15 / 36:.1%}")
     last = visitor.page.get_by_role("row", name="30,000").inner_text().split()[1]
@@ -70,12 +101,15 @@ def test_a_risk_chain(visitor):
 
 def test_underworlds(visitor):
     visitor.open("underworlds")
-    visitor.says(f"{707 / 1296:.1%} chance that 3 swords hits 1 shield")
+    visitor.says(f"{707 / 1296:.1%} chance to hit with 3 swords against 1 shield")
     visitor.fill({"Wounds left": 2, "Times attacked": 2})
     shows(visitor.card("Taking it out"), f"After attack 2 {(707 / 1296) ** 2:.1%}")
     visitor.unfold("The table")
     visitor.press("1 swords against 1 dodge")
     visitor.says(f"{1 / 6 * 5 / 6 + 1 / 6 * 4 / 6:.1%}")
+    visitor.field("Attack symbol").select_option("Focus")
+    visitor.fill({"Attack dice": 2})
+    shows(visitor.card("One attack"), f"Backlash {1 / 36:.1%}")
 
 
 def test_dice(visitor):
@@ -87,6 +121,8 @@ def test_dice(visitor):
     visitor.page.locator("[aria-invalid]").wait_for()
     visitor.field("Symbols").check()
     shows(visitor.card("Crit"), f"0 {125 / 216:.1%}")
+    visitor.press("Add dice", "Against")
+    visitor.says(f"{2 / 3 * 19 / 27 + 1 / 3 * 7 / 27:.1%} chance to win")
 
 
 @pytest.mark.parametrize("name", ["40k", "armies", "risk", "underworlds", "dice"])
@@ -94,11 +130,22 @@ def test_each_page_is_labelled_and_fits_a_phone(served, name):
     page = served.page
     page.set_viewport_size({"width": 390, "height": 800})
     served.open(name)
-    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    page.evaluate(OPEN_ALL)
     served.settle()
     assert page.evaluate(UNLABELLED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.set_viewport_size({"width": 1280, "height": 720})
+
+
+@pytest.mark.parametrize("name", ["40k", "armies", "risk", "underworlds", "dice"])
+def test_tab_reaches_every_control(served, name):
+    served.open(name)
+    served.page.evaluate(OPEN_ALL)
+    served.settle()
+    served.page.locator(".brand").focus()
+    for _ in range(served.page.evaluate(WATCH_FOCUS) + 20):
+        served.page.keyboard.press("Tab")
+    assert served.page.evaluate("[...unreached].map((each) => each.outerHTML)") == []
 
 
 def test_the_footer(visitor):

@@ -88,6 +88,12 @@ def test_each_example_is_answered(name, catalogue):
 
 
 @pytest.mark.slow
+def test_a_switch_that_the_unit_no_longer_has_leaves_the_pick(catalogue):
+    pick = {"key": "Intercessor Squad", "on": ["Oath of Moment", "A former leader's"]}
+    assert ask("page/unit", {"pick": pick}, catalogue)[1]["pick"]["on"] == ["Oath of Moment"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("ruleset", ["11e", "10e"])
 @pytest.mark.parametrize("phase", ["shooting", "fighting"])
 def test_the_pages_sides_fight_as_the_command_lines_do(catalogue, phase, ruleset):

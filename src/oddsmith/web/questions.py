@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from oddsmith import __version__, api, values
 from oddsmith.api._attack import read_scenario
 from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.datasheets.lookup import MAX_LEADERS
 from oddsmith.errors import InputError, shown
 from oddsmith.risk import VARIANTS
 from oddsmith.values import Value
@@ -86,6 +87,7 @@ def choices(request: object, catalogue: Catalogue) -> dict[str, Any]:
         "ruleset": DEFAULT,
         "rulesets": {name: _fields(load_ruleset(name)) for name in SHIPPED},
         "orders": HEURISTICS,
+        "most_leaders": MAX_LEADERS,
         "buffs": values.to_data({side: buffs()[side] for side in ("attacker", "defender")}),
         "risk_variants": {name: variant.summary for name, variant in VARIANTS.items()},
         "sources": [dict(origin) for origin in catalogue.origins()],

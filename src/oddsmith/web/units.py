@@ -14,7 +14,8 @@ from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
 from oddsmith.datasheets.equip import Part
 from oddsmith.datasheets.muster import Mustered, muster
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
-from oddsmith.datasheets.switches import Switches, bears_on, check_switches, summary
+from oddsmith.datasheets.switches import Abilities, Grant, Switches, bears_on
+from oddsmith.datasheets.wording import summary
 from oddsmith.errors import InputError
 from oddsmith.values import Value
 from oddsmith.warhammer.fields import Measure, Text, Words
@@ -58,7 +59,8 @@ class _Request(Value):
 def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
     """The `numbers` and the `options` of a `pick` of datasheets, or of an `army`'s unit by `name`.
 
-    The answer's `pick` makes the same unit again. It is null if a list brought its own profiles.
+    The answer's `pick` makes the same unit again. It is null if a list brought its own profiles,
+    and drops any switch that went with a former leader or detachment.
     """
     asked = _Request.read(request)
     if pick := asked.pick:
@@ -71,8 +73,14 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
         raise InputError("give a 'pick', or an 'army' and a 'name'.")
     switches = Switches(pick.on, pick.off) if pick else Switches()
     mustered = muster(catalogue, selection, switches)
-    check_switches(switches, [mustered.abilities])
-    answer = {"pick": pick, "numbers": _numbers(mustered), "options": _options(mustered)}
+    detachments = mustered.abilities.detachments
+    offered = detachments | {grant.name for grant in mustered.abilities.grants if grant.offered}
+    kept = Switches(*(tuple(name for name in names if name in offered) for names in switches))
+    if pick and kept != switches:
+        pick, mustered = pick.replace(**kept._asdict()), muster(catalogue, selection, kept)
+    untouched = Switches(tuple(name for name in kept.on if name in detachments))
+    options = _options(mustered, Abilities(catalogue, mustered.parts, untouched))
+    answer = {"pick": pick, "numbers": _numbers(mustered), "options": options}
     data: dict[str, Any] = values.to_data(answer)
     return data
 
@@ -130,23 +138,35 @@ def _lines(lines: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(line[:_LONGEST_LINE] for line in lines))
 
 
-def _options(unit: Mustered) -> dict[str, Any]:
-    switches: dict[tuple[str, str], dict[str, Any]] = {}
+def _options(unit: Mustered, untouched: Abilities) -> dict[str, Any]:
+    """An ability with a part that always holds and a part that may has a switch for each."""
+    usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
+    switches: dict[tuple[str, str, bool], list[Grant]] = {}
     for grant in unit.abilities.grants:
         if grant.on or grant.offered:
-            blank = {"name": grant.name, "side": grant.rule.side, "on": False, "does": []}
-            switch = switches.setdefault((grant.name, grant.rule.side), blank)
-            switch["on"] |= grant.on
-            for phase, melee in _PHASES.items():
-                switch[phase] = switch.get(phase) or bears_on(grant.rule, grant.rule.side, melee)
-            line = summary(grant.rule) + f" ({grant.assumes})" * bool(grant.assumes)
-            switch["does"] += [line] * (line not in switch["does"])
+            key = grant.name, grant.rule.side, (grant.name, grant.rule) in usual
+            switches.setdefault(key, []).append(grant)
     return {
         "points": unit.points,
         "members": [_member(part) for part in unit.parts],
-        "switches": list(switches.values()),
+        "switches": [_switch(*key, grants) for key, grants in switches.items()],
         "detachments": sorted(unit.abilities.detachments),
     }
+
+
+def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[str, Any]:
+    """One that is `usual` is on until the pick's `off` names it; any other, off until `on` does."""
+    does = [
+        summary(*(grant.rule for grant in grants if grant.assumes == case))
+        + f" ({case})" * bool(case)
+        for case in dict.fromkeys(grant.assumes for grant in grants)
+    ]
+    phases = {
+        phase: any(bears_on(grant.rule, side, melee) for grant in grants)
+        for phase, melee in _PHASES.items()
+    }
+    on = any(grant.on for grant in grants)
+    return {"name": name, "side": side, "on": on, "usual": usual, "does": does, **phases}
 
 
 def _member(part: Part) -> dict[str, Any]:

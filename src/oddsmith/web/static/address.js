@@ -1,6 +1,9 @@
-// A page's whole state in the address: #/PAGE/ and then its JSON, deflated, in URL-safe base64.
+// A page's whole state in the address: #/PAGE/FORMAT/ and its JSON, deflated, in URL-safe base64.
 
 import { notify } from "./dom.js";
+
+// Raise this when a state changes its shape or meaning, and have `stateIn` convert the older ones.
+const FORMAT = 1;
 
 const through = (data, stream) => new Response(new Blob([data]).stream().pipeThrough(stream));
 
@@ -12,10 +15,17 @@ export async function link(page, state) {
     JSON.stringify(state),
     new CompressionStream("deflate"),
   ).arrayBuffer();
-  return `#/${page}/${base64(packed).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return `#/${page}/${FORMAT}/${base64(packed).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
-export function unpack(text) {
+export const pageIn = (hash) => hash.split("/")[1];
+export const isNewer = (hash) => Number(hash.split("/")[2]) > FORMAT;
+
+/** The state that an address holds, if any. A damaged one is thrown. */
+export async function stateIn(hash) {
+  const [, , format, text] = hash.split("/");
+  if (!format) return undefined;
+  if (format !== String(FORMAT)) throw new Error(`No link has the format ${format}.`);
   const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) =>
     c.charCodeAt(0),
   );

@@ -5,6 +5,7 @@ import { fixed, h, note, percent, svg, table } from "./dom.js";
 const VISIBLE = 0.0005;
 const MOST_ROWS = 22;
 const MOST_LISTED = 400;
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** A bar filled to `share`, and its figure. `mark` is a second share to compare it with. */
 export const bar = (share, text, kind = "", mark) =>
@@ -137,6 +138,14 @@ export const figure = (title, size, ...children) =>
     svg("svg", { viewBox: `0 0 ${size.join(" ")}`, role: "img", "aria-label": title }, children),
   );
 
+/** A chance in whole per cent, never rounded to a certainty. */
+export function chanceCell(chance, open) {
+  const rounded = fixed(100 * chance, 0);
+  const exact = percent(chance) === `${rounded}%`;
+  const text = exact ? rounded : ({ 0: "<1", 100: ">99" }[rounded] ?? rounded);
+  return { share: chance, text, title: percent(chance), open };
+}
+
 /** A grid of buttons. `cell(row, column)` gives a `share` for the shade, a `text` and an `open`. */
 export function heatMap(corner, rows, columns, cell) {
   const draw = (r, c) => {
@@ -150,9 +159,21 @@ export function heatMap(corner, rows, columns, cell) {
     );
   };
   const heads = columns.map((name) => h("span", { title: name }, name));
-  return table(
+  const cells = rows.map((_, r) => columns.map((_, c) => draw(r, c)));
+  const map = table(
     [corner, ...heads],
-    rows.map((name, r) => [name, ...columns.map((_, c) => draw(r, c))]),
+    rows.map((name, r) => [name, ...cells[r]]),
     "heat",
   );
+  map.addEventListener("keydown", (event) => {
+    const [down, across] = ARROWS[event.key] ?? [];
+    let r = cells.findIndex((line) => line.includes(event.target));
+    if (down === undefined || r < 0) return;
+    event.preventDefault();
+    let c = cells[r].indexOf(event.target);
+    do [r, c] = [r + down, c + across];
+    while (cells[r]?.[c]?.disabled);
+    cells[r]?.[c]?.focus();
+  });
+  return map;
 }

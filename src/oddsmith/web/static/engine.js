@@ -14,9 +14,14 @@ export async function ask(route, request, signal) {
   );
   signal?.throwIfAborted();
   const answer = JSON.parse(text);
-  if (status !== 200) throw Object.assign(new Error(answer.error), answer);
-  return answer;
+  if (status === 200) return answer;
+  const problem = withoutFlags(answer.problem);
+  throw Object.assign(new Error(withoutFlags(answer.error)), { problem, field: answer.field });
 }
+
+/** Advice for the command line, as advice for the page. */
+export const withoutFlags = (text) =>
+  text.replace(/ \(--[\w-]+\)/g, "").replace(/add --edition (\w+)/g, "set its edition to $1");
 
 async function askServer(route, body, signal) {
   try {

@@ -1,6 +1,6 @@
 // Opens the page that the address names.
 
-import { unpack } from "./address.js";
+import { isNewer, pageIn, stateIn } from "./address.js";
 import { fill, h, notify } from "./dom.js";
 import { ask, inBrowser } from "./engine.js";
 import armies from "./forty/armies.js";
@@ -15,33 +15,35 @@ const main = document.querySelector("main");
 const visited = new Map();
 let page, choices;
 
-function drawTabs(current) {
-  const tab = ([name, game]) =>
-    h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, game.tab);
-  fill(document.querySelector("nav"), [...GAMES].map(tab));
-}
+const tabs = new Map(
+  [...GAMES].map(([name, game]) => [name, h("a", { href: `#/${name}` }, game.tab)]),
+);
+
+const fail = (message) => fill(main, h("p.problem", { role: "alert" }, message));
 
 async function open() {
   const hash = location.hash;
-  const [, asked, packed] = hash.split("/");
-  const name = GAMES.has(asked) ? asked : "40k";
+  const name = GAMES.has(pageIn(hash)) ? pageIn(hash) : "40k";
   const game = GAMES.get(name);
+  for (const [own, tab] of tabs) tab.ariaCurrent = own === name ? "page" : null;
+  document.title = `${game.title} · oddsmith`;
+  page?.close();
+  if (isNewer(hash))
+    return fail("This link was made by a newer oddsmith. Reload the page, or update oddsmith.");
   const show = (state) => {
-    page?.close();
+    const focused = main.contains(document.activeElement);
     page = new Page(name, game, { ...game.start(), ...state }, choices);
     fill(main, page.element);
     visited.set(name, page);
+    if (focused) main.focus({ preventScroll: true });
   };
   try {
-    const state = packed ? await unpack(packed) : visited.get(name)?.state;
-    if (hash !== location.hash) return;
-    show(state);
+    const state = (await stateIn(hash)) ?? visited.get(name)?.state;
+    if (hash === location.hash) show(state);
   } catch {
     notify("This link is damaged, so the page starts afresh.");
     show();
   }
-  drawTabs(name);
-  document.title = `${game.title} · oddsmith`;
 }
 
 function drawCredits() {
@@ -63,7 +65,7 @@ async function keepOffline() {
   fill(document.getElementById("offline"), "Ready to use offline.");
 }
 
-drawTabs();
+fill(document.querySelector("nav"), [...tabs.values()]);
 if (inBrowser)
   fill(
     main,
@@ -79,7 +81,7 @@ try {
   addEventListener("hashchange", open);
   await open();
 } catch (error) {
-  fill(main, h("p.problem", { role: "alert" }, error.message));
+  fail(error.message);
 }
 if (inBrowser)
   keepOffline().catch(() =>

@@ -3,13 +3,9 @@
 import { link } from "./address.js";
 import { capital, fill, h } from "./dom.js";
 import { ask } from "./engine.js";
+import { jumpTo, keepingFocus } from "./focus.js";
 
 const PAUSE = 120;
-
-// What is drawn again is found again by its `data-focus`, or else by its field's path.
-const find = (root, kind, id) => root.querySelector(`[data-${kind}="${CSS.escape(id)}"]`);
-const idOf = (element) => element.dataset.focus ?? element.dataset.field;
-const byId = (root, id) => find(root, "focus", id) ?? find(root, "field", id);
 
 /** `game` has a `title`, a `start()` state, a `form(page)` and `results(page)`. */
 export class Page {
@@ -27,7 +23,7 @@ export class Page {
     this.form = h("div.form", null, game.form(this));
     this.glance = h("button.glance", {
       type: "button",
-      onclick: () => this.results.scrollIntoView(),
+      onclick: () => jumpTo(this.results),
     });
     this.results = h("div.results", null, game.results(this));
     const title = h("h1", null, game.title);
@@ -70,15 +66,7 @@ export class Page {
   }
 
   redraw() {
-    const active = document.activeElement;
-    const id = this.form.contains(active) && idOf(active);
-    fill(this.form, this.game.form(this));
-    const again = id && byId(this.form, id);
-    if (again) again.focus({ preventScroll: true });
-    if (again && active.selectionStart != null) {
-      again.value = active.value;
-      again.setSelectionRange(active.selectionStart, active.selectionEnd);
-    }
+    keepingFocus(this.form, () => fill(this.form, this.game.form(this)));
     this.mark();
   }
 
@@ -115,7 +103,7 @@ export class Page {
   /** The field that an error's path names, or else the nearest one that holds it. */
   fieldFor(path = "") {
     for (; path; path = path.replace(/(\.[^.[]*|\[[^[]*|^[^.[]*)$/, "")) {
-      const field = find(this.element, "field", path);
+      const field = this.element.querySelector(`[data-field="${CSS.escape(path)}"]`);
       if (field) return field;
     }
   }
@@ -127,11 +115,11 @@ export class Page {
       old.removeAttribute("aria-invalid");
       old.removeAttribute("aria-describedby");
     }
-    [
-      ...this.errors.values(),
-      ...this.#panels.map((panel) => panel.element.open !== false && panel.error),
-    ].forEach((error, index) => {
-      const field = error && this.fieldFor(error.field);
+    const refusals = [
+      ...[...this.errors.values()].map((error) => [error, this.fieldFor(error.field)]),
+      ...this.#panels.map((panel) => [panel.error, panel.wrongField()]),
+    ];
+    refusals.forEach(([error, field], index) => {
       if (!field || field.hasAttribute("aria-invalid")) return;
       field.setAttribute("aria-invalid", "true");
       field.setAttribute("aria-describedby", `wrong-${index}`);
@@ -161,7 +149,8 @@ class Panel {
   }
 
   expire() {
-    if (JSON.stringify(this.request()) === this.#asked) return;
+    const request = this.request();
+    if (request && JSON.stringify(request) === this.#asked) return;
     this.asking?.abort();
     this.#asked = null;
     this.body.setAttribute("aria-busy", "true");
@@ -194,24 +183,25 @@ class Panel {
   /** Show the answer again, as when a view of it is switched. The focus stays where it was. */
   draw() {
     if (this.error || this.answer === undefined) return;
-    const id = this.body.contains(document.activeElement) && idOf(document.activeElement);
-    fill(this.body, this.show(this.answer, this.answered));
-    if (id) byId(this.body, id)?.focus({ preventScroll: true });
+    keepingFocus(this.body, () => fill(this.body, this.show(this.answer, this.answered)));
     if (this.glance) fill(this.page.glance, this.answer && this.glance(this.answer));
+  }
+
+  /** The field at fault. A folded panel's refusal, such as of a size, is no fault of the form's. */
+  wrongField() {
+    const field = this.error && this.element.open !== false && this.page.fieldFor(this.error.field);
+    return field && (this.element === this.body || this.element.contains(field)) && field;
   }
 
   #refuse(error) {
     error.field = error.field?.replace(/^scenario\./, "");
-    const label = this.page.fieldFor(error.field)?.closest("label")?.querySelector("span");
+    const field = this.page.fieldFor(error.field);
+    const label = field?.closest("label")?.querySelector("span");
     const name = label && (label.title || label.textContent);
-    fill(
-      this.body,
-      h(
-        "p.problem",
-        { role: "alert" },
-        name ? `${name}: ${error.problem}` : capital(error.message),
-      ),
-    );
+    const text = name
+      ? `${name}: ${error.problem}`
+      : capital(field ? error.problem : error.message);
+    fill(this.body, h("p.problem", { role: "alert" }, text));
     if (this.glance) fill(this.page.glance, "No answer: see why");
   }
 }

@@ -6,7 +6,7 @@ import { batches } from "./outcome.js";
 
 const GOALS = {
   models: "models slain",
-  survive: "chance of a wipe",
+  survive: "chance to destroy",
   wounds: "wounds lost",
   points: "points lost",
 };
@@ -14,6 +14,7 @@ const GOALS = {
 const goalName = (goal) => GOALS[goal] ?? `chance to lose ${goal.replace("keep ", "")}`;
 const isChance = (goal) => goalName(goal).startsWith("chance");
 const goalValue = (goal, value) => (isChance(goal) ? percent(value) : fixed(value, 3));
+const outcome = (goal, value) => `${goalValue(goal, value)} ${goalName(goal)}`;
 const goalChange = (goal, value) =>
   isChance(goal) ? `${signed(100 * value, 1)} pts` : signed(value);
 const says = (...parts) => h("p.says", null, parts);
@@ -55,11 +56,11 @@ export function orders(answer, scenario) {
     says(
       "The best fixed order is ",
       h("b", null, inOrder(first.order)),
-      `: ${goalName(goal)} ${goalValue(goal, first.goal)}.`,
+      `: ${outcome(goal, first.goal)}.`,
       adapts && ` Choosing as the dice fall makes that ${goalValue(goal, best.goal)}.`,
     ),
     table(
-      ["Order", "Slain", "Wounds", "Wipe"],
+      ["Order", "Slain", "Wounds", "Destroyed"],
       [...(adapts ? [best] : []), ...answer.orders].map(line),
       "tall",
     ),
@@ -80,13 +81,15 @@ export function whatIf(answer, scenario) {
     const own = options.filter((each) => each.side === side);
     return (
       own.length > 0 &&
-      table([`For the ${side}`, capital(goalName(goal)), "Wipe"], own.map(line), "bars ranking")
+      table(
+        [`For the ${side}`, capital(goalName(goal)), "Destroyed"],
+        own.map(line),
+        "bars ranking",
+      )
     );
   };
   return [
-    says(
-      `As it stands: ${goalName(goal)} ${goalValue(goal, answer.base.goal)}. Each change is tried alone.`,
-    ),
+    says(`As it stands: ${outcome(goal, answer.base.goal)}. Each change is tried alone.`),
     ranking("attacker"),
     ranking("defender", "second"),
     answer.no_effect.length > 0 && note(`Would change no roll: ${answer.no_effect.join("; ")}.`),
@@ -96,19 +99,20 @@ export function whatIf(answer, scenario) {
 
 export function plan({ best, obvious, gain, choices, result }, scenario) {
   const { goal } = result;
+  const [top, plain] = [best, obvious].map((score) => goalValue(goal, score.goal));
+  const against = top === plain ? "barely better than" : `against ${plain} for`;
+  const verdict = Object.values(gain).some(Boolean)
+    ? `The best play gives ${outcome(goal, best.goal)}, ${against} the obvious one.`
+    : `The obvious play is the best: ${outcome(goal, best.goal)}.`;
   const line = (each) => [
     capital(each.what),
     each.taken ? "Yes" : "No",
     goalChange(goal, each.gain.goal),
   ];
   return [
-    Object.values(gain).some(Boolean)
-      ? says(
-          `The best play makes the ${goalName(goal)} ${goalValue(goal, best.goal)}; the obvious one, ${goalValue(goal, obvious.goal)}.`,
-        )
-      : says(`The obvious play is the best: ${goalName(goal)} ${goalValue(goal, best.goal)}.`),
+    says(verdict),
     batches(result),
-    choices.length > 0 && table(["Choice", "Make it?", "Alone"], choices.map(line)),
+    choices.length > 0 && table(["Choice", "Do it?", "Worth"], choices.map(line)),
     remarks(result, scenario),
   ];
 }
@@ -126,7 +130,7 @@ export function needed(answer, { scenario }) {
       answer.needed > 0 && ` With one fewer, ${percent(answer.p_wipe_one_fewer)}.`,
     ),
     answer.unit === "models" && note(`Each model has: ${answer.scaled.join(", ")}.`),
-    answer.fixed.length > 0 && note(`Besides them, in every case: ${answer.fixed.join(", ")}.`),
+    answer.fixed.length > 0 && note(`Not multiplied, but counted too: ${answer.fixed.join(", ")}.`),
     remarks(answer, scenario),
   ];
 }

@@ -3,7 +3,7 @@
 import { base64, link } from "../address.js";
 import { heatMap } from "../charts.js";
 import { bullets, button, card, fixed, h, note, notify, percent } from "../dom.js";
-import { ask } from "../engine.js";
+import { ask, withoutFlags } from "../engine.js";
 import { chips, fieldsOf, row, segments } from "../fields.js";
 import { blankSide, example } from "./scenario.js";
 import { situationToggles } from "./settings.js";
@@ -12,7 +12,7 @@ const LISTS = { army: "Your list", enemy: "Their list" };
 const MOST_BYTES = 2_500_000;
 const MOST_SHOWN = 100_000;
 const MEASURES = {
-  share: "Share of its wounds lost",
+  share: "Share of wounds lost",
   p_wipe: "Chance to destroy",
   models_slain: "Models slain",
   per_100: "Points slain per 100 spent",
@@ -36,13 +36,13 @@ async function fromFile(file) {
 
 function listCard(page, [key, title]) {
   const { lists } = page.state;
-  const put = (list) => page.edit(() => (lists[key] = list));
+  const put = (list) => page.edit(() => (lists[key] = { ...list, edition: lists[key].edition }));
   const take = async (file) => {
     if (file?.size > MOST_BYTES)
       return notify(
         `${file.name} is over ${MOST_BYTES / 1e6} MB. Export the list as text or .rosz.`,
       );
-    document.activeElement.blur();
+    if (document.activeElement.matches("textarea")) document.activeElement.blur();
     if (file) put(await fromFile(file));
   };
   const hint =
@@ -52,7 +52,7 @@ function listCard(page, [key, title]) {
   const box = lists[key].base64
     ? h(
         "div.actions",
-        null,
+        { "data-field": key },
         h("b", null, lists[key].name),
         button("Remove", () => put({})),
       )
@@ -61,13 +61,17 @@ function listCard(page, [key, title]) {
         placeholder: hint,
         "data-field": key,
       });
-  const file = h("input", { type: "file", onchange: (event) => take(event.target.files[0]) });
+  const onchange = (event) => take(event.target.files[0]);
+  const file = h("input", { type: "file", onchange, "data-focus": `file ${key}` });
+  const held = [...new Set(page.choices.sources.map((each) => each.edition))];
+  const editions = [["", "As the list says"], ...held.map((name) => [name, `Read it as ${name}`])];
   const element = card(
     title,
+    row("one", box),
     row(
-      "one",
-      box,
+      "upload",
       h("label.field", null, h("span", null, "Or a file: text, .ros, .rosz or JSON"), file),
+      fieldsOf(lists[key], `${key}.`).select("edition", "Edition", editions),
     ),
   );
   const drag = (over) => (event) => {
@@ -140,14 +144,14 @@ function caveats(answer) {
   const lists = [answer.army, answer.enemy];
   const units = lists.flatMap((list) => list.units);
   const cells = answer.grids.flatMap((grid) => grid.cells.flat()).filter(Boolean);
-  const distinct = (lines) => [...new Set(lines)].filter(Boolean);
+  const distinct = (lines) => [...new Set(lines)].filter(Boolean).map(withoutFlags);
   const unread = [
-    ...lists.flatMap((list) => list.unresolved),
+    ...lists.flatMap((list) => list.unresolved.map((line) => `${list.name}, ${line}`)),
     ...[...units, ...cells].map((each) => each.problem),
   ];
   const more = [
     bullets("Not applied", distinct(cells.flatMap((cell) => cell.ignored))),
-    bullets("Notes", answer.notes),
+    bullets("Notes", distinct(answer.notes)),
   ];
   return card(
     "What is left out",
@@ -215,13 +219,17 @@ function results(page) {
         controls,
         map(answer, asked, grid, view.measure ?? "share"),
         note("Choose a cell to open that fight. A dash is a unit with no weapon for this phase."),
-        bullets("No good answer to", answer.unanswered[grid.targets].map(gap)),
+        bullets(
+          "No good answer, shooting or fighting, to",
+          answer.unanswered[grid.targets].map(gap),
+        ),
       ),
       caveats(answer),
     ];
   }
 
-  const panel = page.panel({ route: "matrix", request, show });
+  const glance = () => "The heat map of every fight";
+  const panel = page.panel({ route: "matrix", request, show, glance });
   return panel.element;
 }
 

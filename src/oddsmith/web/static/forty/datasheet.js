@@ -1,6 +1,6 @@
 // A side's datasheet: its size, wargear, leaders and abilities. Python turns them into numbers.
 
-import { button, h, note, notify, same } from "../dom.js";
+import { capital, h, note, notify, same } from "../dom.js";
 import { ask } from "../engine.js";
 import { fieldsOf, row, withItem } from "../fields.js";
 import { phaseOf } from "./scenario.js";
@@ -118,30 +118,35 @@ export function composition(page, side, role) {
     Object.assign(draft, { models: shown.models, squads: [], wargear: null, points: null });
     change(page, side, event.target.dataset.field);
   });
-  const lead = (list) => {
-    Object.assign(draft, {
-      leaders: list,
-      on: (draft.on ?? []).filter((name) => options.detachments.includes(name)),
-      off: [],
-    });
-    change(page, side);
-  };
-  const choice = {};
   const named = (each) => [
     each.key,
     each.faction === body.faction ? each.name : `${each.name} (${each.faction})`,
   ];
-  const after = () => choice.leader && lead([...(draft.leaders ?? []), { key: choice.leader }]);
-  const joiner = fieldsOf(choice, `${role}.pick.`).select(
-    "leader",
-    "Leader",
-    [["", "Add a leader…"], ...leaders.map(named)],
-    { after },
-  );
-  const leaving = (each, index) =>
-    button(`${each.name} ✕`, () => lead(draft.leaders.toSpliced(index, 1)), {
-      "aria-label": `Remove ${each.name}`,
-    });
+  // A menu for each leader, and an empty one for the next.
+  const leader = (index) => {
+    const joined = draft.leaders ?? [];
+    const choice = { leader: joined[index]?.key };
+    const unlisted = attached[index] && !leaders.some((each) => each.key === choice.leader);
+    const after = () => {
+      draft.leaders = (draft.leaders ?? []).toSpliced(
+        index,
+        1,
+        ...(choice.leader ? [{ key: choice.leader }] : []),
+      );
+      change(page, side);
+    };
+    return fieldsOf(choice, `${role}.pick.${index}.`).select(
+      "leader",
+      index ? `Leader ${index + 1}` : "Leader",
+      [
+        ["", "None"],
+        ...leaders.map(named),
+        ...(unlisted ? [[choice.leader, attached[index].name]] : []),
+      ],
+      { after },
+    );
+  };
+  const menus = Math.min(attached.length + Math.sign(leaders.length), page.choices.most_leaders);
   return [
     h(
       "p.sheet",
@@ -155,8 +160,11 @@ export function composition(page, side, role) {
           ` · ${Math.round(options.points)} points${attached.length ? " with its leaders" : ""}`,
       ),
     ),
-    row("sized", size, leaders.length > 0 && joiner),
-    attached.length > 0 && h("div.chips", null, attached.map(leaving)),
+    row(
+      "sized",
+      size,
+      Array.from({ length: menus }, (_, index) => leader(index)),
+    ),
     [draft, ...(draft.leaders ?? [])].map(
       (member, index) =>
         options.members[index] &&
@@ -169,12 +177,11 @@ export function composition(page, side, role) {
 export function abilities(page, side, role) {
   const { options, draft } = known.get(side) ?? {};
   if (!side.pick || !options) return null;
-  const one = ({ name, on, does }) => {
+  const one = ({ name, on, usual, does }) => {
     const oninput = ({ target: { checked } }) => {
-      const asked = draft.on?.includes(name);
       Object.assign(draft, {
-        on: withItem(draft.on, name, checked),
-        off: withItem(draft.off, name, !checked && !asked),
+        on: withItem(draft.on, name, checked && !usual),
+        off: withItem(draft.off, name, !checked && usual),
       });
       change(page, side);
     };
@@ -183,13 +190,13 @@ export function abilities(page, side, role) {
       role: "switch",
       checked: on,
       oninput,
-      "data-focus": `${role} ability ${name}`,
+      "data-focus": `${role} ability ${name} ${usual}`,
     });
     return h(
       "label.ability",
       null,
       input,
-      h("span", null, h("b", null, name), h("span.hint", null, does.join("; "))),
+      h("span", null, h("b", null, name), h("span.hint", null, capital(does.join("; ")))),
     );
   };
   const choice = {
@@ -198,9 +205,9 @@ export function abilities(page, side, role) {
     ),
   };
   const after = () => {
+    const kept = (draft.on ?? []).filter((name) => !options.detachments.includes(name));
     Object.assign(draft, {
-      on: choice.detachment ? [choice.detachment] : [],
-      off: [],
+      on: withItem(kept, choice.detachment, choice.detachment),
       detachments: [],
     });
     change(page, side);
@@ -211,7 +218,7 @@ export function abilities(page, side, role) {
       each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)],
   );
   return [
-    h("h3", null, "Abilities"),
+    (own.length > 0 || detachments.length > 1) && h("h3", null, "Abilities"),
     detachments.length > 1 &&
       row(
         "one",

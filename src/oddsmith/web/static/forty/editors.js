@@ -23,7 +23,7 @@ const title = (item, fallback) => `${item.count ?? 1} × ${item.name || fallback
 const weaponLine = (w) =>
   `A${w.attacks ?? "?"} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${w.damage ?? 1}`;
 const groupLine = (g) =>
-  `W${g.wounds ?? "?"} · ${plus(g.save)}${g.invuln ? ` · ${plus(g.invuln)}+` : ""}${g.character ? " · leader" : ""}`;
+  `W${g.wounds ?? "?"} · ${plus(g.save)}${g.invuln ? ` · ${plus(g.invuln)}+` : ""}${g.fnp ? ` · FNP\u00a0${plus(g.fnp)}` : ""}${g.character ? " · leader" : ""}`;
 
 const removal = (what, remove) =>
   button("Remove", remove, { class: "quiet", "aria-label": `Remove ${what}` });
@@ -63,7 +63,7 @@ function weapon(page, data, path, remove, open) {
         [false, "Do not"],
       ]),
       f.number("range", "Range", "any"),
-      f.number("mortal_on", "Only mortal wounds, on", "–"),
+      f.number("mortal_on", "Mortal wounds only, on", "–"),
     ),
   ];
   const fields = [
@@ -156,7 +156,7 @@ function group(page, data, path, remove, open) {
       f.number("wounds_lost", "Wounds already lost", "0"),
       f.number("toughness", "Own Toughness", "–"),
       f.number("damage_reduction", "Damage reduced by", "0"),
-      f.number("fnp_mortal", "Feel No Pain, mortal", "–"),
+      f.number("fnp_mortal", "FNP against mortals", "–"),
       f.text("damage_to", "Passes damage to", { placeholder: "a group" }),
       f.text("points", "Points each", { inputmode: "decimal" }),
     ),

@@ -4,6 +4,7 @@ import { copyLink, link } from "../address.js";
 import { button, capital, h, notify } from "../dom.js";
 import { ask } from "../engine.js";
 import { fieldsOf, row, segments } from "../fields.js";
+import { jumpTo } from "../focus.js";
 import * as advice from "./advice.js";
 import * as outcome from "./outcome.js";
 import { example, scenario } from "./scenario.js";
@@ -19,8 +20,10 @@ function form(page) {
   const swap = () =>
     page.edit(() => {
       state.sides.reverse();
-      if (Array.isArray(state.play.order)) delete state.play.order;
-      if (state.play.goal?.startsWith("keep ")) delete state.play.goal;
+      for (const error of page.errors.values())
+        error.field = error.field.replace(/^\w+/, (role) =>
+          role === "target" ? "attacker" : "target",
+        );
     });
   const phase = segments(
     "Phase",
@@ -82,12 +85,13 @@ function results(page) {
       button("Download", () => download(asked), { title: "A scenario file for the command line" }),
     );
     const left = answer.ignored.length;
-    const jump = () => rules.scrollIntoView();
+    const jump = () => jumpTo(rules);
     rules.replaceChildren(outcome.rulesUsed(answer));
     return [
       outcome.verdict(
         answer,
         asked,
+        asked.weapons.length === 0 && outcome.unarmed(asked, page.state.melee),
         left > 0 && button("Some rules are not applied: see which", jump, { class: "caution" }),
         actions,
       ),

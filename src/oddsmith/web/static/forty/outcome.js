@@ -24,8 +24,24 @@ const roll = (needs) =>
 
 export const glance = (answer) => [
   h("strong", null, percent(answer.p_wipe)),
-  ` to destroy · ${modelsIn(answer) > 1 ? `${fixed(answer.models_slain.mean, 1)} slain` : `${fixed(answer.wounds_lost.mean, 1)} wounds`}`,
+  h(
+    "span",
+    null,
+    `to destroy · ${modelsIn(answer) > 1 ? `${fixed(answer.models_slain.mean, 1)} slain` : `${fixed(answer.wounds_lost.mean, 1)} wounds`}`,
+  ),
 ];
+
+export const unarmed = ({ attacker }, melee) =>
+  h(
+    "p.says",
+    null,
+    h(
+      "b",
+      null,
+      `${attacker.name || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`,
+    ),
+    ` Choose ${melee ? "Shooting" : "Fighting"}, or add one.`,
+  );
 
 export function verdict(answer, scenario, ...more) {
   const { models_slain: slain, wounds_lost: lost, points, hazardous } = answer;
@@ -129,7 +145,7 @@ export const funnel = (answer) =>
 
 export function losses({ groups }) {
   const line = (g) => [
-    `${g.models} × ${g.name}`,
+    `${g.models}\u00a0×\u00a0${g.name}`,
     bar(g.models_slain.mean / g.models, fixed(g.models_slain.mean)),
     fixed(g.wounds_lost.mean),
     percent(g.p_wipe),
@@ -138,7 +154,7 @@ export function losses({ groups }) {
     groups.length > 1 &&
     card(
       "Each group's losses",
-      table(["Group", "Slain", "Wounds", "All slain"], groups.map(line), "bars"),
+      table(["Group", "Slain", "Wounds", "All slain"], groups.map(line), "bars losses"),
     )
   );
 }

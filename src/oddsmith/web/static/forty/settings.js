@@ -1,7 +1,8 @@
 // The situation, the players' choices, and the ruleset.
 
-import { button, card, h, note, words } from "../dom.js";
-import { chip, chips, fieldsOf, row } from "../fields.js";
+import { card, h, words } from "../dom.js";
+import { chips, fieldsOf, row } from "../fields.js";
+import { ruleFields } from "./ruleset.js";
 import { rulesetOf } from "./scenario.js";
 
 const COMMON = {
@@ -27,7 +28,6 @@ const GOALS = [
   ["wounds", "Wounds lost"],
   ["points", "Points lost"],
 ];
-const AS_JSON = ["wound_table", "keywords", "effects", "stages"];
 
 const situationFields = (page) => fieldsOf(page.state.situation, "situation.");
 
@@ -49,73 +49,31 @@ export function situation(page, toolbar) {
   );
 }
 
-/** A ruleset's fields, with those of its small tables as "hit.critical" and so on. */
-function flat(fields) {
-  const isTable = (name, value) =>
-    value && typeof value === "object" && !Array.isArray(value) && !AS_JSON.includes(name);
-  const spread = ([name, value]) =>
-    isTable(name, value)
-      ? Object.entries(value).map(([part, v]) => [`${name}.${part}`, v])
-      : [[name, value]];
-  return Object.entries(fields).flatMap(spread);
-}
-
-function ruleFields(page) {
-  const { rules } = page.state;
-  const fields = flat(page.choices.rulesets[rulesetOf(page)] ?? {});
-  const f = fieldsOf(rules, "ruleset.");
-  const label = (name) => words(name.replace(".", ": ")).replace(/^Ap /, "AP ");
-  const typed = ([name, value]) =>
-    f.text(name, label(name), {
-      placeholder: [value ?? "none"].flat().join(", "),
-      wide: Array.isArray(value),
-    });
-  const toggle = ([name, value]) =>
-    chip(
-      label(name),
-      rules[name] ?? value,
-      (on) => (on === value ? delete rules[name] : (rules[name] = on)),
-      { "data-field": `ruleset.${name}` },
-    );
-  const json = ([name, value]) => {
-    const field = f.text(name, `${label(name)} (JSON)`, { lines: 3 });
-    if (!(name in rules)) field.querySelector("textarea").value = JSON.stringify(value);
-    return field;
-  };
-  const plain = fields.filter(([name]) => !AS_JSON.includes(name));
-  return [
-    note(
-      "A blank field keeps the value shown in it. A keyword or effect left out of its table stays as it was; to switch one off, make it {}.",
-    ),
-    row("auto", plain.filter(([, value]) => typeof value !== "boolean").map(typed)),
-    chips("Rules", plain.filter(([, value]) => typeof value === "boolean").map(toggle)),
-    row("one", fields.filter(([name]) => AS_JSON.includes(name)).map(json)),
-    button("Undo all edits", () => page.edit(() => (page.state.rules = {})), {
-      "data-focus": "undo rules",
-    }),
-  ];
-}
-
 export function play(page) {
   const { state, choices } = page;
   const f = fieldsOf(state.play);
   const names = state.sides[1].numbers.unit.groups.map(
     (group, index) => group.name || `group ${index + 1}`,
   );
+  // An order or a goal goes with the groups that it names.
+  const { order, goal } = state.play;
+  if (Array.isArray(order) && !order.every((name) => names.includes(name))) delete state.play.order;
+  if (goal?.startsWith("keep ") && !names.some((name) => goal === `keep ${name}`))
+    delete state.play.goal;
   const first = names.map((name) => [
     [name, ...names.filter((other) => other !== name)],
     `${name} first`,
   ]);
   const orders = [
     ["", "Best"],
-    ...choices.orders.map((name) => [name, words(name)]),
+    ...choices.orders.map((name) => [name, name === "listed" ? "As listed" : words(name)]),
     ...(names.length > 1 ? first : []),
   ];
   const keep =
     names.length > 1 ? names.map((name) => [`keep ${name}`, `Keeping ${name} alive`]) : [];
   const own = rulesetOf({ choices, state: { ...state, play: {} } });
   const rulesets = [
-    ["", `Automatic (${own})`],
+    ["", `Auto (${own})`],
     ...Object.keys(choices.rulesets).map((name) => [name, name]),
   ];
   const edits = Object.keys(state.rules).length > 0;
@@ -131,6 +89,6 @@ export function play(page) {
       ]),
       f.select("ruleset", "Ruleset", rulesets, { after: () => page.redraw() }),
     ),
-    page.fold("rules", "Edit the ruleset", h("div", null, ruleFields(page)), edits),
+    page.fold("rules", "Edit the ruleset", ruleFields(page), edits),
   );
 }

@@ -5,6 +5,10 @@ import { fieldsOf, row } from "../fields.js";
 
 const WITHOUT_A_DIE = { unsaveable: "No save", devastating: "Devastating", mortal: "Mortal" };
 const RESULTS = { critical: "critical", passed: "through", stopped: "stopped" };
+const WORDS = {
+  hit: { passed: "hit", stopped: "missed" },
+  wound: { passed: "wounded", stopped: "failed" },
+};
 
 // A phone's number pad has no space bar.
 const spaced = (digits) => digits?.replace(/\d(?=\d)/g, "$& ");
@@ -33,7 +37,7 @@ function rolls(batch) {
           "span.dice",
           null,
           own.map((each) => die(each, result)),
-          h("span.hint", null, word),
+          h("span.hint", null, WORDS[stage]?.[result] ?? word),
         )
       );
     };
@@ -48,7 +52,9 @@ function effect(step) {
       hit.rolled !== null && `rolled ${hit.rolled}`,
       hit.feel_no_pain.length > 0 && `Feel No Pain ${hit.feel_no_pain.join(" ")}`,
     ].filter(Boolean);
-    return `${hit.group} loses ${hit.wounds_lost} of ${hit.damage}${details.length ? ` (${details.join(", ")})` : ""}${hit.slain ? ", slain" : ""}`;
+    const who = hit.group === step.group ? "" : ` to ${hit.group}`;
+    const lost = hit.wounds_lost === hit.damage ? "" : `, ${plural(hit.wounds_lost, "wound")} lost`;
+    return `${hit.damage} damage${who}${details.length ? ` (${details.join(", ")})` : ""}${lost}${hit.slain ? ", slain" : ""}`;
   };
   const others = step.rolls.map((each) => `${each.stage} ${each.die} ${each.result}`);
   return capital(
@@ -68,6 +74,9 @@ function steps(list) {
 }
 
 function show(answer) {
+  const left = answer.left
+    .filter((g) => g.models > 0)
+    .map((g) => `${g.models} × ${g.group} (${plural(g.wounds, "wound")})`);
   const batch = (each) => [
     h("h3", null, each.name),
     note(each.profile),
@@ -89,9 +98,7 @@ function show(answer) {
       h("h3", null, "Held until the other attacks are over"),
       steps(answer.held),
     ],
-    note(
-      `Left: ${answer.left.map((g) => `${g.models} ${g.group} (${plural(g.wounds, "wound")})`).join(", ")}.`,
-    ),
+    note(`Left: ${left.join(", ") || "nothing"}.`),
   ];
 }
 

@@ -35,12 +35,24 @@ function notation(page) {
 }
 
 function kinds(page, key) {
-  const list = page.state.pool[key];
+  const { pool } = page.state;
+  const list = pool[key];
+  // The symbols that decide come and go with the other pool.
+  const edit = (change) => () =>
+    page.edit(() => {
+      change();
+      if (pool.against.length) pool.compare ??= "hit";
+      else delete pool.compare;
+    });
   const one = (data, index) => {
     const f = fieldsOf(data, `${key}[${index}].`);
-    const remove = button("✕", () => page.edit(() => list.splice(index, 1)), {
-      "aria-label": `Remove kind ${index + 1}`,
-    });
+    const remove = button(
+      "✕",
+      edit(() => list.splice(index, 1)),
+      {
+        "aria-label": `Remove kind ${index + 1}`,
+      },
+    );
     return row(
       "kind",
       f.number("count", "Dice", "1"),
@@ -48,7 +60,7 @@ function kinds(page, key) {
       remove,
     );
   };
-  const add = () => page.edit(() => list.push({ count: 1, faces: "hit, hit, -, -, -, -" }));
+  const add = edit(() => list.push({ count: 1, faces: "hit, hit, -, -, -, -" }));
   return h(
     "div",
     { "data-field": key },

@@ -93,6 +93,6 @@ export function convergence({ p_win: exact, runs }) {
       svg("line", { class: "exact", x1: 50, x2: 395, y1: y(exact), y2: y(exact) }),
       runs.map(point),
     ),
-    table(["Battles", "Won", "Two standard errors"], runs.map(line)),
+    table(["Battles", "Won", "Margin of error"], runs.map(line)),
   ];
 }

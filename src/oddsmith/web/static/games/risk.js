@@ -1,6 +1,6 @@
 // The Risk page.
 
-import { bars, distribution, heatMap, lead, tiles } from "../charts.js";
+import { bars, chanceCell, distribution, heatMap, lead, tiles } from "../charts.js";
 import { bullets, button, card, fixed, h, note, percent, table, words } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
 import { convergence, flow } from "./risk-pictures.js";
@@ -11,7 +11,7 @@ const start = () => ({
   battle: { armies: 11 },
   territories: [{ armies: 10 }],
   wanted: { chance: "80%" },
-  seed: 1,
+  seed: 2,
 });
 
 const battle = ({ state }) => ({
@@ -140,13 +140,7 @@ function results(page) {
           state.battle.armies = answer.armies[r];
           state.territories = [{ ...state.territories[0], armies: answer.defenders[c] }];
         });
-      const chance = answer.p_win[r][c];
-      return {
-        share: chance,
-        text: chance < 0.005 ? "<1" : chance >= 0.995 ? ">99" : fixed(100 * chance, 0),
-        title: percent(chance),
-        open,
-      };
+      return chanceCell(answer.p_win[r][c], open);
     };
     return [
       note(`Per cent to win: attacking armies down, defenders across. ${answer.counting}`),
@@ -193,8 +187,8 @@ function results(page) {
     },
     {
       route: "risk-flow",
-      title: "The battle as a chain",
-      hint: "Every state that it can pass through",
+      title: "The flow of the battle",
+      hint: "Every way that it can go",
       request,
       show: flow,
     },

@@ -1,7 +1,7 @@
 // The Warhammer Underworlds page.
 
-import { bars, distribution, heatMap, lead } from "../charts.js";
-import { bullets, card, fixed, h, note, percent, words } from "../dom.js";
+import { bars, chanceCell, distribution, heatMap, lead } from "../charts.js";
+import { bullets, card, h, note, percent, words } from "../dom.js";
 import { chips, fieldsOf, row, segments } from "../fields.js";
 
 const SYMBOLS = {
@@ -15,6 +15,7 @@ const OUTCOMES = {
   p_critical: "Hit with a crit",
   p_overrun: "Overrun",
   p_stand_fast: "Stand fast",
+  p_backlash: "Backlash",
 };
 
 const start = () => ({
@@ -106,7 +107,7 @@ function odds(answer) {
   return [
     lead(
       percent(answer.p_hit),
-      `chance that ${answer.attack} hits ${answer.defence}, in the ${answer.edition}.`,
+      `chance to hit with ${answer.attack} against ${answer.defence}, in the ${answer.edition}.`,
       bullets("Notes", answer.notes),
     ),
     card("One attack", bars(["Outcome", "Chance"], outcomes, percent, 1)),
@@ -138,8 +139,7 @@ function results(page) {
             defence: parts(answer.defences[c]),
           }),
         );
-      const chance = answer.p_hit[r][c];
-      return { share: chance, text: fixed(100 * chance, 0), title: percent(chance), open };
+      return chanceCell(answer.p_hit[r][c], open);
     };
     return [
       note("Per cent to hit, with the abilities and support chosen."),
