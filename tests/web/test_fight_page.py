@@ -173,6 +173,19 @@ def test_datasheets_by_keyboard(visitor, catalogue):
     shows(visitor.card("From attacks"), f"Attacks {4 * 2 + 6}.00")
 
 
+def test_edited_models_count_in_hazardous_losses(visitor):
+    """Ten tests each fail on 1 or 2, and a model of one wound dies of each failure."""
+    visitor.open("40k")
+    visitor.find(target="10 hellblaster")
+    for fold in visitor.card("Target").locator("details:not([open]) > summary").all()[::-1]:
+        if fold.is_visible():
+            fold.click()
+    for wounds in visitor.card("Target").get_by_label("Wounds", exact=True).all():
+        wounds.fill("1")
+    visitor.press("Swap sides")
+    shows(visitor.page.locator("body"), "3.33 mortal wounds and 3.33 models")
+
+
 @pytest.fixture
 def agrees(visitor, catalogue, capsys):
     """Checks the page against what `oddsmith attack` prints for these arguments."""

@@ -75,6 +75,15 @@ function ruleChanges(rules) {
   return changes;
 }
 
+/** An attacker's models, with what was typed for them while the unit was the target. */
+function asEdited(groups, unit) {
+  const shared = ["count", "wounds", "wounds_lost", "fnp", "fnp_mortal"];
+  return groups.map((group) => {
+    const typed = Object.entries(unit.groups?.find((each) => each.name === group.name) ?? {});
+    return { ...group, ...Object.fromEntries(typed.filter(([key]) => shared.includes(key))) };
+  });
+}
+
 export function scenario(page) {
   const { state, choices } = page;
   const [ours, theirs] = state.sides.map((side) => side.numbers);
@@ -94,6 +103,7 @@ export function scenario(page) {
     weapons,
     attacker: {
       ...attacker,
+      ...(attacker?.groups && { groups: asEdited(attacker.groups, ours.unit) }),
       name: ours.unit.name,
       keywords: ours.unit.keywords,
       effects: effects(attacker, 0, "attacker"),
