@@ -8,12 +8,48 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, shown
 
 MAX_BYTES = 2_000_000
 MAX_YAML_NODES = 100_000
 MAX_DEPTH = 100
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
+
+_PASTED = str.maketrans("\u00a0\u2007\u202f“”„–−", '   """--')
+# For each format, a line's usual fault and its fix. The first that matches is given.
+_FIXES = {
+    "toml": {
+        r'=\s*"[^"]*\\': "Write a path with / in place of each \\.",
+        r"=\s*(True|False|TRUE|FALSE)\b": "Write true or false in lower case.",
+        r"^\s*[\w-]+\s*:": "Put = between a field and its value.",
+        r"""=[\s\[]*+(?!(true|false|-?\d+)\s*(#|$))[^"'{]""": (
+            'Put anything but a plain number in quotes, as in "3+" or "D6".'
+        ),
+    },
+    "yaml": {
+        r"^ *\t": "Indent with spaces, not tabs.",
+        r"^[\s-]*\w+:\S": "Put a space after the colon.",
+    },
+    "json": {
+        r"^\s*(//|#|/\*)": "JSON has no comments. Remove it.",
+        r"^\s*[\]}],?\s*$|,\s*[\]}]": "The last item of a list or table takes no comma.",
+    },
+}
+# YAML 1.1 would read 010 as 8, 1:30 as 90 and 2024-01-01 as a date. All but these forms are text.
+_YAML_FORMS = {
+    "int": r"[+-]?(0|[1-9][0-9]*)",
+    "float": r"[+-]?([0-9]+\.[0-9]*|\.[0-9]+)(e[+-][0-9]+)?",
+    "bool": "true|false|yes|no|on|off",
+    "null": "null|~|",
+    "merge": "<<",
+}
+
+
+class _SyntaxError(Exception):
+    """What a parser found wrong, and on which line, from 1. The line is 0 if it does not say."""
+
+    def __init__(self, reason: str, line: int = 0) -> None:
+        self.reason, self.line = reason, line
 
 
 def decode(raw: bytes) -> str:
@@ -50,7 +86,10 @@ def read_document(path: Path, limit: int = MAX_BYTES) -> Any:
     """The plain data in a TOML, YAML or JSON file. Errors name the file."""
     raw = read_bytes(path, limit)
     try:
-        return parse(decode(raw), format_of(path))
+        form, text = format_of(path), decode(raw)
+        if not text.strip():
+            raise InputError("the file is empty.")
+        return parse(text, form)
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
@@ -64,19 +103,53 @@ def format_of(path: Path) -> str:
 
 
 def parse(text: str, form: str) -> Any:
-    """Plain data from text in the format `toml`, `yaml` or `json`."""
+    """Plain data from text in the format `toml`, `yaml` or `json`.
+
+    Text that fails is tried again without what pasting adds: a code fence, curly quotes,
+    long dashes and no-break spaces.
+    """
     try:
-        if form == "toml":
-            return _parse_toml(text)
-        if form == "json":
-            return json.loads(text, object_pairs_hook=_no_repeats)
-        return _parse_yaml(text)
+        return _parse(text, form)
+    except _SyntaxError as error:
+        fault = error
+    mended = re.sub(r"(?m)^```\w*$", "", text).translate(_PASTED)
+    if mended != text:
+        try:
+            return _parse(mended, form)
+        except _SyntaxError as error:
+            if error.line >= fault.line:
+                fault, text = error, mended
+    raise InputError(f"this is not valid {form.upper()}: {_explain(fault, text, form)}")
+
+
+def _parse(text: str, form: str) -> Any:
+    try:
+        return {"toml": _parse_toml, "json": _parse_json, "yaml": _parse_yaml}[form](text)
     except RecursionError:
         raise LimitError("the brackets are nested too deeply.") from None
     except InputError:
         raise
-    except ValueError as error:
-        raise InputError(f"this is not valid {form.upper()}: {error}") from None
+    except (ValueError, OverflowError) as error:  # a number or an escape that Python cannot hold
+        raise _SyntaxError(str(error).partition(";")[0]) from None
+
+
+def _explain(fault: _SyntaxError, text: str, form: str) -> str:
+    reason = f"{fault.reason[:1].upper()}{fault.reason[1:200]}."
+    if not fault.line:
+        return reason
+    line = "".join(text.split("\n", fault.line)[fault.line - 1 : fault.line])
+    fixes = (fix for sign, fix in _FIXES[form].items() if re.search(sign, line[:200]))
+    return f"line {fault.line}, {shown(line.strip())}. {reason} {next(fixes, '')}".rstrip()
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_no_repeats)
+    except json.JSONDecodeError as error:
+        if not text[error.pos :].strip():
+            raise _SyntaxError("it ends too soon" if text.strip() else "it is empty") from None
+        reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise _SyntaxError(reason, error.lineno) from None
 
 
 def _no_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -93,7 +166,13 @@ def _parse_toml(text: str) -> Any:
     part = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
     if text.count(".") >= MAX_DEPTH and re.search(f"(?:{part}){{{MAX_DEPTH}}}", text):
         raise LimitError("the dotted keys are nested too deeply.")
-    return tomllib.loads(text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if place := re.search(r" \(at line (\d+), (column \d+)\)$", str(error)):
+            reason = f"{str(error)[: place.start()]} at {place[2]}"
+            raise _SyntaxError(reason, int(place[1])) from None
+        raise _SyntaxError(str(error)) from None
 
 
 def _check_yaml_size(text: str) -> None:
@@ -117,8 +196,10 @@ def _parse_yaml(text: str) -> Any:
 
     _check_yaml_size(text)
     try:
+        loader = yaml.SafeLoader(text)
+        root = loader.get_single_node()
         # Aliases are counted as if written out, before anything is built from them.
-        pending, seen = [yaml.compose(text, yaml.SafeLoader)], 0
+        pending, seen = [root], 0
         while pending:
             node, seen = pending.pop(), seen + 1
             if seen + len(pending) > MAX_YAML_NODES:
@@ -128,9 +209,18 @@ def _parse_yaml(text: str) -> Any:
                 pending += [part for pair in node.value for part in pair]
             elif isinstance(node, yaml.SequenceNode):
                 pending += node.value
-        return yaml.safe_load(text)
+            elif isinstance(node, yaml.ScalarNode):
+                form = _YAML_FORMS.get(node.tag.rpartition(":")[2])
+                if not (form and re.fullmatch(form, node.value.lower())):
+                    node.tag = loader.DEFAULT_SCALAR_TAG
+        return root and loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        # A key without its colon shows only on the line after it.
+        unfinished = error.context == "while scanning a simple key"
+        mark = error.context_mark if unfinished else error.problem_mark
+        raise _SyntaxError(str(error.problem), mark.line + 1 if mark else 0) from None
     except yaml.YAMLError as error:
-        raise ValueError(" ".join(str(error).split())) from None
+        raise _SyntaxError(str(error).partition("\n")[0]) from None
 
 
 def write_document(path: Path, data: Any) -> None:

@@ -14,6 +14,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 _BLANKS = frozenset({"", "-", "n/a", "na", "none", "no"})
 _WHOLE = re.compile(r"([+-]?) ?(\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' _]\d{3}){1,5}", re.ASCII)
 
 
 def tidy(text: str) -> str:
@@ -55,6 +56,10 @@ def whole(value: object, lowest: int, highest: int) -> int:
     """A whole number within bounds, from `3`, `3.0`, `"+3"` or `"–2"`."""
     number = value if type(value) is int else _as_whole(value)
     if number is None or not lowest <= number <= highest:
+        if isinstance(value, str) and _GROUPED.fullmatch(tidy(value)):
+            # 1,000 is a thousand in some countries and one in others.
+            digits = re.sub(r"\D", "", tidy(value))
+            raise InputError(f"{shown(value)} has a separator. Write digits only, as in {digits}.")
         raise InputError(f"{shown(value)} is not a whole number from {lowest:,} to {highest:,}.")
     return number
 

@@ -85,7 +85,7 @@ FILES = {
     "digits.toml": (lambda: "format = 0x" + "f" * 100_000, "format"),
     "large.json": (lambda: " " * 2_000_001, "2 MB"),
     "weapons.json": (lambda: json.dumps({"weapons": [WEAPON] * 9999, "target": TARGET}), "100"),
-    "empty.toml": (lambda: "", "needed"),
+    "empty.toml": (lambda: "", "empty"),
     "cut.json": (lambda: '{"weapons": [', "not valid JSON"),
     "binary.toml": (lambda: "PK\3\4\0\0", "not a text file"),
 }
@@ -141,6 +141,7 @@ from oddsmith.datasheets.database import connect
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with connect(pathlib.Path("odds.duckdb")) as connection:
+        connection.execute("SET threads = 1")  # DuckDB sees no signal while it waits for a thread
         threading.Timer(0.5, _thread.interrupt_main).start()
         connection.sql("SELECT sum(hash(range)) FROM range(1000000000000)").fetchall()
 except KeyboardInterrupt:
