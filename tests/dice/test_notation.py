@@ -53,6 +53,8 @@ def agrees(notation, peer):
         ("5d6kl3cs>=4", (5 @ successes(d6, lambda n: n > 3)).map(lambda n: max(n - 2, 0))),
         ("3d6!2cs>=5", 3 @ d6.explode(depth=2).map(lambda n: n // 6 + (n % 6 == 5))),
         ("2d6>=7", 2 @ d6 >= 7),
+        ("2d6>6", 2 @ d6 > 6),
+        ("3d6<=6", 3 @ d6 <= 6),
         ("2d6 >= 5", 2 @ d6 >= 5),
         ("d4+2d6>=6", d4 + 2 @ d6 >= 6),
         ("2d6>2d6", 2 @ d6 > 2 @ d6),
@@ -133,6 +135,10 @@ def test_ten_dice_needing_three():
     answer = answered("roll 10d6>=3 --exact")
     assert Fraction(answer["pmf"][6]) == Fraction(210 * 2**6, 3**10)
     assert Fraction(answer["at_least"][6]) + Fraction(answer["at_most"][5]) == 1
+
+
+def test_a_d66_says_that_it_is_not_tens_and_units():
+    assert "10*d6+d6" in printed("roll d66")
 
 
 def test_cumulative_tables_keep_in_step_below_zero():

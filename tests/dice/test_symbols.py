@@ -91,3 +91,8 @@ def test_the_command_gives_a_known_underworlds_attack():
     assert "compare: these dice have no symbol 'hat'" in refused(f"{line} hat")
     assert "compare: " in refused("pool a,b --against a,b")
     assert "dice[0].count" in refused("pool 0:a,b")
+
+
+@pytest.mark.parametrize("die", ["3 hit, -", "3x hit, -", "2: hit, crit 2 hit"])
+def test_a_number_before_a_symbol_is_not_taken_for_another_symbol(die):
+    assert "'3: hit, -'" in refused(f"pool '{die}'")

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 from oddsmith import api
@@ -62,11 +64,11 @@ def test_output(line, expected):
         ("5 5 --balanced-blitz --best-defence", "Drop one"),
         ("9000 9000 --simulate 100000", "at most 2,777 trials"),
         ("5 5 --stop-at 4", "lower number"),
-        ("5 5 --stopping soon", "set-aside, full-dice"),
+        ("5 5 --stop-at 1 --stopping soon", "set-aside, full-dice"),
         ("5 5:capitol", "Did you mean 'capital'?"),
         ("5 5 --capitol", "Did you mean '--capital'?"),
         ("--need 100% 5", "certain"),
-        ("--need soon 5", "chance: 'soon'"),
+        ("--need soon 5", "--need: 'soon'"),
         ("5 5 --table --flow", "Give one"),
         ("5 5 --html notes.txt", ".html"),
     ],
@@ -110,3 +112,22 @@ def test_the_battle_chart_holds_every_ending_once():
     answer = api.risk({"armies": 8, "defenders": [5], "stop_at": 2, "stopping": "full-dice"})
     held, taken = charts.battle_figure(answer).data
     assert (sum(held.y), sum(taken.y)) == pytest.approx((1 - answer["p_win"], answer["p_win"]))
+
+
+@pytest.mark.parametrize("twice", ["4:capital --capital", "4:capital,Capital"])
+def test_a_variant_named_twice_counts_once(twice):
+    # One die must beat the highest of 3 dice twice, then of 2, then of 1.
+    answer = answered(f"risk 2 {twice} --exact")
+    assert Fraction(answer["p_win"]) == Fraction(225, 1296) ** 2 * Fraction(55 * 15, 216 * 36)
+
+
+@pytest.mark.parametrize(
+    ("line", "flag"),
+    [
+        ("5 5 --stop-at 9", "--stop-at:"),
+        ("5 5 --simulate 1", "--simulate:"),
+        ("5 5 --stopping full-dice", "--stop-at N"),
+    ],
+)
+def test_an_error_names_the_flag(line, flag):
+    assert flag in refused(f"risk {line}")

@@ -52,7 +52,13 @@ class _Question(NamedTuple):
         return self.battle_of(self.asked.armies - self.home)
 
     def battle_of(self, attackers: int) -> game.Battle:
-        return game.Battle.read(self.play | {"attackers": attackers, "rules": self.rules})
+        battle = game.Battle.read(self.play | {"attackers": attackers, "rules": self.asked.rules})
+        # A variant that is in force everywhere counts once where a territory names it too.
+        territories = [
+            each.replace(variants=[name for name in each.variants if name not in self.variants])
+            for each in battle.defenders
+        ]
+        return battle.replace(defenders=territories, rules=self.rules)
 
 
 def risk(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:

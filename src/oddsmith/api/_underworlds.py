@@ -62,7 +62,9 @@ def underworlds(request: Mapping[str, Any], *, exact: bool = False) -> dict[str,
             "damage": result.damage.to_data(),
         }
     elif len(attacks) > 1:
-        raise InputError("several attacks need the target's wounds. Give them.", field="wounds")
+        raise InputError(
+            "several attacks need the wounds that the target has left.", field="wounds"
+        )
     odds = resolve(first, exact=exact)
     chances = {k: plain(v) for k, v in vars(odds).items() if k.startswith("p_") and v is not None}
     return {

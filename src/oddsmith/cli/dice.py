@@ -6,6 +6,7 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import games, output
+from oddsmith.cli.blame import as_flags
 
 _MOST_OUTCOMES = 30
 
@@ -52,7 +53,9 @@ def pool(
       oddsmith pool "3: hit, hit, -" --against "2: hit, -" --compare hit
     """
     request = {"dice": _groups(dice), "against": _groups(against or []), "compare": compare}
-    output.emit(api.pool(request, exact=exact), as_json, _show_pool)
+    with as_flags({"against": "against", "compare": "compare"}):
+        answer = api.pool(request, exact=exact)
+    output.emit(answer, as_json, _show_pool)
 
 
 def _groups(kinds: list[str]) -> list[dict[str, str]]:

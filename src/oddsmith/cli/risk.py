@@ -6,6 +6,7 @@ from typer import Argument, Context, Option, Typer
 
 from oddsmith import api
 from oddsmith.cli import games, output, risk_output
+from oddsmith.cli.blame import as_flags
 from oddsmith.errors import InputError, shown, suggest
 from oddsmith.risk.rules import VARIANTS
 
@@ -87,6 +88,7 @@ def risk(
       oddsmith risk 6 4 --flow --html flow.html
     """
     request = games.given(locals(), "numbers", "table", "rounds", "flow", "need", "simulate")
+    renamed = {name: name for name in request} | {"chance": "need", "trials": "simulate"}
     numbers = numbers or []
     for word in numbers:
         if word.startswith("-") and not word[1:2].isdigit():
@@ -98,6 +100,8 @@ def risk(
         raise InputError(f"--{chosen[0]} and --{chosen[1]} ask different questions. Give one.")
     if seed is not None and simulate is None:
         raise InputError("--seed goes with --simulate N.")
+    if stopping is not None and stop_at is None:
+        raise InputError("--stopping goes with --stop-at N.")
     if rounds:
         if numbers:
             raise InputError("--rounds shows every pairing of dice, so give no armies.")
@@ -117,5 +121,6 @@ def risk(
         "flow": ("risk_flow", risk_output.flow, "flow"),
         "need": ("risk_needed", risk_output.needed, "battle"),
     }.get("".join(chosen), ("risk", risk_output.battle, "battle"))
-    answer = getattr(api, function)(request, exact=exact)
+    with as_flags(renamed):
+        answer = getattr(api, function)(request, exact=exact)
     games.deliver(answer, as_json, show, html, f"risk.{figure}_figure")

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from oddsmith import api
 from oddsmith.cli import games, output
+from oddsmith.cli.blame import as_flags
 from oddsmith.errors import InputError
 
 _RESULTS = {
@@ -82,13 +83,16 @@ def underworlds(
         request["reroll_policy"] = "best"
     if then:
         request["then"] = [_later(each) for each in then]
+    flags = {name: name for name in (*request, "wounds") if name not in ("attack", "defence")}
     if table:
-        answer = api.underworlds_table(request, exact=exact)
+        with as_flags(flags):
+            answer = api.underworlds_table(request, exact=exact)
         games.deliver(answer, as_json, _show_table, html, "underworlds.table_figure")
     elif attack is None or defence is None:
         raise InputError('give an attack and a defence, as in "3 swords" "1 shield", or --table.')
     else:
-        answer = api.underworlds(request, exact=exact)
+        with as_flags(flags):
+            answer = api.underworlds(request, exact=exact)
         games.deliver(answer, as_json, _show, html, "underworlds.attack_figure")
 
 

@@ -146,6 +146,8 @@ class _Parser:
         if dice.successes is None and self._counts(dice):
             dice = replace(dice, successes=self._chosen(dice))
             hint = " To compare their total instead, put spaces around the sign."
+        if len(dice.faces) == 66:
+            hint += " This die has 66 sides; for tens and units, write 10*d6+d6."
         if dice.reroll_again and dice.reroll >= set(dice.faces):
             self._refuse("rr would re-roll every face for ever. Leave one face out.")
         if dice.depth and dice.keep is not None and dice.successes is not None:
@@ -155,10 +157,15 @@ class _Parser:
         return dice
 
     def _counts(self, dice: Handful) -> bool:
-        """Whether this is the common shorthand `10d6>=3`: no spaces, and one of the faces."""
-        ahead = re.match(r"(?:>=|<=|==|[<>=])(\d+)(?![\dd])", self.text[self.position :], re.ASCII)
-        several = abs(dice.keep or dice.count) > 1 and not self.totalling
-        return bool(ahead and several and int(ahead[1]) in dice.faces)
+        """Whether this is the common shorthand `10d6>=3`: no spaces, and one of the faces.
+
+        Nobody counts every face or none, so `3d6<=6` and `2d6>6` compare the total.
+        """
+        ahead = re.match(r"(>=|<=|==|[<>=])(\d+)(?![\dd])", self.text[self.position :], re.ASCII)
+        if not ahead or self.totalling or abs(dice.keep or dice.count) == 1:
+            return False
+        test, number = _TESTS.get(ahead[1], operator.eq), int(ahead[2])
+        return number in dice.faces and len({test(face, number) for face in dice.faces}) == 2
 
     def _kept(self, dice: Handful, code: str) -> Handful:
         digits = self._take(r"\d+")

@@ -1,5 +1,6 @@
 """Dice with symbols on their faces, pools of them, and opposed rolls."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
@@ -200,6 +201,11 @@ def opposed(
 
 
 def _face(face: Face) -> tuple[tuple[str, int], ...]:
+    if isinstance(face, str) and re.search(r"(?<!\S)\d+x? +[^\W\d]", reading.tidy(face)):
+        raise InputError(
+            f"{shown(face)} has a number before a symbol. Repeat a symbol that a face shows twice, "
+            "as in 'hit hit'. The number of dice goes apart from the faces, as in '3: hit, -'."
+        )
     if face is None or isinstance(face, str):
         face = [name for name in reading.tidy(face or "").replace("+", " ").split() if name != "-"]
     if not isinstance(face, Collection) or not all(isinstance(n, str) and n for n in face):

@@ -83,9 +83,9 @@ class Rules(Value):
     defence_lead: Annotated[int, whole(0, 5)] = 0
 
     def with_variants(self, *names: str) -> Self:
-        """These rules with some of `VARIANTS` added."""
+        """These rules with some of `VARIANTS` added. One that is named twice counts once."""
         rules = self
-        for name in map(variant_name, names):
+        for name in dict.fromkeys(map(variant_name, names)):
             changes = {
                 field: change if isinstance(change, str) else getattr(rules, field) + change
                 for field, change in VARIANTS[name].changes.items()
