@@ -10,10 +10,12 @@ import typer
 from oddsmith import api, files, reading
 from oddsmith.cli import output
 from oddsmith.cli.attack import headline, mean, show_losses, show_notes, show_working
+from oddsmith.cli.blame import as_flags
 from oddsmith.cli.output import Exact, Json, number, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError
 from oddsmith.values import within
+from oddsmith.warhammer import Scenario
 
 Answer = Mapping[str, Any]
 _GOALS = {
@@ -29,10 +31,19 @@ def _goal_name(goal: str) -> str:
     return _GOALS.get(goal) or f"chance to lose {goal.removeprefix('keep ')}"
 
 
-def _goal_value(goal: str, value: float | str, signed: bool = False) -> str:
-    if "chance" in _goal_name(goal):
-        return f"{number(value):+.1%}" if signed else percent(value)
-    return f"{number(value):{'+' * signed}.3f}"
+def _goal_title(goal: str) -> str:
+    name = _goal_name(goal)
+    return name[0].upper() + name[1:]
+
+
+def _goal_value(goal: str, value: float | str) -> str:
+    return percent(value) if "chance" in _goal_name(goal) else f"{number(value):.3f}"
+
+
+def _goal_change(goal: str, value: float | str) -> str:
+    if not (change := number(value)):
+        return "none"
+    return f"{change:+.1%}" if "chance" in _goal_name(goal) else f"{change:+.3f}"
 
 
 @takes_scenario
@@ -48,16 +59,21 @@ def orders(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 def _show_orders(answer: Answer) -> None:
     goal, best, first = answer["goal"], answer["best"], answer["orders"][0]
     value = f"{_goal_name(goal)} {_goal_value(goal, first['goal'])}"
-    say(f"The best fixed order is {', '.join(first['order'])}: {value}.", "bold")
+    if len(answer["orders"]) > 1:
+        say(f"The best fixed order is {', '.join(first['order'])}: {value}.", "bold")
+    else:
+        say(f"There is only one legal order: {value}.", "bold")
+    own = goal not in ("models", "wounds", "survive")  # those have their columns already
     adapts = number(best["goal"]) < number(first["goal"]) * (1 - 1e-9)
     if adapts:
         say(f"Choosing as the dice fall makes that {_goal_value(goal, best['goal'])}.")
     say()
     output.table(
-        ["Order", "Slain", "sd", "Wounds lost", "No losses", "Wipe"],
+        ["Order", *[_goal_title(goal)] * own, "Slain", "sd", "Wounds lost", "No losses", "Wipe"],
         (
             [
                 "(chosen as the dice fall)" if row["order"] == "best" else ", ".join(row["order"]),
+                *[_goal_value(goal, row["goal"])] * own,
                 f"{number(row['mean']):.4f}",
                 f"{row['sd']:.2f}",
                 f"{number(row['wounds_lost']):.2f}",
@@ -128,7 +144,7 @@ def _show_plan(answer: Answer) -> None:
                 [
                     c["what"],
                     "yes" if c["taken"] else "no",
-                    _goal_value(goal, c["gain"]["goal"], True),
+                    _goal_change(goal, c["gain"]["goal"]),
                 ]
                 for c in answer["choices"]
             ),
@@ -154,7 +170,7 @@ def _show_what_if(answer: Answer) -> None:
         rows = [
             [
                 option["name"],
-                _goal_value(goal, option["gain"]["goal"], signed=True),
+                _goal_change(goal, option["gain"]["goal"]),
                 f"{number(option['score']['models_slain']):.2f}",
                 f"{number(option['score']['wounds_lost']):.2f}",
                 percent(option["score"]["p_wipe"]),
@@ -189,11 +205,16 @@ def needed(
         reading.chance(chance)
     except InputError as error:
         raise within("--chance", error) from None
-    given.answer(lambda s: api.needed(s, chance, weapon=more, exact=exact), as_json, _show_needed)
+
+    @as_flags({"weapon": "more"})
+    def question(scenario: Scenario) -> Any:
+        return api.needed(scenario, chance, weapon=more, exact=exact)
+
+    given.answer(question, as_json, _show_needed)
 
 
 def _show_needed(answer: Answer) -> None:
-    size, unit, wanted = answer["needed"], answer["unit"], f"{answer['chance'] * 100:g}%"
+    size, unit, wanted = answer["needed"], answer["unit"], f"{answer['chance'] * 100:.15g}%"
     if size is None:
         say(f"No number of {unit} reaches {wanted}: {answer['reason']}.", "bold")
     else:
@@ -202,7 +223,7 @@ def _show_needed(answer: Answer) -> None:
         if size:
             say(f"With one fewer the chance is {percent(answer['p_wipe_one_fewer'])}.")
     if answer["unit"] == "models":
-        say(f"Each model has: {', '.join(answer['scaled'])}.")
+        say(f"Each model can use: {', '.join(answer['scaled'])}.")
     if answer["fixed"]:
         say(f"Besides them, in every case: {', '.join(answer['fixed'])}.")
     show_notes(answer)
@@ -218,7 +239,8 @@ def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
     oddsmith combine "10 Hellblaster Squad" "Ballistus Dreadnought" "5 Terminator Squad"
     """
     words = given.words
-    if words and all(word == "-" or Path(word).suffix.lower() in files.FORMATS for word in words):
+    endings = {*files.FORMATS, ".txt"}
+    if words and all(word == "-" or Path(word).suffix.lower() in endings for word in words):
         scenarios = [scenario for word in words for scenario in given.from_file(word)]
     elif len(words) > 1:
         scenarios = [given.by_name(attacker, words[-1]) for attacker in words[:-1]]
@@ -257,6 +279,8 @@ def exchange(given: Given, exact: Exact = False, as_json: Json = False) -> None:
     \b
     oddsmith exchange "10 Boyz" "5 Assault Intercessor Squad" --charged
     """
+    if not given.words:
+        raise InputError("name two units, or give a scenario file that has strike_back.")
     if len(given.words) != 2:
         given.answer(lambda scenario: api.exchange(scenario, exact=exact), as_json, _show_exchange)
         return
@@ -268,8 +292,12 @@ def exchange(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 def _show_exchange(answer: Answer) -> None:
     say(headline(answer["first"]), "bold")
     say(headline(answer["reply"], "the attacker"), "bold")
-    show_working(answer["first"])
-    for title, half in (("The target's losses", "first"), ("The attacker's losses", "reply")):
+    reply = {"ruleset": answer["first"]["ruleset"], "order": "best", **answer["reply"]}
+    for title, half in (
+        ("The first attack, and the target's losses", answer["first"]),
+        ("The blows in return, listed at full strength, and the attacker's losses", reply),
+    ):
         output.heading(title)
-        show_losses(answer[half])
+        show_working(half)
+        show_losses(half)
     show_notes(answer)

@@ -1,15 +1,18 @@
 """`oddsmith explain`."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, show_notes
+from oddsmith.cli.blame import as_flags
 from oddsmith.cli.output import Json, say
 from oddsmith.cli.scenarios import Given, takes_scenario
+from oddsmith.warhammer import Scenario
+from oddsmith.warhammer.endless import ENDLESS
 from oddsmith.warhammer.witness.explanation import read_saves
 
 _WITHOUT_A_DIE = {"unsaveable": "skips the save", "devastating": "devastating", "mortal": "mortal"}
@@ -36,10 +39,20 @@ def explain(
     oddsmith explain scenario.toml --dice 1,1,3,4,4,6
     oddsmith explain "10 Hellblaster Squad" "5 Intercessor Squad + Captain" --seed 7
     """
-    saves = None if dice is None else read_saves(dice)
-    given.answer(
-        lambda s: api.explain(s, dice=saves, seed=seed, trial=trial, batch=batch), as_json, _show
-    )
+    flags = {name: name for name in ("dice", "batch", "seed", "trial")}
+    with as_flags(flags):
+        saves = None if dice is None else read_saves(dice)
+
+    @as_flags(flags)
+    def question(scenario: Scenario) -> Any:
+        if saves and not given.words and ENDLESS in scenario.notes:
+            # The target was sized for the weapon's attacks, and more saves than that can be typed.
+            (group,) = scenario.target.groups
+            larger = group.replace(count=max(group.count, len(saves) + 1))
+            scenario = scenario.replace(target=scenario.target.replace(groups=[larger]))
+        return api.explain(scenario, dice=saves, seed=seed, trial=trial, batch=batch)
+
+    given.answer(question, as_json, _show)
 
 
 def _counted(number: int, noun: str) -> str:

@@ -7,6 +7,7 @@ import typer
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, headline, show_losses, show_notes
+from oddsmith.cli.blame import as_flags
 from oddsmith.cli.output import Json, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.warhammer import Scenario
@@ -34,6 +35,7 @@ def simulate(
     oddsmith simulate scenario.toml --order invuln,armour --compare armour,invuln
     """
 
+    @as_flags({name: name for name in ("trials", "seed", "compare")})
     def question(scenario: Scenario) -> Any:
         with output.progress("Rolling") as report:
             return api.simulate(

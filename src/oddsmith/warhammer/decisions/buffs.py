@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oddsmith.dice.arithmetic import arithmetic
+from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.warhammer.decisions.scores import Score, gain, score
 from oddsmith.warhammer.effects import Effect
 from oddsmith.warhammer.engine.program import Engine, Program
@@ -14,6 +14,11 @@ from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.resolution import caveats, ignored
 from oddsmith.warhammer.salvo import Loadouts, gather
 from oddsmith.warhammer.scenario import Matchup, Scenario
+
+_UNDERSTATED = (
+    "Seeing a batch's wounds early helps the defender, so a Command Re-roll can be worth more to "
+    "the attacker than is shown."
+)
 
 
 class Option(NamedTuple):
@@ -26,7 +31,7 @@ class Option(NamedTuple):
 
 
 class WhatIf(NamedTuple):
-    """The changes that apply, the strongest first, and those that would change no roll."""
+    """The changes that apply, the most useful first, and those that would change no roll."""
 
     ruleset: str
     goal: str
@@ -65,7 +70,9 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
         value = score(attack)
         options.append(Option(effect.name, side, value, gain(value, base)))
         notes += caveats(attack)
-    options.sort(key=lambda option: [max(part, -part) for part in option.gain], reverse=True)
+        if _seen_early(attack) > _seen_early(program):
+            notes.append(_UNDERSTATED)
+    options.sort(key=_worth, reverse=True)
     return WhatIf(
         scenario.ruleset.name,
         scenario.goal,
@@ -75,6 +82,15 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
         ignored(program),
         tuple(dict.fromkeys(notes)),
     )
+
+
+def _worth(option: Option) -> list[Number]:
+    """The gain to the side that takes the option. Compulsory Lethal Hits can make it a loss."""
+    return [part if option.side == "attacker" else -part for part in option.gain]
+
+
+def _seen_early(program: Program) -> int:
+    return sum(bool(turn.first.seen_early) for turn in program.turns)
 
 
 def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:

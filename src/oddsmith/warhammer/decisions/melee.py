@@ -1,5 +1,6 @@
 """A melee exchange: one unit fights, and the survivors of the other strike back."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +9,10 @@ from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.errors import InputError
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.profiles import OneOf, Unit, Weapon
 from oddsmith.warhammer.resolution import attack, points, summarise
-from oddsmith.warhammer.results import GroupLosses, Points, Result
+from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
 from oddsmith.warhammer.scenario import Scenario
 
 
@@ -22,6 +24,8 @@ class Reply(NamedTuple):
     p_wipe: Number
     groups: tuple[GroupLosses, ...]
     points: Points | None
+    batches: tuple[BatchResult, ...]
+    """The return attack's batches, as they would be if nobody fell first."""
 
 
 class Exchange(NamedTuple):
@@ -54,8 +58,10 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
             "Hazardous: the first unit's own losses do not carry into the blows it takes"
         )
 
-    answers: dict[Any, tuple[Any, Result]] = {}
-    for state, chance in zip(program.states, program.run()[:, 0].tolist(), strict=True):
+    answers: dict[Any, Result] = {}
+
+    def blows(state: State) -> Any:
+        """The key in `answers` of the return attack from this state."""
         unit = engine.target.with_losses(reply.attacker, state)
         left = tuple(g.count - g.wounds_lost // g.wounds for g in unit.groups)
         key = (
@@ -66,10 +72,13 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
             weakened = reply.replace(
                 attacker=unit, weapons=_surviving(reply.weapons, reply.attacker, left)
             )
-            answers[key] = 0, attack(weakened, exact=exact)
-        answers[key] = answers[key][0] + max(chance, 0), answers[key][1]
+            answers[key] = attack(weakened, exact=exact)
+        return key
 
-    weights, results = zip(*answers.values(), strict=True)
+    chances: dict[Any, Any] = defaultdict(int)
+    for state, chance in zip(program.states, program.run()[:, 0].tolist(), strict=True):
+        chances[blows(state)] += max(chance, 0)
+    weights, results = chances.values(), [answers[key] for key in chances]
 
     def mixed(parts: Sequence[Any], field: str) -> Distribution:
         return Distribution.mix(zip(weights, (getattr(part, field) for part in parts), strict=True))
@@ -89,6 +98,7 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
             slain.exactly(back.target.models),
             tuple(groups),
             points(back, groups, [reply.attacker]),
+            answers[blows(engine.start)].batches,
         ),
         tuple(
             dict.fromkeys(

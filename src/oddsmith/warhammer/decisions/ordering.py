@@ -5,6 +5,8 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from oddsmith.dice.arithmetic import Array, Number, arithmetic
+from oddsmith.errors import LimitError
+from oddsmith.warhammer.allocation import MAX_ORDERS
 from oddsmith.warhammer.batch import CRITICAL_SAVE, SAVE
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
@@ -55,9 +57,17 @@ def orders(scenario: Scenario, *, exact: bool = False) -> Orders:
     All of them face the same attack: the best one against the best defence.
     """
     engine = Engine(scenario.replace(order="best"), arithmetic(exact))
+    allocation = engine.allocation
+    try:
+        every = allocation.orders(engine.start, None)
+    except LimitError:
+        raise LimitError(
+            f"the groups have more than {MAX_ORDERS:,} legal orders, too many to rank. Merge some "
+            "groups, or try a few orders with `attack --order`."
+        ) from None
+    legal = dict.fromkeys(tuple(allocation.names(order)) for order in every)
     best, notes = best_attack(engine)
-    play, allocation = [turn.salvo for turn in best.turns], engine.allocation
-    legal = dict.fromkeys(tuple(allocation.names(o)) for o in allocation.orders(engine.start, None))
+    play = [turn.salvo for turn in best.turns]
     rows = []
     for names in legal:
         fixed = allocation.ranked([scenario.target.index(name) for name in names])
