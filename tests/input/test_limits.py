@@ -83,6 +83,8 @@ TOGETHER = {
     "dice models groups": "yes no yes no",
     "models groups batches": "yes no yes no",
     "dice batches": "yes no yes yes",
+    "dice groups batches": "yes no yes no",
+    "dice models batches": "no no yes no",
     "dice models groups batches": "no no yes no",
 }
 
