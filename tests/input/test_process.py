@@ -137,13 +137,13 @@ def test_ctrl_c_ends_quietly():
 def test_ctrl_c_during_a_query_is_no_error():
     code = """
 import _thread, pathlib, signal, threading
-from oddsmith.datasheets.database import connect
+from oddsmith.datasheets import query, store
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    with connect(pathlib.Path("odds.duckdb")) as connection:
-        connection.execute("SET threads = 1")  # DuckDB sees no signal while it waits for a thread
-        threading.Timer(0.5, _thread.interrupt_main).start()
-        connection.sql("SELECT sum(hash(range)) FROM range(1000000000000)").fetchall()
+    empty = store.Store(pathlib.Path("odds.duckdb"), fill=False)
+    empty.entries()
+    threading.Timer(1, _thread.interrupt_main).start()
+    query.run(empty, "SELECT sum(hash(range)) FROM range(1000000000000)")
 except KeyboardInterrupt:
     print("interrupted")
 """

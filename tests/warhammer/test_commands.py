@@ -227,3 +227,15 @@ def test_every_example_in_the_help_runs(printed):
         assert examples
         for example in examples:
             assert printed(example).splitlines()[0].endswith(".")
+
+
+def test_versus_sets_two_rulesets_side_by_side(printed, refusal):
+    """One automatic hit wounds on 2+. Its 3 damage slays one model, or three if damage spills."""
+    write("spill.toml", 'name = ""\ndamage_spills = true')
+    line = "attack --attacks 1 --keywords Torrent --strength 8 --damage 3 --toughness 4 --save 7"
+    line += " --models 3 --versus"
+    answer = printed(f"{line} spill.toml --exact --json")
+    assert (answer["models_slain"]["mean"], answer["versus"]["ruleset"]) == ("5/6", "spill")
+    assert answer["difference"] == {"models_slain": "5/3", "wounds_lost": "5/3", "p_wipe": "5/6"}
+    assert "Models slain 0.83 2.50 +1.67" in " ".join(printed(f"{line} spill.toml").split())
+    assert "--versus: no ruleset is named '9e'" in refusal(f"{line} 9e")

@@ -33,7 +33,7 @@ def attack(
 
 
 def versus(
-    scenario: Mapping[str, Any],
+    scenario: Mapping[str, Any] | Scenario,
     ruleset: object,
     *,
     exact: bool = False,
@@ -43,7 +43,7 @@ def versus(
     """One attack under its own rules and under others, and the second's losses less the first's."""
     first, second = (
         warhammer.attack(read_scenario(each, folder), exact=exact, full=full)
-        for each in (scenario, {**scenario, "ruleset": ruleset})
+        for each in (scenario, dict(scenario) | {"ruleset": ruleset})
     )
     difference = {
         "models_slain": second.models_slain.mean - first.models_slain.mean,

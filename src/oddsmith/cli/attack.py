@@ -8,8 +8,10 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import output
+from oddsmith.cli.blame import blaming
 from oddsmith.cli.output import Exact, Json, number, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
+from oddsmith.warhammer import load_ruleset
 
 Answer = Mapping[str, Any]
 _STAGES = ("attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slain")
@@ -34,9 +36,9 @@ def attack(
     oddsmith attack scenario.toml
     """
     if versus:
-        given.answer(
-            lambda s: api.versus(dict(s), versus, exact=exact, full=full), as_json, _show_versus
-        )
+        with blaming("--versus"):
+            rules = load_ruleset(versus)
+        given.answer(lambda s: api.versus(s, rules, exact=exact, full=full), as_json, _show_versus)
     else:
         given.answer(lambda s: api.attack(s, exact=exact, full=full), as_json, show)
 

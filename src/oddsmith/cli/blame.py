@@ -1,9 +1,10 @@
-"""Errors that name the flag that was typed, and not the request's field that it set."""
+"""Errors that name the file or the flag that the user gave."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from oddsmith.cli.flags import FLAGS
 from oddsmith.errors import InputError
 
 
@@ -18,3 +19,30 @@ def as_flags(flags: Mapping[str, str]) -> Iterator[None]:
             raise
         flag = f"--{flags[head].replace('_', '-')}"
         raise type(error)(error.problem, field=flag + error.field[len(head) :]) from None
+
+
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Put a file's name before any error about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise (type(error)(f"{source}: {error}") if source else error) from None
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Name the flag, and not the scenario's field that it set."""
+    try:
+        yield
+    except InputError as error:
+        head, last = error.field.split(".")[0], error.field.split(".")[-1]
+        places = (
+            ("unit", "group") if head == "target" else ("weapon", "effect", "situation", "scenario")
+        )
+        for flag in FLAGS:
+            if flag.field == last and flag.place in places and "ruleset." not in error.field:
+                raise type(error)(
+                    error.problem.replace("this field is", "this flag is"), field=f"--{flag.name}"
+                ) from None
+        raise

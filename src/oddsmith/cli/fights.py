@@ -1,6 +1,5 @@
 """What `matrix` and `best` share: the flags that hold for every attack, and long lists."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +8,9 @@ import typer
 
 from oddsmith import files
 from oddsmith.cli import output
+from oddsmith.cli.blame import blaming, naming_flags
 from oddsmith.cli.flags import FLAGS, Flag
-from oddsmith.cli.scenarios import _KINDS, _naming_flags, blaming
+from oddsmith.cli.signatures import signed
 from oddsmith.datasheets.panel import read_panel
 from oddsmith.errors import InputError
 from oddsmith.warhammer.rulebook import load_ruleset, ruleset_data
@@ -37,28 +37,13 @@ def takes_terms(command: Callable[..., None]) -> Callable[..., None]:
         given = {flag: arguments.pop(flag.parameter) for flag in _FLAGS}
         command(_terms({flag: value for flag, value in given.items() if value}), **arguments)
 
-    parameters = list(inspect.signature(command).parameters.values())[1:]
-    for flag in _FLAGS:
-        kind, default = _KINDS[flag.kind]
-        option = typer.Option(f"--{flag.name}", help=flag.help, show_default=False)
-        parameters.append(
-            inspect.Parameter(
-                flag.parameter,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=default,
-                annotation=Annotated[kind, option],
-            )
-        )
-    run.__doc__, run.__name__ = command.__doc__, command.__name__
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return signed(run, command, _FLAGS)
 
 
 def _terms(given: dict[Flag, Any]) -> dict[str, Any]:
     terms = {flag.field: value for flag, value in given.items() if flag.place != "situation"}
     terms["situation"] = {f.field: value for f, value in given.items() if f.place == "situation"}
-    with _naming_flags():
+    with naming_flags():
         Situation.read(terms["situation"])
     phases = [phase for phase in ("shooting", "melee") if terms.pop(phase, False)]
     if len(phases) == 1:

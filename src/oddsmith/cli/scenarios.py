@@ -1,24 +1,21 @@
 """The three ways to give a command its scenario: a file, two units by name, or flags."""
 
-import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from oddsmith import api, files
 from oddsmith.api._attack import read_scenario
 from oddsmith.cli import output
-from oddsmith.cli.flags import FLAGS, Flag
+from oddsmith.cli.blame import blaming, naming_flags
+from oddsmith.cli.flags import FLAGS
+from oddsmith.cli.signatures import signed
 from oddsmith.errors import InputError
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.endless import with_endless_target
 
 _PROFILE = ("weapon", "unit", "group")
-_KINDS = {"text": (str | None, None), "switch": (bool, False), "list": (list[str] | None, None)}
 
 
 class Given:
@@ -135,7 +132,7 @@ class Given:
             table["keywords"] = ", ".join(table.get("keywords", ()))
         weapon["melee"] = "melee" in self._set("names")
         target = unit | {"groups": [{"name": "models", "wounds": 1} | group]}
-        with _naming_flags():
+        with naming_flags():
             scenario = self._changed(read_scenario({"weapons": [weapon], "target": target}))
             if "count" in group:
                 return scenario
@@ -145,7 +142,7 @@ class Given:
 
     def _changed(self, scenario: Scenario) -> Scenario:
         changes = self._set("scenario")
-        with _naming_flags():
+        with naming_flags():
             if situation := self._set("situation"):
                 changes["situation"] = scenario.situation.replace(**situation)
             if effect := self._set("effect"):
@@ -162,7 +159,7 @@ class Given:
         """Ask a question of each scenario, and print the answers."""
         scenarios, answers = self.scenarios(), []
         for number, scenario in enumerate(scenarios, 1):
-            with blaming(self.source(number)) if self.words else _naming_flags():
+            with blaming(self.source(number)) if self.words else naming_flags():
                 answers.append(question(scenario))
         if as_json:
             output.emit(answers if self.many else answers[0], True, show)
@@ -179,33 +176,6 @@ def _army(path: str) -> Any:
     return list_request(path)
 
 
-@contextmanager
-def blaming(source: str) -> Iterator[None]:
-    """Put a file's name before any error about its content."""
-    try:
-        yield
-    except InputError as error:
-        raise (type(error)(f"{source}: {error}") if source else error) from None
-
-
-@contextmanager
-def _naming_flags() -> Iterator[None]:
-    """Name the flag, and not the scenario's field that it set."""
-    try:
-        yield
-    except InputError as error:
-        head, last = error.field.split(".")[0], error.field.split(".")[-1]
-        places = (
-            ("unit", "group") if head == "target" else ("weapon", "effect", "situation", "scenario")
-        )
-        for flag in FLAGS:
-            if flag.field == last and flag.place in places and "ruleset." not in error.field:
-                raise type(error)(
-                    error.problem.replace("this field is", "this flag is"), field=f"--{flag.name}"
-                ) from None
-        raise
-
-
 class takes_scenario:
     """Gives a command the scenario's arguments and flags. Its first parameter receives `Given`."""
 
@@ -220,35 +190,9 @@ class takes_scenario:
         used = {word.partition("=")[0] for word in arguments if word.startswith("--")}
         flags = [flag for flag in FLAGS if f"--{flag.name}" in used]
         others = len(used - {"--json", "--exact"}) > len(flags)
-        return _with_flags(self._command, FLAGS if others else flags)
 
+        def run(words: list[str] | None = None, **given: Any) -> None:
+            values = {flag.parameter: given.pop(flag.parameter, None) for flag in FLAGS}
+            self._command(Given(words or [], values), **given)
 
-def _with_flags(command: Callable[..., None], flags: Sequence[Flag]) -> Callable[..., None]:
-    def run(words: list[str] | None = None, **arguments: Any) -> None:
-        values = {flag.parameter: arguments.pop(flag.parameter, None) for flag in FLAGS}
-        command(Given(words or [], values), **arguments)
-
-    def parameter(name: str, declaration: Any, kind: Any, default: Any) -> inspect.Parameter:
-        annotation = Annotated[kind, declaration]
-        return inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-        )
-
-    words = typer.Argument(metavar="[FILE | ATTACKER TARGET]", show_default=False)
-    own = list(inspect.signature(command).parameters.values())[1:]
-    parameters = [
-        parameter("words", words, *_KINDS["list"]),
-        *(each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own),
-        *(
-            parameter(
-                f.parameter,
-                typer.Option(f"--{f.name}", help=f.help, show_default=False),
-                *_KINDS[f.kind],
-            )
-            for f in flags
-        ),
-    ]
-    run.__doc__, run.__name__ = command.__doc__, command.__name__
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+        return signed(run, self._command, FLAGS if others else flags, "[FILE | ATTACKER TARGET]")

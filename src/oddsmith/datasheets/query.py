@@ -3,19 +3,21 @@
 import json
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
+from oddsmith.datasheets.database import Connection
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError, LimitError
 
 MAX_ROWS = 1_000_000
 FORMATS = (".csv", ".json", ".parquet")
+T = TypeVar("T")
 
 
 class Table(NamedTuple):
@@ -25,8 +27,9 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
-@contextmanager
-def _result(store: Store, sql: str, allowed: Path | None) -> Iterator[duckdb.DuckDBPyRelation]:
+def _result(
+    store: Store, sql: str, take: Callable[[duckdb.DuckDBPyRelation], T], allowed: Path | None
+) -> T:
     with store.reading() as connection:
         # A read-only connection could still read and write other files.
         if allowed:
@@ -40,7 +43,7 @@ def _result(store: Store, sql: str, allowed: Path | None) -> Iterator[duckdb.Duc
             statements = connection.extract_statements(sql)
             if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("give one SELECT. A query can only read the store.", field="query")
-            yield connection.sql(statements[0])
+            return _stoppably(connection, lambda: take(connection.sql(statements[0])))
         except duckdb.IOException:
             raise
         except duckdb.Error as error:
@@ -50,10 +53,25 @@ def _result(store: Store, sql: str, allowed: Path | None) -> Iterator[duckdb.Duc
             ) from None
 
 
+def _stoppably(connection: Connection, work: Callable[[], T]) -> T:
+    """Work in another thread, since DuckDB misses Ctrl-C while it waits for its own."""
+    with ThreadPoolExecutor(1) as thread:
+        future = thread.submit(work)
+        try:
+            while not future.done():
+                wait([future], 0.1)
+        finally:
+            while not future.done():
+                connection.interrupt()
+                wait([future], 0.1)
+    return future.result()
+
+
 def run(store: Store, sql: str) -> Table:
     """The rows of one SELECT."""
-    with _result(store, sql, None) as result:
-        columns, rows = list(result.columns), result.limit(MAX_ROWS + 1).fetchall()
+    columns, rows = _result(
+        store, sql, lambda found: (found.columns, found.limit(MAX_ROWS + 1).fetchall()), None
+    )
     if len(rows) > MAX_ROWS:
         raise LimitError(f"the query gives more than {MAX_ROWS:,} rows. Add a LIMIT.")
     names = [f"{c}_{i + 1}" if c in columns[:i] else c for i, c in enumerate(columns)]
@@ -80,9 +98,7 @@ def export(store: Store, sql: str, path: Path) -> int:
     try:
         draft.touch()
         if suffix == ".parquet":
-            with _result(store, sql, draft) as result:
-                result.write_parquet(str(draft), use_tmp_file=False)
-                [(count,)] = result.count("*").fetchall()
+            count = _result(store, sql, lambda found: _write_parquet(draft, found), draft)
         else:
             table = run(store, sql)
             count = len(table.rows)
@@ -93,6 +109,12 @@ def export(store: Store, sql: str, path: Path) -> int:
     finally:
         if draft.is_file():
             draft.unlink()
+    return count
+
+
+def _write_parquet(path: Path, rows: duckdb.DuckDBPyRelation) -> int:
+    rows.write_parquet(str(path), use_tmp_file=False)
+    [(count,)] = rows.count("*").fetchall()
     return int(count)
 
 

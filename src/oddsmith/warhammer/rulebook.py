@@ -105,7 +105,7 @@ def _flatten(source: object, folder: Path | None, trail: tuple[object, ...]) -> 
         raise InputError(f"{shown(source)} is not a ruleset's name, file or table.", field=field)
     if len(trail) >= _MAX_DEPTH:
         raise InputError(f"goes more than {_MAX_DEPTH} rulesets deep.", field=field)
-    changes = {"name": name, **source}
+    changes = {**source, "name": name if reading.is_blank(source.get("name")) else source["name"]}
     try:
         check_format(changes.pop("format", FORMAT))
     except InputError as error:

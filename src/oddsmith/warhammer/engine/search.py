@@ -120,7 +120,7 @@ def _plays(
     if size > MAX_PLAYS:
         raise LimitError(
             f"there are {size:,} ways to make this attack; a search's limit is {MAX_PLAYS:,}. "
-            "Use fewer weapons, or fix their order and re-rolls."
+            "Use fewer weapons, or leave fewer of their choices open."
         )
     return [
         (pick, play)
@@ -180,7 +180,7 @@ class _Contest:
         if work > (MAX_WORK // 1000 if self.engine.numbers.exact else MAX_WORK):
             raise LimitError(
                 f"trying all {len(plays):,} ways to attack would take too long. Use fewer "
-                "weapons, fix their order and re-rolls, or declare the defender's order."
+                "weapons, or declare the defender's order."
             )
 
     def values(self, wanted: Sequence[int], measures: Sequence[str]) -> Array:
