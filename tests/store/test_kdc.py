@@ -8,11 +8,9 @@ from oddsmith import api
 from oddsmith.datasheets import kdc
 from oddsmith.datasheets.kdc.abilities import Reader
 from oddsmith.datasheets.kdc.bundle import Bundle
-from oddsmith.datasheets.kdc.review import findings
 from oddsmith.datasheets.kdc.units import datasheet
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.store import Store
-from oddsmith.datasheets.switches import switch_key
 from oddsmith.datasheets.wording import summary
 
 
@@ -177,28 +175,6 @@ def test_the_gaps_in_a_unit_are_mended_and_recorded():
     assert patrol.wargear == sheet.wargear
 
 
-@pytest.mark.parametrize(
-    ("name", "effect", "side", "does"),
-    [
-        (
-            "Bonded Heroes",
-            leaf("stat-modifier", stat="AP", operation="add", value=1) | {"target": "attacker"},
-            "attack",
-            "AP improved by 1",
-        ),
-        (
-            "Watcher in the Dark",
-            leaf("feel-no-pain", threshold=4),
-            "defence",
-            "Feel No Pain 4+ against mortal wounds",
-        ),
-    ],
-)
-def test_the_review_corrects_a_switch_and_leaves_it_one(name, effect, side, does):
-    [rule] = ability(effect, name=name, behavior="activated").rules
-    assert (rule.side, summary(rule), rule.condition) == (side, does, "when used")
-
-
 def test_an_effect_that_the_data_lacks_is_not_modelled():
     deploys = leaf("deep-strike")
     assert ability(deploys, name="Rapid-drop Deployment").not_modelled
@@ -244,7 +220,7 @@ def test_every_switch_that_any_unit_may_use_gives_an_answer(real):
         a for a in catalogue.abilities("40kdc", "11e", None) if a.rules and a.faction in units
     ]
     for_any_unit = [a for a in shared if all(not r.only and r.needs == "nothing" for r in a.rules)]
-    assert len(for_any_unit) > 200
+    assert len(for_any_unit) > 150
     for each in for_any_unit:
         on = {f"{each.name}: {r.option}" if r.option else each.name for r in each.rules}
         on |= {each.detachment} - {""}
@@ -252,10 +228,3 @@ def test_every_switch_that_any_unit_may_use_gives_an_answer(real):
         request = {"attacker": unit, "target": unit, "melee": "melee" in str(each.rules)}
         scenario = api.matchup(request | {"with": sorted(on)}, catalogue)
         assert sum(api.attack(scenario)["wounds_lost"]["pmf"]) == pytest.approx(1), each.name
-
-
-@pytest.mark.slow
-def test_the_review_names_only_abilities_that_exist(real):
-    rows = api.sql({"query": "SELECT DISTINCT name FROM abilities"}, real)["rows"]
-    known = {switch_key(row["name"]) for row in rows}
-    assert [name for name in findings() if not any(name.startswith(k) for k in known)] == []

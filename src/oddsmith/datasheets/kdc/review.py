@@ -1,15 +1,17 @@
-"""Putting back the conditions that the package's abilities have lost."""
+"""Mending the package's abilities where `review.toml` finds that they differ from the print."""
 
 import tomllib
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.datasheets.switches import switch_key
 
-Findings = dict[str, list[str]]
-"""For each table of `review.toml` that lists an ability, the keys that it is under."""
+Findings = dict[str, list[Any]]
+"""For each table that lists an ability, the keys that it is under. For `rules`, its rules."""
+_FIELDS = {"scope": "scope", "weapon": "weapon", "switch": "condition"}
 
 
 @cache
@@ -17,6 +19,8 @@ def findings() -> dict[str, Findings]:
     """What `review.toml` says of each ability, by its `switch_key`."""
     tables = tomllib.loads(Path(__file__).with_name("review.toml").read_text(encoding="utf-8"))
     found = defaultdict[str, Findings](dict)
+    for name, rules in tables.pop("rules").items():
+        found[switch_key(name)]["rules"] = [_rule(fields) for fields in rules]
     for table, lists in tables.items():
         for finding, names in lists.items():
             for name in names:
@@ -24,46 +28,41 @@ def findings() -> dict[str, Findings]:
     return dict(found)
 
 
+def _rule(fields: dict[str, Any]) -> Rule:
+    own = {name: value for name, value in fields.items() if name in Rule.model_fields}
+    effect = {name: value for name, value in fields.items() if name not in own}
+    return Rule.read({"side": "attack", "effect": effect} | own)
+
+
+def review_keys(ability: Ability, faction: str) -> list[str]:
+    """What the review may call an ability, the most exact last."""
+    tags = ("", ability.kind, faction, f"{ability.kind} {faction}")
+    return [switch_key(f"{ability.name} {tag}") for tag in tags]
+
+
 def reviewed(ability: Ability, faction: str) -> Ability:
     """The ability, mended as the review says. `faction` is the package's id for its faction."""
-    name = switch_key(ability.name)
-    found = findings().get(f"{name} {switch_key(faction)}") or findings().get(name)
-    if not found:
-        return ability
+    found: Findings = {}
+    for key in review_keys(ability, faction):
+        found |= findings().get(key, {})
     if "missing" in found and not (ability.rules or ability.not_modelled):
         return ability.replace(not_modelled=found["missing"][0])
-    ability = ability.replace(rules=[_corrected(rule, found) for rule in ability.rules])
-    unconditional = any(not rule.condition and not rule.option for rule in ability.rules)
-    if not unconditional or ability.kind == "stratagem":
+    if not found or not ability.rules:
         return ability
-    gaps = [ability.not_modelled, *found.get("dropped", ()), *found.get("partial", ())]
-    if "dropped" in found:
-        return ability.replace(rules=(), not_modelled="; ".join(filter(None, gaps)), side="both")
+    if "rules" in found:
+        ability = ability.replace(rules=found["rules"], not_modelled="")
+    gaps = [*found.get("dropped", ()), *found.get("partial", ())]
     return ability.replace(
-        rules=[_mended(rule, found) for rule in ability.rules],
-        not_modelled="; ".join(filter(None, gaps)),
-        side=ability.side if ability.not_modelled or not any(gaps) else "both",
+        rules=() if "dropped" in found else [_mended(rule, found) for rule in ability.rules],
+        not_modelled="; ".join(filter(None, (ability.not_modelled, *gaps))),
+        side="both" if gaps else ability.side,
     )
 
 
-def _corrected(rule: Rule, found: Findings) -> Rule:
-    """With the effect that the data should have given it, whether or not it is a switch."""
-    effect = rule.effect
-    if (roll := effect.fnp or effect.fnp_psychic) and "feel_no_pain" in found:
-        effect = effect.replace(**{"fnp": None} | dict.fromkeys(found["feel_no_pain"], roll))
-    if effect.worsen_ap and "reversed" in found:
-        effect = effect.replace(worsen_ap=0, improve_ap=effect.worsen_ap)
-        return rule.replace(side="attack", effect=effect)
-    if effect.cover and "reversed" in found:
-        return rule.replace(side="attack", effect=effect.replace(cover=False, ignores_cover=True))
-    return rule.replace(effect=effect)
-
-
 def _mended(rule: Rule, found: Findings) -> Rule:
-    effect = rule.effect
-    when = [*dict.fromkeys((*effect.when, *found.get("when", ())))]
-    fields = {"scope": "scope", "weapon": "weapon", "switch": "condition"}
+    when = [*dict.fromkeys((*rule.effect.when, *found.get("when", ())))]
     return rule.replace(
-        effect=effect.replace(when=when),
-        **{field: found[table][0] for table, field in fields.items() if table in found},
+        effect=rule.effect.replace(when=when),
+        only=[*rule.only, *found.get("only", ())],
+        **{field: found[table][0] for table, field in _FIELDS.items() if table in found},
     )
