@@ -121,3 +121,9 @@ def test_a_pages_commands_run(page, filled, tmp_path, monkeypatch, capsys):
 def test_a_pages_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readmes_answer_is_the_real_one(filled, monkeypatch, capsys):
+    monkeypatch.setenv("ODDSMITH_DB", str(filled))
+    assert cli.run(commands(PAGES[0])[0]) == 0
+    assert capsys.readouterr().out.startswith(blocks(PAGES[0], "text")[0])

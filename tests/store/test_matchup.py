@@ -97,6 +97,14 @@ def test_a_detachment_turns_on_its_rule_and_offers_its_switches():
     assert "effects" not in scenario()["attacker"]
 
 
+def test_a_branch_that_needs_a_leader_is_said_to_change_nothing():
+    branch = {"side": "attack", "effect": {"hit_modifier": 1}, "option": "Loud", "needs": "led"}
+    wardens = WARDENS | {"abilities": [{"name": "Chant", "rules": [branch]}]}
+    catalogue = Snapshot([imported([wardens, MITES])])
+    ignored = lines("ignored", catalogue=catalogue, on=["Chant: Loud"])
+    assert "Chant: Loud (switched on, but it changes nothing" in ignored
+
+
 def test_an_enhancement_goes_on_the_leader():
     found = groups(LED, on=["Iron Heart"])
     assert found["Captain"]["effects"] == [{"name": "Iron Heart", "damage_reduction": 1}]

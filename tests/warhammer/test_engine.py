@@ -164,3 +164,32 @@ def test_sorted_saves_against_icepool(ruleset, order):
         "target": {"toughness": 5, "groups": groups},
     }
     assert pmf(api.attack(scenario, exact=True), "models_slain") == chances(expected)
+
+
+SURE = {"attacks": 1, "strength": 8, "keywords": ["Torrent"]}
+
+
+@pytest.mark.parametrize("ruleset", ["11e", "10e"])
+def test_the_total_of_attacks_follows_the_survivors(ruleset):
+    """The first weapon slays the only beast 5 times in 6, which costs the second 2 attacks."""
+    bonus = {"when": "target: Beast", "attacks_modifier": 2}
+    second = SURE | {"attacks": "D3", "ap": -1, "effects": [bonus]}  # its AP keeps it from merging
+    beast = {"name": "beast", "wounds": 1, "save": 7, "keywords": ["Beast"]}
+    groups = [beast, {"name": "keeper", "wounds": 9, "save": 7, "character": True}]
+    scenario = {
+        "ruleset": {"extends": ruleset, "recheck_target": True},
+        "weapons": [SURE, second],
+        "target": {"toughness": 4, "groups": groups},
+    }
+    pmf = api.attack(scenario, exact=True, full=True)["attacks"]["pmf"]
+    assert [Fraction(chance) * 18 for chance in pmf] == [0, 0, 5, 5, 6, 1, 1]
+
+
+def test_too_many_choices_are_made_one_at_a_time_and_the_answer_says_so():
+    """Of each of nine pairs, the weapon with two attacks is the better, wherever it is listed."""
+    pairs = [[SURE | {"name": f"{n}/{a}", "attacks": a} for a in (1, 2)] for n in range(9)]
+    weapons = [{"one_of": pair[:: (-1) ** n]} for n, pair in enumerate(pairs)]
+    target = {"toughness": 4, "groups": [{"count": 20, "wounds": 1, "save": 7}]}
+    answer = api.attack({"weapons": weapons, "target": target}, exact=True)
+    assert Fraction(answer["models_slain"]["mean"]) == 18 * Fraction(5, 6)
+    assert "512 choices of weapons" in answer["notes"][0]

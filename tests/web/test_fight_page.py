@@ -205,7 +205,7 @@ def agrees(visitor, catalogue, capsys):
 def test_leaders_switches_melee_and_swap_agree_with_the_command_line(visitor, agrees):
     visitor.open("40k")
     visitor.find(attacker="10 intercessor squad", target="20 boyz")
-    visitor.page.get_by_role("switch", name="Oath of Moment").check()
+    visitor.page.get_by_role("switch", name="Oath of Moment").first.check()
     visitor.settle()
     visitor.field("Leader", "Attacker").select_option("Captain")
     marines, oath = "10 Intercessor Squad + Captain", ("--with", "Oath of Moment")

@@ -158,7 +158,8 @@ class Abilities:
     def names(self) -> set[str]:
         """Everything that `--with` or `--without` may name."""
         names = {ability.name for _, ability in self._owned} | self.detachments
-        return names | {name for g in self.grants for name in (g.name, g.rule.option) if name}
+        branches = [(a.name, r.option) for _, a in self._owned for r in a.rules if r.option]
+        return names | {each for name, own in branches for each in (f"{name}: {own}", own)}
 
     def active(self, side: str, melee: bool | None) -> list[Grant]:
         """The rules that are on for this side."""
