@@ -90,15 +90,15 @@ def sweep(
         scope, asked.target_faction, asked.attackers, asked.targets, asked.weapons, asked.melee
     )
     with ExitStack() as stack:
-        crew = None
+        crew, cores = None, asked.workers or workers.cores()
         if not (scope.faction or any(wanted[1:]) or asked.scheduler) and len(store.entries()) > 500:
             # They start up while the datasheets are read.
-            crew = stack.enter_context(workers.local(asked.workers or workers.cores()))
+            crew = stack.enter_context(workers.local(cores))
         with without_collection():
             basis = ledger.bases(store)
             corpus = read_corpus(store, wanted, base)
             ledger.enrol(store, corpus, basis, points)
-        if todo := running.plan(store, corpus, points, asked.chunk_size):
+        if todo := running.plan(store, corpus, points, asked.chunk_size, cores):
             crew = crew or stack.enter_context(_workers(asked, todo))
             running.run(store, corpus, todo, crew, progress)
     rows = len(corpus.weapons.rows) * len(corpus.units.rows) * len(points)

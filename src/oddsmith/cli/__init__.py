@@ -1,6 +1,5 @@
 """The command line: parse, call `oddsmith.api`, print."""
 
-import gc
 import io
 import os
 import sys
@@ -9,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from oddsmith import __version__
+from oddsmith.cli.process import run_briefly
 from oddsmith.errors import InputError
 
 if TYPE_CHECKING:
@@ -86,11 +86,10 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The `oddsmith` program."""
-    # Start-up is most of a typical run. Collecting garbage among the imports, searching every
-    # installed package for pydantic plugins, and BLAS's idle threads are a tenth of it each.
-    gc.set_threshold(200_000)
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    run_briefly(_on_the_console)
+
+
+def _on_the_console() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -99,6 +98,5 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
-    gc.freeze()
-    sys.exit(status)
+        return 1
+    return status

@@ -36,17 +36,20 @@ def first_line(error: Exception) -> str:
 
 
 @contextmanager
-def connect(path: Path, *, write: bool = False) -> Iterator[Connection]:
-    """A connection to a store of the right format, which is made if there is none."""
+def connect(path: Path, *, write: bool = False, just_read: bool = False) -> Iterator[Connection]:
+    """A connection to a store of the right format, which is made if there is none.
+
+    Opening a file for writing can change it, so a writer first checks it as a reader, unless it
+    has `just_read` it.
+    """
     with _TURN:
         try:
             _prepare(path)
-            with _open(path, write=False) as connection:
+            if write and not just_read:
+                with _open(path, write=False) as connection:
+                    _check_format(path, connection)
+            with _open(path, write=write) as connection:
                 _check_format(path, connection)
-                if not write:
-                    yield connection
-                    return
-            with _open(path, write=True) as connection:
                 yield connection
         except (duckdb.Error, OSError) as error:
             reason = first_line(error)

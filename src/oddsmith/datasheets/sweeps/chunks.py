@@ -16,7 +16,7 @@ from oddsmith.warhammer.bulk.products import Outcomes, Products
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.profiles import Unit, Weapon
 
-PAIRS = 250_000
+PAIRS = 400_000
 """The most results in one chunk."""
 _latest = threading.local()
 

@@ -77,8 +77,8 @@ JOIN w ON w.digest = r.weapon
 
 
 @contextmanager
-def _transaction(store: Store) -> Iterator[Connection]:
-    with database.connect(store.path, write=True) as connection:
+def _transaction(store: Store, just_read: bool = True) -> Iterator[Connection]:
+    with database.connect(store.path, write=True, just_read=just_read) as connection:
         # Probabilities hardly compress, and trying takes a third of the time of a write.
         with suppress(duckdb.Error):
             connection.execute("SET disabled_compression_methods = 'alp,alprd'")
@@ -197,7 +197,7 @@ def selection(corpus: Corpus, grid: Sequence[Point]) -> str:
 
 def clear(store: Store) -> None:
     """Drop every sweep from the store."""
-    with _transaction(store) as connection:
+    with _transaction(store, just_read=False) as connection:
         connection.execute("DROP VIEW IF EXISTS sweep")
         for table in _TABLES:
             connection.execute(f"DROP TABLE IF EXISTS {table}")

@@ -31,14 +31,31 @@ class Chunk(NamedTuple):
     """The rows that its results stand for."""
 
 
-def plan(store: Store, corpus: Corpus, grid: Sequence[Point], pairs: int) -> list[Chunk]:
+def plan(
+    store: Store, corpus: Corpus, grid: Sequence[Point], pairs: int, cores: int
+) -> list[Chunk]:
     """The chunks of at most so many results that the store lacks."""
     (weapons, weapon_rows), (units, unit_rows) = map(_digests, (corpus.weapons, corpus.units))
-    return [
-        Chunk(point, weapons[w], units[u], int(weapon_rows[w].sum()) * int(unit_rows[u].sum()))
-        for point in grid
-        for w, u in chunks.missing(ledger.done(store, point.digest, weapons, units), pairs)
-    ]
+    todo, bands = [], _bands(corpus.units, cores)
+    for point in grid:
+        held = ledger.done(store, point.digest, weapons, units)
+        for band in bands:
+            for w, u in chunks.missing(held[:, band], pairs):
+                rows = int(weapon_rows[w].sum()) * int(unit_rows[band[u]].sum())
+                todo.append(Chunk(point, weapons[w], units[band[u]], rows))
+    return todo
+
+
+def _bands(units: Side, cores: int) -> list[Array]:
+    """The places of the units that share chunks.
+
+    Units of several groups are few, but their tables are half of the work. They go first, in
+    chunks of their own, so that no two workers build the same tables.
+    """
+    mixed = {row["digest"] for row in units.rows if len(row["group_names"]) > 1}
+    several = np.array([digest in mixed for digest in units.texts])
+    bands = [*np.array_split(several.nonzero()[0], max(cores // 2, 1)), (~several).nonzero()[0]]
+    return [band for band in bands if len(band)]
 
 
 def _digests(side: Side) -> tuple[Array, Array]:

@@ -150,7 +150,8 @@ class Products:
     ) -> None:
         """Fill in the values of every pair of one kind."""
         alone: dict[tuple[Engine, Batch], list[tuple[Batch, list[_Run]]]] = {}
-        for engine, batch, runs in work:
+        # The largest first, since a table that is too small is built again.
+        for engine, batch, runs in sorted(work, key=lambda each: _bounds(each[2]), reverse=True):
             if len(batch.needs) == 1:
                 alone.setdefault((engine, without_saves(batch)), []).append((batch, runs))
                 continue
