@@ -14,7 +14,7 @@ from statistics import median
 from benchmarks.harness import check, peak_megabytes
 from oddsmith.datasheets import archives
 
-ROUNDS = 3
+ROUNDS = 7
 PARSE = """
 import gc, json, pathlib, time
 from xml.etree import ElementTree

@@ -12,15 +12,20 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("“”„″", '"')
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad")
 )
+_UNUSUAL = re.compile(f"[{''.join(map(chr, _TYPOGRAPHY))}]")
 _BLANKS = frozenset({"", "-", "n/a", "na", "none", "no"})
 _WHOLE = re.compile(r"([+-]?) ?(\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' _]\d{3}){1,5}", re.ASCII)
 
 
+def _plainly(mark: re.Match[str]) -> str:
+    return mark[0].translate(_TYPOGRAPHY)
+
+
 def tidy(text: str) -> str:
     """Text with plain dashes, quotes and single spaces."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+        text = unicodedata.normalize("NFKC", _UNUSUAL.sub(_plainly, text))
     return " ".join(text.split())
 
 

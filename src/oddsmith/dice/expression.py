@@ -65,10 +65,10 @@ class Dice(NamedTuple):
         return bool(self.sides or self.bonus)
 
     def __str__(self) -> str:
+        if not self.sides:
+            return str(self.bonus)
         counts = {sides: self.sides.count(sides) for sides in self.sides}
         dice = "+".join(f"{count if count > 1 else ''}D{sides}" for sides, count in counts.items())
-        if not dice:
-            return str(self.bonus)
         return f"{dice}{self.bonus:+}" if self.bonus else dice
 
     def __repr__(self) -> str:

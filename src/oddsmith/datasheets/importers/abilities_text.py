@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from oddsmith.datasheets import wording
 from oddsmith.datasheets.importers.markup import BULLET, plain
-from oddsmith.datasheets.importers.phrases import AFFECTS_ODDS, Fields
+from oddsmith.datasheets.importers.phrases import Fields, affects_odds
 from oddsmith.datasheets.importers.sentences import (
     Found,
     Sentence,
@@ -148,7 +148,7 @@ class _Reading:
 
     def _read(self, piece: _Piece) -> None:
         lower = piece.text.lower()
-        if AFFECTS_ODDS.search(lower):
+        if affects_odds(lower):
             try:
                 self.found += [(piece.option, each) for each in self._effects(piece)]
             except Unclear:
@@ -297,7 +297,7 @@ class Interpreter:
         return self._known[name, text, kind]
 
     def _read(self, name: str, text: str, kind: str) -> Ability:
-        if not AFFECTS_ODDS.search(text.lower()):
+        if not affects_odds(text):
             return Ability(name=name, kind=kind, text=text)
         reading = _Reading(text, self.vocabulary)
         # One switch must not turn on effects that need different things, so each further

@@ -65,7 +65,7 @@ def _tree(raw: bytes, name: str) -> Node | None:
         known = root.tag.rpartition("}")[2] in ("catalogue", "gameSystem")
         return from_xml(root) if known else None
     try:
-        data = from_json(_utf8(raw), allow_inf_nan=False)
+        data = _json(raw)
     except ValueError as error:
         if "recursion" in str(error):
             raise LimitError(f"{name}: the brackets are nested too deeply.") from None
@@ -76,12 +76,11 @@ def _tree(raw: bytes, name: str) -> Node | None:
     return tree if isinstance(tree, dict) else None
 
 
-def _utf8(raw: bytes) -> bytes | str:
-    """The file as it is if it is plain UTF-8, since the parser reads that fastest."""
-    with suppress(UnicodeDecodeError):
-        if raw.decode().startswith("{") and b"\0" not in raw[:2]:
-            return raw
-    return files.decode(raw)
+def _json(raw: bytes) -> Any:
+    """Plain UTF-8 is read as it is, and any other encoding only if that fails."""
+    with suppress(ValueError):
+        return from_json(raw, allow_inf_nan=False)
+    return from_json(files.decode(raw), allow_inf_nan=False)
 
 
 def is_set(value: object) -> bool:

@@ -98,10 +98,10 @@ class UnitReader:
             else:
                 self.draft.keywords.append(word)
 
-    def _items(self, pick: Pick) -> Counter[str]:
+    def _items(self, pick: Pick) -> dict[str, int]:
         """The wargear that one of a pick is, without the picks below it."""
         if not self.infos[pick]:
-            return Counter()
+            return {}
         weapons: dict[str, list[Statline]] = {}
         for info in self._shown(pick, *_WEAPONS):
             if "ref. only" not in info.name:
@@ -128,9 +128,7 @@ class UnitReader:
         if is_wargear and several and len(weapons) == 1 and not min(weapons).startswith(several[0]):
             copies = _NUMBERS.get(several[1].lower()) or int(several[1])
         points = pick.price() / copies if is_wargear and len(weapons) == 1 else 0
-        return Counter(
-            {self.draft.add_wargear(name, lines, points): copies for name, lines in weapons.items()}
-        )
+        return {self.draft.add_wargear(n, lines, points): copies for n, lines in weapons.items()}
 
     def _loadout(self, pick: Pick) -> Counter[str]:
         """All that one of a pick carries by default, apart from its models."""

@@ -11,7 +11,7 @@ from oddsmith import reading
 from oddsmith.datasheets.importers import statlines
 from oddsmith.datasheets.importers.abilities_text import Interpreter
 from oddsmith.datasheets.importers.markup import mentions, plain
-from oddsmith.datasheets.importers.phrases import AFFECTS_ODDS
+from oddsmith.datasheets.importers.phrases import affects_odds
 from oddsmith.datasheets.importers.statlines import Statline
 from oddsmith.datasheets.importers.vocabulary import Vocabulary
 from oddsmith.datasheets.records import (
@@ -80,7 +80,7 @@ class Draft:
 
     def add_wargear(self, name: str, lines: Sequence[Statline] = (), points: float = 0) -> str:
         """List an item, once however often it is met, and return its key."""
-        profiles = []
+        profiles, read = [], []
         for line in lines:
             try:
                 weapon, guesses = statlines.read_weapon(line)
@@ -88,15 +88,14 @@ class Draft:
                 self.incomplete.append(f"the profile of {line.name} cannot be read: {error}")
             else:
                 profiles.append(weapon)
+                read.append(line)
                 self.guesses += guesses
         key, copy = name, 1
         while key in self.wargear and list(self.wargear[key].profiles) != profiles:
             copy += 1
             key = f"{name} ({copy})"
         if key not in self.wargear:
-            self.wargear[key] = Wargear(
-                name=name, id=key * (copy > 1), profiles=tuple(profiles), points=points or None
-            )
+            self.wargear[key] = _wargear(name, key * (copy > 1), tuple(read), points)
         return key
 
     def add_model(self, name: str, toughness: str, wounds: str, save: str, **more: Any) -> bool:
@@ -178,7 +177,7 @@ class Draft:
             for model in self.models.values():
                 if model["wounds"] > int(bracket[1]):
                     model["damaged_at"] = int(bracket[1])
-        unusual = AFFECTS_ODDS.search(text.lower()) and not _DAMAGED.fullmatch(text)
+        unusual = affects_odds(text) and not _DAMAGED.fullmatch(text)
         self.abilities.append(
             Ability(name="Damaged", text=text, not_modelled=text if unusual else "", side="attack")
         )
@@ -269,6 +268,12 @@ class Draft:
         """Those of the unit, its faction and its models."""
         of_models = [word for model in self.models.values() for word in model.get("keywords", ())]
         return [*self.keywords, *self.faction_keywords, *of_models]
+
+
+@lru_cache(maxsize=8192)
+def _wargear(name: str, key: str, lines: tuple[Statline, ...], points: float) -> Wargear:
+    profiles = tuple(statlines.read_weapon(line)[0] for line in lines)
+    return Wargear(name=name, id=key, profiles=profiles, points=points or None)
 
 
 @lru_cache(maxsize=1024)

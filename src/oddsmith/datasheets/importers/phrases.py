@@ -13,16 +13,35 @@ def pattern(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{text})(?![\w'-])", re.IGNORECASE)
 
 
-AFFECTS_ODDS = re.compile(
-    r"\b(?:hit|wound|damage|save) rolls?|saving throw|invulnerable|feel no pain|\bstealth\b"
-    r"|benefit of cover|critical (?:hit|wound)|mortal wound|\binsv\b"
-    r"|(?:number of|how many) attacks|hits are scored"
-    r"|\b(?:attacks?|strength|toughness|damage|penetration|save|wounds|skill) characteristic"
-    r"|\[(?!assault\]|pistol\]|close-quarters\])[a-z]|[+-]\d (?:to )?(?:a|s|t|w|ap|d|bs|ws|sv)\b"
-    r"|lethal hits|sustained hits|devastating wounds|hazardous test|additional (?:hit|attack)"
-    r"|automatically (?:wound|hit)|(?:shoot|fight) (?:again|one additional)|[+-]\d to (?:hit|wound)"
-)
-"""Finds, in lower-case text, the words without which a rule cannot change an attack's odds."""
+# Each pattern is tried only on text that holds its key, which is several times quicker.
+_ODDS = {
+    key: re.compile(words or key)
+    for key, words in {
+        " roll": r"\b(?:hit|wound|damage|save) roll",
+        " characteristic": (
+            r"\b(?:attacks?|strength|toughness|damage|penetration|save|wounds|skill) characteristic"
+        ),
+        "[": r"\[(?!assault\]|pistol\]|close-quarters\])[a-z]",
+        "+": r"\+\d (?:(?:to )?(?:a|s|t|w|ap|d|bs|ws|sv)\b|to (?:hit|wound))",
+        "-": r"-\d (?:(?:to )?(?:a|s|t|w|ap|d|bs|ws|sv)\b|to (?:hit|wound))",
+        "stealth": r"\bstealth\b",
+        "insv": r"\binsv\b",
+        "critical ": "critical (?:hit|wound)",
+        "additional": "additional (?:hit|attack)|(?:shoot|fight) one additional",
+        "automatically": "automatically (?:wound|hit)",
+        **dict.fromkeys(("saving throw", "invulnerable", "feel no pain", "benefit of cover"), ""),
+        **dict.fromkeys(("mortal wound", "number of attacks", "how many attacks"), ""),
+        **dict.fromkeys(("lethal hits", "sustained hits", "devastating wounds"), ""),
+        **dict.fromkeys(("hits are scored", "hazardous test", "shoot again", "fight again"), ""),
+    }.items()
+}
+
+
+def affects_odds(text: str) -> bool:
+    """Whether text has any of the words without which a rule cannot change an attack's odds."""
+    lower = text.lower()
+    return any(key in lower and words.search(lower) for key, words in _ODDS.items())
+
 
 STATS = (
     r"(?P<stats>(?:(?:attacks|strength|damage|armour penetration|weapon skill|ballistic skill)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from oddsmith.datasheets.importers import phrases
-from oddsmith.datasheets.importers.phrases import AFFECTS_ODDS, Fields, pattern
+from oddsmith.datasheets.importers.phrases import Fields, affects_odds, pattern
 from oddsmith.datasheets.importers.vocabulary import Unclear, Vocabulary
 
 
@@ -276,7 +276,7 @@ class Sentence:
         return ()
 
     def _assume(self, words: str) -> None:
-        if AFFECTS_ODDS.search(words.lower()) or _VARIES.search(words):
+        if affects_odds(words) or _VARIES.search(words):
             raise Unclear
         self.state = replace(self.state, conditions=(*self.state.conditions, words))
 
