@@ -68,7 +68,15 @@ def write(path, rows):
     return seconds(store)
 
 
-def crunch_rate(pairs=20_000):
+def unshared_pairs():
+    """The pairs in the default data, if a profile that is on several datasheets counts once."""
+    from wh40kdc.data.bundle import raw_data
+
+    data = raw_data()
+    return sum(len(weapon["profiles"]) for weapon in data["weapons"]) * len(data["units"])
+
+
+def crunch_rate(pairs=10_000):
     """The pairs a second of `wh40kdc.crunch`, with its data loaded and its inputs ready."""
     import wh40kdc
     from wh40kdc.data.bundle import raw_data
@@ -101,16 +109,23 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         clean, store = Path(name, "clean.duckdb"), Path(name, "swept.duckdb")
         Store(clean).entries()
-        runs = [sweep(shutil.copy(clean, store), {}) for _ in range(3)]
-        took, rows = median(run["seconds"] for run in runs), runs[0]["rows"]
+        runs, rates = zip(
+            *((sweep(shutil.copy(clean, store), {}), crunch_rate()) for _ in range(5)), strict=True
+        )
+        took, rows, rate = median(run["seconds"] for run in runs), runs[0]["rows"], median(rates)
         again = sweep(store, {})
         memory = sweep(shutil.copy(clean, store), {}, True)["megabytes"]
         ten = sweep(shutil.copy(clean, store), TEN_TIMES, True)
         written = median(write(Path(name, "bare.duckdb"), rows) for _ in range(3))
-    rate = crunch_rate()
+        fewer = unshared_pairs()
+        fewer_written = median(write(Path(name, "bare.duckdb"), fewer) for _ in range(3))
     print(
         f"     {rows:,} rows ({runs[0]['distinct']:,} distinct results) in {took:.2f} s with "
         f"{runs[0]['workers']} workers; again, from the cache, in {again['seconds']:.2f} s"
+    )
+    print(
+        f"     counted as {fewer:,} pairs: {took / fewer_written:.1f} bare writes, and "
+        f"{fewer / took / rate:.1f} times wh40kdc.crunch"
     )
     speeds = f"{rows / took:,.0f} against {rate:,.0f} a second"
     longer = f"{ten['rows']:,} rows in {ten['seconds']:.1f} s"

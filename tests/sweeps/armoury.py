@@ -61,6 +61,12 @@ UNITS = [
     unit(5, "Infantry", group(2, 3, 7, invuln=4), group(3, 2, 3)),
     unit(4, "Infantry", group(4, 1, 4), group(1, 3, 4, fnp=6)),
     unit(4, "Infantry", group(3, 2, 3), group(1, 4, 2, character=True, toughness=5)),
+    unit(
+        4,
+        "Infantry",
+        *(group(3, 2, 3), group(2, 3, 3), group(1, 4, 3, character=True)),
+        effects=[{"reroll_saves": "failed"}],
+    ),
     unit(4, "Drone", group(2, 2, 3, damage_to="pets"), group(2, 1, 6, name="pets")),
 ]
 

@@ -95,8 +95,9 @@ def sweep(
             # They start up while the datasheets are read.
             crew = stack.enter_context(workers.local(cores))
         with without_collection():
-            basis = ledger.bases(store)
-            corpus = read_corpus(store, wanted, base)
+            with store.at_once():
+                basis = ledger.bases(store)
+                corpus = read_corpus(store, wanted, base)
             ledger.enrol(store, corpus, basis, points)
         if todo := running.plan(store, corpus, points, asked.chunk_size, cores):
             crew = crew or stack.enter_context(_workers(asked, todo))

@@ -15,6 +15,7 @@ from oddsmith.errors import InputError
 from oddsmith.warhammer.bulk.products import Outcomes, Products
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.profiles import Unit, Weapon
+from oddsmith.warhammer.rulebook import DEFAULT
 
 PAIRS = 400_000
 """The most results in one chunk."""
@@ -72,6 +73,15 @@ def _products(task: Task) -> Products:
         kept.update(products=Products(setting, kept["units"]), setting=task.setting)
     products: Products = kept["products"]
     return products
+
+
+def warm_up() -> None:
+    """Load all that the first chunk would, while there is nothing else to do."""
+    weapons = json.dumps([{"attacks": "D3", "skill": 4, "strength": 4}])
+    units = json.dumps([{"toughness": 4, "groups": [{"wounds": 1, "save": 4}]}])
+    compute(Task(engine_version(), json.dumps({"ruleset": DEFAULT}), weapons, units))
+    forget()
+    gc.freeze()  # so that no later collection searches the modules
 
 
 def forget() -> None:

@@ -88,7 +88,7 @@ def _serve(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # `chunks` collects when there is something to find
     threading.Thread(target=watch, daemon=True).start()
-    import_module("oddsmith.datasheets.sweeps.chunks")
+    import_module("oddsmith.datasheets.sweeps.chunks").warm_up()
 
 
 @contextmanager

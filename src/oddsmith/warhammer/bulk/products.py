@@ -99,7 +99,7 @@ class Products:
         kinds = Numbered()
         kind_of = np.array([kinds[each.kind] for each in chains])[chain_of]
         described = np.array(defences).T.tolist()
-        for number, kind in enumerate(kinds.things):
+        for number, kind in sorted(enumerate(kinds.things), key=lambda each: len(each[1].counts)):
             mine = np.flatnonzero(kind_of == number)
             pairs = np.flatnonzero(kind_of[attack_of] == number)
             runs = _runs(
@@ -181,8 +181,9 @@ class Products:
         chains: list[Chain],
     ) -> Iterator[tuple[_Run, Array]]:
         """The values against a unit of several pools."""
-        response = Response(engine, batch, preference)
-        if not response.resolver.attack_by_attack:
+        together = engine.target.ruleset.allocation != "each-wound"
+        response = None if together else Response(engine, batch, preference)
+        if not (response and response.resolver.attack_by_attack):
             table = self._tables.table(kind, engine, batch, preference, _bounds(runs))
             yield from ((run, _product(run, table)) for run in runs)
             return

@@ -13,10 +13,13 @@ from oddsmith.warhammer.bulk.responses import Response, Tail, end_values
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.stage import timing
+from oddsmith.warhammer.engine.states import State
+from oddsmith.warhammer.engine.steps import Declared
 from oddsmith.warhammer.engine.walk import face_weights
 
 _MOST_KEPT_CELLS = 10_000_000
 _MOST_DENSE_WOUNDS = 200
+_ONLY_SAVES = Kind((SAVE,), independent=True, direct=False)
 
 Loss = tuple[float, ...]
 """The chance of each number of wounds that a blow takes from an unharmed model."""
@@ -28,6 +31,8 @@ class Tables:
     def __init__(self) -> None:
         self._tables: dict[Hashable, Array] = {}
         self._tails: dict[Hashable, Tail] = {}
+        self._steps: dict[Hashable, tuple[Declared, list[State]]] = {}
+        self._undecided: dict[Hashable, tuple[Response, Declared, Array]] = {}
         self._cells = 0
         self._damage: dict[Hashable, Array] = {}
         self._losses: dict[Hashable, Loss] = {}
@@ -62,20 +67,53 @@ class Tables:
             shape = list(map(max, shape, table.shape))
         sizes, target = dict(zip(kind.counts, shape, strict=True)), engine.target
         one_line = batch.needs == (7,) and target.totals[0] <= _MOST_DENSE_WOUNDS
-        if one_line and self._simple(kind, engine, batch):
+        if (simple := self._simple(kind, engine, batch)) and one_line:
             table = self._of_one_pool(engine, batch, sizes)
         else:
-            response, tail = Response(engine, batch, preference), None
-            if response.resolver.now + response.resolver.held == [SAVE, DEVASTATING]:
-                # Devastating wounds meet no save, so every AP shares their step.
-                shared = (likeness, preference, batch.precision, batch.after_save, batch.negates)
-                tail = self._tails.setdefault(shared, Tail())
-            table = response.table(sizes, tail)
+            now, held = timing(batch, target.ruleset)
+            shared = (likeness, preference, batch.precision, batch.after_save, batch.negates)
+            # Devastating wounds meet no save, so every AP shares their step.
+            last = now + held == [SAVE, DEVASTATING]
+            tail = self._tails.setdefault(shared, Tail()) if last else None
+            alike = len(batch.needs) > 1 == len(set(batch.needs)) and (last or now + held == [SAVE])
+            if alike and target.ruleset.allocation != "each-wound" and simple:
+                table = self._saving_alike(engine, batch, preference, sizes, (last, shared), tail)
+            else:
+                table = Response(engine, batch, preference).table(sizes, tail)
             self._cells += tail.values.size if tail else 0
         if self._cells > _MOST_KEPT_CELLS:
-            self._tables, self._tails, self._cells = {}, {}, 0
+            self._tables, self._tails, self._steps, self._undecided = {}, {}, {}, {}
+            self._cells = 0
         self._tables[key], self._cells = table, self._cells + table.size
         return table
+
+    def _saving_alike(
+        self,
+        engine: Engine,
+        batch: Batch,
+        preference: Preference,
+        sizes: dict[str, int],
+        key: Hashable,
+        tail: Tail | None,
+    ) -> Array:
+        """The table of pools that need the same save. Every AP shares the values by failures."""
+        saves, last = sizes[SAVE], sizes.get(DEVASTATING, 1)
+        kept = self._undecided.get(key)
+        had = kept[2].shape[1:3] if kept else (0, 0)
+        if not kept or had[0] < saves or had[1] < last:
+            response = Response(engine, without_saves(batch), preference)
+            # With or without devastating wounds to follow, the saves do the same.
+            own = (self._likeness(_ONLY_SAVES, engine, batch), preference, batch.precision)
+            if own not in self._steps or self._steps[own][0].most + 1 < saves:
+                self._steps[own] = response.saves(saves)
+            step, ends = self._steps[own]
+            by_order = step.by_route(response.after(ends, tail, max(last, had[1])))
+            kept = self._undecided[key] = response, step, by_order
+            self._cells += by_order.size
+        response, step, by_order = kept
+        by_order = with_saves(by_order[:, :saves, :last], batch, ("order", SAVE))
+        table = response.decided(step, by_order)
+        return table.swapaxes(0, 1) if tail else table[:, 0]
 
     @staticmethod
     def _simple(kind: Kind, engine: Engine, batch: Batch) -> bool:
@@ -129,13 +167,14 @@ def _powers(move: Array, size: int, first_only: bool) -> Array:
 
 
 def without_saves(batch: Batch) -> Batch:
-    """The same batch, if every save failed. For a unit of one pool, `with_saves` undoes it."""
-    return batch._replace(needs=(7,), critical_needs=(7,), reroll_saves="none")
+    """The same batch, if every save failed. If all need the same, `with_saves` undoes it."""
+    never = (7,) * len(batch.needs)
+    return batch._replace(needs=never, critical_needs=never, reroll_saves="none")
 
 
 def with_saves(table: Array, batch: Batch, counts: Sequence[str]) -> Array:
-    """A table by save dice from one by failed saves: the failures of one pool are binomial."""
-    for count, (needs,) in ((SAVE, batch.needs), (CRITICAL_SAVE, batch.critical_needs)):
+    """A table by save dice from one by failed saves: against one save, failures are binomial."""
+    for count, needs in ((SAVE, batch.needs[0]), (CRITICAL_SAVE, batch.critical_needs[0])):
         if count in counts and needs < 7:
             axis, fails = counts.index(count), face_weights(needs, batch.reroll_saves)[: needs - 1]
             chances = DOUBLES.binomials(table.shape[axis] - 1, sum(fails), 36)
