@@ -26,27 +26,33 @@ REAL = ["dark-angels-app", "tau-a-app", "imperial-knights-app", "tau-b-app-circl
 
 
 def built(catalogue, faction):
-    """A list of different units, drawn with a fixed seed, with every other squad led."""
+    """The text of a list of different units, drawn with a fixed seed. Half its squads are led."""
     draw, units = random.Random(faction), []
     entries = lookup.in_scope(catalogue, Scope(faction, "11e", "40kdc"))
     sheets = catalogue.datasheets([entry.key for entry in entries if not entry.legends])
     sheets = [s for s in sheets if s.models and 0 < (s.compositions[0].points or 0) <= 300]
 
-    def add(sheet, **more):
+    def add(sheet, *more):
         size = draw.choice([size for size in sheet.compositions if size.points])
-        if fits := sum(unit["points"] for unit in units) + size.points <= POINTS:
-            groups = [{"name": name, "count": n} for name, n in size.models.items() if n]
-            place = {"faction": sheet.faction, "edition": sheet.edition, "source": sheet.source}
-            unit = {"name": sheet.name, "points": int(size.points), "groups": groups}
-            units.append(unit | {"datasheet": place} | more)
+        if fits := sum(points for points, _ in units) + size.points <= POINTS:
+            lines = [f"{sheet.name} ({size.points:.0f} points)", *more]
+            for model in sheet.models:
+                if count := size.models.get(model.name):
+                    lines.append(f"  • {count}x {model.name}")
+                    lines += [
+                        f"    ◦ {count * model.wargear[item.key]}x {item.name}"
+                        for item in sheet.wargear
+                        if model.wargear.get(item.key)
+                    ]
+            units.append((size.points, "\n".join(lines)))
         return fits
 
     draw.shuffle(sheets)
     for sheet in (sheet for sheet in sheets if not sheet.leads):
         leaders = [leader for leader in sheets if lookup.leads(leader, sheet)]
         if add(sheet) and leaders and draw.random() < 0.5:
-            add(draw.choice(leaders), attached_to=len(units))
-    return {"edition": "11e", "faction": faction, "units": units}
+            add(draw.choice(leaders), f"  Leading {sheet.name}")
+    return {"text": "\n\n".join(text for _, text in units), "edition": "11e", "faction": faction}
 
 
 def real():
