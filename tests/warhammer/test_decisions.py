@@ -235,8 +235,9 @@ def test_what_if_values_every_change_as_enumeration_does(ruleset, seed):
             changed = deepcopy(scenario)
             changed[side]["effects"].append(effect)
             assert value(changed) == (triple(options[name]["score"]) if name in options else base)
-    sizes = [abs(Fraction(option["gain"]["goal"])) for option in answer["options"]]
-    assert sizes == sorted(sizes, reverse=True)
+    signs = {"attacker": 1, "defender": -1}
+    worth = [signs[each["side"]] * Fraction(each["gain"]["goal"]) for each in answer["options"]]
+    assert worth == sorted(worth, reverse=True)
 
 
 def volley(**weapon):
