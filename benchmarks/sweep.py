@@ -123,10 +123,6 @@ def main():
         f"     {rows:,} rows ({runs[0]['distinct']:,} distinct results) in {took:.2f} s with "
         f"{runs[0]['workers']} workers; again, from the cache, in {again['seconds']:.2f} s"
     )
-    print(
-        f"     counted as {fewer:,} pairs: {took / fewer_written:.1f} bare writes, and "
-        f"{fewer / took / rate:.1f} times wh40kdc.crunch"
-    )
     speeds = f"{rows / took:,.0f} against {rate:,.0f} a second"
     longer = f"{ten['rows']:,} rows in {ten['seconds']:.1f} s"
     return all(
@@ -140,6 +136,8 @@ def main():
                 at_least=50,
                 detail=speeds,
             ),
+            check(f"as {fewer:,} pairs, in bare writes", took / fewer_written, at_most=12),
+            check(f"as {fewer:,} pairs, over wh40kdc.crunch", fewer / took / rate, at_least=50),
             check("full sweep, megabytes", memory, at_most=2000),
             check("ten times the rows, megabytes", ten["megabytes"], at_most=2000),
             check(

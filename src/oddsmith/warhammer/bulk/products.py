@@ -181,9 +181,8 @@ class Products:
         chains: list[Chain],
     ) -> Iterator[tuple[_Run, Array]]:
         """The values against a unit of several pools."""
-        together = engine.target.ruleset.allocation != "each-wound"
-        response = None if together else Response(engine, batch, preference)
-        if not (response and response.resolver.attack_by_attack):
+        response = Response(engine, batch, preference)
+        if not response.resolver.attack_by_attack:
             table = self._tables.table(kind, engine, batch, preference, _bounds(runs))
             yield from ((run, _product(run, table)) for run in runs)
             return

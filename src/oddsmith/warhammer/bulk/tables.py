@@ -32,7 +32,7 @@ class Tables:
         self._tables: dict[Hashable, Array] = {}
         self._tails: dict[Hashable, Tail] = {}
         self._steps: dict[Hashable, tuple[Declared, list[State]]] = {}
-        self._undecided: dict[Hashable, tuple[Response, Declared, Array]] = {}
+        self._undecided: dict[Hashable, tuple[Declared, Array]] = {}
         self._cells = 0
         self._damage: dict[Hashable, Array] = {}
         self._losses: dict[Hashable, Loss] = {}
@@ -67,50 +67,53 @@ class Tables:
             shape = list(map(max, shape, table.shape))
         sizes, target = dict(zip(kind.counts, shape, strict=True)), engine.target
         one_line = batch.needs == (7,) and target.totals[0] <= _MOST_DENSE_WOUNDS
-        if (simple := self._simple(kind, engine, batch)) and one_line:
+        if one_line and self._simple(kind, engine, batch):
             table = self._of_one_pool(engine, batch, sizes)
         else:
-            now, held = timing(batch, target.ruleset)
-            shared = (likeness, preference, batch.precision, batch.after_save, batch.negates)
-            # Devastating wounds meet no save, so every AP shares their step.
-            last = now + held == [SAVE, DEVASTATING]
-            tail = self._tails.setdefault(shared, Tail()) if last else None
-            alike = len(batch.needs) > 1 == len(set(batch.needs)) and (last or now + held == [SAVE])
-            if alike and target.ruleset.allocation != "each-wound" and simple:
-                table = self._saving_alike(engine, batch, preference, sizes, (last, shared), tail)
-            else:
-                table = Response(engine, batch, preference).table(sizes, tail)
-            self._cells += tail.values.size if tail else 0
+            table = self._by_steps(kind, Response(engine, batch, preference), likeness, sizes)
         if self._cells > _MOST_KEPT_CELLS:
             self._tables, self._tails, self._steps, self._undecided = {}, {}, {}, {}
             self._cells = 0
         self._tables[key], self._cells = table, self._cells + table.size
         return table
 
+    def _by_steps(
+        self, kind: Kind, response: Response, likeness: Hashable, sizes: dict[str, int]
+    ) -> Array:
+        """The table from the single-attack engine's own steps."""
+        resolver, batch = response.resolver, response.resolver.batch
+        counts = resolver.now + resolver.held
+        key = (likeness, resolver.preference, batch.precision, batch.after_save, batch.negates)
+        # Devastating wounds meet no save, so every AP shares their step.
+        tail = self._tails.setdefault(key, Tail()) if counts == [SAVE, DEVASTATING] else None
+        one_roll = counts in ([SAVE], [SAVE, DEVASTATING]) and not resolver.each_wound
+        alike = len(batch.needs) > 1 and len(set(batch.needs)) == 1
+        if one_roll and alike and self._simple(kind, response.engine, batch):
+            table = self._saving_alike(response, sizes, key, tail)
+        else:
+            table = response.table(sizes, tail)
+        self._cells += tail.values.size if tail else 0
+        return table
+
     def _saving_alike(
-        self,
-        engine: Engine,
-        batch: Batch,
-        preference: Preference,
-        sizes: dict[str, int],
-        key: Hashable,
-        tail: Tail | None,
+        self, response: Response, sizes: dict[str, int], key: Hashable, tail: Tail | None
     ) -> Array:
         """The table of pools that need the same save. Every AP shares the values by failures."""
+        engine, resolver = response.engine, response.resolver
+        batch, preference = resolver.batch, resolver.preference
         saves, last = sizes[SAVE], sizes.get(DEVASTATING, 1)
         kept = self._undecided.get(key)
-        had = kept[2].shape[1:3] if kept else (0, 0)
+        had = kept[1].shape[1:3] if kept else (0, 0)
         if not kept or had[0] < saves or had[1] < last:
-            response = Response(engine, without_saves(batch), preference)
             # With or without devastating wounds to follow, the saves do the same.
             own = (self._likeness(_ONLY_SAVES, engine, batch), preference, batch.precision)
             if own not in self._steps or self._steps[own][0].most + 1 < saves:
-                self._steps[own] = response.saves(saves)
+                self._steps[own] = Response(engine, without_saves(batch), preference).saves(saves)
             step, ends = self._steps[own]
             by_order = step.by_route(response.after(ends, tail, max(last, had[1])))
-            kept = self._undecided[key] = response, step, by_order
+            kept = self._undecided[key] = step, by_order
             self._cells += by_order.size
-        response, step, by_order = kept
+        step, by_order = kept
         by_order = with_saves(by_order[:, :saves, :last], batch, ("order", SAVE))
         table = response.decided(step, by_order)
         return table.swapaxes(0, 1) if tail else table[:, 0]
