@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import check, peak_megabytes
-from oddsmith.datasheets import archives
+from oddsmith.datasheets.sources import archives
 
 ROUNDS = 7
 PARSE = """

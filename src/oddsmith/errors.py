@@ -1,6 +1,8 @@
-"""The errors that a user can cause, and the suggestions that go with them."""
+"""The errors that a user can cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
 
 
 class InputError(ValueError):
@@ -14,29 +16,41 @@ class InputError(ValueError):
         self.problem = problem
         self.field = field
 
+    def within(self, field: str) -> Self:
+        """The same error, as seen from the value that holds `field`."""
+        joint = "" if not self.field or not field or self.field.startswith("[") else "."
+        return type(self)(self.problem, field=f"{field}{joint}{self.field}")
+
 
 class LimitError(InputError):
     """The input makes sense, but answering would take too much time or memory."""
 
 
-def nearest(word: str, known: Iterable[str], count: int = 3) -> list[str]:
-    """The known words most like this one, best first."""
-    from difflib import get_close_matches
+@contextmanager
+def in_field(field: str) -> Iterator[None]:
+    """Put a field before the path of any error about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise error.within(field) from None
 
-    by_key = {name.casefold(): name for name in known}
-    return [by_key[key] for key in get_close_matches(word[:100].casefold(), by_key, count)]
+
+@contextmanager
+def as_field(field: str) -> Iterator[None]:
+    """Blame one field for any error, in place of the path that it came with."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(error.problem, field=field) from None
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else all of them.
-
-    >>> suggest("skil", ["skill", "strength"])
-    "Did you mean 'skill'?"
-    """
-    names = list(known)
-    if close := nearest(word, names, 1):
-        return f"Did you mean {close[0]!r}?"
-    return f"Choose from: {', '.join(names)}."
+@contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Put the name of a file, if there is one, before any error about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise (type(error)(f"{source}: {error}") if source else error) from None
 
 
 def shown(value: object) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.errors import InputError, LimitError, blaming, shown
 
 MAX_BYTES = 2_000_000
 MAX_YAML_NODES = 100_000
@@ -85,13 +85,11 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 def read_document(path: Path, limit: int = MAX_BYTES) -> Any:
     """The plain data in a TOML, YAML or JSON file. Errors name the file."""
     raw = read_bytes(path, limit)
-    try:
+    with blaming(path):
         form, text = format_of(path), decode(raw)
         if not text.strip():
             raise InputError("the file is empty.")
         return parse(text, form)
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
 
 
 def format_of(path: Path) -> str:
@@ -225,10 +223,8 @@ def _parse_yaml(text: str) -> Any:
 
 def write_document(path: Path, data: Any) -> None:
     """Write plain data in the format that the file's ending names."""
-    try:
+    with blaming(path):
         form = format_of(path)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     if form == "json":
         text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     elif form == "yaml":

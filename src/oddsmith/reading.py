@@ -1,44 +1,13 @@
-"""The one forgiving reader of names and numbers, for files, flags and pages alike."""
+"""The one forgiving reader of numbers and switches, for files, flags and pages alike."""
 
 import re
-import unicodedata
-from functools import lru_cache
 
 from oddsmith.errors import InputError, shown
+from oddsmith.names import tidy
 
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("‐‑‒–—―−", "-")
-    | dict.fromkeys("‘’‛ʼ`´′", "'")
-    | dict.fromkeys("“”„″", '"')
-    | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad")
-)
-_UNUSUAL = re.compile(f"[{''.join(map(chr, _TYPOGRAPHY))}]")
 _BLANKS = frozenset({"", "-", "n/a", "na", "none", "no"})
 _WHOLE = re.compile(r"([+-]?) ?(\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' _]\d{3}){1,5}", re.ASCII)
-
-
-def _plainly(mark: re.Match[str]) -> str:
-    return mark[0].translate(_TYPOGRAPHY)
-
-
-def tidy(text: str) -> str:
-    """Text with plain dashes, quotes and single spaces."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _UNUSUAL.sub(_plainly, text))
-    return " ".join(text.split())
-
-
-@lru_cache(maxsize=4096)
-def name_key(text: str) -> str:
-    """What two spellings of one name share: no case, accents or punctuation.
-
-    >>> name_key("Khârn  the Betrayer"), name_key("T’au"), name_key("[TWIN-LINKED]")
-    ('kharn the betrayer', 'tau', 'twin linked')
-    """
-    letters = unicodedata.normalize("NFKD", tidy(text).casefold().replace("'", ""))
-    kept = (c if c.isalnum() else " " for c in letters if not unicodedata.combining(c))
-    return " ".join("".join(kept).split())
 
 
 def is_blank(value: object) -> bool:

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
 from oddsmith import reading
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.errors import InputError, shown
+from oddsmith.names import name_key, suggest
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -99,7 +100,7 @@ def word_from(value: object, words: tuple[str, ...]) -> str:
         if value in words:
             return value
         for word in words:
-            if reading.name_key(word) == reading.name_key(value):
+            if name_key(word) == name_key(value):
                 return word
     listed = ", ".join(words)
     raise InputError(f"{shown(value)} is not one of: {listed}.")
@@ -138,12 +139,6 @@ def words(value: object) -> tuple[str, ...]:
     return tuple(text(item) for item in listed(value))
 
 
-def within(field: str, error: InputError) -> InputError:
-    """The same error, as seen from the value that holds `field`."""
-    joint = "" if not error.field or not field or error.field.startswith("[") else "."
-    return type(error)(error.problem, field=f"{field}{joint}{error.field}")
-
-
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
@@ -165,7 +160,7 @@ def _explain(model: type[BaseModel], error: ValidationError) -> InputError:
     field = "".join(f"[{s}]" if isinstance(s, int) else f".{s[:70]}" for s in path).lstrip(".")
     context: Mapping[str, Any] = problem.get("ctx", {})
     if isinstance(cause := context.get("error"), InputError):
-        return within(field, cause)
+        return cause.within(field)
     if kind == "extra_forbidden":
         message = f"there is no such field. {suggest(str(path[-1]), _fields_at(model, path[:-1]))}"
     elif kind == "missing":

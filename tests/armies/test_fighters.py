@@ -1,8 +1,8 @@
 import pytest
 
-from oddsmith.datasheets.armies import fighting_units, pick, read_army
-from oddsmith.datasheets.muster import muster
 from oddsmith.errors import InputError
+from oddsmith.fielding.muster import muster
+from oddsmith.lists import fighting_units, pick, read_army
 from tests.armies import lists
 
 CATALOGUE = lists.catalogue()

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from oddsmith.datasheets.armies import fighting_units, read_army
-from oddsmith.datasheets.importers import read_source
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.datasheets.sources.detect import read_source
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
+from oddsmith.fielding.muster import muster
+from oddsmith.lists import fighting_units, read_army
 
 FOLDER = Path(os.environ.get("ODDSMITH_REAL_DATA", ""))
 pytestmark = [

@@ -1,10 +1,10 @@
 import pytest
 
-from oddsmith.datasheets.armies import pick, read_army
 from oddsmith.datasheets.catalogue import Scope
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, LimitError
+from oddsmith.fielding.muster import muster
+from oddsmith.lists import pick, read_army
 from tests.armies import lists
 from tests.armies.lists import as_json, as_ros, profile, roster, selection, summary, zipped
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from oddsmith.datasheets.armies import read_army
 from oddsmith.datasheets.catalogue import Scope
 from oddsmith.errors import InputError, LimitError
+from oddsmith.lists import read_army
 from tests.armies import lists
 from tests.armies.lists import EXPECTED, TEXTS, summary
 

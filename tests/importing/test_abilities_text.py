@@ -2,8 +2,8 @@
 
 import pytest
 
-from oddsmith.datasheets.importers.abilities_text import Interpreter
-from oddsmith.datasheets.importers.vocabulary import Vocabulary
+from oddsmith.datasheets.abilities.reader import Interpreter
+from oddsmith.datasheets.abilities.vocabulary import Vocabulary
 
 WORDS = dict.fromkeys(("Infantry", "Monster", "Vehicle", "Ashen Host"), False) | {"Seer": True}
 MAKES = "Each time this model makes an attack"

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from oddsmith import api
-from oddsmith.datasheets.archives import parse_xml, unpack
-from oddsmith.datasheets.importers import read_files, read_source
+from oddsmith.datasheets.sources.archives import parse_xml, unpack
+from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.errors import InputError, LimitError
 from tests.importing.invented import bsdata, tarred, written, zipped
 

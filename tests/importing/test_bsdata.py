@@ -3,7 +3,7 @@ import json
 import pytest
 
 from oddsmith import api
-from oddsmith.datasheets.importers import read_files, read_source
+from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.errors import InputError, LimitError
 from tests.importing import invented as make
 

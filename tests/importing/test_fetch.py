@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from oddsmith import api, cli
-from oddsmith.datasheets import fetch
+from oddsmith.datasheets.sources import fetch
 from oddsmith.errors import InputError
 from tests.importing.invented import bsdata, tarred, wahapedia
 

@@ -8,16 +8,16 @@ import pytest
 
 from oddsmith import api
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.archives import unpack
 from oddsmith.datasheets.catalogue import Selection
-from oddsmith.datasheets.importers import read_source
-from oddsmith.datasheets.importers.bsdata_files import descendants, read_catalogue
-from oddsmith.datasheets.importers.drafts import Draft, assemble
-from oddsmith.datasheets.importers.statlines import Statline, is_weapon_keyword
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.records import Origin, Report
 from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.datasheets.sources.archives import unpack
+from oddsmith.datasheets.sources.bsdata.tree import descendants, read_catalogue
+from oddsmith.datasheets.sources.detect import read_source
+from oddsmith.datasheets.sources.drafts import Draft, assemble
+from oddsmith.datasheets.statlines import Statline, is_weapon_keyword
 from oddsmith.datasheets.store import Store
+from oddsmith.fielding.muster import muster
 
 FOLDER = os.environ.get("ODDSMITH_REAL_DATA", "")
 pytestmark = [

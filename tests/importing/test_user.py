@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from oddsmith import api, cli
-from oddsmith.datasheets.importers import read_files
+from oddsmith.datasheets.sources.detect import read_files
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
 from tests.importing.invented import bsdata, wahapedia

@@ -1,8 +1,8 @@
 import pytest
 
 from oddsmith import api
-from oddsmith.datasheets.importers import read_files
-from oddsmith.datasheets.importers.wahapedia_prose import compositions, of_size
+from oddsmith.datasheets.sources.detect import read_files
+from oddsmith.datasheets.sources.wahapedia.prose import compositions, of_size
 from oddsmith.errors import InputError
 from tests.importing.invented import wahapedia
 

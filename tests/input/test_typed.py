@@ -9,9 +9,9 @@ import tomli_w
 import yaml
 
 from oddsmith import api
-from oddsmith.datasheets.armies import read_army
-from oddsmith.datasheets.importers import read_files
+from oddsmith.datasheets.sources.detect import read_files
 from oddsmith.datasheets.store import Store
+from oddsmith.lists import read_army
 from tests.armies import lists
 from tests.dice.commands import answered, refused
 

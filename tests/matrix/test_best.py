@@ -6,11 +6,11 @@ import pytest
 
 from oddsmith import api
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.equip import equip
 from oddsmith.datasheets.records import Imported
-from oddsmith.datasheets.refits import refits
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
+from oddsmith.fielding.equip import equip
+from oddsmith.fielding.refits import refits
 from tests.matrix.armies import CATALOGUE, DATASHEETS, numbers
 
 WALL = {"name": "Wall", "toughness": 4, "groups": [{"count": 50, "wounds": 3, "save": 7}]}

@@ -1,6 +1,6 @@
 import pytest
 
-from oddsmith.datasheets import kdc
+from oddsmith.datasheets.sources import kdc
 from oddsmith.datasheets.store import Store
 from tests.store.invented import MITES, imported
 

@@ -5,13 +5,13 @@ from collections import defaultdict
 import pytest
 
 from oddsmith import api
-from oddsmith.datasheets import kdc
-from oddsmith.datasheets.kdc.abilities import Reader
-from oddsmith.datasheets.kdc.bundle import Bundle
-from oddsmith.datasheets.kdc.units import datasheet
+from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.datasheets.sources import kdc
+from oddsmith.datasheets.sources.kdc.abilities import Reader
+from oddsmith.datasheets.sources.kdc.bundle import Bundle
+from oddsmith.datasheets.sources.kdc.units import datasheet
 from oddsmith.datasheets.store import Store
-from oddsmith.datasheets.wording import summary
 
 
 def leaf(kind, target="unit", **modifier):

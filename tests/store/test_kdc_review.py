@@ -7,13 +7,13 @@ import pytest
 from wh40kdc.data.bundle import raw_data
 
 from oddsmith import api
-from oddsmith.datasheets import kdc
-from oddsmith.datasheets.kdc import abilities
-from oddsmith.datasheets.kdc.review import findings, review_keys, reviewed
+from oddsmith.datasheets.abilities.matching import has_keywords
 from oddsmith.datasheets.records import Datasheet
 from oddsmith.datasheets.snapshot import Snapshot
-from oddsmith.datasheets.switches import has_keywords
-from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.datasheets.sources import kdc
+from oddsmith.datasheets.sources.kdc import abilities
+from oddsmith.datasheets.sources.kdc.review import findings, review_keys, reviewed
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 TAU, MARINES, GUARD = "T’au Empire", "Adeptus Astartes", "Astra Militarum"
 

@@ -10,10 +10,10 @@ import pytest
 from oddsmith import api
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Selection, Squad
-from oddsmith.datasheets.muster import muster
 from oddsmith.datasheets.records import Correction
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
+from oddsmith.fielding.muster import muster
 from tests.store.invented import CAPTAIN, MITES, WARDENS, imported
 from tests.warhammer.test_loadout import ways
 

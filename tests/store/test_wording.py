@@ -1,12 +1,12 @@
 import pytest
 
 from oddsmith import api
+from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.records import Imported, Rule
 from oddsmith.datasheets.snapshot import Snapshot
-from oddsmith.datasheets.wording import summary
-from oddsmith.warhammer.conditions import FACTS
-from oddsmith.warhammer.effects import CHANGES
-from oddsmith.warhammer.fields import REROLLS
+from oddsmith.warhammer.rules.conditions import FACTS
+from oddsmith.warhammer.rules.effects import CHANGES
+from oddsmith.warhammer.rules.fields import REROLLS
 
 
 def rule(**effect):

@@ -10,7 +10,7 @@ from oddsmith.warhammer import Unit, Weapon, load_ruleset
 from oddsmith.warhammer.bulk.products import Products
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.decisions.buffs import buffs
-from oddsmith.warhammer.effects import CHANGES
+from oddsmith.warhammer.rules.effects import CHANGES
 from tests.sweeps.armoury import KEYWORDS, UNITS, figures, group, unit, weapon
 
 WEAPONS = [weapon(number) for number in range(26)] + [

@@ -10,8 +10,8 @@ import pytest
 from oddsmith import api, cli
 from oddsmith.datasheets.records import Ability, Correction
 from oddsmith.datasheets.store import Store
-from oddsmith.datasheets.sweeps import chunks, grid, ledger, running
 from oddsmith.errors import InputError
+from oddsmith.sweeps import chunks, grid, ledger, running
 from oddsmith.warhammer import load_ruleset
 from tests.sweeps.armoury import FIGURES, figures, keep, rows, sheet, stocked, weapon
 
@@ -100,7 +100,7 @@ def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, mo
     assert counts(store, **few, ruleset=str(house), order="listed") == (36, 36, 0)
     assert served(store) == 72
     for module in (chunks, grid, ledger, running):
-        monkeypatch.setattr(module, "engine_version", lambda: "99.0")
+        monkeypatch.setattr(module, "ENGINE", "99.0")
     assert counts(store, **few, ruleset=str(house)) == (36, 36, 0)
     assert served(store) == len(rows(store, "FROM sweep_results")) == 36
 

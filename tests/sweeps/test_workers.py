@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from oddsmith import api
-from oddsmith.datasheets.sweeps import chunks, workers
 from oddsmith.errors import InputError
+from oddsmith.sweeps import chunks, workers
 from tests.sweeps.armoury import FIGURES, rows, stocked
 
 REQUEST = {"situations": ["none", "cover"], "chunk_size": 24}
@@ -128,7 +128,7 @@ def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
 # The worker that loads this delivers one chunk, and is killed with its second computed but unsent.
 DOOM = """
 import os, signal
-from oddsmith.datasheets.sweeps import chunks
+from oddsmith.sweeps import chunks
 
 def dask_setup(worker):
     compute, calls = chunks.compute, []

@@ -10,7 +10,7 @@ import pytest
 
 from oddsmith import api
 from oddsmith.errors import InputError, LimitError
-from oddsmith.warhammer.scenario import HEURISTICS
+from oddsmith.warhammer.rules.scenario import HEURISTICS
 from tests.warhammer import oracle, small
 
 every_ruleset = pytest.mark.parametrize("ruleset", small.RULESETS)

@@ -3,7 +3,7 @@
 from itertools import product
 
 from oddsmith.warhammer import OneOf, Weapon, load_ruleset
-from oddsmith.warhammer.loadout import Carried, usable
+from oddsmith.warhammer.rules.loadout import Carried, usable
 
 
 def arm(*names, keywords=(), melee=False, copies=1):

@@ -9,8 +9,8 @@ import pytest
 from oddsmith import api
 from oddsmith.errors import InputError
 from oddsmith.warhammer import Effect, ModelGroup, Scenario, Situation, Unit, Weapon, load_ruleset
-from oddsmith.warhammer.conditions import parse_term
-from oddsmith.warhammer.keywords import UnknownKeywordError
+from oddsmith.warhammer.rules.conditions import parse_term
+from oddsmith.warhammer.rules.keywords import UnknownKeywordError
 from tests.warhammer import small
 
 RULES = load_ruleset("11e")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from oddsmith.warhammer import Effect, Ruleset, attack, simulate
-from oddsmith.warhammer.rulebook import SHIPPED
+from oddsmith.warhammer.rules.ruleset_files import SHIPPED
 from tests.witness import scenarios
 from tests.witness.checks import assert_engine_agrees, assert_same_dice_agree, strays
 

@@ -4,13 +4,13 @@ import base64
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from oddsmith import values
+from oddsmith import lists, values
 from oddsmith.api._matchup import catalogue_or_store, given
-from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.errors import InputError, shown
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Text
+from oddsmith.warhammer.rules.fields import Text
 
 
 def _text(value: object) -> str:
@@ -45,7 +45,7 @@ def army(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict
         return army_from(request, found).to_data()
 
 
-def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> armies.Army:
+def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> lists.Army:
     """The army in a request, or in a list's bare text. `scope` fills in what that leaves out."""
     if isinstance(request, Mapping) and "units" in request:
         raise InputError(
@@ -61,7 +61,7 @@ def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None)
         asked.faction or scope.faction, asked.edition or scope.edition, asked.source or scope.source
     )
     try:
-        return armies.read_army(content, catalogue, scope)
+        return lists.read_army(content, catalogue, scope)
     except InputError as error:
         if not asked.name:
             raise

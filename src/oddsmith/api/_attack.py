@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import warhammer
-from oddsmith.errors import InputError
-from oddsmith.values import within
+from oddsmith.errors import in_field
 from oddsmith.warhammer import Scenario, load_ruleset
 from oddsmith.warhammer.results import as_data
 
@@ -14,10 +13,8 @@ from oddsmith.warhammer.results import as_data
 def read_scenario(data: Mapping[str, Any] | Scenario, folder: Path | None = Path()) -> Scenario:
     """A scenario from plain data. A ruleset's path starts at `folder`; None forbids paths."""
     if isinstance(data, Mapping) and "ruleset" in data:
-        try:
+        with in_field("ruleset"):
             data = {**data, "ruleset": load_ruleset(data["ruleset"], folder=folder)}
-        except InputError as error:
-            raise within("ruleset", error) from None
     return Scenario.read(data)
 
 

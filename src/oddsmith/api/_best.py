@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from oddsmith import reading, values
+from oddsmith import values
 from oddsmith.api._fights import (
     Fielded,
     Offence,
@@ -20,15 +20,16 @@ from oddsmith.api._fights import (
 from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
-from oddsmith.datasheets.panel import read_panel, read_target
 from oddsmith.datasheets.records import EDITIONS, SOURCES, Datasheet
-from oddsmith.datasheets.refits import DEFAULT, refits
-from oddsmith.datasheets.switches import check_switches
-from oddsmith.errors import InputError
-from oddsmith.warhammer.fields import Switch, Text
-from oddsmith.warhammer.profiles import Unit, Weapon
+from oddsmith.errors import InputError, in_field
+from oddsmith.fielding.panel import read_panel, read_target
+from oddsmith.fielding.refits import DEFAULT, refits
+from oddsmith.fielding.switches import check_switches
+from oddsmith.names import name_key, stem
 from oddsmith.warhammer.results import as_data
-from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.warhammer.rules.fields import Switch, Text
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _NOBODY = Unit()
 
@@ -116,17 +117,15 @@ def best(
 
 
 def _named(field: str, catalogue: Catalogue, text: str, scope: Scope) -> Selection:
-    try:
+    with in_field(field):
         return lookup.select(catalogue, text, scope)
-    except InputError as error:
-        raise values.within(field, error) from None
 
 
 def _target(asked: _Request) -> Unit | str | None:
     """The one target asked for. A name that the panel has means the panel's."""
     if isinstance(asked.against, str):
         for target in (asked.panel or read_panel(None)).targets:
-            if isinstance(target, Unit) and lookup.stem(target.name) == lookup.stem(asked.against):
+            if isinstance(target, Unit) and stem(target.name) == stem(asked.against):
                 return target
     return asked.against
 
@@ -142,11 +141,9 @@ def _edition(asked: _Request, catalogue: Catalogue, scope: Scope) -> str:
 def _targets(asked: _Request, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
     if (target := _target(asked)) is None:
         return panel_targets(asked, catalogue, edition)
-    try:
+    with in_field("against"):
         scope = Scope(asked.target_faction, edition)
         fielded = Fielded.target(target, catalogue, scope, asked.switches)
-    except InputError as error:
-        raise values.within("against", error) from None
     return fielded.name, [fielded]
 
 
@@ -158,12 +155,12 @@ def _candidates(
     others = {entry.source for entry in entries} - {"user"}
     sources = ("user", min(others, key=SOURCES.index, default="user"))
     chosen: dict[tuple[str, str], Entry] = {}
-    own = {reading.name_key(e.name) for e in entries if e.source == "user" and not e.faction}
+    own = {name_key(e.name) for e in entries if e.source == "user" and not e.faction}
     for source in sources:
         for entry in entries:
-            key = reading.name_key(entry.name)
+            key = name_key(entry.name)
             if entry.source == source and (source == "user" or key not in own):
-                chosen.setdefault((reading.name_key(entry.faction), key), entry)
+                chosen.setdefault((name_key(entry.faction), key), entry)
     keys = [entry.key for entry in chosen.values() if asked.legends or not entry.legends]
     sheets = lookup.corrected(catalogue, keys)
     priced = [sheet for sheet in sheets if sheet.models and sheet.compositions[0].points]
@@ -218,7 +215,7 @@ def _weapons(asked: _Request, sheets: Iterable[Datasheet]) -> list[_Entrant]:
         for item in sheet.wargear:
             for profile in (each for each in item.profiles if each.melee in asked.phases):
                 name = profile.name or item.name
-                key = reading.name_key(name) + repr(profile.replace(name=""))
+                key = name_key(name) + repr(profile.replace(name=""))
                 if key not in found:
                     found[key] = _weapon(profile.replace(name=name, count=1), sheet.edition)
                 if sheet.name not in (carriers := found[key].about["carried_by"]):

@@ -9,11 +9,11 @@ from oddsmith import values
 from oddsmith.api._matchup import Names, catalogue_or_store, given
 from oddsmith.datasheets import compare, lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
-from oddsmith.datasheets.muster import muster
-from oddsmith.datasheets.switches import Switches, check_switches
 from oddsmith.errors import InputError
+from oddsmith.fielding.muster import muster
+from oddsmith.fielding.switches import Switches, check_switches
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Text
+from oddsmith.warhammer.rules.fields import Text
 
 
 class _Browse(Value):

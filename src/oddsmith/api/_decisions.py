@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith.api._attack import read_scenario
-from oddsmith.errors import InputError
-from oddsmith.values import within
+from oddsmith.errors import InputError, in_field
 from oddsmith.warhammer import Scenario, decisions
 from oddsmith.warhammer.results import as_data
 
@@ -56,10 +55,8 @@ def combine(
         raise InputError("give a list of scenarios, one for each attacking unit.")
     read = []
     for index, scenario in enumerate(scenarios):
-        try:
+        with in_field(f"[{index}]"):
             read.append(read_scenario(scenario, folder))
-        except InputError as error:
-            raise within(f"[{index}]", error) from None
     return _answer(decisions.combine(read, exact=exact))
 
 

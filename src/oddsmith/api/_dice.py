@@ -11,7 +11,7 @@ from oddsmith.dice.arithmetic import plain
 from oddsmith.dice.distribution import Distribution
 from oddsmith.dice.rolls import Roll, signs
 from oddsmith.dice.symbols import MAX_POOL, Die, Pool, Symbols, opposed
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, in_field, shown
 from oddsmith.values import Value, read_by, text, whole, words
 
 
@@ -93,10 +93,8 @@ class _Comparison:
         self.steps = [step.replace("+", " ").split() for step in steps]
 
     def __call__(self, ours: Symbols, theirs: Symbols) -> str:
-        try:
+        with in_field("compare"):
             margins = [sum(ours[name] - theirs[name] for name in step) for step in self.steps]
-        except InputError as error:
-            raise InputError(error.problem, field="compare") from None
         margin = next(filter(None, margins), 0)
         return "p_win" if margin > 0 else "p_lose" if margin else "p_draw"
 

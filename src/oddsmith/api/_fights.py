@@ -11,24 +11,25 @@ from pydantic import Field
 from oddsmith import values
 from oddsmith.api._matchup import Names
 from oddsmith.datasheets import lookup
+from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
-from oddsmith.datasheets.muster import Mustered, muster
-from oddsmith.datasheets.panel import Panel, read_panel
-from oddsmith.datasheets.switches import Switches, switch_key
 from oddsmith.dice.arithmetic import Number, arithmetic
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, in_field
+from oddsmith.fielding.muster import Mustered, muster
+from oddsmith.fielding.panel import Panel, read_panel
+from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer import resolution
-from oddsmith.warhammer.allocation import model_points
+from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.engine.lines import Lines
 from oddsmith.warhammer.engine.program import LOST, POINTS, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import best_attack
-from oddsmith.warhammer.fields import Text
-from oddsmith.warhammer.loadout import Entries
-from oddsmith.warhammer.profiles import Unit
-from oddsmith.warhammer.rulebook import load_ruleset, ruleset_data
-from oddsmith.warhammer.ruleset import Ruleset
-from oddsmith.warhammer.scenario import GOALS, HEURISTICS, Scenario, Situation
+from oddsmith.warhammer.rules.fields import Text
+from oddsmith.warhammer.rules.loadout import Entries
+from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
+from oddsmith.warhammer.rules.scenario import GOALS, HEURISTICS, Scenario, Situation
 
 Progress = Callable[[int, int], None]
 
@@ -144,11 +145,9 @@ def panel_targets(terms: Terms, catalogue: Catalogue, edition: str) -> tuple[str
     """The name and the targets of the panel that a request gives, or of the standard one."""
     panel, targets = terms.panel or read_panel(None), []
     for index, target in enumerate(panel.targets):
-        try:
+        with in_field(f"panel.targets[{index}]"):
             scope = lookup.read_scope("", edition, "")
             targets.append(Fielded.target(target, catalogue, scope, terms.switches))
-        except InputError as error:
-            raise values.within(f"panel.targets[{index}]", error) from None
     return panel.name or "Your targets", targets
 
 

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from oddsmith import values
 from oddsmith.datasheets import lookup
+from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
-from oddsmith.datasheets.muster import Mustered, muster
 from oddsmith.datasheets.records import EDITIONS
-from oddsmith.datasheets.switches import Switches, check_switches, switch_key
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, in_field
+from oddsmith.fielding.muster import Mustered, muster
+from oddsmith.fielding.switches import Switches, check_switches
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Switch, Text
+from oddsmith.warhammer.rules.fields import Switch, Text
 
 _LONGEST_LINE = 2000
 
@@ -173,9 +174,7 @@ def _by_name(catalogue: Catalogue, asked: _Request, side: str, scope: Scope) -> 
 def _from_army(catalogue: Catalogue, army: object, text: str, side: str, scope: Scope) -> Selection:
     """A unit of a list, given as its text or as a request to `api.army`."""
     from oddsmith.api._army import army_from
-    from oddsmith.datasheets.armies import pick
+    from oddsmith.lists import pick
 
-    try:
+    with in_field(f"{side}_army"):
         return pick(army_from(army, catalogue, scope._replace(faction="")), text)
-    except InputError as error:
-        raise values.within(f"{side}_army", error) from None

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Annotated, Any
 
-from oddsmith import values
+from oddsmith import lists, values
 from oddsmith.api._army import army_from
 from oddsmith.api._fights import Fielded, Outcome, Progress, Range, Terms, notes_on, panel_targets
 from oddsmith.api._matchup import catalogue_or_store, given
-from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue
-from oddsmith.datasheets.switches import check_switches
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, in_field
+from oddsmith.fielding.switches import check_switches
 from oddsmith.values import Value
 from oddsmith.warhammer.engine.states import TIE
-from oddsmith.warhammer.fields import Switch
 from oddsmith.warhammer.results import as_data
+from oddsmith.warhammer.rules.fields import Switch
 
 MAX_UNITS = 60
 SIDES = ("army", "enemy")
@@ -46,7 +46,7 @@ class _Side:
 
     name: str
     units: list[Fielded]
-    army: armies.Army | None = None
+    army: lists.Army | None = None
     numbers: list[int] = field(default_factory=list)
 
     def to_data(self) -> dict[str, Any]:
@@ -188,26 +188,24 @@ def _sides(asked: _Request, catalogue: Catalogue) -> dict[str, _Side]:
 
 def _side(key: str, asked: _Request, catalogue: Catalogue) -> _Side:
     listed, scope = getattr(asked, key), lookup.read_scope("", asked.edition, asked.source)
-    try:
+    with in_field(key):
         army = army_from(listed, catalogue, scope)
-        fighters = armies.fighting_units(army)
+        fighters = lists.fighting_units(army)
         if len(fighters) > MAX_UNITS:
             raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
         units = [_fielded(army, fighter, asked, catalogue) for fighter in fighters]
         if all(unit.problem for unit in units):
             raise InputError(units[0].problem if units else "the list has no unit to field.")
-    except InputError as error:
-        raise values.within(key, error) from None
     name = army.name or army.faction or key.capitalize()
     return _Side(name, units, army, [fighter.number for fighter in fighters])
 
 
 def _fielded(
-    army: armies.Army, fighter: armies.Fighter, asked: _Request, catalogue: Catalogue
+    army: lists.Army, fighter: lists.Fighter, asked: _Request, catalogue: Catalogue
 ) -> Fielded:
     """A unit that cannot be fielded keeps its place, with the reason."""
     try:
-        selection = armies.pick(army, fighter.number)
+        selection = lists.pick(army, fighter.number)
         unit = Fielded.of(catalogue, selection, asked.switches, "attack", "defence")
         return replace(unit, name=fighter.name)
     except InputError as error:
@@ -237,7 +235,7 @@ def _notes(sides: Mapping[str, _Side], asked: _Request) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _has_only_loose_leaders(army: armies.Army) -> bool:
+def _has_only_loose_leaders(army: lists.Army) -> bool:
     sheets = [unit.datasheet for unit in army.units if unit.datasheet]
     could = any(lookup.leads(one, other) for one in sheets if one.leads for other in sheets)
     return could and not any(unit.attached_to for unit in army.units)

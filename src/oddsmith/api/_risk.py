@@ -7,11 +7,12 @@ from typing import Annotated, Any, NamedTuple
 from oddsmith import reading
 from oddsmith import risk as game
 from oddsmith.dice.arithmetic import plain
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.errors import InputError, in_field, shown
+from oddsmith.names import suggest
 from oddsmith.risk.battle import MAX_ARMIES
 from oddsmith.risk.odds import Survivors
 from oddsmith.risk.simulation import MAX_SEED, MAX_TRIALS
-from oddsmith.values import Switch, Value, optional, read_by, whole, within
+from oddsmith.values import Switch, Value, optional, read_by, whole
 
 _TABLE_SIZE = 10
 _RULES = ("rules", "commanders", "defence_commanders", *game.VARIANTS)
@@ -174,10 +175,8 @@ def _read(request: object, fields: tuple[str, ...], needed: tuple[str, ...]) -> 
     asked = _Request.read({k: v for k, v in request.items() if k in _Request.model_fields})
     variants = []
     for name in game.VARIANTS:
-        try:
+        with in_field(name):
             variants += [name] * reading.yes_or_no(request.get(name, False))
-        except InputError as error:
-            raise within(name, error) from None
     rules = asked.rules.replace(
         attack_commanders=max(asked.rules.attack_commanders, asked.commanders),
         defence_commanders=max(asked.rules.defence_commanders, asked.defence_commanders),

@@ -8,16 +8,16 @@ from typing import Annotated, Any
 from oddsmith import reading, values
 from oddsmith.api._matchup import Names, given
 from oddsmith.datasheets import lookup, query
-from oddsmith.datasheets.garbage import without_collection
 from oddsmith.datasheets.store import Store, store_path
-from oddsmith.datasheets.sweeps import chunks, grid, ledger, running, workers
-from oddsmith.datasheets.sweeps.corpus import Filter, edition_of, read_corpus
-from oddsmith.datasheets.sweeps.digests import engine_version
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, in_field
+from oddsmith.process import without_collection
+from oddsmith.sweeps import chunks, grid, ledger, running, workers
+from oddsmith.sweeps.corpus import Filter, edition_of, read_corpus
 from oddsmith.values import Value
+from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.setting import Setting
-from oddsmith.warhammer.fields import Text
-from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.warhammer.rules.fields import Text
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _WORTH_A_PROCESS = 200_000
 """Fewer results than this are ready before another process has started."""
@@ -78,11 +78,9 @@ def sweep(
         _check_export(export := Path(export))
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
     scope = scope._replace(edition=edition_of(store, scope))
-    try:
+    with in_field("ruleset"):
         ruleset = load_ruleset(asked.ruleset or scope.edition)
         ruleset.to_data()
-    except InputError as error:
-        raise values.within("ruleset", error) from None
     base = Setting.read({"ruleset": ruleset, "order": asked.order, "goal": asked.goal})
     points = grid.points(base, asked.situations, asked.buffs, asked.copies)
 
@@ -119,7 +117,7 @@ def sweep(
         "ruleset": ruleset.name,
         "order": base.order,
         "goal": base.goal,
-        "engine": engine_version(),
+        "engine": ENGINE,
         "workers": crew.size if crew and todo else 0,
         "store": str(store.path),
         "export": export and str(export),

@@ -7,14 +7,15 @@ from typing import Annotated, Any
 
 from oddsmith import values
 from oddsmith.api._matchup import Names, given
-from oddsmith.datasheets import fetch, lookup
-from oddsmith.datasheets.garbage import without_collection
-from oddsmith.datasheets.importers import read_files, read_source, user
+from oddsmith.datasheets import lookup
 from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
+from oddsmith.datasheets.sources import fetch, user
+from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.datasheets.store import Store, open_catalogue
 from oddsmith.errors import InputError, shown
+from oddsmith.process import without_collection
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Measure, Switch, Text
+from oddsmith.warhammer.rules.fields import Measure, Switch, Text
 
 
 def _path(value: object) -> Path:

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from oddsmith import reading
 from oddsmith.dice.arithmetic import plain
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, in_field, shown
 from oddsmith.underworlds import Matchup, resolve, take_out
 from oddsmith.underworlds.contest import work
 from oddsmith.underworlds.odds import MAX_ATTACKS, MAX_WOUNDS, check_work
-from oddsmith.values import listed, optional, whole, within
+from oddsmith.values import listed, optional, whole
 
 _MAX_LINES = 30
 _LINES = {
@@ -43,12 +43,10 @@ def underworlds(request: Mapping[str, Any], *, exact: bool = False) -> dict[str,
     first = Matchup.read({name: getattr(asked, name) for name in Matchup.model_fields})
     attacks = [first] * asked.times
     for index, later in enumerate(asked.then):
-        try:
+        with in_field(f"then[{index}]"):
             attacks.append(
                 Matchup.read({name: getattr(first, name) for name in _INHERITED} | later)
             )
-        except InputError as error:
-            raise within(f"then[{index}]", error) from None
     answer: dict[str, Any] = {}
     if asked.wounds:
         result = take_out(attacks, asked.wounds, exact=exact)
@@ -84,10 +82,8 @@ def underworlds_table(request: Mapping[str, Any], *, exact: bool = False) -> dic
         raise InputError(f"{shown(request)} is not a table of fields.")
     lines = {}
     for side, usual in _LINES.items():
-        try:
+        with in_field(side):
             lines[side] = listed(request.get(side), _MAX_LINES) or tuple(usual)
-        except InputError as error:
-            raise within(side, error) from None
     grid = [
         [Matchup.read({**request, "attack": a, "defence": d}) for d in lines["defence"]]
         for a in lines["attack"]

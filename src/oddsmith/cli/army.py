@@ -11,8 +11,8 @@ import typer
 from oddsmith import api, files
 from oddsmith.cli import output
 from oddsmith.cli.data_transfer import Db
-from oddsmith.datasheets.armies import MAX_BYTES, Unresolved
 from oddsmith.datasheets.store import open_catalogue
+from oddsmith.lists import MAX_BYTES, Unresolved
 
 
 def list_request(file: str | Path) -> dict[str, Any]:

@@ -8,9 +8,9 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.blame import blaming
 from oddsmith.cli.output import Exact, Json, number, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
+from oddsmith.errors import blaming
 from oddsmith.warhammer import load_ruleset
 
 Answer = Mapping[str, Any]

@@ -22,15 +22,6 @@ def as_flags(flags: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def blaming(source: str) -> Iterator[None]:
-    """Put a file's name before any error about its content."""
-    try:
-        yield
-    except InputError as error:
-        raise (type(error)(f"{source}: {error}") if source else error) from None
-
-
-@contextmanager
 def naming_flags() -> Iterator[None]:
     """Name the flag, and not the scenario's field that it set."""
     try:

@@ -13,8 +13,7 @@ from oddsmith.cli.attack import headline, mean, show_losses, show_notes, show_wo
 from oddsmith.cli.blame import as_flags
 from oddsmith.cli.output import Exact, Json, number, percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
-from oddsmith.errors import InputError
-from oddsmith.values import within
+from oddsmith.errors import InputError, in_field
 from oddsmith.warhammer import Scenario
 
 Answer = Mapping[str, Any]
@@ -201,10 +200,8 @@ def needed(
     oddsmith needed "Hellblaster Squad" "5 Terminator Squad" --chance 85%
     """
     given.margin = None
-    try:
+    with in_field("--chance"):
         reading.chance(chance)
-    except InputError as error:
-        raise within("--chance", error) from None
 
     @as_flags({"weapon": "more"})
     def question(scenario: Scenario) -> Any:

@@ -12,7 +12,7 @@ from oddsmith.cli.blame import as_flags
 from oddsmith.cli.output import Json, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.warhammer import Scenario
-from oddsmith.warhammer.endless import ENDLESS
+from oddsmith.warhammer.compile.endless import ENDLESS
 from oddsmith.warhammer.witness.explanation import read_saves
 
 _WITHOUT_A_DIE = {"unsaveable": "skips the save", "devastating": "devastating", "mortal": "mortal"}

@@ -8,13 +8,13 @@ import typer
 
 from oddsmith import files
 from oddsmith.cli import output
-from oddsmith.cli.blame import blaming, naming_flags
+from oddsmith.cli.blame import naming_flags
 from oddsmith.cli.flags import FLAGS, Flag
 from oddsmith.cli.signatures import signed
-from oddsmith.datasheets.panel import read_panel
-from oddsmith.errors import InputError
-from oddsmith.warhammer.rulebook import load_ruleset, ruleset_data
-from oddsmith.warhammer.scenario import Situation
+from oddsmith.errors import InputError, blaming
+from oddsmith.fielding.panel import read_panel
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
+from oddsmith.warhammer.rules.scenario import Situation
 
 Full = Annotated[bool, typer.Option("--full", help="Print every rule and note.")]
 

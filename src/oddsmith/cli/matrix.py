@@ -14,12 +14,11 @@ from oddsmith.charts import matrix_page, matrix_sheets
 from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.cli import output
 from oddsmith.cli.army import list_request
-from oddsmith.cli.blame import blaming
 from oddsmith.cli.data_transfer import Db
 from oddsmith.cli.fights import Full, some, takes_terms
-from oddsmith.datasheets.panel import standard_text
 from oddsmith.datasheets.store import open_catalogue
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, blaming
+from oddsmith.fielding.panel import standard_text
 
 _WRITERS: dict[str, Callable[[Data], bytes]] = {
     ".csv": matrix_sheets.as_csv,

@@ -7,7 +7,8 @@ from typer import Argument, Context, Option, Typer
 from oddsmith import api
 from oddsmith.cli import games, output, risk_output
 from oddsmith.cli.blame import as_flags
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.errors import InputError, shown
+from oddsmith.names import suggest
 from oddsmith.risk.rules import VARIANTS
 
 # A group only for its settings: they let "-3" through as a number, to be refused in plain words.

@@ -8,12 +8,12 @@ from typing import Any
 from oddsmith import api, files
 from oddsmith.api._attack import read_scenario
 from oddsmith.cli import output
-from oddsmith.cli.blame import blaming, naming_flags
+from oddsmith.cli.blame import naming_flags
 from oddsmith.cli.flags import FLAGS
 from oddsmith.cli.signatures import signed
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, blaming
 from oddsmith.warhammer import Scenario
-from oddsmith.warhammer.endless import with_endless_target
+from oddsmith.warhammer.compile.endless import with_endless_target
 
 _PROFILE = ("weapon", "unit", "group")
 

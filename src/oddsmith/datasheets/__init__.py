@@ -1,1 +1,1 @@
-"""Real datasheets and army lists. Translation only: no rules."""
+"""What is printed, and where it is kept. No fight is assembled here."""

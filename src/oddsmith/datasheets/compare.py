@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from oddsmith.datasheets.lookup import kin, stem
+from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import SOURCES, Datasheet
 from oddsmith.errors import InputError
-from oddsmith.warhammer.profiles import Weapon
-from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.names import stem
+from oddsmith.warhammer.rules.profiles import Weapon
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 
 class Fact(NamedTuple):

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
-from oddsmith import reading, values
+from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, MAX_MODELS, SOURCES, Datasheet
-from oddsmith.errors import InputError, LimitError, nearest, shown, suggest
+from oddsmith.errors import InputError, LimitError, in_field, shown
+from oddsmith.names import holds, mentions, name_key, nearest, offer, stem, suggest, tidy
 
 MAX_LEADERS = 4
 _COUNTED = re.compile(r"(\d{1,9})(?: ?[x×])? (.+)", re.IGNORECASE)
@@ -53,54 +53,40 @@ def read_scope(faction: object = None, edition: object = None, source: object = 
     """A scope from a user's words, any of which may be None."""
     words = {"faction": "", "edition": "", "source": ""}
     for field, value in zip(words, (faction, edition, source), strict=True):
-        try:
+        with in_field(field):
             text = "" if value is None else values.text(value)
             if text and field == "edition":
                 text = values.word_from(re.sub(r"^(\d+)(th)?$", r"\1e", text), EDITIONS)
             if text and field == "source":
                 text = values.word_from(text.removeprefix("wh"), SOURCES)
-        except InputError as error:
-            raise values.within(field, error) from None
         words[field] = text
     return Scope(**words)
 
 
-@lru_cache(maxsize=8192)
-def stem(name: str) -> str:
-    """A name without plurals, or the words that players leave out.
-
-    >>> stem("Ash Wardens [Legends]") == stem("ash warden squad")
-    True
-    """
-    words = reading.name_key(name).split()
-    kept = [word for word in words if word not in {"squad", "the", "legends"}] or words
-    return " ".join(re.sub(r"(?<=..)(?:(?<=x)es|s)$", "", word) for word in kept)
-
-
 def counted(text: str) -> tuple[int | None, str]:
     """The number that starts a text such as `10x Ash Wardens`, if one does, and the rest."""
-    match = _COUNTED.fullmatch(text := reading.tidy(text))
+    match = _COUNTED.fullmatch(text := tidy(text))
     return (int(match[1]), match[2]) if match else (None, text)
 
 
 def kin(faction: str) -> list[str]:
     """A faction's other names, then the factions that it shares units with."""
-    key = reading.name_key(faction)
+    key = name_key(faction)
     for names, members in _FAMILIES:
-        if key in map(reading.name_key, names + members):
+        if key in map(name_key, names + members):
             return [*names, *members]
     return []
 
 
 def _factions(wanted: str, known: Iterable[str]) -> set[str]:
     """The known factions that a user's word means: itself, its aliases and its parent."""
-    keys = {reading.name_key(wanted)}
+    keys = {name_key(wanted)}
     for names, members in _FAMILIES:
-        if not keys.isdisjoint(map(reading.name_key, names + members)):
-            keys |= set(map(reading.name_key, names))
+        if not keys.isdisjoint(map(name_key, names + members)):
+            keys |= set(map(name_key, names))
     known = set(known)
     words = set(stem(wanted).split())
-    return {f for f in known if reading.name_key(f) in keys} or {
+    return {f for f in known if name_key(f) in keys} or {
         f for f in known if words <= set(stem(f).split())
     }
 
@@ -144,10 +130,10 @@ def find(catalogue: Catalogue, name: str, scope: Scope = Scope()) -> Datasheet: 
 
 
 def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
-    key, root = reading.name_key(name), stem(name)
-    word = max(root.split(), key=len, default="")
+    key, root = name_key(name), stem(name)
+    word = max(root.split(), key=len, default="")[:-2]  # far quicker than stemming every name
     close = [entry for entry in entries if word in entry.key and stem(entry.name) == root]
-    exact = [entry for entry in close if reading.name_key(entry.name) == key]
+    exact = [entry for entry in close if name_key(entry.name) == key]
     return exact or close
 
 
@@ -155,7 +141,7 @@ def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None
     """`home` is a datasheet whose faction and source settle a tie."""
     entries = in_scope(catalogue, scope)
     found = _named(entries, name) or [entry for entry in entries if entry.key == name]
-    if not found and (match := _IN_FACTION.fullmatch(reading.tidy(name))):
+    if not found and (match := _IN_FACTION.fullmatch(tidy(name))):
         return _entry(catalogue, match[1], scope._replace(faction=match[2]), home)
     if not found:
         raise UnknownUnitError(_unknown(catalogue, name, entries))
@@ -167,7 +153,7 @@ def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None
             home is not None and entry.source != home.source,
             SOURCES.index(entry.source),
             home is not None and entry.faction != home.faction,
-            reading.name_key(entry.faction) != reading.name_key(scope.faction),
+            name_key(entry.faction) != name_key(scope.faction),
             entry.legends,
         )
 
@@ -185,8 +171,8 @@ def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None
 
 def matches(text: str, entries: Sequence[Entry]) -> list[Entry]:
     """The entries whose names hold every word of a text, shortest first; else the nearest."""
-    words = stem(text).split()
-    if holding := [e for e in entries if all(w in reading.name_key(e.name) for w in words)]:
+    words = [word for word in name_key(text).split() if mentions(stem(text), word)]
+    if holding := [e for e in entries if all(holds(e.name, word) for word in words)]:
         return sorted(holding, key=lambda entry: len(entry.name))
     close = nearest(text, {entry.name: 0 for entry in entries}, 5)
     return [entry for name in close for entry in entries if entry.name == name]
@@ -197,14 +183,14 @@ def _unknown(catalogue: Catalogue, name: str, entries: Sequence[Entry]) -> str:
         places = dict.fromkeys(f"{e.faction} ({e.edition}, {e.source})" for e in elsewhere)
         return f"{shown(name)} is not among the datasheets asked for. It is in {', '.join(places)}."
     close = list(dict.fromkeys(entry.name for entry in matches(name, entries)))[:6]
-    hint = f"Nearest: {', '.join(map(repr, close))}." if close else "Try 'oddsmith data list'."
+    hint = offer(close, "Try 'oddsmith data list'.")
     return f"no datasheet is named {shown(name)}. {hint}"
 
 
 def select(catalogue: Catalogue, text: str, scope: Scope = Scope()) -> Selection:  # noqa: B008
     """The unit that a text such as `5 Ash Wardens + Warden Captain` describes."""
     parts = [part.strip() for part in text.split("+")]
-    if not all(map(reading.name_key, parts)):
+    if not all(map(name_key, parts)):
         raise InputError(f"{shown(text)} is not like '10 Unit' or '5 Unit + Leader'.")
     if len(parts) > MAX_LEADERS + 1:
         raise LimitError(f"{shown(text)} has more than {MAX_LEADERS} leaders.")

@@ -6,10 +6,11 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from oddsmith import reading, values
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.errors import InputError, blaming, shown
+from oddsmith.names import name_key, suggest
 from oddsmith.values import Value
-from oddsmith.warhammer.effects import Effect
-from oddsmith.warhammer.fields import (
+from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.fields import (
     Amount,
     Extra,
     Measure,
@@ -20,7 +21,7 @@ from oddsmith.warhammer.fields import (
     Text,
     Words,
 )
-from oddsmith.warhammer.profiles import Weapon
+from oddsmith.warhammer.rules.profiles import Weapon
 
 SOURCES = ("user", "40kdc", "bsdata", "wahapedia")
 """In the order that a name is looked for."""
@@ -198,7 +199,7 @@ class Datasheet(Value):
     @property
     def key(self) -> str:
         """What tells it from every other datasheet in a catalogue."""
-        names = map(reading.name_key, (self.faction, self.name, self.id))
+        names = map(name_key, (self.faction, self.name, self.id))
         return "/".join((self.source, self.edition, *filter(None, names))).replace(" ", "-")
 
     @property
@@ -262,21 +263,19 @@ class Correction(Value):
     @property
     def key(self) -> str:
         """A later correction with the same key replaces this one."""
-        return "/".join(map(reading.name_key, (self.source, self.edition, self.faction, self.name)))
+        return "/".join(map(name_key, (self.source, self.edition, self.faction, self.name)))
 
     def concerns(self, sheet: Datasheet) -> bool:
         """Whether it applies to this datasheet."""
         return all(
-            reading.name_key(getattr(self, field)) in ("", reading.name_key(getattr(sheet, field)))
+            name_key(getattr(self, field)) in ("", name_key(getattr(sheet, field)))
             for field in ("name", "faction", "edition", "source")
         )
 
     def apply(self, sheet: Datasheet) -> Datasheet:
         """The corrected datasheet. Its `guesses` say that it was corrected."""
-        try:
+        with blaming(f"your correction to {self.name!r} does not fit"):
             fixed = Datasheet.read(_overlaid(sheet.to_data(), self.changes))
-        except InputError as error:
-            raise InputError(f"your correction to {self.name!r} does not fit: {error}") from None
         return fixed.replace(guesses=(*fixed.guesses, f"you corrected {', '.join(self.changes)}"))
 
 
@@ -292,9 +291,9 @@ def _overlaid(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 def _overlaid_by_name(entries: list[Any], changes: list[dict[str, Any]]) -> list[Any]:
     for change in changes:
-        name = reading.name_key(str(change.get("name", "")))
+        name = name_key(str(change.get("name", "")))
         fields = {field: v for field, v in change.items() if field not in {"name", "remove"}}
-        named = [e for e in entries if name in ("", reading.name_key(e.get("name", "")))]
+        named = [e for e in entries if name in ("", name_key(e.get("name", "")))]
         if reading.yes_or_no(change.get("remove")):
             if not named:
                 raise InputError(f"there is no {change.get('name')!r} to remove.")

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, Self
 
-from oddsmith import reading
 from oddsmith.datasheets.catalogue import Catalogue, Entry
 from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported, Origin
 from oddsmith.errors import InputError
+from oddsmith.names import name_key
 
 FORMAT = 1
 
@@ -86,12 +86,12 @@ class Snapshot:
 
     def abilities(self, source: str, edition: str, factions: Sequence[str] | None) -> list[Ability]:
         """The abilities on no datasheet of these factions and of every faction. None: all."""
-        wanted = {"", *map(reading.name_key, factions or ())}
+        wanted = {"", *map(name_key, factions or ())}
         read = self._shared.setdefault(place := f"{source}/{edition}", {})
         return [
             read.get(index) or read.setdefault(index, Ability.read(data))
             for index, data in enumerate(self._data["abilities"].get(place, ()))
-            if factions is None or reading.name_key(data.get("faction", "")) in wanted
+            if factions is None or name_key(data.get("faction", "")) in wanted
         ]
 
     def origins(self) -> Sequence[Origin]:

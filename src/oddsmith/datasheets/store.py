@@ -10,13 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from oddsmith import reading
-from oddsmith.datasheets import database, kdc, tables
+from oddsmith.datasheets import database, tables
 from oddsmith.datasheets.catalogue import Entry
 from oddsmith.datasheets.database import Connection
 from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported, Origin
-from oddsmith.errors import InputError, nearest
+from oddsmith.datasheets.sources import kdc
+from oddsmith.errors import InputError
+from oddsmith.names import name_key, nearest, offer
 from oddsmith.values import Value
+from oddsmith.warhammer.bulk import ENGINE
 
 V = TypeVar("V", bound=Value)
 
@@ -95,7 +97,7 @@ class Store:
         """The abilities on no datasheet of these factions and of every faction. None: all."""
         if not any((o.source, o.edition) == (source, edition) for o in self.origins()):
             return []
-        wanted = _literal(["", *map(reading.name_key, factions or ())])
+        wanted = _literal(["", *map(name_key, factions or ())])
         rows = self._rows(
             f"SELECT record FROM abilities WHERE unit_key IS NULL AND {_at(source, edition)} "
             f"{'' if factions is None else f'AND faction_key IN ({wanted})'} ORDER BY rowid"
@@ -186,12 +188,11 @@ class Store:
     def _check_corrections(self, each: Imported, imported: Sequence[Imported]) -> None:
         """A correction that fits nothing, or breaks a datasheet, is refused before it is kept."""
         for fix in each.corrections:
-            name = reading.name_key(fix.name)
-            keys = [entry.key for entry in self.entries() if reading.name_key(entry.name) == name]
+            name = name_key(fix.name)
+            keys = [entry.key for entry in self.entries() if name_key(entry.name) == name]
             sheets = [*self.datasheets(keys), *(s for i in imported for s in i.datasheets)]
             if not [fix.apply(sheet) for sheet in sheets if fix.concerns(sheet)]:
-                close = nearest(fix.name, (entry.name for entry in self.entries()))
-                hint = f"Nearest: {', '.join(map(repr, close))}." if close else ""
+                hint = offer(nearest(fix.name, (entry.name for entry in self.entries())))
                 hint = "Check its faction, edition and source." if keys else hint
                 raise InputError(f"the correction to {fix.name!r} matches no datasheet. {hint}")
 
@@ -199,12 +200,31 @@ class Store:
         records = [_records(each) for each in imported]
         with database.connect(self.path, write=True) as connection:
             connection.begin()
+            if stamp:
+                _restamp(connection, stamp)
             counts = [
                 _write(connection, *pair, stamp) for pair in zip(imported, records, strict=True)
             ]
             connection.commit()
         self._index = self._index._replace(seen=None)
         return Saved(*(sum(count[i] for count in counts) for i in range(len(Saved._fields))))
+
+
+def _restamp(connection: Connection, stamp: str) -> None:
+    """Carry this engine's sweeps over to a new stamp, which is part of every basis."""
+    if ("sweep_settings",) not in connection.execute("SHOW TABLES").fetchall():
+        return
+    connection.execute(
+        f"CREATE TEMP TABLE was AS {tables.BASIS}; "
+        f"UPDATE sources SET stamp = {_literal([stamp])} WHERE stamp IS NOT NULL; "
+        f"CREATE TEMP TABLE now AS {tables.BASIS}"
+    )
+    for table in ("sweep_weapons", "sweep_targets"):
+        connection.execute(
+            f"UPDATE {table} t SET basis = now.basis FROM was JOIN now USING (unit_key) "
+            "WHERE t.unit_key = was.unit_key AND t.basis = was.basis "
+            f"AND {_literal([ENGINE])} IN (SELECT engine FROM sweep_settings)"
+        )
 
 
 def _at(source: str, edition: str) -> str:
@@ -231,14 +251,12 @@ def _write(
     """Change just the rows that differ. An import with a `stamp` is the whole of its source."""
     origin, rows = imported.origin, tables.Rows(list)
     here = _at(origin.source, origin.edition)
-    factions = {reading.name_key(each.faction) for each in imported.datasheets}
+    factions = {name_key(each.faction) for each in imported.datasheets}
     query = f"SELECT unit_key, faction, record FROM units WHERE {here}"
     old = {
         key: text
         for key, faction, text in connection.execute(query).fetchall()
-        if key in records
-        or stamp
-        or (origin.source != "user" and reading.name_key(faction) in factions)
+        if key in records or stamp or (origin.source != "user" and name_key(faction) in factions)
     }
     stale = [key for key, text in old.items() if key not in records or records[key][1] != text]
     fresh = [key for key, (_, text) in records.items() if old.get(key) != text]
@@ -250,7 +268,7 @@ def _write(
     shared: tables.Rows = defaultdict(list)
     for ability in imported.abilities:
         tables.add_ability(shared, ability, origin, None)
-    factions |= {reading.name_key(ability.faction) for ability in imported.abilities}
+    factions |= {name_key(ability.faction) for ability in imported.abilities}
     where = f"unit_key IS NULL AND {here}"
     if origin.source == "user":
         names = [f"{row['faction_key']}/{row['name']}" for row in shared["abilities"]]

@@ -12,11 +12,11 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from oddsmith import reading
 from oddsmith.datasheets.records import Ability, Datasheet, Origin
 from oddsmith.errors import InputError
+from oddsmith.names import name_key
 from oddsmith.values import Value
-from oddsmith.warhammer.rulebook import load_ruleset
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 FORMAT = 1
 Rows = defaultdict[str, list[dict[str, Any]]]
@@ -54,6 +54,25 @@ TABLES = {
 }
 """Each table's columns and their types."""
 OF_A_UNIT = tuple(table for table, columns in TABLES.items() if "unit_key" in columns)
+BASIS = """
+WITH shared AS (
+    SELECT source, edition, md5(string_agg(record, '' ORDER BY record)) AS rules
+    FROM abilities WHERE unit_key IS NULL AND detachment IS NULL GROUP BY ALL
+), fixes AS (
+    SELECT u.unit_key, string_agg(c.record, '' ORDER BY c.key) AS changes
+    FROM units u JOIN corrections c
+    ON contains(u.unit_key, replace(split_part(c.key, '/', 4), ' ', '-')) GROUP BY ALL
+)
+SELECT u.unit_key, md5(concat(
+    u.record, fixes.changes, own.rules, users.rules, (SELECT max(stamp) FROM sources)
+)) AS basis
+FROM units u
+LEFT JOIN fixes ON fixes.unit_key = u.unit_key
+LEFT JOIN shared own ON own.source = u.source AND own.edition = u.edition
+LEFT JOIN shared users ON users.source = 'user' AND users.edition = u.edition
+"""
+"""For each datasheet, a digest of all that its weapons and defence are made from. A sweep's rows
+show for as long as the basis that they were listed under is current."""
 
 
 def schema() -> Iterator[str]:
@@ -93,7 +112,7 @@ def add_ability(rows: Rows, ability: Ability, origin: Origin, sheet: Datasheet |
             "rules": len(ability.rules),
             "conditional": any(rule.condition or rule.option for rule in ability.rules),
             "not_modelled": ability.not_modelled or None,
-            "faction_key": reading.name_key(faction),
+            "faction_key": name_key(faction),
             "record": None if sheet else record(ability),
         }
     )

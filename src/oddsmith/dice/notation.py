@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from typing import NoReturn
 
-from oddsmith import reading
 from oddsmith.dice.distribution import Distribution
 from oddsmith.dice.rolls import MAX_VALUE, Handful, Roll, Sum
 from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.names import tidy
 
 MAX_LENGTH = 300
 MAX_COUNT = 1_000
@@ -40,7 +40,7 @@ def parse(notation: str) -> Roll:
         raise InputError(f"{shown(notation)} is not dice notation, such as 2d6+1.")
     if len(notation) > MAX_LENGTH:
         raise LimitError(f"{shown(notation)} is longer than {MAX_LENGTH} characters.")
-    return _Parser(reading.tidy(notation.translate(_SPELLINGS)).lower()).read()
+    return _Parser(tidy(notation.translate(_SPELLINGS)).lower()).read()
 
 
 class _Parser:

@@ -11,7 +11,8 @@ from typing import TypeAlias, TypeVar
 from oddsmith import reading
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.dice.distribution import Distribution
-from oddsmith.errors import InputError, LimitError, shown, suggest
+from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.names import suggest, tidy
 
 MAX_FACES = 100
 MAX_POOL = 200
@@ -201,13 +202,13 @@ def opposed(
 
 
 def _face(face: Face) -> tuple[tuple[str, int], ...]:
-    if isinstance(face, str) and re.search(r"(?<!\S)\d+x? +[^\W\d]", reading.tidy(face)):
+    if isinstance(face, str) and re.search(r"(?<!\S)\d+x? +[^\W\d]", tidy(face)):
         raise InputError(
             f"{shown(face)} has a number before a symbol. Repeat a symbol that a face shows twice, "
             "as in 'hit hit'. The number of dice goes apart from the faces, as in '3: hit, -'."
         )
     if face is None or isinstance(face, str):
-        face = [name for name in reading.tidy(face or "").replace("+", " ").split() if name != "-"]
+        face = [name for name in tidy(face or "").replace("+", " ").split() if name != "-"]
     if not isinstance(face, Collection) or not all(isinstance(n, str) and n for n in face):
         raise InputError(f"{shown(face)} is not a face, such as 'sword sword' or {{'pip': 3}}.")
     counts = face if isinstance(face, Mapping) else Counter(face)

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import model_validator
 
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, in_field
 from oddsmith.risk.rounds import Round, round_table
 from oddsmith.risk.rules import Rules, variant_name
-from oddsmith.values import Switch, Value, one_of, read_by, whole, within, words
+from oddsmith.values import Switch, Value, one_of, read_by, whole, words
 
 MAX_ARMIES = 20_000
 MAX_EXACT_ARMIES = 500
@@ -41,10 +41,8 @@ def _territories(value: object) -> tuple[Territory, ...]:
         raise InputError(f"give from 1 to {MAX_TERRITORIES} territories, not {len(items):,}.")
     territories = []
     for index, item in enumerate(items):
-        try:
+        with in_field(f"[{index}]"):
             territories.append(_territory(item))
-        except InputError as error:
-            raise within(f"[{index}]", error) from None
     return tuple(territories)
 
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, NamedTuple, Self
 
-from oddsmith import reading
-from oddsmith.errors import InputError, shown, suggest
-from oddsmith.values import Value, one_of, whole, within
+from oddsmith.errors import InputError, in_field, shown
+from oddsmith.names import name_key, suggest
+from oddsmith.values import Value, one_of, whole
 
 MAX_DICE = 5
 
@@ -90,10 +90,8 @@ class Rules(Value):
                 field: change if isinstance(change, str) else getattr(rules, field) + change
                 for field, change in VARIANTS[name].changes.items()
             }
-            try:
+            with in_field(name):
                 rules = rules.replace(**changes)
-            except InputError as error:
-                raise within(name, error) from None
         return rules
 
     @property
@@ -112,7 +110,7 @@ class Rules(Value):
 
 def variant_name(spelling: str) -> str:
     """The key in `VARIANTS` that a spelling means."""
-    name = reading.name_key(spelling).replace(" ", "_").replace("defense", "defence")
+    name = name_key(spelling).replace(" ", "_").replace("defense", "defence")
     if name not in VARIANTS:
         raise InputError(f"there is no variant {shown(spelling)}. {suggest(name, VARIANTS)}")
     return name

@@ -6,9 +6,9 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import model_validator
 
-from oddsmith import reading
 from oddsmith.dice.symbols import Die
-from oddsmith.errors import InputError, LimitError, shown, suggest
+from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.names import name_key, stem, suggest, tidy
 from oddsmith.underworlds import rules
 from oddsmith.underworlds.rules import Edition
 from oddsmith.values import Switch, Value, listed, one_of, read_by, text, whole, word_from
@@ -44,19 +44,17 @@ class Side(NamedTuple):
 
 
 def _symbol(word: str, known: Collection[str]) -> str:
-    def stem(name: str) -> str:
-        name = name if name == "focus" else re.sub("(?<=sh)es$|s$", "", name)
-        return rules.OTHER_NAMES.get(name, name)
-
+    spelt = stem(name_key(word).removesuffix(" support"))
+    spelt = next((stem(v) for k, v in rules.OTHER_NAMES.items() if stem(k) == spelt), spelt)
     for name in known:
-        if stem(name) == stem(reading.name_key(word).removesuffix(" support")):
+        if stem(name) == spelt:
             return name
     raise InputError(f"{shown(word)} is not a symbol of this roll. {suggest(word, known)}")
 
 
 def _characteristic(symbols: Mapping[str, object], example: str) -> read_by:
     def read(value: object) -> Characteristic:
-        line = reading.tidy(str(value) if isinstance(value, Characteristic) else text(value))
+        line = tidy(str(value) if isinstance(value, Characteristic) else text(value))
         parts = re.fullmatch(r"(-?\d{1,9}) ?(?:x )?([^\W\d].*)", line)
         if not parts:
             raise InputError(

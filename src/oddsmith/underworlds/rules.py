@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from oddsmith import reading
 from oddsmith.dice.symbols import Die
 from oddsmith.errors import InputError, shown
+from oddsmith.names import name_key
 from oddsmith.values import Switch, Value, read_by, text, whole
 
 ATTACK_DIE = Die("crit", "hammer", "hammer", "sword", "single", "double")
@@ -81,6 +81,6 @@ def read_edition(value: object) -> Edition:
         if not isinstance(parent, Mapping):
             base = read_edition(parent)
             return Edition.read(dict(base) | {"name": f"{base.name}, changed"} | changes)
-    elif (key := reading.name_key(str(value))) in _SPELLINGS and "-" not in str(value):
+    elif (key := name_key(str(value))) in _SPELLINGS and "-" not in str(value):
         return EDITIONS[_SPELLINGS[key]]
     raise InputError(f"{shown(value)} is not an edition. Choose 1 or 2.")

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from oddsmith.warhammer.effects import Effect
-from oddsmith.warhammer.profiles import ModelGroup, OneOf, Unit, Weapon
 from oddsmith.warhammer.resolution import attack
 from oddsmith.warhammer.results import Result
-from oddsmith.warhammer.rulebook import load_ruleset
-from oddsmith.warhammer.ruleset import Ruleset
-from oddsmith.warhammer.scenario import Matchup, Scenario, Situation
-from oddsmith.warhammer.stages import Stage
+from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.extra_rolls import Stage
+from oddsmith.warhammer.rules.profiles import ModelGroup, OneOf, Unit, Weapon
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.scenario import Matchup, Scenario, Situation
 
 if TYPE_CHECKING:
     from oddsmith.warhammer.witness.explanation import explain

@@ -10,20 +10,20 @@ import numpy as np
 
 from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
-from oddsmith.warhammer.allocation import model_points
-from oddsmith.warhammer.batch import CRITICAL_SAVE, MORTAL, SAVE
-from oddsmith.warhammer.compiler import Tactic, unit_keywords
-from oddsmith.warhammer.conditions import keyword_key
+from oddsmith.warhammer.compile.allocation import model_points
+from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
+from oddsmith.warhammer.compile.compiler import Tactic, unit_keywords
+from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.engine.offence import HITS, WOUNDS, padded_sum
 from oddsmith.warhammer.engine.program import Engine, Program, Turn
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.stage import UNSAVED, Resolver
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.walk import face_weights
-from oddsmith.warhammer.profiles import Unit, Weapon
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, Points, Result, Save
-from oddsmith.warhammer.salvo import Salvo
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.scenario import Scenario
 
 TACTICS = {
     "fish_for_hits": ("re-roll only misses", "re-roll every hit roll that is not critical"),

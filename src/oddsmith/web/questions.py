@@ -11,9 +11,9 @@ from oddsmith.errors import InputError, shown
 from oddsmith.risk import VARIANTS
 from oddsmith.values import Value
 from oddsmith.warhammer.decisions.buffs import buffs
-from oddsmith.warhammer.fields import Positive, Text
-from oddsmith.warhammer.rulebook import DEFAULT, SHIPPED, load_ruleset
-from oddsmith.warhammer.scenario import HEURISTICS
+from oddsmith.warhammer.rules.fields import Positive, Text
+from oddsmith.warhammer.rules.ruleset_files import DEFAULT, SHIPPED, load_ruleset
+from oddsmith.warhammer.rules.scenario import HEURISTICS
 
 _TRIALS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 _MOST_TRIALS = 1_000_000

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from oddsmith import files
 from oddsmith.datasheets.catalogue import Catalogue
-from oddsmith.errors import InputError, shown, suggest
+from oddsmith.errors import InputError, shown
+from oddsmith.names import suggest
 from oddsmith.web import examples
 
 

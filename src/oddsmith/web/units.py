@@ -7,18 +7,18 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from oddsmith import reading, values
+from oddsmith import lists, reading, values
 from oddsmith.api._army import army_from
-from oddsmith.datasheets import armies, lookup
+from oddsmith.datasheets import lookup
+from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
-from oddsmith.datasheets.equip import Part
-from oddsmith.datasheets.muster import Mustered, muster
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
-from oddsmith.datasheets.switches import Abilities, Grant, Switches, bears_on
-from oddsmith.datasheets.wording import summary
 from oddsmith.errors import InputError
+from oddsmith.fielding.equip import Part
+from oddsmith.fielding.muster import Mustered, muster
+from oddsmith.fielding.switches import Abilities, Grant, Switches, bears_on
 from oddsmith.values import Value
-from oddsmith.warhammer.fields import Measure, Text, Words
+from oddsmith.warhammer.rules.fields import Measure, Text, Words
 
 _LONGEST_LINE = 2000
 _PHASES = {"shooting": False, "fighting": True}
@@ -67,7 +67,7 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
         leaders = tuple(_selection(catalogue, leader) for leader in pick.leaders)
         selection = replace(_selection(catalogue, pick), leaders=leaders)
     elif asked.army is not None:
-        selection = armies.pick(army_from(asked.army, catalogue), asked.name)
+        selection = lists.pick(army_from(asked.army, catalogue), asked.name)
         pick = _as_pick(catalogue, selection)
     else:
         raise InputError("give a 'pick', or an 'army' and a 'name'.")

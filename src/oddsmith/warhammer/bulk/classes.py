@@ -11,17 +11,17 @@ import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.values import Value
-from oddsmith.warhammer.batch import Batch
 from oddsmith.warhammer.bulk import parts
 from oddsmith.warhammer.bulk.parts import PARTS, Lens, Part
 from oddsmith.warhammer.bulk.setting import Setting
-from oddsmith.warhammer.compiler import Tactic
-from oddsmith.warhammer.conditions import SITUATIONS, Term, keyword_key
-from oddsmith.warhammer.effects import Effect
+from oddsmith.warhammer.compile.active_effects import Rule, keyword_use, rule_of, standing_rules
+from oddsmith.warhammer.compile.batch import Batch
+from oddsmith.warhammer.compile.compiler import Tactic
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.program import Engine
-from oddsmith.warhammer.profiles import Unit, Weapon
-from oddsmith.warhammer.settings import Rule, keyword_use, rule_of, standing_rules
-from oddsmith.warhammer.target import Target
+from oddsmith.warhammer.rules.conditions import SITUATIONS, Term, keyword_key
+from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
 
 _DENSE = 4_000_000
 

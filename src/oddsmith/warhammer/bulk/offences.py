@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
-from oddsmith.warhammer.batch import Batch, Volley
+from oddsmith.warhammer.compile.batch import Batch, Volley
 from oddsmith.warhammer.engine import offence
 
 _MOST_CELLS = 2_000_000

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
-from oddsmith.warhammer.batch import Batch
-from oddsmith.warhammer.conditions import Term
-from oddsmith.warhammer.effects import CHANGES
-from oddsmith.warhammer.profiles import Weapon
-from oddsmith.warhammer.settings import Rule
+from oddsmith.warhammer.compile.active_effects import Rule
+from oddsmith.warhammer.compile.batch import Batch
+from oddsmith.warhammer.rules.conditions import Term
+from oddsmith.warhammer.rules.effects import CHANGES
+from oddsmith.warhammer.rules.profiles import Weapon
 
 STAGE = "stage"
 """The change that stands for one of a ruleset's own stages."""

@@ -8,8 +8,6 @@ import numpy as np
 
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import DOUBLES, Array
-from oddsmith.warhammer.allocation import Preference
-from oddsmith.warhammer.batch import Batch, Harm
 from oddsmith.warhammer.bulk import responses
 from oddsmith.warhammer.bulk.classes import Classes, Numbered, combinations
 from oddsmith.warhammer.bulk.offences import Chain, Kind, stacked
@@ -17,12 +15,14 @@ from oddsmith.warhammer.bulk.parts import HARM, HARM_FIELDS, HIT, SAVE_FIELDS, S
 from oddsmith.warhammer.bulk.responses import LEADS, LEFT, LEFT_SQUARED, SLAIN_SQUARED, Response
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.bulk.tables import Tables, with_saves, without_saves
-from oddsmith.warhammer.compiler import Tactic
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.batch import Batch, Harm
+from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.engine import offence
 from oddsmith.warhammer.engine.program import LOST, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import fixed_orders
 from oddsmith.warhammer.engine.states import lower
-from oddsmith.warhammer.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
 
 _BLANK = Batch((), Dice(), (), (), (), True, "none", (), (), Dice(), 0, 0, (), (Harm(),), (), ())
 _SD, _LEADER = 3, 4

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
-from oddsmith.warhammer.allocation import Preference
-from oddsmith.warhammer.batch import SAVE, Batch
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.batch import SAVE, Batch
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.stage import Resolver

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from oddsmith import values
 from oddsmith.values import Value
-from oddsmith.warhammer.conditions import SITUATIONS
-from oddsmith.warhammer.profiles import Effects, Unit
-from oddsmith.warhammer.rulebook import load_ruleset, ruleset_data
-from oddsmith.warhammer.ruleset import Ruleset
-from oddsmith.warhammer.scenario import HEURISTICS, Scenario, Situation
-from oddsmith.warhammer.settings import standing_rules
+from oddsmith.warhammer.compile.active_effects import standing_rules
+from oddsmith.warhammer.rules.conditions import SITUATIONS
+from oddsmith.warhammer.rules.profiles import Effects, Unit
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
+from oddsmith.warhammer.rules.scenario import HEURISTICS, Scenario, Situation
 
 
 class Setting(Value):

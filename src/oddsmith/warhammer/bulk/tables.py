@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
-from oddsmith.warhammer.allocation import Preference
-from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
 from oddsmith.warhammer.bulk.offences import Kind
 from oddsmith.warhammer.bulk.parts import HARM_FIELDS, SAVE_FIELDS
 from oddsmith.warhammer.bulk.responses import Response, Tail, end_values
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.stage import timing

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oddsmith.dice.arithmetic import Number, arithmetic
+from oddsmith.warhammer.compile.salvo import Loadouts, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
-from oddsmith.warhammer.effects import Effect
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.resolution import caveats, ignored
-from oddsmith.warhammer.salvo import Loadouts, gather
-from oddsmith.warhammer.scenario import Matchup, Scenario
+from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.scenario import Matchup, Scenario
 
 _UNDERSTATED = (
     "Seeing a batch's wounds early helps the defender, so a Command Re-roll can be worth more to "

@@ -8,16 +8,16 @@ import numpy as np
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Array, Number, arithmetic
 from oddsmith.errors import InputError, LimitError
-from oddsmith.warhammer.allocation import Preference
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.salvo import Salvo
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.resolution import caveats, ignored, losses, points
 from oddsmith.warhammer.results import GroupLosses, Points
-from oddsmith.warhammer.salvo import Salvo
-from oddsmith.warhammer.scenario import Scenario
-from oddsmith.warhammer.target import Target
+from oddsmith.warhammer.rules.scenario import Scenario
 
 MAX_UNITS = 20
 

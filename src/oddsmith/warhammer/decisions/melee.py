@@ -10,10 +10,10 @@ from oddsmith.errors import InputError
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import State
-from oddsmith.warhammer.profiles import OneOf, Unit, Weapon
 from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon
+from oddsmith.warhammer.rules.scenario import Scenario
 
 
 class Reply(NamedTuple):

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from oddsmith.dice.arithmetic import Array, Number, arithmetic
 from oddsmith.errors import LimitError
-from oddsmith.warhammer.allocation import MAX_ORDERS
-from oddsmith.warhammer.batch import CRITICAL_SAVE, SAVE
+from oddsmith.warhammer.compile.allocation import MAX_ORDERS
+from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, SAVE
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import lower
 from oddsmith.warhammer.resolution import ignored, losses, number
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.scenario import Scenario
 
 
 class Ranked(NamedTuple):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from oddsmith.dice.arithmetic import arithmetic
-from oddsmith.warhammer.compiler import AS_WRITTEN, Tactic
+from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Tactic
+from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack, defend
 from oddsmith.warhammer.resolution import TACTICS, summarise
 from oddsmith.warhammer.results import Result
-from oddsmith.warhammer.salvo import Loadouts, Salvo, gather
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.scenario import Scenario
 
 
 class Choice(NamedTuple):

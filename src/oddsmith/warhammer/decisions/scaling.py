@@ -8,15 +8,16 @@ from typing import NamedTuple
 from oddsmith import reading
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import FRACTIONS, Number, arithmetic
-from oddsmith.errors import InputError, LimitError, suggest
+from oddsmith.errors import InputError, LimitError
+from oddsmith.names import name_key, suggest
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.decisions.scores import score
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import TIE
-from oddsmith.warhammer.profiles import OneOf, Weapon
 from oddsmith.warhammer.resolution import attack, ignored
-from oddsmith.warhammer.scenario import Scenario
-from oddsmith.warhammer.target import Target
+from oddsmith.warhammer.rules.profiles import OneOf, Weapon
+from oddsmith.warhammer.rules.scenario import Scenario
 
 MOST = 5000
 Armoury = Sequence[Weapon | OneOf]
@@ -124,8 +125,8 @@ def _changed(weapons: Armoury, change: Callable[[Weapon], Weapon]) -> list[Weapo
 def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, int]:
     """For each weapon that grows, by identity: the copies that one more model brings."""
     if named:
-        key = reading.name_key(named)
-        found = {id(w): 1 for w in weapons if f"{reading.name_key(w.name)} ".startswith(f"{key} ")}
+        key = name_key(named)
+        found = {id(w): 1 for w in weapons if f"{name_key(w.name)} ".startswith(f"{key} ")}
         if not found:
             raise InputError(
                 f"no weapon is named {named!r}. {suggest(named, (w.name for w in weapons))}",

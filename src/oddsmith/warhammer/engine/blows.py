@@ -9,10 +9,10 @@ from typing import Any
 
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import Arithmetic
-from oddsmith.warhammer.batch import Batch, Harm, Roll
+from oddsmith.warhammer.compile.batch import Batch, Harm, Roll
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.states import State
-from oddsmith.warhammer.target import Target
 
 Outcomes = dict[Any, Any]
 Pick = Callable[[State], int | None]

@@ -21,11 +21,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from oddsmith.dice.arithmetic import Arithmetic, Array
-from oddsmith.warhammer.allocation import Order, leading
+from oddsmith.warhammer.compile.allocation import Order, leading
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.target import Target
 
 Kind = tuple[int, int, int, int]
 """The pool that saves, the pool that is damaged, and its wounds lost before and after."""

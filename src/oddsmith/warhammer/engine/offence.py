@@ -13,7 +13,15 @@ import numpy as np
 
 from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, from_weights, to_weights
-from oddsmith.warhammer.batch import DEVASTATING, MORTAL, SAVE, UNSAVEABLE, Batch, Roll, Volley
+from oddsmith.warhammer.compile.batch import (
+    DEVASTATING,
+    MORTAL,
+    SAVE,
+    UNSAVEABLE,
+    Batch,
+    Roll,
+    Volley,
+)
 from oddsmith.warhammer.engine import budget
 
 HITS, WOUNDS = "hits", "wounds"

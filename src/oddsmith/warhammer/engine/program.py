@@ -8,16 +8,16 @@ import numpy as np
 
 from oddsmith.dice.arithmetic import Arithmetic, Array
 from oddsmith.errors import InputError
-from oddsmith.warhammer.allocation import Allocation, Preference, model_points
-from oddsmith.warhammer.compiler import Compiler
+from oddsmith.warhammer.compile.allocation import Allocation, Preference, model_points
+from oddsmith.warhammer.compile.compiler import Compiler
+from oddsmith.warhammer.compile.salvo import Salvo
+from oddsmith.warhammer.compile.target import View
 from oddsmith.warhammer.engine.lines import Lines
 from oddsmith.warhammer.engine.offence import padded_sum
 from oddsmith.warhammer.engine.stage import UNSAVED, Resolver, Stage
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Step
-from oddsmith.warhammer.salvo import Salvo
-from oddsmith.warhammer.scenario import Scenario
-from oddsmith.warhammer.target import View
+from oddsmith.warhammer.rules.scenario import Scenario
 
 SLAIN, LOST, WIPE, POINTS, KEPT_LOST = (
     "models_slain",

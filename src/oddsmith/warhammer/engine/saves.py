@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice.arithmetic import Array
-from oddsmith.warhammer.allocation import Allocation, Order, Preference, leading
+from oddsmith.warhammer.compile.allocation import Allocation, Order, Preference, leading
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.ladder import Ladder

@@ -9,11 +9,11 @@ import numpy as np
 
 from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import LimitError
-from oddsmith.warhammer.allocation import Preference
-from oddsmith.warhammer.compiler import Tactic
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.compiler import Tactic
+from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
 from oddsmith.warhammer.engine.program import Engine, Program, Turn, held_steps, through_held
 from oddsmith.warhammer.engine.states import TIE, Index, lower
-from oddsmith.warhammer.salvo import Loadouts, Salvo, gather
 
 MAX_PLAYS = 50_000
 MAX_LOADOUTS = 256

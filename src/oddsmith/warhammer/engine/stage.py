@@ -10,8 +10,15 @@ import numpy as np
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array
-from oddsmith.warhammer.allocation import Allocation, Preference
-from oddsmith.warhammer.batch import CRITICAL_SAVE, DEVASTATING, MORTAL, SAVE, UNSAVEABLE, Batch
+from oddsmith.warhammer.compile.allocation import Allocation, Preference
+from oddsmith.warhammer.compile.batch import (
+    CRITICAL_SAVE,
+    DEVASTATING,
+    MORTAL,
+    SAVE,
+    UNSAVEABLE,
+    Batch,
+)
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.lines import Lines
@@ -19,7 +26,7 @@ from oddsmith.warhammer.engine.saves import declared
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Edges, OneAtATime, Step
 from oddsmith.warhammer.engine.walk import face_weights
-from oddsmith.warhammer.ruleset import Ruleset
+from oddsmith.warhammer.rules.ruleset import Ruleset
 
 ATTACKS, UNSAVED = "attacks", "unsaved"
 

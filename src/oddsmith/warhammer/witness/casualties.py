@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from oddsmith.dice.arithmetic import Array
-from oddsmith.warhammer.batch import MORTAL, Harm, Roll
-from oddsmith.warhammer.target import Target
+from oddsmith.warhammer.compile.batch import MORTAL, Harm, Roll
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.witness.plan import FEEL_NO_PAIN, NEGATION, REROLL, Facing, Once
 from oddsmith.warhammer.witness.rows import each, split
 from oddsmith.warhammer.witness.streams import Streams

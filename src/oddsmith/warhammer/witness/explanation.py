@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from oddsmith.dice import Dice
 from oddsmith.errors import InputError, LimitError, shown
-from oddsmith.warhammer.batch import FACES, SAVE, Batch, Roll, Volley
+from oddsmith.warhammer.compile.batch import FACES, SAVE, Batch, Roll, Volley
+from oddsmith.warhammer.compile.salvo import Salvo
+from oddsmith.warhammer.compile.target import View
 from oddsmith.warhammer.resolution import profile
-from oddsmith.warhammer.salvo import Salvo
-from oddsmith.warhammer.scenario import Scenario
-from oddsmith.warhammer.target import View
+from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.witness.literal import Record, Table
 from oddsmith.warhammer.witness.models import Models
 from oddsmith.warhammer.witness.plan import STAGES, Plan

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from oddsmith.warhammer.conditions import keyword_key
-from oddsmith.warhammer.profiles import ModelGroup, Unit, Weapon
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
+from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.witness.plan import Plan
 
 

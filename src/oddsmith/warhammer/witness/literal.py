@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from oddsmith.warhammer.batch import MORTAL, Roll
+from oddsmith.warhammer.compile.batch import MORTAL, Roll
 from oddsmith.warhammer.witness.models import Blow, Models, Pick, roll_stage
 from oddsmith.warhammer.witness.plan import COUNTED, SAVES, Count, Die, Facing, Plan, Position
 from oddsmith.warhammer.witness.streams import Hand

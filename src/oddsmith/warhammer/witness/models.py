@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import ceil
 
-from oddsmith.warhammer.batch import MORTAL, Harm, Roll
-from oddsmith.warhammer.target import Target
+from oddsmith.warhammer.compile.batch import MORTAL, Harm, Roll
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.witness.plan import FEEL_NO_PAIN, NEGATION, REROLL, Facing, Once
 from oddsmith.warhammer.witness.streams import Hand
 from oddsmith.warhammer.witness.trace import Damage, Left, Rolled

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from oddsmith.dice.arithmetic import DOUBLES
 from oddsmith.errors import LimitError
-from oddsmith.warhammer.allocation import Preference
-from oddsmith.warhammer.batch import (
+from oddsmith.warhammer.compile.allocation import Preference
+from oddsmith.warhammer.compile.batch import (
     CRITICAL_SAVE,
     DEVASTATING,
     MORTAL,
@@ -21,12 +21,12 @@ from oddsmith.warhammer.batch import (
     Batch,
     Roll,
 )
+from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
+from oddsmith.warhammer.compile.target import View
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.resolution import caveats
-from oddsmith.warhammer.salvo import Loadouts, Salvo, gather
-from oddsmith.warhammer.scenario import Scenario
-from oddsmith.warhammer.target import View
+from oddsmith.warhammer.rules.scenario import Scenario
 
 SAVES = (SAVE, CRITICAL_SAVE)
 NEGATION, REROLL = "negation", "re-roll"

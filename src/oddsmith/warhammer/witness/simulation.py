@@ -7,11 +7,11 @@ from itertools import permutations
 import numpy as np
 
 from oddsmith.dice.arithmetic import Array
-from oddsmith.errors import InputError, LimitError, shown
-from oddsmith.warhammer.allocation import model_points
-from oddsmith.warhammer.batch import DEVASTATING, MORTAL
+from oddsmith.errors import InputError, LimitError, as_field, shown
+from oddsmith.warhammer.compile.allocation import model_points
+from oddsmith.warhammer.compile.batch import DEVASTATING, MORTAL
 from oddsmith.warhammer.resolution import profile, tactics, unit_points
-from oddsmith.warhammer.scenario import Scenario
+from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.witness import estimates
 from oddsmith.warhammer.witness.estimates import Histogram, Simulation, Sums
 from oddsmith.warhammer.witness.hazard import Tests, hazardous_tests
@@ -81,10 +81,8 @@ def _rivals(scenario: Scenario, compare: object) -> list[Scenario]:
                 problem = f"that is more than {MAX_RIVALS} orders. List the ones to compare."
                 raise LimitError(problem, field="compare")
             orders.append(order)
-    try:
+    with as_field("compare"):
         return [scenario.replace(order=order) for order in orders]
-    except InputError as error:
-        raise InputError(error.problem, field="compare") from None
 
 
 def _check_work(plans: Sequence[Plan], trials: int) -> None:

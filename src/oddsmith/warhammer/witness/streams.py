@@ -14,8 +14,7 @@ import numpy as np
 from oddsmith import reading
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import Array
-from oddsmith.errors import InputError
-from oddsmith.values import within
+from oddsmith.errors import in_field
 
 MAX_SEED = 2**53
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -24,10 +23,8 @@ _ONLY = np.zeros(1, np.intp)
 
 def whole(field: str, value: object, lowest: int, highest: int) -> int:
     """An argument that is a whole number within bounds."""
-    try:
+    with in_field(field):
         return reading.whole(value, lowest, highest)
-    except InputError as error:
-        raise within(field, error) from None
 
 
 def _mixed(bits: Array) -> Array:

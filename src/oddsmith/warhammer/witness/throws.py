@@ -7,7 +7,7 @@ import numpy as np
 
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import Array
-from oddsmith.warhammer.batch import MORTAL, Roll, Volley
+from oddsmith.warhammer.compile.batch import MORTAL, Roll, Volley
 from oddsmith.warhammer.witness.plan import COUNTED, Die
 from oddsmith.warhammer.witness.rows import each
 from oddsmith.warhammer.witness.streams import Streams

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.dice.arithmetic import Array
-from oddsmith.warhammer.batch import FACES, MORTAL
+from oddsmith.warhammer.compile.batch import FACES, MORTAL
 from oddsmith.warhammer.witness import throws
 from oddsmith.warhammer.witness.casualties import Blows, Units
 from oddsmith.warhammer.witness.plan import SAVES, Count, Facing, Plan, Position

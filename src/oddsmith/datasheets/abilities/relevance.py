@@ -1,0 +1,63 @@
+"""Whether an ability's text bears on an attack: for certain, perhaps, or not at all."""
+
+import re
+from functools import lru_cache
+
+from oddsmith.names import name_key
+
+# Each pattern is tried only on text that holds its key, which is several times quicker.
+_ODDS = {
+    key: re.compile(words or key)
+    for key, words in {
+        " roll": r"\b(?:hit|wound|damage|save) roll",
+        " characteristic": (
+            r"\b(?:attacks?|strength|toughness|damage|penetration|save|wounds|skill) characteristic"
+        ),
+        "[": r"\[(?!assault\]|pistol\]|close-quarters\])[a-z]",
+        "+": r"\+\d (?:(?:to )?(?:a|s|t|w|ap|d|bs|ws|sv)\b|to (?:hit|wound))",
+        "-": r"-\d (?:(?:to )?(?:a|s|t|w|ap|d|bs|ws|sv)\b|to (?:hit|wound))",
+        "stealth": r"\bstealth\b",
+        "insv": r"\binsv\b",
+        "critical ": "critical (?:hit|wound)",
+        "additional": "additional (?:hit|attack)|(?:shoot|fight) one additional",
+        "automatically": "automatically (?:wound|hit)",
+        **dict.fromkeys(("saving throw", "invulnerable", "feel no pain", "benefit of cover"), ""),
+        **dict.fromkeys(("mortal wound", "number of attacks", "how many attacks"), ""),
+        **dict.fromkeys(("lethal hits", "sustained hits", "devastating wounds"), ""),
+        **dict.fromkeys(("hits are scored", "hazardous test", "shoot again", "fight again"), ""),
+    }.items()
+}
+_CORE = re.compile(
+    r"(?:deadly demise|scouts?|firing deck)\b.*|deep strike|infiltrators|lone operative|hover"
+    r"|leader|support|attached unit|fights first|supreme commander|transport"
+)
+_COMBAT = re.compile(
+    r"\b(?:attack|weapon|hits?\b|wound|damage|saves?\b|saving|invuln|toughness|penetration|ap\b"
+    r"|cover|stealth|crit|mortal|feel no|destroy|death|resurrect|again\b|half range|hazard"
+    r"|(?<!starting )(?<!half )strength|skill|[bw]s\b|ability to|orders?\b)"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:mov(?:e|ing)|advanc|charg|fall(?:ing|s)? ?back|fell back|deploy|redeploy|reserves"
+    r"|reinforcement|set up|deep strike|infiltrat|scouts|lone operative|objective|leadership"
+    r"|battle shock|\d?cp\b|command point|embark|disembark|transport|warlord|attach|detection"
+    r"|fights? first)"
+)
+
+
+def affects_odds(text: str) -> bool:
+    """Whether text has any of the words without which a rule cannot change an attack's odds."""
+    lower = text.lower()
+    return any(key in lower and words.search(lower) for key, words in _ODDS.items())
+
+
+@lru_cache(maxsize=4096)
+def may_matter(name: str, text: str) -> bool:
+    """False only if it is plainly about something else, and never speaks of an attack.
+
+    >>> may_matter("Fleet", "Add 1 to Advance rolls."), may_matter("Old Grudge", "See page 12.")
+    (False, True)
+    """
+    words = name_key(text)
+    if _CORE.fullmatch(name_key(name)):
+        return False
+    return affects_odds(text) or bool(_COMBAT.search(words)) or not _ELSEWHERE.search(words)

@@ -1,0 +1,1 @@
+"""Units on the table, and the fights that two of them make."""

@@ -1,0 +1,199 @@
+"""The models of a selection, one by one, and what each carries."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from oddsmith.datasheets.catalogue import Selection, Squad
+from oddsmith.datasheets.records import MAX_MODELS, Datasheet, Model, Option, Size, Wargear
+from oddsmith.errors import LimitError
+from oddsmith.names import name_key, stem
+
+
+@dataclass(eq=False)
+class Figure:
+    """One model on the table."""
+
+    model: Model
+    carries: Counter[str]
+
+
+@dataclass(eq=False)
+class Part:
+    """One datasheet's share of a unit: the bodyguard, or a leader."""
+
+    selection: Selection
+    is_leader: bool
+    figures: list[Figure] = field(default_factory=list)
+    points: float | None = None
+    notes: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+    @property
+    def sheet(self) -> Datasheet:
+        """Its datasheet."""
+        return self.selection.datasheet
+
+
+def equip(selection: Selection, is_leader: bool = False) -> Part:
+    """A selection's own models, without its leaders'."""
+    part, sheet = Part(selection, is_leader), selection.datasheet
+    squads = selection.models if isinstance(selection.models, tuple) else ()
+    total = (
+        sum(s.count for s in squads) if isinstance(selection.models, tuple) else selection.models
+    )
+    if (total or 0) > MAX_MODELS:
+        raise LimitError(f"{sheet.name} has {total:,} models; the limit is {MAX_MODELS}.")
+    size = _sized(part, total) if total else sheet.compositions[0]
+    if squads:
+        for squad in squads:
+            figures = _figures(_kind(part, squad, size), squad.count)
+            _share_out(part, figures, squad.wargear)
+            part.figures += figures
+    else:
+        for model in sheet.models:
+            part.figures += _figures(model, size.models.get(model.name, 0))
+    _share_out(part, part.figures, selection.wargear)
+    part.points = selection.points
+    if part.points is None and size.points is not None:
+        prices = {item.key: item.points or 0 for item in sheet.wargear}
+        extras = sum(prices[key] * n for f in part.figures for key, n in f.carries.items())
+        part.points = size.points + extras
+    return part
+
+
+def _figures(model: Model, count: int) -> list[Figure]:
+    return [Figure(model, +Counter(model.wargear)) for _ in range(count)]
+
+
+def _sized(part: Part, total: int) -> Size:
+    """The composition with this many models."""
+    sizes = sorted(part.sheet.compositions, key=lambda size: size.total)
+    size = next((size for size in sizes if size.total >= total), sizes[-1])
+    counts, points = dict(size.models), size.points
+    if total > size.total:
+        counts[max(counts, key=counts.__getitem__)] += total - size.total
+        points = points and points * total / size.total
+        part.notes.append(f"{part.sheet.name} has at most {size.total} models; {total} were used.")
+    wounds = {model.name: model.wounds for model in part.sheet.models}
+    for _ in range(size.total - total):
+        # Casualties come from the rank and file, and a sergeant, listed first, is the last to go.
+        counts[max(reversed(counts), key=lambda n: (counts[n], -wounds[n]))] -= 1
+    return Size(models=counts, points=points)
+
+
+def _kind(part: Part, squad: Squad, size: Size) -> Model:
+    """The kind of model that a list's name means."""
+    models = part.sheet.models
+    words = set(stem(squad.model).split())
+
+    def likeness(model: Model) -> tuple[bool, float, int]:
+        own = set(stem(model.name).split())
+        shared = len(words & own) / max(len(words | own), 1)
+        return model.name == squad.model, shared, size.models.get(model.name, 0)
+
+    best = max(models, key=likeness)
+    differ = len({(m.toughness, m.wounds, m.save, m.invuln) for m in models}) > 1
+    if likeness(best)[1] < 1 and (differ or not squad.wargear) and len(models) > 1:
+        part.notes.append(f"{part.sheet.name}: {squad.model!r} was taken to be {best.name!r}.")
+    return best
+
+
+def items_named(sheet: Datasheet, name: str) -> list[Wargear]:
+    """The datasheet's items that have this key or name."""
+    return (
+        [item for item in sheet.wargear if item.id == name]
+        or [i for i in sheet.wargear if name_key(i.name) == name_key(name)]
+        or [item for item in sheet.wargear if stem(item.name) == stem(name)]
+    )
+
+
+def _slot(item: Wargear) -> str:
+    """The place that an item takes on a model, and so what it most likely replaced."""
+    guns = [profile for profile in item.profiles if not profile.melee]
+    if not guns:
+        return "melee" if item.profiles else "other"
+    words = {name_key(keyword) for keyword in guns[0].keywords}
+    return "pistol" if words & {"pistol", "close quarters"} else "gun"
+
+
+def _share_out(part: Part, figures: Sequence[Figure], totals: Mapping[str, int] | None) -> None:
+    """Change what some models carry until it comes to these totals."""
+    if not totals or not figures:
+        return
+    sheet = part.sheet
+    held = sum((figure.carries for figure in figures), Counter[str]())
+    wanted = Counter[str]()
+    for name, count in totals.items():
+        if count > 20 * MAX_MODELS:
+            raise LimitError(f"{sheet.name} cannot carry {count:,} of {name!r}.")
+        if items := items_named(sheet, name):
+            item = max(items, key=lambda item: held[item.key] - wanted[item.key])
+            wanted[item.key] += count
+        elif stem(name) not in (stem(ability.name) for ability in sheet.abilities):
+            part.ignored.append(f"{sheet.name}: {name} (not on the datasheet)")
+    slots = {item.key: _slot(item) for item in sheet.wargear}
+    spare = held - wanted
+    for key in (wanted - held).elements():
+        takers = {option.model for option in sheet.options if key in option.takes}
+        figure = max(figures, key=lambda f: _fit(f, key, takers, spare, slots))
+        if old := next((k for k in +figure.carries if spare[k] and slots[k] == slots[key]), None):
+            figure.carries[old] -= 1
+            spare[old] -= 1
+        figure.carries[key] += 1
+    for key in spare.elements():
+        holders = [figure for figure in reversed(figures) if figure.carries[key]]
+        loser = max(holders, key=lambda f: (f.carries[key], _changed(f), f.carries.total()))
+        loser.carries[key] -= 1
+    for figure in figures:
+        figure.carries = +figure.carries
+
+
+def _changed(figure: Figure) -> bool:
+    return bool(figure.carries - Counter(figure.model.wargear))
+
+
+def _fit(
+    figure: Figure, key: str, takers: set[str], spare: Counter[str], slots: Mapping[str, str]
+) -> tuple[int, ...]:
+    """How likely it is that this model is the one to carry an item."""
+    alike = [k for k in figure.carries.elements() if slots[k] == slots[key]]
+    return (
+        not takers or "" in takers or figure.model.name in takers or key in figure.model.wargear,
+        any(spare[k] for k in alike),
+        -figure.carries[key],
+        -len(alike),
+    )
+
+
+def arm(part: Part, item: Wargear, count: int | None) -> None:
+    """Give an item to `count` models, or else to as many as the datasheet's options allow."""
+    options = [option for option in part.sheet.options if item.key in option.takes]
+    have = sum(figure.carries[item.key] for figure in part.figures)
+    if count is None and have:
+        return
+    for option in options:
+        takers = [f for f in part.figures if option.model in ("", f.model.name)]
+        free = [figure for figure in reversed(takers) if not figure.carries[item.key]]
+        for figure in free[: _allowed(option, len(part.figures))]:
+            figure.carries = figure.carries - Counter(option.replaces) + Counter(option.takes)
+    allowed = sum(figure.carries[item.key] for figure in part.figures)
+    wanted = count or allowed or 1
+    for _ in range(wanted - allowed):
+        min(reversed(part.figures), key=lambda f: f.carries[item.key]).carries[item.key] += 1
+    for _ in range(allowed - wanted):
+        max(part.figures, key=lambda f: f.carries[item.key]).carries[item.key] -= 1
+    if wanted > allowed:
+        reason = f"the data allows {allowed}" if allowed else "the data does not say who may"
+        part.notes.append(f"{part.sheet.name}: {wanted} × {item.name} taken, though {reason}.")
+    elif count is None:
+        part.notes.append(
+            f"{part.sheet.name}: {wanted} × {item.name} taken, the most that the data allows. "
+            f"For another number, write it first: '1 {item.name}'."
+        )
+
+
+def _allowed(option: Option, models: int) -> int:
+    if option.per_models:
+        return (option.most or 1) * models // option.per_models
+    return option.most or models

@@ -1,0 +1,104 @@
+"""The ways that a unit's wargear options let it be armed."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from oddsmith.datasheets.catalogue import Selection, Squad
+from oddsmith.datasheets.records import Datasheet, Option
+from oddsmith.fielding.equip import Figure, _allowed, equip
+
+DEFAULT = "Default wargear"
+
+
+class Refit(NamedTuple):
+    """A unit with one change of wargear."""
+
+    name: str
+    """Such as "2 x Bog-mortar for Peat gun"."""
+    selection: Selection
+    uncapped: bool = False
+    """Several models took it, and the data gives no limit. The printed datasheet may."""
+
+
+def refits(selection: Selection) -> tuple[list[Refit], list[str]]:
+    """The unit as it is, then with each option taken as often as allowed; and those left out.
+
+    Options are never combined: the data does not say which of them exclude each other.
+    """
+    found, skipped = _own(selection)
+    for place, leader in enumerate(selection.leaders):
+        own, lines = _own(leader)
+        skipped += lines
+        for name, armed, uncapped in own:
+            leaders = (*selection.leaders[:place], armed, *selection.leaders[place + 1 :])
+            label = f"{leader.datasheet.name}: {name}"
+            found.append(Refit(label, replace(selection, leaders=leaders), uncapped))
+    return [Refit(DEFAULT, selection), *found], skipped
+
+
+def _own(selection: Selection) -> tuple[list[Refit], list[str]]:
+    sheet, standard = selection.datasheet, equip(selection).figures
+    found, skipped, seen = [], [], {_tally(standard)}
+    for options in _changes(sheet):
+        figures = [Figure(figure.model, figure.carries) for figure in standard]
+        takers = [figure for option in options for figure in _take(option, figures)]
+        name = _listed(sheet, options[0].takes) or "nothing"
+        if replaced := _listed(sheet, options[0].replaces):
+            name += f" for {replaced}"
+        if not takers:
+            why = "it needs more models, or wargear that they lack by default"
+            skipped.append(f"{sheet.name}: {name} ({why})")
+        elif _tally(figures) not in seen:
+            seen.add(_tally(figures))
+            squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
+            armed = replace(selection, models=squads, wargear=None)
+            if _tally(equip(armed).figures) == _tally(figures):
+                uncapped = len(takers) > 1 and not any(o.most or o.per_models for o in options)
+                found.append(Refit(_bearers(takers, figures) + name, armed, uncapped))
+            else:
+                skipped.append(f"{sheet.name}: {name} (the data does not tell its items apart)")
+    return found, skipped
+
+
+def _changes(sheet: Datasheet) -> list[list[Option]]:
+    """The options, with those that offer one change to different kinds of model together."""
+    alike: dict[object, dict[str, Option]] = {}
+    for option in sheet.options:
+        items = frozenset(option.takes.items()), frozenset(option.replaces.items())
+        alike.setdefault((items, bool(option.model)), {}).setdefault(option.model, option)
+    return [list(options.values()) for options in alike.values()]
+
+
+def _take(option: Option, figures: Sequence[Figure]) -> list[Figure]:
+    """Change as many models as may, the rank and file first, and return them."""
+    given_up = Counter(option.replaces)
+    able = [
+        figure
+        for figure in reversed(figures)
+        if option.model in ("", figure.model.name) and given_up <= figure.carries
+    ]
+    takers = able[: _allowed(option, len(figures))]
+    for figure in takers:
+        figure.carries = figure.carries - given_up + Counter(option.takes)
+    return takers
+
+
+def _tally(figures: Sequence[Figure]) -> frozenset[object]:
+    kinds = Counter((each.model.name, frozenset(each.carries.items())) for each in figures)
+    return frozenset(kinds.items())
+
+
+def _listed(sheet: Datasheet, counts: Mapping[str, int]) -> str:
+    names = {item.key: item.name for item in sheet.wargear}
+    return " + ".join(f"{n} " * (n > 1) + names[key] for key, n in counts.items() if n)
+
+
+def _bearers(takers: Sequence[Figure], figures: Sequence[Figure]) -> str:
+    if len(figures) == 1:
+        return ""
+    model = takers[0].model
+    if len(takers) == 1 and sum(figure.model is model for figure in figures) == 1:
+        return f"{model.name}: "
+    return f"{len(takers)} x "

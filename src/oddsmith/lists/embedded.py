@@ -1,0 +1,134 @@
+"""The datasheets that a structured list carries.
+
+A roster's selections are BSData entries with every choice made. So each unit is written back as
+a catalogue entry that allows only what was taken, and the BSData importer reads that.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+from oddsmith.datasheets.markup import label
+from oddsmith.datasheets.records import Datasheet
+from oddsmith.datasheets.sources.bsdata.tree import Node
+from oddsmith.datasheets.sources.bsdata.unit import without_tags
+from oddsmith.datasheets.sources.detect import read_files
+from oddsmith.lists.selections import children, is_enhancement, is_model, number, profiles, walk
+from oddsmith.names import tidy
+
+# A roster does not say which of a unit's rules came from the game system's own file.
+_CORE = re.compile(
+    r"(?i)(?:feel no pain|deadly demise|scouts|firing deck)\b.*|stealth|deep strike|leader|support"
+    r"|infiltrators|lone operative|fights first|hover"
+)
+_MORE_WOUNDS = re.compile(r"(?i)add\s\d\sto\sthe\sbearer.s\swounds\scharacteristic\.?")
+
+
+def embedded_datasheets(units: Sequence[tuple[Node, Node]], edition: str) -> list[Datasheet]:
+    """A datasheet for each force's top-level selection."""
+    writer = _Writer(edition)
+    catalogues: dict[str, Node] = {}
+    for index, (force, top) in enumerate(units):
+        name = tidy(force.get("catalogueName") or "Army")
+        blank = {"id": f"catalogue {name}", "name": name, "gameSystemId": "system"}
+        catalogue = catalogues.setdefault(blank["id"], blank | {"selectionEntries": []})
+        entry = writer.entry(top, number(top), root=True)
+        entry["rules"] += writer.own_rules(force)
+        catalogue["selectionEntries"].append(entry | {"id": f"unit {index}"})
+    trees = [{"gameSystem": writer.system}, *({"catalogue": each} for each in catalogues.values())]
+    made = {f"part {n}.json": json.dumps(tree).encode() for n, tree in enumerate(trees)}
+    [imported] = read_files(made, "the roster")
+    sheets = []
+    for index, (_, top) in enumerate(units):
+        name = without_tags(label(top["name"]))
+        found = [s for s in imported.datasheets if s.id in ("", f"unit {index}") and s.name == name]
+        if not found:
+            reasons = [line for line in imported.report.skipped if line.startswith(name)]
+            problem = reasons[0] if reasons else "its profiles cannot be read"
+            found = [Datasheet(name=name, edition=edition, source="bsdata", incomplete=(problem,))]
+        sheets.append(_finished(found[0], top))
+    return sheets
+
+
+def _finished(sheet: Datasheet, top: Node) -> Datasheet:
+    tougher = [
+        f"the list's profile is taken to include the wounds that {label(node['name'])} adds"
+        for node in walk(top)
+        for profile in profiles(node, "Abilities")
+        if any(_MORE_WOUNDS.search(str(c.get("$text"))) for c in profile.get("characteristics", ()))
+    ]
+    # The importer's guess at who has the unit's wargear gives way to the list's own counts.
+    guesses = [guess for guess in sheet.guesses if not guess.endswith("given to every model")]
+    # An enhancement went through the importer as wargear, which gives its rules to the bearer.
+    chosen = {label(node["name"]) for node in walk(top) if is_enhancement(node)}
+    return sheet.replace(
+        guesses=(*guesses, *dict.fromkeys(tougher)),
+        abilities=[
+            each.replace(kind="enhancement", wargear="") if each.wargear in chosen else each
+            for each in sheet.abilities
+        ],
+    )
+
+
+class _Writer:
+    """Writes selections as entries, and gathers the core rules that they link to."""
+
+    def __init__(self, edition: str) -> None:
+        name = f"Warhammer 40,000 {edition.removesuffix('e')}th Edition"
+        self.system: Node = {"id": "system", "name": name, "sharedRules": []}
+        self.made = 0
+
+    def _id(self) -> str:
+        self.made += 1
+        return str(self.made)
+
+    def entry(self, node: Node, above: int, *, root: bool = False) -> Node:
+        """The entry for a selection, whose parent was taken `above` times."""
+        each = -(-number(node) // above)
+        limits = [
+            {
+                "id": self._id(),
+                "type": kind,
+                "value": each,
+                "field": "selections",
+                "scope": "parent",
+            }
+            for kind in ("min", "max")
+        ]
+        # The rules on wargear only explain the words in its text.
+        has_rules = root or is_model(node)
+        return {
+            "id": self._id(),
+            "name": node["name"],
+            "type": "unit" if root and node["type"] == "upgrade" else node["type"],
+            "constraints": [] if root else limits,
+            "profiles": [self._profile(profile) for profile in profiles(node)],
+            "rules": self.own_rules(node) if has_rules else [],
+            "infoLinks": self._core_rules(node) if has_rules else [],
+            "categoryLinks": [
+                {"targetId": f"category {each['name']}", "name": each["name"]}
+                for each in node.get("categories", ())
+            ],
+            "selectionEntries": [self.entry(child, number(node)) for child in children(node)],
+        }
+
+    def _profile(self, profile: Node) -> Node:
+        """An export has applied its wargear to the Wounds already, so the text must not again."""
+        cells = [
+            {"name": cell["name"], "$text": _MORE_WOUNDS.sub("", str(cell.get("$text", "")))}
+            for cell in profile.get("characteristics", ())
+        ]
+        named = {key: profile[key] for key in ("name", "typeName")}
+        return named | {"id": self._id(), "characteristics": cells}
+
+    def _rule(self, rule: Node) -> Node:
+        return {"id": self._id(), "name": rule["name"], "description": rule.get("description", "")}
+
+    def own_rules(self, node: Node) -> list[Node]:
+        """Its army's and detachment's rules."""
+        return [self._rule(r) for r in node.get("rules", ()) if not _CORE.fullmatch(r["name"])]
+
+    def _core_rules(self, node: Node) -> list[Node]:
+        rules = [self._rule(r) for r in node.get("rules", ()) if _CORE.fullmatch(r["name"])]
+        self.system["sharedRules"] += rules
+        return [{"targetId": rule["id"], "type": "rule"} for rule in rules]

@@ -1,0 +1,227 @@
+"""Which effects apply to one weapon against one view of the target, and what they add up to."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, reduce
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from oddsmith.dice import Dice
+from oddsmith.errors import InputError
+from oddsmith.values import Value
+from oddsmith.warhammer.rules import conditions
+from oddsmith.warhammer.rules.conditions import Term, keyword_key, parse_term
+from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.scenario import Matchup, Situation
+
+_NO_DICE = (Dice(),)
+# Half range and the damaged bracket can differ from weapon to weapon.
+_FIXED = [fact for fact in conditions.SITUATIONS if fact not in ("half_range", "damaged")]
+_FIXED_FACTS = attrgetter(*_FIXED)
+
+
+class Rule(NamedTuple):
+    """An effect, taken apart for quick use."""
+
+    name: str
+    changes: tuple[tuple[str, Any], ...]
+    terms: tuple[Term, ...] = ()
+    predicates: tuple[Callable[..., Any], ...] = ()
+    rank: int = conditions.GIVEN
+    by_group: bool = False
+    """Its condition must be tested for each group that might save."""
+    shared: bool = False
+    """A whole unit carries it, and not one weapon."""
+
+    def holds(self, known: dict[str, Any], matchup: Matchup) -> bool:
+        """Whether its condition is met."""
+        for term in self.terms:
+            if not term.holds(known):
+                return False
+        return all(predicate(matchup) for predicate in self.predicates)
+
+
+def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
+    """The rule in an effect, or in the fields that a weapon, unit or group states directly."""
+    stated, fields = CHANGES.keys() & source.model_fields_set, vars(source)
+    if "when" not in fields:
+        stated.discard("keywords")
+    changes = tuple([(field, fields[field]) for field in stated if fields[field] != CHANGES[field]])
+    when = fields.get("when")
+    if not when:
+        return Rule(name, changes, shared=shared)
+    terms = tuple(parse_term(part) for part in when if isinstance(part, str))
+    predicates = tuple(part for part in when if callable(part))
+    groupwise = all(field in GROUP_CHANGES for field, _ in changes)
+    reads_save = any("save" in (term.subject, term.other) for term in terms)
+    if reads_save and not groupwise:
+        raise InputError(
+            f"{name or 'an effect'} tests 'save', so it can only change saves and damage."
+        )
+    rank = max((term.rank for term in terms), default=conditions.GIVEN)
+    # A critical wound may have a better AP, so a save that depends on AP is settled for each pool.
+    reads_ap = any("ap" in (term.subject, term.other) for term in terms)
+    per_pool = reads_ap and all(field in ("save_modifier", "invuln") for field, _ in changes)
+    by_group = groupwise and (reads_save or per_pool or bool(predicates))
+    return Rule(name, changes, terms, predicates, rank, by_group, shared)
+
+
+class _Rules:
+    """A ruleset as a cache key: by identity, since it holds tables and functions."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+
+    def __hash__(self) -> int:
+        return id(self.ruleset)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Rules) and other.ruleset is self.ruleset
+
+
+def standing_rules(ruleset: Ruleset, situation: Situation | None = None) -> tuple[Rule, ...]:
+    """The rules that a ruleset applies to every attack, less those that a situation rules out."""
+    return _standing(_Rules(ruleset), _FIXED_FACTS(situation) if situation else ())
+
+
+@lru_cache(maxsize=64)
+def _standing(rules: _Rules, facts: tuple[bool, ...]) -> tuple[Rule, ...]:
+    known = dict(zip(_FIXED, facts, strict=False))
+    every = (rule_of(effect, name) for name, effect in rules.ruleset.effects.items())
+    return tuple(r for r in every if all(t.holds(known) for t in r.terms if t.subject in known))
+
+
+class KeywordUse(NamedTuple):
+    """One keyword on a weapon."""
+
+    name: str
+    spelling: str
+    keys: frozenset[str]
+    rules: tuple[Rule, ...]
+    size: float
+    """Of two with one name, only the larger applies."""
+    notice: str
+
+
+def keyword_use(ruleset: Ruleset, text: str) -> KeywordUse:
+    """What a keyword, as written on a weapon, does under these rules."""
+    return _keyword_use(_Rules(ruleset), text)
+
+
+@lru_cache(maxsize=1024)
+def _keyword_use(rules: _Rules, text: str) -> KeywordUse:
+    ruleset = rules.ruleset
+    keyword = ruleset.keyword(text)
+    rule, spelling, notice = ruleset.keywords[keyword.name], str(keyword), ""
+    value = default = Dice((), rule.default or 0)
+    if rule.absent:
+        notice = f"{spelling}: the {ruleset.name} rules have no {keyword.name}"
+    elif rule.fixed and keyword.value not in (None, default):
+        notice = f"{spelling}: counts as {keyword.name} {default} under the {ruleset.name} rules"
+    elif keyword.value is not None:
+        value = keyword.value
+    effects = (
+        [] if rule.absent else rule.effects_with("", value, keyword.subject, keyword.condition)
+    )
+    return KeywordUse(
+        keyword.name,
+        spelling,
+        frozenset(map(keyword_key, (keyword.name, *rule.aliases))),
+        tuple(rule_of(effect, spelling) for effect in effects),
+        -value.mean if keyword.is_roll else value.mean,
+        notice,
+    )
+
+
+class Settings:
+    """The values that the rules in force give to each field, kept apart until they are used."""
+
+    def __init__(self, earlier: "Settings | None" = None) -> None:
+        self.values: dict[str, list[Any]] = dict(earlier.values) if earlier else {}
+        self.rules: list[Rule] = list(earlier.rules) if earlier else []
+
+    def take(self, rules: Iterable[Rule], known: dict[str, Any], matchup: Matchup) -> None:
+        """Add each rule whose condition holds."""
+        for rule in rules:
+            if rule.changes and rule.holds(known, matchup):
+                self.rules.append(rule)
+                for field, value in rule.changes:
+                    self.values[field] = [*self.values.get(field, ()), value]
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.values
+
+    def __getitem__(self, field: str) -> list[Any]:
+        return self.values.get(field) or []
+
+    def total(self, field: str) -> int:
+        """Modifiers add up."""
+        return sum(self.values.get(field, ()))
+
+    def best(self, field: str) -> int:
+        """Of several rolls needed only the lowest counts; 7 if there is none."""
+        return int(min(self.values.get(field, (7,))))
+
+    def dice(self, field: str) -> Dice:
+        """Bonuses of dice add up."""
+        total: Dice = reduce(Dice.plus, self.values.get(field, _NO_DICE))
+        return total
+
+    def widest(self, field: str, order: tuple[str, ...]) -> str:
+        """Of several permissions to re-roll, the one that comes last in `order`."""
+        if field not in self.values:
+            return order[0]
+        return max(
+            (word for word in order if word in self.values[field]),
+            key=order.index,
+            default=order[0],
+        )
+
+    def faces(self, field: str) -> list[int]:
+        """The faces that any re-roll policy lists by number."""
+        return [face for each in self[field] if isinstance(each, tuple) for face in each]
+
+
+def settle(
+    ruleset: Ruleset, rules: list[Rule], known: dict[str, Any], matchup: Matchup
+) -> tuple[Settings, list[Rule], list[KeywordUse]]:
+    """Apply the rules that do not compare final numbers or look at a group, rank by rank.
+
+    Returns their settings, the rules left over, and the weapon's keywords. `known` gains the
+    facts that the rules decide.
+    """
+    settings = Settings()
+    ranks: list[list[Rule]] = [[] for _ in range(conditions.NUMBERS + 1)]
+
+    def file(more: Iterable[Rule], earliest: int) -> None:
+        for rule in more:
+            ranks[conditions.NUMBERS if rule.by_group else max(rule.rank, earliest)].append(rule)
+
+    file(rules, conditions.GIVEN)
+    settings.take(ranks[conditions.GIVEN], known, matchup)
+    written = [*matchup.weapon.keywords, *(k for granted in settings["keywords"] for k in granted)]
+    uses = [keyword_use(ruleset, text) for text in written]
+    known["weapon"] = frozenset().union(*(use.keys for use in uses))
+    for use in _without_duplicates(uses, known):
+        file(use.rules, conditions.KEYWORDS)
+    settings.take(ranks[conditions.KEYWORDS], known, matchup)
+    known["psychic"], known["stealth"] = "psychic" in settings, "stealth" in settings
+    settings.take(ranks[conditions.STEALTH], known, matchup)
+    covered = matchup.situation.cover or "cover" in settings
+    known["cover"] = covered and "ignores_cover" not in settings
+    settings.take(ranks[conditions.COVER], known, matchup)
+    return settings, ranks[conditions.NUMBERS], uses
+
+
+def _without_duplicates(uses: list[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:
+    """Keywords of one name never add up: the largest that can trigger is the one used."""
+
+    def merit(use: KeywordUse) -> tuple[bool, float]:
+        given = ([t for t in rule.terms if t.rank == conditions.GIVEN] for rule in use.rules)
+        return any(all(term.holds(known) for term in terms) for terms in given), use.size
+
+    best: dict[str, KeywordUse] = {}
+    for use in uses:
+        if use.name not in best or merit(use) > merit(best[use.name]):
+            best[use.name] = use
+    return best.values()

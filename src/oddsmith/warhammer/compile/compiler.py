@@ -1,0 +1,360 @@
+"""Weapon, target, situation and effects, compiled by a ruleset to plain numbers."""
+
+from itertools import chain
+from typing import Any, NamedTuple
+
+from oddsmith.dice import Dice
+from oddsmith.errors import InputError
+from oddsmith.warhammer.compile import rolls
+from oddsmith.warhammer.compile.active_effects import (
+    Rule,
+    Settings,
+    rule_of,
+    settle,
+    standing_rules,
+)
+from oddsmith.warhammer.compile.batch import DEVASTATING, Batch, Roll, Volley
+from oddsmith.warhammer.compile.defences import Defence, defence, weapons_harm
+from oddsmith.warhammer.compile.target import Target, View
+from oddsmith.warhammer.rules.conditions import SITUATIONS, keyword_key
+from oddsmith.warhammer.rules.fields import REROLLS
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.scenario import Matchup, Scenario
+
+_LOW_REROLLS = ("none", "ones", "low")
+_AFTER_STRENGTH = {"wound_modifier", "critical_wound", "reroll_wounds", "critical_wound_mortals"}
+
+
+class Tactic(NamedTuple):
+    """The attacker's answers to a batch's open choices. None leaves one as the weapon has it."""
+
+    fish_for_hits: bool | None = None
+    fish_for_wounds: bool | None = None
+    lethal_hits: bool | None = None
+    critical_first: bool | None = None
+
+
+AS_WRITTEN = Tactic()
+
+
+class Compiled(NamedTuple):
+    """One weapon against one view of the target."""
+
+    batch: Batch
+    identity: tuple[Any, ...]
+    """The characteristics that identical attacks share, besides their rolls."""
+    choices: dict[str, bool]
+    """Each `Tactic` field that makes a difference here, and whether the weapon says "best"."""
+    hazardous: bool
+    applied: tuple[str, ...]
+    ignored: tuple[str, ...]
+    singles: frozenset[Rule]
+    """The unit's single re-rolls that this weapon has taken."""
+
+
+def unit_keywords(unit: Unit) -> frozenset[str]:
+    """A unit's keywords and its models', as conditions compare them."""
+    words = [*unit.keywords, *(word for group in unit.groups for word in group.keywords)]
+    return frozenset(map(keyword_key, words))
+
+
+class Compiler:
+    """Compiles the weapons of one scenario."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.ruleset = scenario, scenario.ruleset
+        self.target = Target(scenario.target, scenario.ruleset)
+        carried = (*scenario.attacker.effects, *scenario.target.effects)
+        self._rules = [
+            *standing_rules(self.ruleset, scenario.situation),
+            rule_of(scenario.target),
+            *(rule_of(effect, effect.name, shared=True) for effect in carried),
+        ]
+        self._defences = self._rules[len(self._rules) - len(scenario.target.effects) :]
+        self._group_rules = [
+            [rule_of(group), *(rule_of(effect, effect.name) for effect in group.effects)]
+            for group in scenario.target.groups
+        ]
+        situation = scenario.situation
+        self._known: dict[str, Any] = {name: getattr(situation, name) for name in SITUATIONS}
+        self._known["attacker"] = unit_keywords(scenario.attacker)
+        self._known["distance"], self._known["models"] = situation.distance, self.target.models
+        self._cache: dict[tuple[Any, ...], tuple[Weapon, Compiled]] = {}
+
+    def compile(
+        self,
+        weapon: Weapon,
+        view: View,
+        tactic: Tactic = AS_WRITTEN,
+        taken: frozenset[Rule] = frozenset(),
+    ) -> Compiled:
+        """One weapon's batch. `taken` holds the unit's single re-rolls that earlier ones used."""
+        key = (id(weapon), view, tactic, taken)
+        if key not in self._cache:
+            try:
+                self._cache[key] = weapon, self._compile(weapon, view, tactic, taken)
+            except InputError as error:
+                listed = [i for i, other in enumerate(self.scenario.weapons) if other is weapon]
+                if error.field.startswith("ruleset"):
+                    raise
+                if not error.field and "keyword" in error.problem:
+                    error = error.within("keywords")
+                raise error.within(f"weapons[{listed[0]}]" if listed else weapon.name) from None
+        return self._cache[key][1]
+
+    def _facts(self, weapon: Weapon, view: View) -> dict[str, Any]:
+        scenario, known = self.scenario, dict(self._known)
+        known["melee"], known["ranged"] = weapon.melee, not weapon.melee
+        known["target"] = frozenset(map(keyword_key, view.keywords))
+        base_name = weapon.name.split(" - ")[0].split(" (")[0]
+        known["named"] = {keyword_key(weapon.name), keyword_key(base_name)}
+        known["bearer"] = {keyword_key(weapon.bearer)}
+        if weapon.range and known["distance"] is not None:
+            known["half_range"] |= known["distance"] <= weapon.range / 2
+        groups = scenario.attacker.groups
+        if weapon.bearer and groups:
+            groups = (groups[scenario.attacker.index(weapon.bearer, "bearer")],)
+        known["damaged"] |= any(
+            0 < group.total_wounds - group.wounds_lost <= (group.damaged_at or 0)
+            for group in groups
+        )
+        return known
+
+    def _compile(
+        self, weapon: Weapon, view: View, tactic: Tactic, taken: frozenset[Rule]
+    ) -> Compiled:
+        scenario, ruleset = self.scenario, self.ruleset
+        matchup = Matchup(
+            weapon,
+            scenario.attacker,
+            scenario.target,
+            scenario.situation,
+            view.toughness,
+            view.keywords,
+        )
+        known = self._facts(weapon, view)
+        rules = [rule_of(weapon), *(rule_of(effect, effect.name) for effect in weapon.effects)]
+        rules += (
+            [_without_singles(rule) if rule in taken else rule for rule in self._rules]
+            if taken
+            else self._rules
+        )
+        base, late, keywords = settle(ruleset, rules, known, matchup)
+        ignored = [use.notice for use in keywords if use.notice]
+        if known["distance"] is None:
+            ignored += [
+                f"{rule.name or 'An effect'}: no distance is given"
+                for rule in chain(rules, *[use.rules for use in keywords])
+                for term in rule.terms
+                if term.subject == "distance"
+            ]
+
+        known["toughness"] = max(1, view.toughness + base.total("toughness_modifier"))
+        known["ap"] = rolls.final_ap(weapon.ap, base)
+        damage = weapon.damage.plus(base.dice("damage_modifier"))
+        known["damage"] = None if damage.sides else damage.bonus
+        by_strength = []
+        for rolled in range(weapon.strength.min, weapon.strength.max + 1):
+            known["strength"] = max(1, rolled + base.total("strength_modifier"))
+            settings = Settings(base)
+            settings.take([rule for rule in late if not rule.by_group], known, matchup)
+            by_strength.append(settings)
+        settings = by_strength[0]
+        late = [rule for rule in late if rule.by_group]
+        if weapon.strength.sides:
+            _check_random_strength(
+                by_strength, late + [r for own in self._group_rules for r in own]
+            )
+
+        stopped = [rule.name for rule in settings.rules if ("cannot_attack", True) in rule.changes]
+        if weapon.range and not weapon.melee and (known["distance"] or 0) > weapon.range:
+            stopped.append("out of range")
+        ignored += [f"{weapon.name or 'A weapon'} cannot attack: {why}" for why in stopped[:1]]
+        choices: dict[str, bool] = {}
+        if weapon.mortal_on:
+            chains: tuple[tuple[Roll, ...], ...] = ((_direct_roll(weapon),),)
+        else:
+            chains = tuple(
+                self._chain(rolled, each, tactic, choices, known, matchup)
+                for rolled, each in enumerate(by_strength, weapon.strength.min)
+            )
+        volleys = () if stopped else (self._volley(weapon, settings),)
+        batch, pools = self._against_groups(settings, late, known, matchup, volleys, chains)
+        applied = [name for pool in pools for name in pool.applied]
+        ignored += [line for pool in pools for line in pool.ignored]
+        critical_first = (
+            weapon.critical_pool != "last"
+            if tactic.critical_first is None
+            else tactic.critical_first
+        )
+        if "critical_ap" in settings and "devastating_wounds" not in settings:
+            choices["critical_first"] = weapon.critical_pool == "best"
+            batch = batch._replace(critical_first=critical_first)
+        if "precision" in settings and not weapon.mortal_on:
+            batch = batch._replace(precision=self._precision(weapon, view))
+        applied += [rule.name for each in by_strength for rule in each.rules]
+        skill = (
+            None
+            if chains[0][0].automatic
+            else rolls.final_skill(weapon.skill or 0, settings, ruleset)
+        )
+        return Compiled(
+            batch,
+            (skill, known["strength"], rolls.final_ap(weapon.ap, settings), weapon.melee),
+            choices,
+            "hazardous" in settings and not stopped,
+            tuple(dict.fromkeys(name for name in applied if name)),
+            tuple(ignored),
+            frozenset(
+                r for r in settings.rules if r.shared and _without_singles(r) != r and not stopped
+            ),
+        )
+
+    def _volley(self, weapon: Weapon, settings: Settings) -> Volley:
+        if weapon.mortal_on:
+            return Volley(weapon.count, weapon.attacks)
+        bonus = settings.dice("attacks_modifier")
+        if "attacks_locked" in settings:
+            bonus = Dice()
+            for rule in settings.rules:
+                if not rule.shared or any(term.subject == "named" for term in rule.terms):
+                    bonus = bonus.plus(dict(rule.changes).get("attacks_modifier", Dice()))
+        for dice in settings["attacks_per_five_models"] * (self.target.models // 5):
+            bonus = bonus.plus(dice)
+        reroll = rolls.reroll_up_to(weapon.attacks, settings.widest("reroll_attacks", _LOW_REROLLS))
+        return Volley(weapon.count, weapon.attacks, reroll, bonus)
+
+    def _chain(
+        self,
+        rolled: int,
+        settings: Settings,
+        tactic: Tactic,
+        choices: dict[str, bool],
+        known: dict[str, Any],
+        matchup: Matchup,
+    ) -> tuple[Roll, ...]:
+        ruleset, weapon = self.ruleset, matchup.weapon
+        lethal = (
+            weapon.use_lethal_hits is not False
+            if tactic.lethal_hits is None
+            else tactic.lethal_hits
+        )
+        lethal = lethal or not ruleset.lethal_hits_optional
+        hits, wounds = (
+            settings.widest("reroll_hits", REROLLS),
+            settings.widest("reroll_wounds", REROLLS),
+        )
+        hit = rolls.hit_roll(
+            weapon.skill, settings, ruleset, _policy(hits, tactic.fish_for_hits), lethal
+        )
+        strength = max(1, rolled + settings.total("strength_modifier"))
+        toughness = max(1, matchup.toughness + settings.total("toughness_modifier"))
+        wound = rolls.wound_roll(
+            strength, toughness, settings, ruleset, _policy(wounds, tactic.fish_for_wounds)
+        )
+
+        can_be_lethal = "lethal_hits" in settings and bool(hit.critical)
+        if can_be_lethal and ruleset.lethal_hits_optional:
+            choices["lethal_hits"] = weapon.use_lethal_hits == "best"
+        if hits in REROLLS[2:] and hit.reroll and (can_be_lethal or hit.adds or hit.mortals):
+            choices["fish_for_hits"] = hits == "best"
+        if wounds in REROLLS[2:] and (wound.critical_to or wound.mortals):
+            choices["fish_for_wounds"] = wounds == "best"
+        if not ruleset.stages:
+            return hit, wound
+        first, second, third = (
+            rolls.extra_rolls(p, ruleset, known, matchup) for p in ("attacks", "hit", "wound")
+        )
+        return (*first, hit, *second, wound, *third)
+
+    def _against_groups(
+        self,
+        unit: Settings,
+        late: list[Rule],
+        known: dict[str, Any],
+        matchup: Matchup,
+        volleys: tuple[Volley, ...],
+        chains: tuple[tuple[Roll, ...], ...],
+    ) -> tuple[Batch, list[Defence]]:
+        ruleset, weapon = self.ruleset, matchup.weapon
+        direct, harm = weapon.mortal_on is not None, weapons_harm(unit, self._defences)
+        pools = [
+            defence(
+                pool.line,
+                self._group_rules[pool.line] + late,
+                unit,
+                harm,
+                known,
+                Matchup(*matchup[:6], pool.group),
+                ruleset,
+            )
+            for pool in self.target.pools
+        ]
+        needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, *_ = zip(
+            *pools, strict=True
+        )
+        singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
+        policy = "none" if direct else unit.widest("reroll_damage", _LOW_REROLLS)
+        batch = Batch(
+            volleys=volleys,
+            strength=Dice() if direct else weapon.strength,
+            chains=chains,
+            needs=needs,
+            critical_needs=critical_needs,
+            critical_first=True,
+            reroll_saves=unit.widest("reroll_saves", REROLLS),
+            after_save=after_save,
+            negates=negates,
+            damage=weapon.damage,
+            reroll_damage_up_to=rolls.reroll_up_to(weapon.damage, policy),
+            single_damage_rerolls=singles if weapon.damage.sides and not direct else 0,
+            harm=harms,
+            devastating_harm=devastating,
+            mortal_fnp=mortal_fnp,
+            precision=(),
+            direct=direct,
+        )
+        return batch, pools
+
+    def _precision(self, weapon: Weapon, view: View) -> tuple[int, ...]:
+        target, wanted = self.target, weapon.use_precision
+        each_wound = self.ruleset.allocation == "each-wound"
+        everyone = tuple(index for index, pool in enumerate(target.pools) if pool.character)
+        characters = (everyone if each_wound else view.characters) if wanted else ()
+        if isinstance(wanted, str):
+            line = target.unit.index(wanted, "use_precision")
+            if not target.unit.groups[line].character:
+                raise InputError(f"{wanted!r} is not a character.", field="use_precision")
+            characters = tuple(pool for pool in characters if target.pools[pool].line == line)
+        return characters if each_wound else characters[:1]
+
+
+def _policy(permission: str, fish: bool | None) -> str:
+    if permission not in REROLLS[2:]:
+        return permission
+    return "non-critical" if (permission == "non-critical" if fish is None else fish) else "failed"
+
+
+def _direct_roll(weapon: Weapon) -> Roll:
+    faces = rolls.faces_from(weapon.mortal_on or 1)
+    if weapon.mortal_spills:
+        return Roll("mortal", faces, faces, mortals=weapon.damage)
+    return Roll("mortal", faces, faces, critical_to=DEVASTATING)
+
+
+def _without_singles(rule: Rule) -> Rule:
+    return rule._replace(changes=tuple(c for c in rule.changes if c[0] != "single_rerolls"))
+
+
+def _check_random_strength(by_strength: list[Settings], by_group: list[Rule]) -> None:
+    varying = [
+        r for s in by_strength for r in s.rules if not all(r in t.rules for t in by_strength)
+    ]
+    varying += [r for r in by_group if any("strength" in (t.subject, t.other) for t in r.terms)]
+    for rule in varying:
+        if any(field not in _AFTER_STRENGTH for field, _ in rule.changes):
+            raise InputError(
+                f"{rule.name or 'an effect'} depends on a random Strength, so it can only change "
+                "the wound roll. Give the weapon a fixed Strength.",
+                field="strength",
+            )

@@ -1,0 +1,88 @@
+"""One group's saves and its ways to lessen damage, against one weapon."""
+
+from math import prod
+from typing import Any, NamedTuple
+
+from oddsmith.warhammer.compile import rolls
+from oddsmith.warhammer.compile.active_effects import Rule, Settings
+from oddsmith.warhammer.compile.batch import Harm, Roll
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.scenario import Matchup
+
+_ONCE = ("halve_damage", "negate_first_failed_save")
+
+
+class Defence(NamedTuple):
+    """One pool's entry in each of a `Batch`'s tuples, and what was and was not applied."""
+
+    needs: int
+    critical_needs: int
+    after_save: tuple[Roll, ...]
+    negates: int | None
+    harm: Harm
+    devastating_harm: Harm
+    mortal_fnp: int
+    applied: list[str]
+    ignored: list[str]
+
+
+def weapons_harm(unit: Settings, defenders: list[Rule]) -> Harm:
+    """The changes to the weapon's own Damage, without those that the defender makes."""
+    set_to = None
+    if "set_damage" in unit:
+        changes = (dict(rule.changes) for rule in unit.rules if rule not in defenders)
+        set_to = min((own["set_damage"] for own in changes if "set_damage" in own), default=None)
+    return Harm(set_to, prod(unit["multiply_damage"]), unit.dice("damage_modifier"))
+
+
+def defence(
+    line: int,
+    rules: list[Rule],
+    unit: Settings,
+    weapons: Harm,
+    known: dict[str, Any],
+    facing: Matchup,
+    ruleset: Ruleset,
+) -> Defence:
+    """The group at `line`, which `facing` holds, given its own rules and the whole unit's."""
+    weapon, group = facing.weapon, facing.group
+    assert group
+
+    def against(ap: int) -> tuple[Settings, int]:
+        settings, facts = Settings(unit), known | {"ap": ap}
+        settings.take([rule for rule in rules if not rule.by_group], facts, facing)
+        if late := [rule for rule in rules if rule.by_group]:
+            facts["save"] = rolls.final_save(group.save, settings, ruleset)
+            settings.take(late, facts, facing)
+        return settings, rolls.save_needed(group.save, ap, settings, ruleset, facing)
+
+    settings, needs = against(rolls.final_ap(weapon.ap, unit))
+    better = unit.total("critical_ap")
+    critical_needs = against(rolls.final_ap(weapon.ap - better, unit))[1] if better else needs
+    fnp = min(settings.best("fnp"), settings.best("fnp_psychic") if "psychic" in unit else 7)
+    harm = Harm(
+        min(settings["set_damage"], default=None),
+        weapons.multiplier,
+        weapons.bonus,
+        "halve_damage" in settings,
+        settings.total("damage_reduction"),
+        fnp,
+    )
+    mortal_fnp = min(fnp, settings.best("fnp_mortal"))
+    mortal = Harm() if weapon.mortal_on else harm if ruleset.devastating_reduced else weapons
+    negates = None
+    if "negate_first_failed_save" in settings:
+        negates = -1 if "negate_first_failed_save" in unit else line
+    return Defence(
+        needs,
+        critical_needs,
+        rolls.extra_rolls("save", ruleset, known | {"save": group.save}, facing)
+        if ruleset.stages
+        else (),
+        negates,
+        harm,
+        mortal if mortal.fnp == mortal_fnp else mortal._replace(fnp=mortal_fnp),
+        mortal_fnp,
+        [rule.name for rule in settings.rules[len(unit.rules) :]],
+        [f"{field} is given twice, and counts once" for field in _ONCE if settings[field][1:]],
+    )

@@ -1,0 +1,187 @@
+"""From settings to faces: which natural rolls hit, wound and save."""
+
+from functools import lru_cache
+from typing import Any
+
+from oddsmith import reading
+from oddsmith.dice import Dice
+from oddsmith.errors import InputError, as_field
+from oddsmith.warhammer.compile.active_effects import Settings, rule_of
+from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, NO_FACES, Roll
+from oddsmith.warhammer.rules.extra_rolls import Stage
+from oddsmith.warhammer.rules.fields import NO_SAVE
+from oddsmith.warhammer.rules.ruleset import RollRules, Ruleset
+from oddsmith.warhammer.rules.scenario import Matchup
+
+ALL_FACES = frozenset(FACES)
+
+
+@lru_cache(maxsize=64)
+def faces_from(lowest: int) -> frozenset[int]:
+    """The faces that reach a number."""
+    return frozenset(face for face in FACES if face >= lowest)
+
+
+def _natural(needed: int, rules: RollRules) -> int:
+    """The lowest natural roll that succeeds, once automatic results are counted; 7 is none."""
+    return min(max(needed, (rules.always_fails or 0) + 1), rules.always_succeeds or 7)
+
+
+def _capped(modifier: int, rules: RollRules) -> int:
+    cap = rules.modifier_cap
+    return modifier if cap is None else max(-cap, min(cap, modifier))
+
+
+def _thresholds(needed: int, rules: RollRules, granted: int) -> tuple[int, int]:
+    """The lowest natural success and critical. A critical that a rule grants always succeeds."""
+    granted = max(granted, (rules.always_fails or 0) + 1)
+    success = min(_natural(needed, rules), granted)
+    return success, min(granted, max(rules.critical or 7, success))
+
+
+def _rerolled(policy: str, passes: frozenset[int], critical: frozenset[int]) -> frozenset[int]:
+    if policy == "none":
+        return NO_FACES
+    if policy == "ones":
+        return frozenset({1})
+    return ALL_FACES - (critical if policy == "non-critical" else passes)
+
+
+def final_skill(skill: int, settings: Settings, ruleset: Ruleset) -> int:
+    """BS or WS after the changes to the characteristic."""
+    changed = skill - _without_penalties("skill_modifier", settings)
+    return min(max(changed, ruleset.best_skill or changed), ruleset.worst_skill or 99)
+
+
+def _without_penalties(field: str, settings: Settings) -> int:
+    if "ignore_hit_penalties" in settings:
+        return sum(change for change in settings[field] if change > 0)
+    return settings.total(field)
+
+
+def hit_roll(
+    skill: int | None, settings: Settings, ruleset: Ruleset, reroll: str, lethal: bool
+) -> Roll:
+    """The hit roll, given the attacker's re-roll policy and whether Lethal Hits are taken."""
+    if "automatic_hits" in settings:
+        return Roll("hit", ALL_FACES, automatic=True)
+    if skill is None:
+        raise InputError("this field is needed, unless the weapon has Torrent.", field="skill")
+    modifier = _capped(_without_penalties("hit_modifier", settings), ruleset.hit)
+    needed = final_skill(skill, settings, ruleset) - modifier
+    success, critical = _thresholds(needed, ruleset.hit, settings.best("critical_hit"))
+    success = max([success, *settings["lowest_hit"]])
+    passes = faces_from(success)
+    crits = faces_from(max(success, min(critical, settings.best("critical_if_hit"))))
+    allowed = "no_hit_rerolls" not in settings
+    return Roll(
+        "hit",
+        passes,
+        crits,
+        _rerolled(reroll, passes, crits).union(settings.faces("reroll_hits"))
+        if allowed
+        else NO_FACES,
+        adds=max(settings["sustained_hits"], key=lambda dice: dice.mean, default=Dice()),
+        skips="wound" if lethal and "lethal_hits" in settings else "",
+        mortals=settings.dice("critical_hit_mortals"),
+        single_rerolls=_singles(settings, "hit") if allowed else 0,
+    )
+
+
+def wound_roll(
+    strength: int, toughness: int, settings: Settings, ruleset: Ruleset, reroll: str
+) -> Roll:
+    """The wound roll for one final Strength and Toughness."""
+    needed = ruleset.wound_needed(strength, toughness)
+    if needed is None:
+        return Roll("wound", NO_FACES)
+    needed -= _capped(settings.total("wound_modifier"), ruleset.wound)
+    success, critical = _thresholds(needed, ruleset.wound, settings.best("critical_wound"))
+    passes, crits = faces_from(success), faces_from(critical)
+    better_ap = CRITICAL_SAVE if "critical_ap" in settings else ""
+    return Roll(
+        "wound",
+        passes,
+        crits,
+        _rerolled(reroll, passes, crits).union(settings.faces("reroll_wounds")),
+        mortals=settings.dice("critical_wound_mortals"),
+        critical_to=DEVASTATING if "devastating_wounds" in settings else better_ap,
+        single_rerolls=_singles(settings, "wound"),
+    )
+
+
+def _singles(settings: Settings, kind: str) -> int:
+    return sum(kinds.count(kind) for kinds in settings["single_rerolls"])
+
+
+def final_save(save: int, settings: Settings, ruleset: Ruleset) -> int:
+    """The Save characteristic after the changes to it."""
+    changed = min(save, settings.best("armour")) - settings.total("improve_save")
+    return max(changed, ruleset.best_save or changed)
+
+
+def save_needed(save: int, ap: int, settings: Settings, ruleset: Ruleset, matchup: Matchup) -> int:
+    """The natural roll that stops an attack; 7 if none does."""
+    rules, invuln = ruleset.save, settings.best("invuln")
+    modifier = settings.total("save_modifier")
+    if rules.modifier_cap is not None:
+        modifier = min(modifier, rules.modifier_cap)
+    armour = final_save(save, settings, ruleset) - modifier
+    if ruleset.effective_save:
+        needed = ruleset.effective_save(armour, None if invuln == NO_SAVE else invuln, ap, matchup)
+        with as_field("ruleset.effective_save"):
+            return _natural(NO_SAVE if needed is None else reading.whole(needed, -99, 99), rules)
+    has_invuln = invuln < NO_SAVE
+    armour -= ap if ruleset.ap_affects != "neither" else 0
+    invuln -= ap if ruleset.ap_affects == "both" else 0
+    if ruleset.save_choice == "invuln" and has_invuln:
+        return _natural(invuln, rules)
+    if ruleset.save_choice == "armour" and armour < NO_SAVE:
+        return _natural(armour, rules)
+    return _natural(min(armour, invuln), rules)
+
+
+def final_ap(ap: int, settings: Settings) -> int:
+    """AP after the changes to it. It is never worse than 0."""
+    return min(0, ap - settings.total("improve_ap") + settings.total("worsen_ap"))
+
+
+def extra_rolls(
+    after: str, ruleset: Ruleset, known: dict[str, Any], matchup: Matchup
+) -> tuple[Roll, ...]:
+    """The ruleset's own stages that follow one part of the chain, as far as they apply."""
+    made = (
+        _extra_roll(stage, ruleset, matchup)
+        for stage in ruleset.stages
+        if stage.after == after and rule_of(stage).holds({"save": None} | known, matchup)
+    )
+    return tuple(roll for roll in made if roll)
+
+
+def _extra_roll(stage: Stage, ruleset: Ruleset, matchup: Matchup) -> Roll | None:
+    """A ruleset's own stage, or None if it gives no roll for this matchup."""
+    needs = stage.needs(matchup) if callable(stage.needs) else stage.needs
+    if needs is None:
+        return None
+    try:
+        needed = reading.whole(needs, -99, 99)
+    except InputError as error:
+        raise InputError(error.problem, field=f"the stage {stage.name!r}") from None
+    if stage.rolled_by == "defender":
+        cap = ruleset.save.modifier_cap
+        modifier = stage.modifier if cap is None else min(stage.modifier, cap)
+        stops = faces_from(_natural(needed - modifier, ruleset.save))
+        return Roll(stage.name, ALL_FACES - stops, reroll=_rerolled(stage.reroll, stops, NO_FACES))
+    needed -= _capped(stage.modifier, ruleset.wound)
+    passes, crits = map(faces_from, _thresholds(needed, ruleset.wound, stage.critical or 7))
+    reroll = _rerolled(stage.reroll, passes, crits)
+    return Roll(
+        stage.name, passes, crits, reroll, adds=stage.critical_adds, skips=stage.critical_skips
+    )
+
+
+def reroll_up_to(dice: Dice, policy: str) -> int:
+    """The highest total of a damage or attacks roll that a policy re-rolls; -1 for none."""
+    if policy == "none" or not dice.sides:
+        return -1
+    return dice.min if policy == "ones" else (dice.min + dice.max - 1) // 2

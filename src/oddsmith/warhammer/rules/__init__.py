@@ -1,0 +1,1 @@
+"""What a player can say: profiles, effects, conditions, keywords, rulesets and scenarios."""
