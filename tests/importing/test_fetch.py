@@ -103,7 +103,7 @@ def test_the_command_follows_a_redirect(address, store, capsys):
         ("huge", "larger than the limit"),
         ("absent", "status 404"),
         ("busy", "status 503"),
-        ("loop", "status 302"),
+        ("loop", "maximum allowed redirects"),
         ("to-ftp", "unsafe"),
         ("page", "no datasheets"),
     ],
@@ -129,3 +129,6 @@ def test_wrong_requests(store, tmp_path):
         api.fetch_datasheets({"source": "wahapeda"}, store)
     with pytest.raises(InputError, match="not an http or https address"):
         api.fetch_datasheets({"source": (tmp_path / "a.zip").as_uri()}, store)
+    for url in ("http://", "http://127.0.0.1:port/"):
+        with pytest.raises(InputError, match="cannot be downloaded"):
+            api.fetch_datasheets({"source": url}, store)

@@ -1,18 +1,17 @@
 """Downloading a public source into memory, whole or not at all."""
 
-import http.client
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, NamedTuple
 
 from oddsmith import __version__
 from oddsmith.datasheets.sources import wahapedia
 from oddsmith.datasheets.sources.archives import MAX_FILE_BYTES
 from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.names import name_key, suggest
+
+if TYPE_CHECKING:
+    import httpx
 
 TIMEOUT = 30.0
 _PATIENCE = 20
@@ -84,49 +83,53 @@ def download(
 _BY_HAND = "Try again later, or download it in a browser and use `oddsmith data import`."
 
 
-class _Redirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, req: urllib.request.Request, *details: Any) -> Any:
-        address = details[-1]
-        if urlsplit(address).scheme not in ("https", req.type):
-            raise InputError(f"{req.full_url}: it redirects to {shown(address)}, which is unsafe.")
-        return super().redirect_request(req, *details)
-
-
 def _get(url: str, timeout: float, progress: Progress | None) -> bytes:
+    import ssl
+
+    import httpx
+
     if not url.lower().startswith(("http://", "https://")):
         raise InputError(
             f"{shown(url)} is not an http or https address. Import a file by its path."
         )
     try:
-        request = urllib.request.Request(url, headers={"User-Agent": f"oddsmith/{__version__}"})
-        with urllib.request.build_opener(_Redirects).open(request, timeout=timeout) as response:
-            return _body(url, response, time.monotonic() + timeout * _PATIENCE, progress)
+        with (
+            httpx.Client(
+                headers={"User-Agent": f"oddsmith/{__version__}", "Accept-Encoding": "identity"},
+                verify=ssl.create_default_context(),  # the certificates that this computer trusts
+                timeout=timeout,
+                event_hooks={"response": [_check_redirect]},
+            ) as client,
+            client.stream("GET", url, follow_redirects=True) as response,
+        ):
+            if response.is_success:
+                return _body(url, response, time.monotonic() + timeout * _PATIENCE, progress)
+            kind = _Absent if response.status_code == 404 else InputError
+            raise kind(f"{url}: the server answered with status {response.status_code}. {_BY_HAND}")
     except InputError:
         raise
-    except urllib.error.HTTPError as error:
-        error.close()
-        kind = _Absent if error.code == 404 else InputError
-        raise kind(f"{url}: the server answered with status {error.code}. {_BY_HAND}") from None
-    except (OSError, http.client.HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", error)
-        if isinstance(cause, TimeoutError):
-            problem = f"the download timed out (--timeout is {timeout:g} seconds)"
-        elif isinstance(cause, http.client.IncompleteRead | ConnectionResetError):
-            problem = "the download was cut off"
-        else:
-            problem = f"cannot be downloaded ({shown(str(cause))})"
-        raise InputError(f"{url}: {problem}. Nothing was imported. {_BY_HAND}") from None
+    except (httpx.TimeoutException, TimeoutError):
+        problem = f"the download timed out (--timeout is {timeout:g} seconds)"
+    except (httpx.RemoteProtocolError, httpx.ReadError):
+        problem = "the download was cut off"
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, ImportError) as error:
+        problem = f"cannot be downloaded ({error})"  # ImportError: a SOCKS proxy needs a package
+    raise InputError(f"{url}: {problem}. Nothing was imported. {_BY_HAND}")
+
+
+def _check_redirect(response: "httpx.Response") -> None:
+    target = response.url.join(response.headers.get("location", ""))
+    if target.scheme not in ("https", response.url.scheme):
+        raise InputError(f"{response.url}: it redirects to {shown(str(target))}, which is unsafe.")
 
 
 def _body(
-    url: str, response: http.client.HTTPResponse, deadline: float, progress: Progress | None
+    url: str, response: "httpx.Response", deadline: float, progress: Progress | None
 ) -> bytes:
-    expected, body = response.length, bytearray()
-    while max(len(body), expected or 0) <= MAX_FILE_BYTES:
-        chunk = response.read1(1 << 16)
-        if not chunk:
-            if len(body) < (expected or 0):
-                raise http.client.IncompleteRead(b"")
+    expected, body = int(response.headers.get("content-length", 0)), bytearray()
+    chunks = response.iter_raw()
+    while max(len(body), expected) <= MAX_FILE_BYTES:
+        if not (chunk := next(chunks, b"")):
             return bytes(body)
         if time.monotonic() > deadline:
             raise TimeoutError
