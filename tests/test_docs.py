@@ -11,8 +11,8 @@ import pytest
 
 from oddsmith import cli, files
 from oddsmith.datasheets.store import Store
-from tests.armies import lists
 from tests.importing import invented
+from tests.lists import lists
 
 pytestmark = pytest.mark.slow
 

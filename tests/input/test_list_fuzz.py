@@ -7,7 +7,7 @@ import pytest
 
 from oddsmith import api
 from oddsmith.errors import InputError
-from tests.armies import lists
+from tests.lists import lists
 
 CATALOGUE = lists.catalogue()
 PIECES = (

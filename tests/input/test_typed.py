@@ -12,8 +12,8 @@ from oddsmith import api
 from oddsmith.datasheets.sources.detect import read_files
 from oddsmith.datasheets.store import Store
 from oddsmith.lists import read_army
-from tests.armies import lists
 from tests.dice.commands import answered, refused
+from tests.lists import lists
 
 # Each flag, its table and field in a scenario, its clean value, and other ways to write that.
 FIELDS = {

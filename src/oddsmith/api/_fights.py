@@ -21,7 +21,7 @@ from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer import resolution
 from oddsmith.warhammer.compile.allocation import model_points
-from oddsmith.warhammer.engine.lines import Lines
+from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.program import LOST, POINTS, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.rules.fields import Text
@@ -182,7 +182,7 @@ class Range:
     def __init__(self, target: Unit, terms: Terms, exact: bool) -> None:
         self.target, self._terms, self._numbers = target, terms, arithmetic(exact)
         self._wounds = sum(group.total_wounds - group.wounds_lost for group in target.groups)
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, DamageLines] = {}
 
     def scenario(self, offence: Offence) -> Scenario:
         """The scenario of one attack."""
@@ -213,7 +213,7 @@ class Range:
             return Outcome(problem=error.problem)
         means = {measure: resolution.number(max(mean, 0), numbers) for measure, mean in solved}
         destroyed, spent = means.get(POINTS), resolution.unit_points(offence.unit)
-        weapons = (weapon.name for turn in program.turns for weapon in turn.salvo.weapons)
+        weapons = (weapon.name for firing in program.firings for weapon in firing.salvo.weapons)
         return Outcome(
             resolution.chance(means[WIPE], numbers),
             means[SLAIN],

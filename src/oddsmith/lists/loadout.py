@@ -25,7 +25,7 @@ _DRONES = {
 _EQUIPS = re.compile(r"(?i)bearer is equipped with (?:1|one|an?) (.+?)(?:\.|,| and |$)")
 
 
-class _Part(NamedTuple):
+class _WargearPiece(NamedTuple):
     item: Item
     carried: bool = False
     """It is written as belonging to the part before it, as in "Drone with carbine"."""
@@ -167,12 +167,12 @@ class Loadout:
             yield run[0]._replace(name=" ".join(item.name for item in run))
             index += len(run)
 
-    def _parts(self, item: Item) -> Iterator[_Part]:
+    def _parts(self, item: Item) -> Iterator[_WargearPiece]:
         """Split "A with B and C" at each joint that is not inside a known name."""
         pieces = _JOINT.split(item.name)
         known = self._is_wargear(item.name) or loose(item.name) in self.abilities
         if known or len(pieces) > 2 * _MOST_PARTS:
-            yield _Part(item)
+            yield _WargearPiece(item)
             return
         parts, start = [], 0
         while start < len(pieces):
@@ -183,14 +183,14 @@ class Loadout:
                 name, count = counted[2], count * int(counted[1])
             if name:
                 carried = start > 0 and pieces[start - 1].strip().lower() in {"with", "w/", "("}
-                parts.append(_Part(Item(name, count, item.line), carried))
+                parts.append(_WargearPiece(Item(name, count, item.line), carried))
             start = end + 1
         if any(self._is_wargear(part.item.name) for part in parts):
             yield from parts
         else:
-            yield _Part(item)
+            yield _WargearPiece(item)
 
-    def _counts(self, parts: list[_Part], kind: str, models: int) -> dict[str, int]:
+    def _counts(self, parts: list[_WargearPiece], kind: str, models: int) -> dict[str, int]:
         counts: Counter[str] = Counter()
         listed = {self.items.get(loose(part.item.name)) for part in parts}
         borne = [loose(self.carriers.get(loose(part.item.name), "")) for part in parts]
@@ -243,7 +243,7 @@ class Loadout:
         self._miss("wargear", item.name, item.line, closest(item.name, self.items.values()))
         return item.name
 
-    def _without_echoes(self, parts: list[_Part], models: int) -> list[_Part]:
+    def _without_echoes(self, parts: list[_WargearPiece], models: int) -> list[_WargearPiece]:
         """A repeated name is a second weapon if the datasheet allows one, and else an echo."""
         if not self.echoes or not self.sheet:
             return parts

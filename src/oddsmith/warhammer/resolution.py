@@ -15,9 +15,9 @@ from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
 from oddsmith.warhammer.compile.compiler import Tactic, unit_keywords
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.engine.offence import HITS, WOUNDS, padded_sum
-from oddsmith.warhammer.engine.program import Engine, Program, Turn
+from oddsmith.warhammer.engine.program import Engine, Firing, Program
+from oddsmith.warhammer.engine.resolver import UNSAVED, Resolver
 from oddsmith.warhammer.engine.search import best_attack
-from oddsmith.warhammer.engine.stage import UNSAVED, Resolver
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.walk import face_weights
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, Points, Result, Save
@@ -57,13 +57,13 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
     engine, scenario = program.engine, program.engine.scenario
     starts, unsaved, ends = program.trace()
     batches = tuple(
-        _batch(engine, *each) for each in zip(program.turns, starts, unsaved, strict=True)
+        _batch(engine, *each) for each in zip(program.firings, starts, unsaved, strict=True)
     )
     attacks, hits, wounds, unsaved_total = (
         _total(program, batches, stage, full) for stage in ("attacks", HITS, WOUNDS, UNSAVED)
     )
     wounds_lost, models_slain, p_wipe, groups = losses(engine, program.states, ends)
-    parts = [part for turn in program.turns for part in turn.salvo.parts()]
+    parts = [part for firing in program.firings for part in firing.salvo.parts()]
     order = engine.allocation.names(program.fixed) if program.fixed else scenario.order
     return Result(
         ruleset=scenario.ruleset.name,
@@ -78,7 +78,7 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         p_wipe=p_wipe,
         groups=groups,
         batches=batches,
-        hazardous=_hazard(engine, [turn.salvo for turn in program.turns]),
+        hazardous=_hazard(engine, [firing.salvo for firing in program.firings]),
         points=points(engine, groups, [scenario.attacker]),
         applied=tuple(dict.fromkeys(name for part in parts for name in part.applied)),
         available=scenario.available,
@@ -89,20 +89,22 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
 
 def ignored(program: Program) -> tuple[str, ...]:
     """The rules that were not applied."""
-    own = (line for turn in program.turns for part in turn.salvo.parts() for line in part.ignored)
+    own = (
+        line for firing in program.firings for part in firing.salvo.parts() for line in part.ignored
+    )
     return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
 
 
 def caveats(program: Program) -> list[str]:
     """Where a stated policy stands in for a choice that is not searched."""
-    engine, batches = program.engine, [turn.first.batch for turn in program.turns]
+    engine, batches = program.engine, [firing.first.batch for firing in program.firings]
     ruleset, best, notes = engine.scenario.ruleset, engine.scenario.order == "best", []
     if best and ruleset.merge_groups and any(map(engine.allocation.mixed_blocks, batches)):
         notes.append(
             "Models that allocate as one group take damage differently. The defender puts them in "
             "order before the saves are rolled, and does not pick again for each die."
         )
-    if any(turn.first.seen_early for turn in program.turns):
+    if any(firing.first.seen_early for firing in program.firings):
         notes.append(
             "A batch with a single re-roll or a random Strength is rolled together, so all its "
             "wounds are known before any is allocated."
@@ -124,7 +126,7 @@ def caveats(program: Program) -> list[str]:
 
 def _split_by_tactics(program: Program) -> bool:
     alike = Tactic(False, False, True, True)
-    salvos = [turn.salvo for turn in program.turns]
+    salvos = [firing.salvo for firing in program.firings]
     parts = [s.using(alike).parts()[0] for s in salvos if s.parts()[0].choices]
     return len({(part.identity, part.batch._replace(volleys=())) for part in parts}) < len(parts)
 
@@ -167,26 +169,26 @@ def losses(
     return *in_all, in_all[1].exactly(target.models), tuple(groups)
 
 
-def _batch(engine: Engine, turn: Turn, starts: Array, unsaved: Array) -> BatchResult:
+def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> BatchResult:
     def mixed(count: str) -> Distribution:
-        parts = [(rows, stage.resolver) for rows, stage in turn.stages]
+        parts = [(rows, branch.resolver) for rows, branch in firing.branches]
         if len(parts) == 1:
             return _stage_of(parts[0][1], count)
         weighted = [starts[rows].sum() * _stage_of(r, count).to_array() for rows, r in parts]
         return Distribution.from_array(padded_sum(weighted))
 
-    resolver = turn.first
+    resolver = firing.first
     batch, rolls = resolver.batch, {roll.name: roll for roll in resolver.batch.chains[0]}
     hit = rolls.get("hit") or rolls["mortal"]
     wounds = (roll for chain in batch.chains for roll in chain if roll.name == "wound")
     attacks = mixed("attacks")
     return BatchResult(
-        name=turn.salvo.name,
-        profile=profile(turn.salvo),
+        name=firing.salvo.name,
+        profile=profile(firing.salvo),
         hit=None if hit.automatic else min(hit.passes, default=7),
         wound=tuple(sorted({min(roll.passes, default=7) for roll in wounds})),
         saves=() if batch.direct else _saves(engine, resolver),
-        tactics=tactics(turn.salvo),
+        tactics=tactics(firing.salvo),
         attacks=attacks,
         hits=mixed(HITS),
         wounds=mixed(WOUNDS),
@@ -254,9 +256,9 @@ def _total(
         return Mean(sum(part.mean for part in parts))
     # A batch's rolls are independent of the earlier ones unless the survivors can change them.
     varies = any(
-        _stage_of(other.resolver, stage) != _stage_of(turn.first, stage)
-        for turn in program.turns
-        for _, other in turn.stages[1:]
+        _stage_of(other.resolver, stage) != _stage_of(firing.first, stage)
+        for firing in program.firings
+        for _, other in firing.branches[1:]
         if stage != UNSAVED
     )
     if stage == UNSAVED or varies:

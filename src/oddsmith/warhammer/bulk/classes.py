@@ -12,9 +12,14 @@ import numpy as np
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.values import Value
 from oddsmith.warhammer.bulk import parts
-from oddsmith.warhammer.bulk.parts import PARTS, Lens, Part
+from oddsmith.warhammer.bulk.parts import PARTS, BatchPart, Lens
 from oddsmith.warhammer.bulk.setting import Setting
-from oddsmith.warhammer.compile.active_effects import Rule, keyword_use, rule_of, standing_rules
+from oddsmith.warhammer.compile.active_effects import (
+    CompiledRule,
+    keyword_use,
+    rule_of,
+    standing_rules,
+)
 from oddsmith.warhammer.compile.batch import Batch
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.compile.target import Target
@@ -60,8 +65,8 @@ def combinations(*columns: Array) -> tuple[Array, tuple[Array, ...]]:
 class _Defender(NamedTuple):
     target: Target
     keywords: frozenset[str]
-    rules: list[Rule]
-    group_rules: list[list[Rule]]
+    rules: list[CompiledRule]
+    group_rules: list[list[CompiledRule]]
 
 
 class _Armed(NamedTuple):
@@ -90,7 +95,7 @@ class Classes:
         shared += [r for d in self._defenders for own in (d.rules, *d.group_rules) for r in own]
         self._shared = self._with_granted(dict.fromkeys(shared))
         self._engines: dict[int, Engine] = {}
-        self._armed: dict[Hashable, dict[Part, _Armed]] = {}
+        self._armed: dict[Hashable, dict[BatchPart, _Armed]] = {}
         self._lenses: dict[Hashable, Lens] = {}
         self._unit_numbers: dict[Hashable, Array] = {}
         self._unit_classes: dict[Lens, tuple[Array, list[int]]] = {}
@@ -102,15 +107,15 @@ class Classes:
             self._engines[unit] = Engine(self.setting.against(self.units[unit]), DOUBLES)
         return self._engines[unit]
 
-    def numbers(self, weapons: Sequence[Weapon], tactic: Tactic) -> dict[Part, Array]:
+    def numbers(self, weapons: Sequence[Weapon], tactic: Tactic) -> dict[BatchPart, Array]:
         """[weapon, unit]: for each part, the place of its value among `pieces`."""
-        rows: dict[Part, list[Array]] = {part: [] for part in PARTS}
+        rows: dict[BatchPart, list[Array]] = {part: [] for part in PARTS}
         for weapon in weapons:
             for part, armed in self._rules_of(weapon).items():
                 rows[part].append(self._row(part, armed, weapon, tactic))
         return {part: np.array(own) for part, own in rows.items()}
 
-    def _row(self, part: Part, armed: _Armed, weapon: Weapon, tactic: Tactic) -> Array:
+    def _row(self, part: BatchPart, armed: _Armed, weapon: Weapon, tactic: Tactic) -> Array:
         key = (part.cut, tactic, armed, self._characteristics(weapon, armed.lens))
         if (row := self._rows.get(key)) is not None:
             return row
@@ -145,7 +150,7 @@ class Classes:
             compiled = engine.compiler.compile(weapon, view, Tactic(**asked))
         return compiled.batch
 
-    def _live(self, rules: Iterable[Rule]) -> list[Rule]:
+    def _live(self, rules: Iterable[CompiledRule]) -> list[CompiledRule]:
         """The rules that the situation does not rule out."""
         settled = self._settled
         return [
@@ -154,15 +159,15 @@ class Classes:
             if rule.changes and all(t.holds(settled) for t in rule.terms if t.subject in settled)
         ]
 
-    def _stated(self, carrier: Value, effects: Sequence[Effect]) -> list[Rule]:
+    def _stated(self, carrier: Value, effects: Sequence[Effect]) -> list[CompiledRule]:
         return self._live(map(rule_of, (carrier, *effects)))
 
-    def _of_keyword(self, text: str) -> tuple[Rule, ...]:
+    def _of_keyword(self, text: str) -> tuple[CompiledRule, ...]:
         """All of a keyword's rules, if any can apply."""
         rules = keyword_use(self.setting.ruleset, text).rules
         return rules if self._live(rules) else ()
 
-    def _with_granted(self, rules: Iterable[Rule]) -> list[Rule]:
+    def _with_granted(self, rules: Iterable[CompiledRule]) -> list[CompiledRule]:
         live = self._live(rules)
         granted = [text for rule in live for text in dict(rule.changes).get("keywords", ())]
         return live + [rule for text in granted for rule in self._of_keyword(text)]
@@ -176,7 +181,7 @@ class Classes:
             [self._stated(group, group.effects) for group in unit.groups],
         )
 
-    def _rules_of(self, weapon: Weapon) -> dict[Part, _Armed]:
+    def _rules_of(self, weapon: Weapon) -> dict[BatchPart, _Armed]:
         """For each part, its lens for this weapon, and the weapon's rules through that."""
         own = self._stated(weapon, weapon.effects)
         key = (weapon.keywords, *own)
@@ -195,7 +200,7 @@ class Classes:
                 self._armed[key][part] = _Armed(lens, (lens.of(own), *seen))
         return self._armed[key]
 
-    def _lens(self, part: Part, rules: frozenset[Rule]) -> Lens:
+    def _lens(self, part: BatchPart, rules: frozenset[CompiledRule]) -> Lens:
         key = (part, rules)
         if key not in self._lenses:
             self._lenses[key] = parts.widened(parts.bare_lens(part), [*self._shared, *rules])

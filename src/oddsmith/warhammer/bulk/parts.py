@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
-from oddsmith.warhammer.compile.active_effects import Rule
+from oddsmith.warhammer.compile.active_effects import CompiledRule
 from oddsmith.warhammer.compile.batch import Batch
 from oddsmith.warhammer.rules.conditions import Term
 from oddsmith.warhammer.rules.effects import CHANGES
@@ -35,7 +35,7 @@ HARM_FIELDS = (
 )
 
 
-class Part(NamedTuple):
+class BatchPart(NamedTuple):
     """Some of a batch's numbers."""
 
     cut: Callable[[Batch], Any]
@@ -54,8 +54,8 @@ def _from_the_wound_roll(batch: Batch) -> Any:
     return strength, tuple(chain[at:] for chain in batch.chains), batch.direct
 
 
-def _part(cut: Callable[[Batch], Any], facts: str, changes: str) -> Part:
-    return Part(cut, frozenset(facts.split()), frozenset(changes.split()))
+def _part(cut: Callable[[Batch], Any], facts: str, changes: str) -> BatchPart:
+    return BatchPart(cut, frozenset(facts.split()), frozenset(changes.split()))
 
 
 PARTS = (
@@ -117,11 +117,11 @@ class Lens(NamedTuple):
     changes: frozenset[str]
     target_terms: frozenset[Term]
 
-    def sees(self, rule: Rule) -> bool:
+    def sees(self, rule: CompiledRule) -> bool:
         """Whether a rule can reach the part."""
         return any(field in self.changes for field, _ in rule.changes)
 
-    def of(self, rules: Iterable[Rule]) -> tuple[Any, ...]:
+    def of(self, rules: Iterable[CompiledRule]) -> tuple[Any, ...]:
         """These rules without their names, and without whatever cannot reach the part."""
         return tuple(
             (frozenset(c for c in rule.changes if c[0] in self.changes), rule.terms, rule.by_group)
@@ -130,12 +130,12 @@ class Lens(NamedTuple):
         )
 
 
-def bare_lens(part: Part) -> Lens:
+def bare_lens(part: BatchPart) -> Lens:
     """What a part reads when no rule has a condition."""
     return Lens(part.facts | _UNLISTED_FIELDS, part.changes | _UNLISTED_CHANGES, frozenset())
 
 
-def widened(lens: Lens, rules: Iterable[Rule]) -> Lens:
+def widened(lens: Lens, rules: Iterable[CompiledRule]) -> Lens:
     """The lens with all that these rules' conditions read, and all that decides those in turn."""
     conditional = [rule for rule in rules if rule.terms]
     while True:

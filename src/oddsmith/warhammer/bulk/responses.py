@@ -13,7 +13,7 @@ from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import SAVE, Batch
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import SLAIN, WIPE, Engine
-from oddsmith.warhammer.engine.stage import Resolver
+from oddsmith.warhammer.engine.resolver import Resolver
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Declared, Step
 

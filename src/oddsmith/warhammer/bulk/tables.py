@@ -12,7 +12,7 @@ from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.program import Engine
-from oddsmith.warhammer.engine.stage import timing
+from oddsmith.warhammer.engine.resolver import timing
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.steps import Declared
 from oddsmith.warhammer.engine.walk import face_weights

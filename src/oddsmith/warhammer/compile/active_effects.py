@@ -20,7 +20,7 @@ _FIXED = [fact for fact in conditions.SITUATIONS if fact not in ("half_range", "
 _FIXED_FACTS = attrgetter(*_FIXED)
 
 
-class Rule(NamedTuple):
+class CompiledRule(NamedTuple):
     """An effect, taken apart for quick use."""
 
     name: str
@@ -41,7 +41,7 @@ class Rule(NamedTuple):
         return all(predicate(matchup) for predicate in self.predicates)
 
 
-def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
+def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledRule:
     """The rule in an effect, or in the fields that a weapon, unit or group states directly."""
     stated, fields = CHANGES.keys() & source.model_fields_set, vars(source)
     if "when" not in fields:
@@ -49,7 +49,7 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
     changes = tuple([(field, fields[field]) for field in stated if fields[field] != CHANGES[field]])
     when = fields.get("when")
     if not when:
-        return Rule(name, changes, shared=shared)
+        return CompiledRule(name, changes, shared=shared)
     terms = tuple(parse_term(part) for part in when if isinstance(part, str))
     predicates = tuple(part for part in when if callable(part))
     groupwise = all(field in GROUP_CHANGES for field, _ in changes)
@@ -63,7 +63,7 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> Rule:
     reads_ap = any("ap" in (term.subject, term.other) for term in terms)
     per_pool = reads_ap and all(field in ("save_modifier", "invuln") for field, _ in changes)
     by_group = groupwise and (reads_save or per_pool or bool(predicates))
-    return Rule(name, changes, terms, predicates, rank, by_group, shared)
+    return CompiledRule(name, changes, terms, predicates, rank, by_group, shared)
 
 
 class _Rules:
@@ -79,13 +79,15 @@ class _Rules:
         return isinstance(other, _Rules) and other.ruleset is self.ruleset
 
 
-def standing_rules(ruleset: Ruleset, situation: Situation | None = None) -> tuple[Rule, ...]:
+def standing_rules(
+    ruleset: Ruleset, situation: Situation | None = None
+) -> tuple[CompiledRule, ...]:
     """The rules that a ruleset applies to every attack, less those that a situation rules out."""
     return _standing(_Rules(ruleset), _FIXED_FACTS(situation) if situation else ())
 
 
 @lru_cache(maxsize=64)
-def _standing(rules: _Rules, facts: tuple[bool, ...]) -> tuple[Rule, ...]:
+def _standing(rules: _Rules, facts: tuple[bool, ...]) -> tuple[CompiledRule, ...]:
     known = dict(zip(_FIXED, facts, strict=False))
     every = (rule_of(effect, name) for name, effect in rules.ruleset.effects.items())
     return tuple(r for r in every if all(t.holds(known) for t in r.terms if t.subject in known))
@@ -97,7 +99,7 @@ class KeywordUse(NamedTuple):
     name: str
     spelling: str
     keys: frozenset[str]
-    rules: tuple[Rule, ...]
+    rules: tuple[CompiledRule, ...]
     size: float
     """Of two with one name, only the larger applies."""
     notice: str
@@ -133,14 +135,14 @@ def _keyword_use(rules: _Rules, text: str) -> KeywordUse:
     )
 
 
-class Settings:
+class Modifiers:
     """The values that the rules in force give to each field, kept apart until they are used."""
 
-    def __init__(self, earlier: "Settings | None" = None) -> None:
+    def __init__(self, earlier: "Modifiers | None" = None) -> None:
         self.values: dict[str, list[Any]] = dict(earlier.values) if earlier else {}
-        self.rules: list[Rule] = list(earlier.rules) if earlier else []
+        self.rules: list[CompiledRule] = list(earlier.rules) if earlier else []
 
-    def take(self, rules: Iterable[Rule], known: dict[str, Any], matchup: Matchup) -> None:
+    def take(self, rules: Iterable[CompiledRule], known: dict[str, Any], matchup: Matchup) -> None:
         """Add each rule whose condition holds."""
         for rule in rules:
             if rule.changes and rule.holds(known, matchup):
@@ -183,34 +185,34 @@ class Settings:
 
 
 def settle(
-    ruleset: Ruleset, rules: list[Rule], known: dict[str, Any], matchup: Matchup
-) -> tuple[Settings, list[Rule], list[KeywordUse]]:
+    ruleset: Ruleset, rules: list[CompiledRule], known: dict[str, Any], matchup: Matchup
+) -> tuple[Modifiers, list[CompiledRule], list[KeywordUse]]:
     """Apply the rules that do not compare final numbers or look at a group, rank by rank.
 
-    Returns their settings, the rules left over, and the weapon's keywords. `known` gains the
+    Returns their modifiers, the rules left over, and the weapon's keywords. `known` gains the
     facts that the rules decide.
     """
-    settings = Settings()
-    ranks: list[list[Rule]] = [[] for _ in range(conditions.NUMBERS + 1)]
+    modifiers = Modifiers()
+    ranks: list[list[CompiledRule]] = [[] for _ in range(conditions.NUMBERS + 1)]
 
-    def file(more: Iterable[Rule], earliest: int) -> None:
+    def file(more: Iterable[CompiledRule], earliest: int) -> None:
         for rule in more:
             ranks[conditions.NUMBERS if rule.by_group else max(rule.rank, earliest)].append(rule)
 
     file(rules, conditions.GIVEN)
-    settings.take(ranks[conditions.GIVEN], known, matchup)
-    written = [*matchup.weapon.keywords, *(k for granted in settings["keywords"] for k in granted)]
+    modifiers.take(ranks[conditions.GIVEN], known, matchup)
+    written = [*matchup.weapon.keywords, *(k for granted in modifiers["keywords"] for k in granted)]
     uses = [keyword_use(ruleset, text) for text in written]
     known["weapon"] = frozenset().union(*(use.keys for use in uses))
     for use in _without_duplicates(uses, known):
         file(use.rules, conditions.KEYWORDS)
-    settings.take(ranks[conditions.KEYWORDS], known, matchup)
-    known["psychic"], known["stealth"] = "psychic" in settings, "stealth" in settings
-    settings.take(ranks[conditions.STEALTH], known, matchup)
-    covered = matchup.situation.cover or "cover" in settings
-    known["cover"] = covered and "ignores_cover" not in settings
-    settings.take(ranks[conditions.COVER], known, matchup)
-    return settings, ranks[conditions.NUMBERS], uses
+    modifiers.take(ranks[conditions.KEYWORDS], known, matchup)
+    known["psychic"], known["stealth"] = "psychic" in modifiers, "stealth" in modifiers
+    modifiers.take(ranks[conditions.STEALTH], known, matchup)
+    covered = matchup.situation.cover or "cover" in modifiers
+    known["cover"] = covered and "ignores_cover" not in modifiers
+    modifiers.take(ranks[conditions.COVER], known, matchup)
+    return modifiers, ranks[conditions.NUMBERS], uses
 
 
 def _without_duplicates(uses: list[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:

@@ -7,8 +7,8 @@ from oddsmith.dice import Dice
 from oddsmith.errors import InputError
 from oddsmith.warhammer.compile import rolls
 from oddsmith.warhammer.compile.active_effects import (
-    Rule,
-    Settings,
+    CompiledRule,
+    Modifiers,
     rule_of,
     settle,
     standing_rules,
@@ -48,7 +48,7 @@ class Compiled(NamedTuple):
     hazardous: bool
     applied: tuple[str, ...]
     ignored: tuple[str, ...]
-    singles: frozenset[Rule]
+    singles: frozenset[CompiledRule]
     """The unit's single re-rolls that this weapon has taken."""
 
 
@@ -86,7 +86,7 @@ class Compiler:
         weapon: Weapon,
         view: View,
         tactic: Tactic = AS_WRITTEN,
-        taken: frozenset[Rule] = frozenset(),
+        taken: frozenset[CompiledRule] = frozenset(),
     ) -> Compiled:
         """One weapon's batch. `taken` holds the unit's single re-rolls that earlier ones used."""
         key = (id(weapon), view, tactic, taken)
@@ -121,7 +121,7 @@ class Compiler:
         return known
 
     def _compile(
-        self, weapon: Weapon, view: View, tactic: Tactic, taken: frozenset[Rule]
+        self, weapon: Weapon, view: View, tactic: Tactic, taken: frozenset[CompiledRule]
     ) -> Compiled:
         scenario, ruleset = self.scenario, self.ruleset
         matchup = Matchup(
@@ -156,17 +156,17 @@ class Compiler:
         by_strength = []
         for rolled in range(weapon.strength.min, weapon.strength.max + 1):
             known["strength"] = max(1, rolled + base.total("strength_modifier"))
-            settings = Settings(base)
-            settings.take([rule for rule in late if not rule.by_group], known, matchup)
-            by_strength.append(settings)
-        settings = by_strength[0]
+            modifiers = Modifiers(base)
+            modifiers.take([rule for rule in late if not rule.by_group], known, matchup)
+            by_strength.append(modifiers)
+        modifiers = by_strength[0]
         late = [rule for rule in late if rule.by_group]
         if weapon.strength.sides:
             _check_random_strength(
                 by_strength, late + [r for own in self._group_rules for r in own]
             )
 
-        stopped = [rule.name for rule in settings.rules if ("cannot_attack", True) in rule.changes]
+        stopped = [rule.name for rule in modifiers.rules if ("cannot_attack", True) in rule.changes]
         if weapon.range and not weapon.melee and (known["distance"] or 0) > weapon.range:
             stopped.append("out of range")
         ignored += [f"{weapon.name or 'A weapon'} cannot attack: {why}" for why in stopped[:1]]
@@ -178,8 +178,8 @@ class Compiler:
                 self._chain(rolled, each, tactic, choices, known, matchup)
                 for rolled, each in enumerate(by_strength, weapon.strength.min)
             )
-        volleys = () if stopped else (self._volley(weapon, settings),)
-        batch, pools = self._against_groups(settings, late, known, matchup, volleys, chains)
+        volleys = () if stopped else (self._volley(weapon, modifiers),)
+        batch, pools = self._against_groups(modifiers, late, known, matchup, volleys, chains)
         applied = [name for pool in pools for name in pool.applied]
         ignored += [line for pool in pools for line in pool.ignored]
         critical_first = (
@@ -187,47 +187,49 @@ class Compiler:
             if tactic.critical_first is None
             else tactic.critical_first
         )
-        if "critical_ap" in settings and "devastating_wounds" not in settings:
+        if "critical_ap" in modifiers and "devastating_wounds" not in modifiers:
             choices["critical_first"] = weapon.critical_pool == "best"
             batch = batch._replace(critical_first=critical_first)
-        if "precision" in settings and not weapon.mortal_on:
+        if "precision" in modifiers and not weapon.mortal_on:
             batch = batch._replace(precision=self._precision(weapon, view))
         applied += [rule.name for each in by_strength for rule in each.rules]
         skill = (
             None
             if chains[0][0].automatic
-            else rolls.final_skill(weapon.skill or 0, settings, ruleset)
+            else rolls.final_skill(weapon.skill or 0, modifiers, ruleset)
         )
         return Compiled(
             batch,
-            (skill, known["strength"], rolls.final_ap(weapon.ap, settings), weapon.melee),
+            (skill, known["strength"], rolls.final_ap(weapon.ap, modifiers), weapon.melee),
             choices,
-            "hazardous" in settings and not stopped,
+            "hazardous" in modifiers and not stopped,
             tuple(dict.fromkeys(name for name in applied if name)),
             tuple(ignored),
             frozenset(
-                r for r in settings.rules if r.shared and _without_singles(r) != r and not stopped
+                r for r in modifiers.rules if r.shared and _without_singles(r) != r and not stopped
             ),
         )
 
-    def _volley(self, weapon: Weapon, settings: Settings) -> Volley:
+    def _volley(self, weapon: Weapon, modifiers: Modifiers) -> Volley:
         if weapon.mortal_on:
             return Volley(weapon.count, weapon.attacks)
-        bonus = settings.dice("attacks_modifier")
-        if "attacks_locked" in settings:
+        bonus = modifiers.dice("attacks_modifier")
+        if "attacks_locked" in modifiers:
             bonus = Dice()
-            for rule in settings.rules:
+            for rule in modifiers.rules:
                 if not rule.shared or any(term.subject == "named" for term in rule.terms):
                     bonus = bonus.plus(dict(rule.changes).get("attacks_modifier", Dice()))
-        for dice in settings["attacks_per_five_models"] * (self.target.models // 5):
+        for dice in modifiers["attacks_per_five_models"] * (self.target.models // 5):
             bonus = bonus.plus(dice)
-        reroll = rolls.reroll_up_to(weapon.attacks, settings.widest("reroll_attacks", _LOW_REROLLS))
+        reroll = rolls.reroll_up_to(
+            weapon.attacks, modifiers.widest("reroll_attacks", _LOW_REROLLS)
+        )
         return Volley(weapon.count, weapon.attacks, reroll, bonus)
 
     def _chain(
         self,
         rolled: int,
-        settings: Settings,
+        modifiers: Modifiers,
         tactic: Tactic,
         choices: dict[str, bool],
         known: dict[str, Any],
@@ -241,19 +243,19 @@ class Compiler:
         )
         lethal = lethal or not ruleset.lethal_hits_optional
         hits, wounds = (
-            settings.widest("reroll_hits", REROLLS),
-            settings.widest("reroll_wounds", REROLLS),
+            modifiers.widest("reroll_hits", REROLLS),
+            modifiers.widest("reroll_wounds", REROLLS),
         )
         hit = rolls.hit_roll(
-            weapon.skill, settings, ruleset, _policy(hits, tactic.fish_for_hits), lethal
+            weapon.skill, modifiers, ruleset, _policy(hits, tactic.fish_for_hits), lethal
         )
-        strength = max(1, rolled + settings.total("strength_modifier"))
-        toughness = max(1, matchup.toughness + settings.total("toughness_modifier"))
+        strength = max(1, rolled + modifiers.total("strength_modifier"))
+        toughness = max(1, matchup.toughness + modifiers.total("toughness_modifier"))
         wound = rolls.wound_roll(
-            strength, toughness, settings, ruleset, _policy(wounds, tactic.fish_for_wounds)
+            strength, toughness, modifiers, ruleset, _policy(wounds, tactic.fish_for_wounds)
         )
 
-        can_be_lethal = "lethal_hits" in settings and bool(hit.critical)
+        can_be_lethal = "lethal_hits" in modifiers and bool(hit.critical)
         if can_be_lethal and ruleset.lethal_hits_optional:
             choices["lethal_hits"] = weapon.use_lethal_hits == "best"
         if hits in REROLLS[2:] and hit.reroll and (can_be_lethal or hit.adds or hit.mortals):
@@ -269,8 +271,8 @@ class Compiler:
 
     def _against_groups(
         self,
-        unit: Settings,
-        late: list[Rule],
+        unit: Modifiers,
+        late: list[CompiledRule],
         known: dict[str, Any],
         matchup: Matchup,
         volleys: tuple[Volley, ...],
@@ -342,11 +344,11 @@ def _direct_roll(weapon: Weapon) -> Roll:
     return Roll("mortal", faces, faces, critical_to=DEVASTATING)
 
 
-def _without_singles(rule: Rule) -> Rule:
+def _without_singles(rule: CompiledRule) -> CompiledRule:
     return rule._replace(changes=tuple(c for c in rule.changes if c[0] != "single_rerolls"))
 
 
-def _check_random_strength(by_strength: list[Settings], by_group: list[Rule]) -> None:
+def _check_random_strength(by_strength: list[Modifiers], by_group: list[CompiledRule]) -> None:
     varying = [
         r for s in by_strength for r in s.rules if not all(r in t.rules for t in by_strength)
     ]

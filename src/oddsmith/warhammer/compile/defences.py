@@ -4,7 +4,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from oddsmith.warhammer.compile import rolls
-from oddsmith.warhammer.compile.active_effects import Rule, Settings
+from oddsmith.warhammer.compile.active_effects import CompiledRule, Modifiers
 from oddsmith.warhammer.compile.batch import Harm, Roll
 from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.scenario import Matchup
@@ -26,7 +26,7 @@ class Defence(NamedTuple):
     ignored: list[str]
 
 
-def weapons_harm(unit: Settings, defenders: list[Rule]) -> Harm:
+def weapons_harm(unit: Modifiers, defenders: list[CompiledRule]) -> Harm:
     """The changes to the weapon's own Damage, without those that the defender makes."""
     set_to = None
     if "set_damage" in unit:
@@ -37,8 +37,8 @@ def weapons_harm(unit: Settings, defenders: list[Rule]) -> Harm:
 
 def defence(
     line: int,
-    rules: list[Rule],
-    unit: Settings,
+    rules: list[CompiledRule],
+    unit: Modifiers,
     weapons: Harm,
     known: dict[str, Any],
     facing: Matchup,
@@ -48,30 +48,30 @@ def defence(
     weapon, group = facing.weapon, facing.group
     assert group
 
-    def against(ap: int) -> tuple[Settings, int]:
-        settings, facts = Settings(unit), known | {"ap": ap}
-        settings.take([rule for rule in rules if not rule.by_group], facts, facing)
+    def against(ap: int) -> tuple[Modifiers, int]:
+        modifiers, facts = Modifiers(unit), known | {"ap": ap}
+        modifiers.take([rule for rule in rules if not rule.by_group], facts, facing)
         if late := [rule for rule in rules if rule.by_group]:
-            facts["save"] = rolls.final_save(group.save, settings, ruleset)
-            settings.take(late, facts, facing)
-        return settings, rolls.save_needed(group.save, ap, settings, ruleset, facing)
+            facts["save"] = rolls.final_save(group.save, modifiers, ruleset)
+            modifiers.take(late, facts, facing)
+        return modifiers, rolls.save_needed(group.save, ap, modifiers, ruleset, facing)
 
-    settings, needs = against(rolls.final_ap(weapon.ap, unit))
+    modifiers, needs = against(rolls.final_ap(weapon.ap, unit))
     better = unit.total("critical_ap")
     critical_needs = against(rolls.final_ap(weapon.ap - better, unit))[1] if better else needs
-    fnp = min(settings.best("fnp"), settings.best("fnp_psychic") if "psychic" in unit else 7)
+    fnp = min(modifiers.best("fnp"), modifiers.best("fnp_psychic") if "psychic" in unit else 7)
     harm = Harm(
-        min(settings["set_damage"], default=None),
+        min(modifiers["set_damage"], default=None),
         weapons.multiplier,
         weapons.bonus,
-        "halve_damage" in settings,
-        settings.total("damage_reduction"),
+        "halve_damage" in modifiers,
+        modifiers.total("damage_reduction"),
         fnp,
     )
-    mortal_fnp = min(fnp, settings.best("fnp_mortal"))
+    mortal_fnp = min(fnp, modifiers.best("fnp_mortal"))
     mortal = Harm() if weapon.mortal_on else harm if ruleset.devastating_reduced else weapons
     negates = None
-    if "negate_first_failed_save" in settings:
+    if "negate_first_failed_save" in modifiers:
         negates = -1 if "negate_first_failed_save" in unit else line
     return Defence(
         needs,
@@ -83,6 +83,6 @@ def defence(
         harm,
         mortal if mortal.fnp == mortal_fnp else mortal._replace(fnp=mortal_fnp),
         mortal_fnp,
-        [rule.name for rule in settings.rules[len(unit.rules) :]],
-        [f"{field} is given twice, and counts once" for field in _ONCE if settings[field][1:]],
+        [rule.name for rule in modifiers.rules[len(unit.rules) :]],
+        [f"{field} is given twice, and counts once" for field in _ONCE if modifiers[field][1:]],
     )

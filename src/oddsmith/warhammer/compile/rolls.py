@@ -1,4 +1,4 @@
-"""From settings to faces: which natural rolls hit, wound and save."""
+"""From modifiers to faces: which natural rolls hit, wound and save."""
 
 from functools import lru_cache
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from oddsmith import reading
 from oddsmith.dice import Dice
 from oddsmith.errors import InputError, as_field
-from oddsmith.warhammer.compile.active_effects import Settings, rule_of
+from oddsmith.warhammer.compile.active_effects import Modifiers, rule_of
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, NO_FACES, Roll
 from oddsmith.warhammer.rules.extra_rolls import Stage
 from oddsmith.warhammer.rules.fields import NO_SAVE
@@ -47,86 +47,88 @@ def _rerolled(policy: str, passes: frozenset[int], critical: frozenset[int]) -> 
     return ALL_FACES - (critical if policy == "non-critical" else passes)
 
 
-def final_skill(skill: int, settings: Settings, ruleset: Ruleset) -> int:
+def final_skill(skill: int, modifiers: Modifiers, ruleset: Ruleset) -> int:
     """BS or WS after the changes to the characteristic."""
-    changed = skill - _without_penalties("skill_modifier", settings)
+    changed = skill - _without_penalties("skill_modifier", modifiers)
     return min(max(changed, ruleset.best_skill or changed), ruleset.worst_skill or 99)
 
 
-def _without_penalties(field: str, settings: Settings) -> int:
-    if "ignore_hit_penalties" in settings:
-        return sum(change for change in settings[field] if change > 0)
-    return settings.total(field)
+def _without_penalties(field: str, modifiers: Modifiers) -> int:
+    if "ignore_hit_penalties" in modifiers:
+        return sum(change for change in modifiers[field] if change > 0)
+    return modifiers.total(field)
 
 
 def hit_roll(
-    skill: int | None, settings: Settings, ruleset: Ruleset, reroll: str, lethal: bool
+    skill: int | None, modifiers: Modifiers, ruleset: Ruleset, reroll: str, lethal: bool
 ) -> Roll:
     """The hit roll, given the attacker's re-roll policy and whether Lethal Hits are taken."""
-    if "automatic_hits" in settings:
+    if "automatic_hits" in modifiers:
         return Roll("hit", ALL_FACES, automatic=True)
     if skill is None:
         raise InputError("this field is needed, unless the weapon has Torrent.", field="skill")
-    modifier = _capped(_without_penalties("hit_modifier", settings), ruleset.hit)
-    needed = final_skill(skill, settings, ruleset) - modifier
-    success, critical = _thresholds(needed, ruleset.hit, settings.best("critical_hit"))
-    success = max([success, *settings["lowest_hit"]])
+    modifier = _capped(_without_penalties("hit_modifier", modifiers), ruleset.hit)
+    needed = final_skill(skill, modifiers, ruleset) - modifier
+    success, critical = _thresholds(needed, ruleset.hit, modifiers.best("critical_hit"))
+    success = max([success, *modifiers["lowest_hit"]])
     passes = faces_from(success)
-    crits = faces_from(max(success, min(critical, settings.best("critical_if_hit"))))
-    allowed = "no_hit_rerolls" not in settings
+    crits = faces_from(max(success, min(critical, modifiers.best("critical_if_hit"))))
+    allowed = "no_hit_rerolls" not in modifiers
     return Roll(
         "hit",
         passes,
         crits,
-        _rerolled(reroll, passes, crits).union(settings.faces("reroll_hits"))
+        _rerolled(reroll, passes, crits).union(modifiers.faces("reroll_hits"))
         if allowed
         else NO_FACES,
-        adds=max(settings["sustained_hits"], key=lambda dice: dice.mean, default=Dice()),
-        skips="wound" if lethal and "lethal_hits" in settings else "",
-        mortals=settings.dice("critical_hit_mortals"),
-        single_rerolls=_singles(settings, "hit") if allowed else 0,
+        adds=max(modifiers["sustained_hits"], key=lambda dice: dice.mean, default=Dice()),
+        skips="wound" if lethal and "lethal_hits" in modifiers else "",
+        mortals=modifiers.dice("critical_hit_mortals"),
+        single_rerolls=_singles(modifiers, "hit") if allowed else 0,
     )
 
 
 def wound_roll(
-    strength: int, toughness: int, settings: Settings, ruleset: Ruleset, reroll: str
+    strength: int, toughness: int, modifiers: Modifiers, ruleset: Ruleset, reroll: str
 ) -> Roll:
     """The wound roll for one final Strength and Toughness."""
     needed = ruleset.wound_needed(strength, toughness)
     if needed is None:
         return Roll("wound", NO_FACES)
-    needed -= _capped(settings.total("wound_modifier"), ruleset.wound)
-    success, critical = _thresholds(needed, ruleset.wound, settings.best("critical_wound"))
+    needed -= _capped(modifiers.total("wound_modifier"), ruleset.wound)
+    success, critical = _thresholds(needed, ruleset.wound, modifiers.best("critical_wound"))
     passes, crits = faces_from(success), faces_from(critical)
-    better_ap = CRITICAL_SAVE if "critical_ap" in settings else ""
+    better_ap = CRITICAL_SAVE if "critical_ap" in modifiers else ""
     return Roll(
         "wound",
         passes,
         crits,
-        _rerolled(reroll, passes, crits).union(settings.faces("reroll_wounds")),
-        mortals=settings.dice("critical_wound_mortals"),
-        critical_to=DEVASTATING if "devastating_wounds" in settings else better_ap,
-        single_rerolls=_singles(settings, "wound"),
+        _rerolled(reroll, passes, crits).union(modifiers.faces("reroll_wounds")),
+        mortals=modifiers.dice("critical_wound_mortals"),
+        critical_to=DEVASTATING if "devastating_wounds" in modifiers else better_ap,
+        single_rerolls=_singles(modifiers, "wound"),
     )
 
 
-def _singles(settings: Settings, kind: str) -> int:
-    return sum(kinds.count(kind) for kinds in settings["single_rerolls"])
+def _singles(modifiers: Modifiers, kind: str) -> int:
+    return sum(kinds.count(kind) for kinds in modifiers["single_rerolls"])
 
 
-def final_save(save: int, settings: Settings, ruleset: Ruleset) -> int:
+def final_save(save: int, modifiers: Modifiers, ruleset: Ruleset) -> int:
     """The Save characteristic after the changes to it."""
-    changed = min(save, settings.best("armour")) - settings.total("improve_save")
+    changed = min(save, modifiers.best("armour")) - modifiers.total("improve_save")
     return max(changed, ruleset.best_save or changed)
 
 
-def save_needed(save: int, ap: int, settings: Settings, ruleset: Ruleset, matchup: Matchup) -> int:
+def save_needed(
+    save: int, ap: int, modifiers: Modifiers, ruleset: Ruleset, matchup: Matchup
+) -> int:
     """The natural roll that stops an attack; 7 if none does."""
-    rules, invuln = ruleset.save, settings.best("invuln")
-    modifier = settings.total("save_modifier")
+    rules, invuln = ruleset.save, modifiers.best("invuln")
+    modifier = modifiers.total("save_modifier")
     if rules.modifier_cap is not None:
         modifier = min(modifier, rules.modifier_cap)
-    armour = final_save(save, settings, ruleset) - modifier
+    armour = final_save(save, modifiers, ruleset) - modifier
     if ruleset.effective_save:
         needed = ruleset.effective_save(armour, None if invuln == NO_SAVE else invuln, ap, matchup)
         with as_field("ruleset.effective_save"):
@@ -141,9 +143,9 @@ def save_needed(save: int, ap: int, settings: Settings, ruleset: Ruleset, matchu
     return _natural(min(armour, invuln), rules)
 
 
-def final_ap(ap: int, settings: Settings) -> int:
+def final_ap(ap: int, modifiers: Modifiers) -> int:
     """AP after the changes to it. It is never worse than 0."""
-    return min(0, ap - settings.total("improve_ap") + settings.total("worsen_ap"))
+    return min(0, ap - modifiers.total("improve_ap") + modifiers.total("worsen_ap"))
 
 
 def extra_rolls(

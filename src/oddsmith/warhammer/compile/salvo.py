@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from oddsmith.errors import LimitError
-from oddsmith.warhammer.compile.active_effects import Rule
+from oddsmith.warhammer.compile.active_effects import CompiledRule
 from oddsmith.warhammer.compile.batch import Batch, Roll
 from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Compiled, Compiler, Tactic
 from oddsmith.warhammer.compile.target import View
@@ -22,7 +22,7 @@ class Salvo:
     def __init__(
         self,
         compiler: Compiler,
-        members: Sequence[tuple[Weapon, frozenset[Rule]]],
+        members: Sequence[tuple[Weapon, frozenset[CompiledRule]]],
         slot: int = 0,
         tactic: Tactic = AS_WRITTEN,
     ) -> None:
@@ -83,10 +83,10 @@ class Salvo:
 
 def gather(compiler: Compiler, weapons: Sequence[Weapon]) -> list[Salvo]:
     """The batches that these weapons make, each where its first weapon is listed."""
-    batches: list[list[tuple[Weapon, frozenset[Rule]]]] = []
+    batches: list[list[tuple[Weapon, frozenset[CompiledRule]]]] = []
     slots: list[int] = []
     known: dict[object, int] = {}
-    taken: frozenset[Rule] = frozenset()
+    taken: frozenset[CompiledRule] = frozenset()
     for index, weapon in enumerate(weapons):
         key: object = index
         if compiler.ruleset.merge_weapons and len(weapons) > 1 and not weapon.mortal_on:

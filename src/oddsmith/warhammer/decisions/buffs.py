@@ -90,17 +90,17 @@ def _worth(option: Option) -> list[Number]:
 
 
 def _seen_early(program: Program) -> int:
-    return sum(bool(turn.first.seen_early) for turn in program.turns)
+    return sum(bool(firing.first.seen_early) for firing in program.firings)
 
 
 def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
-    for turn in program.turns:
+    for firing in program.firings:
 
-        def is_this(matchup: Matchup, weapon: object = turn.salvo.weapons[0]) -> bool:
+        def is_this(matchup: Matchup, weapon: object = firing.salvo.weapons[0]) -> bool:
             return matchup.weapon is weapon
 
         for name, effect in buffs()["batch"].items():
-            which = f" ({turn.salvo.name})" if len(program.turns) > 1 else ""
+            which = f" ({firing.salvo.name})" if len(program.firings) > 1 else ""
             yield "attacker", effect.replace(name=name + which, when=is_this)
     for side in ("attacker", "defender"):
         for effect in buffs()[side].values():

@@ -67,7 +67,7 @@ def orders(scenario: Scenario, *, exact: bool = False) -> Orders:
         ) from None
     legal = dict.fromkeys(tuple(allocation.names(order)) for order in every)
     best, notes = best_attack(engine)
-    play = [turn.salvo for turn in best.turns]
+    play = [firing.salvo for firing in best.firings]
     rows = []
     for names in legal:
         fixed = allocation.ranked([scenario.target.index(name) for name in names])
@@ -99,7 +99,7 @@ def _ranked(program: Program, order: tuple[str, ...] | str) -> tuple[Ranked, Arr
 
 def _rule(program: Program) -> tuple[Advice, ...]:
     """The best order for the first batch's first saves, for each count that it can have."""
-    engine, resolver = program.engine, program.turns[0].first
+    engine, resolver = program.engine, program.firings[0].first
     counts, joint = resolver.now + resolver.held, resolver.offence
     if counts[0] not in (SAVE, CRITICAL_SAVE):
         return ()

@@ -41,7 +41,7 @@ class Leg(NamedTuple):
     rest: "Leg | None"
 
 
-class Lines:
+class DamageLines:
     """The lines of one target, which every batch shares."""
 
     def __init__(self, target: Target) -> None:
@@ -192,7 +192,7 @@ class LineResponse:
         most: int,
         below: Sequence[int],
         blows: Blows,
-        lines: Lines,
+        lines: DamageLines,
     ) -> None:
         """`below` is each pool's chance to fail a save, in 36ths."""
         self.most, self.numbers, self._ends, self._count = most, blows.numbers, ends, len(legs)

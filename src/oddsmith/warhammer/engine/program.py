@@ -12,9 +12,9 @@ from oddsmith.warhammer.compile.allocation import Allocation, Preference, model_
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import View
-from oddsmith.warhammer.engine.lines import Lines
+from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.offence import padded_sum
-from oddsmith.warhammer.engine.stage import UNSAVED, Resolver, Stage
+from oddsmith.warhammer.engine.resolver import UNSAVED, Branch, Resolver
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Step
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -32,13 +32,15 @@ _GOALS = {"models": SLAIN, "survive": WIPE, "wounds": LOST, "points": POINTS, "k
 class Engine:
     """All that the attacks on one scenario's target share."""
 
-    def __init__(self, scenario: Scenario, numbers: Arithmetic, lines: Lines | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, numbers: Arithmetic, lines: DamageLines | None = None
+    ) -> None:
         """`lines` may be those of another engine whose target has the same groups."""
         self.scenario, self.numbers = scenario, numbers
         self.compiler = Compiler(scenario)
         self.target = self.compiler.target
         self.allocation = Allocation(scenario, self.target)
-        self.lines = lines or Lines(self.target)
+        self.lines = lines or DamageLines(self.target)
         self.start: State = (*self.target.start, 0)
         self.criteria = list(dict.fromkeys([_GOALS[scenario.goal.split()[0]], SLAIN, LOST]))
         """What the defender minimises and the attacker maximises, most important first."""
@@ -79,7 +81,7 @@ class Engine:
         return table
 
 
-class Turn:
+class Firing:
     """One batch from any of several states, which may see the target differently."""
 
     def __init__(
@@ -106,15 +108,15 @@ class Turn:
             )
         sizes = [max(r.offence.shape[len(r.now) + i] for r in rows) for i in range(len(held))]
         self.held = list(zip(held, sizes, strict=True))
-        self.stages = [
-            (own, Stage(r, [starts[row] for row in own], ends, sizes)) for r, own in rows.items()
+        self.branches = [
+            (own, Branch(r, [starts[row] for row in own], ends, sizes)) for r, own in rows.items()
         ]
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, list[Any]]:
-        """The starts' values under the best defence, and each stage's choices."""
-        parts = [stage.backward(values, criteria) for _, stage in self.stages]
+        """The starts' values under the best defence, and each branch's choices."""
+        parts = [branch.backward(values, criteria) for _, branch in self.branches]
         result = np.empty((len(self.starts), *parts[0][0].shape[1:]), values.dtype)
-        for (rows, _), (part, _) in zip(self.stages, parts, strict=True):
+        for (rows, _), (part, _) in zip(self.branches, parts, strict=True):
             result[rows] = part
         return result, [chosen for _, chosen in parts]
 
@@ -122,8 +124,8 @@ class Turn:
         """The ends' chances."""
         return padded_sum(
             [
-                stage.forward(chances[rows], choices[place] if choices else None, tally)
-                for place, (rows, stage) in enumerate(self.stages)
+                branch.forward(chances[rows], choices[place] if choices else None, tally)
+                for place, (rows, branch) in enumerate(self.branches)
             ]
         )
 
@@ -137,18 +139,18 @@ def _after_the_saves(resolver: Resolver, alive: Sequence[int]) -> tuple[Any, ...
 class Held(NamedTuple):
     """Wounds of one batch that land after every batch has been resolved."""
 
-    turn: int
+    firing: int
     name: str
     step: Step
 
 
-def held_steps(turns: Sequence[Turn], states: list[State]) -> tuple[list[Held], list[State]]:
-    """The steps that land these turns' held wounds, in weapon order, and the states they reach."""
+def held_steps(firings: Sequence[Firing], states: list[State]) -> tuple[list[Held], list[State]]:
+    """The steps that land these firings' held wounds, in order, and the states they reach."""
     steps = []
-    for number, turn in enumerate(turns):
-        for count, size in turn.held:
+    for number, firing in enumerate(firings):
+        for count, size in firing.held:
             ends = Index()
-            steps.append(Held(number, count, turn.first.step(count, states, ends, size - 1)))
+            steps.append(Held(number, count, firing.first.step(count, states, ends, size - 1)))
             states = list(ends)
     return steps, states
 
@@ -174,12 +176,12 @@ class Program:
         starts: Sequence[State] = (),
     ) -> None:
         self.engine, self.fixed = engine, fixed
-        self.turns: list[Turn] = []
+        self.firings: list[Firing] = []
         states = list(starts) or [engine.start]
         for salvo in salvos:
-            self.turns.append(Turn(engine, salvo, states, Index(), fixed))
-            states = list(self.turns[-1].ends)
-        self.held, self.states = held_steps(self.turns, states)
+            self.firings.append(Firing(engine, salvo, states, Index(), fixed))
+            states = list(self.firings[-1].ends)
+        self.held, self.states = held_steps(self.firings, states)
         """`states` are those in which the attack can end."""
         self._choices: tuple[list[Any], list[Any]] | None = None
 
@@ -188,8 +190,8 @@ class Program:
         criteria = len(self.engine.criteria)
         values, held_choices = through_held(self.held, values, criteria)
         choices: list[Any] = []
-        for turn in reversed(self.turns):
-            values, chosen = turn.backward(values, criteria)
+        for firing in reversed(self.firings):
+            values, chosen = firing.backward(values, criteria)
             choices.insert(0, chosen)
         self._choices = choices, held_choices
         return values[:, 0]
@@ -207,44 +209,49 @@ class Program:
         """The best defence in each batch, and for each held count."""
         if self._choices is None:
             steps = [
-                step for turn in self.turns for _, stage in turn.stages for step in stage.steps
+                step
+                for firing in self.firings
+                for _, branch in firing.branches
+                for step in branch.steps
             ]
             if any(step.options.open for step in steps + [held.step for held in self.held]):
                 self.solve()
-        self._choices = self._choices or ([None] * len(self.turns), [None] * len(self.held))
+        self._choices = self._choices or ([None] * len(self.firings), [None] * len(self.held))
         return self._choices
 
     def run(self, tally: str = "", only: int | None = None, chances: Array | None = None) -> Array:
         """[state, tally] at the end, counting in every batch, or from and in `only` one."""
         choices, held_choices = self.choices
         going = self.engine.numbers.array([[[1]]]) if chances is None else chances
-        for number in range(only or 0, len(self.turns)):
+        for number in range(only or 0, len(self.firings)):
             counted = tally if only in (None, number) else ""
-            going = self.turns[number].forward(going, choices[number], counted)
+            going = self.firings[number].forward(going, choices[number], counted)
         for held, chosen in zip(self.held, held_choices, strict=True):
             going = going.reshape(len(going), held.step.most + 1, -1, going.shape[-1])
-            going = held.step.forward(going, chosen, tally == UNSAVED and only in (None, held.turn))
+            going = held.step.forward(
+                going, chosen, tally == UNSAVED and only in (None, held.firing)
+            )
         return going[:, 0]
 
     def trace(self) -> tuple[list[Array], list[Array], Array]:
         """The chances of each batch's starts, of its unsaved wounds, and of the end states."""
         going = self.engine.numbers.array([[[1]]])
         starts, unsaved, ends = [], [], None
-        for number, turn in enumerate(self.turns):
+        for number, firing in enumerate(self.firings):
             starts.append(going.sum((1, 2)))
-            if turn.held:
+            if firing.held:
                 ends = self.run(UNSAVED, number, going)
                 unsaved.append(ends.sum(0))
-                going = turn.forward(going, self.choices[0][number], "")
+                going = firing.forward(going, self.choices[0][number], "")
             else:
-                going = turn.forward(going, self.choices[0][number], UNSAVED)
+                going = firing.forward(going, self.choices[0][number], UNSAVED)
                 unsaved.append(going.sum((0, 1)))
                 going = going.sum(2, keepdims=True)
         return starts, unsaved, going[:, 0, 0] if ends is None else ends.sum(1)
 
     def decision(
         self,
-        turn: int | None,
+        firing: int | None,
         count: tuple[int, str],
         state: State,
         counts: Mapping[tuple[int, str], int],
@@ -253,26 +260,28 @@ class Program:
     ) -> Any:
         """The defender's choice, for a simulation: an order for a batch's saves, or else a pool.
 
-        `count` is the (batch, count) being resolved, during batch `turn` or, if that is None, with
+        `count` is the (batch, count) being resolved, during `firing` or, if that is None, with
         the held wounds. `counts` has what is known to remain of each, this one included.
-        `place` is the turn's stage that has the batch's starting state among its rows.
-        `attacks_left` includes the present attack, where a stage goes `one_by_one`.
+        `place` is the firing's branch that has the batch's starting state among its rows.
+        `attacks_left` includes the present attack, where a branch goes `one_by_one`.
         """
         held = [
-            ((h.turn, h.name), h.step.most + 1) for h in self.held if turn is None or h.turn <= turn
+            ((h.firing, h.name), h.step.most + 1)
+            for h in self.held
+            if firing is None or h.firing <= firing
         ]
-        if turn is None:
+        if firing is None:
             axes, steps, chosen = held, [h.step for h in self.held], self.choices[1]
         else:
-            own, choices = self.turns[turn], self.choices[0][turn]
-            stage = own.stages[place][1]
+            own, choices = self.firings[firing], self.choices[0][firing]
+            branch = own.branches[place][1]
             axes = [
-                ((turn, name), size)
-                for name, size in zip(stage.resolver.now, stage.shape, strict=True)
+                ((firing, name), size)
+                for name, size in zip(branch.resolver.now, branch.shape, strict=True)
             ] + held
-            steps = stage.steps
+            steps = branch.steps
             chosen = (
-                choices[place][attacks_left - 1 if stage.one_by_one else 0]
+                choices[place][attacks_left - 1 if branch.one_by_one else 0]
                 if choices
                 else [None] * len(steps)
             )

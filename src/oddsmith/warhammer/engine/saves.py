@@ -10,7 +10,7 @@ from oddsmith.warhammer.compile.allocation import Allocation, Order, Preference,
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.ladder import Ladder
-from oddsmith.warhammer.engine.lines import LineResponse, Lines
+from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Declared, Response, Step
 from oddsmith.warhammer.engine.walk import Walk, face_weights
@@ -23,7 +23,7 @@ _KEPT_CELLS = 30_000_000
 def declared(
     blows: Blows,
     allocation: Allocation,
-    lines: Lines,
+    lines: DamageLines,
     preference: Preference,
     needs: tuple[int, ...],
     starts: Sequence[State],
@@ -49,13 +49,13 @@ def declared(
     width = sum(allocation.target.totals)
     while sum(each.routes * each.most * width for each, _, _ in kept.values()) > _KEPT_CELLS:
         del kept[next(iter(kept))]
-    return _Part(step, [rows[state] for state in starts], reached, ends, most)
+    return _StepSlice(step, [rows[state] for state in starts], reached, ends, most)
 
 
 def _build(
     blows: Blows,
     allocation: Allocation,
-    lines: Lines,
+    lines: DamageLines,
     preference: Preference,
     needs: tuple[int, ...],
     starts: Sequence[State],
@@ -91,7 +91,7 @@ def _build(
     return Declared(starts, orders, responses, most, blows.numbers)
 
 
-class _Part:
+class _StepSlice:
     """Some of a step's starts and dice. See `steps.Step`."""
 
     def __init__(self, step: Declared, rows: list[int], reached: Index, ends: Index, most: int):

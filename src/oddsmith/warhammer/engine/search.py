@@ -12,7 +12,7 @@ from oddsmith.errors import LimitError
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
-from oddsmith.warhammer.engine.program import Engine, Program, Turn, held_steps, through_held
+from oddsmith.warhammer.engine.program import Engine, Firing, Program, held_steps, through_held
 from oddsmith.warhammer.engine.states import TIE, Index, lower
 
 MAX_PLAYS = 50_000
@@ -155,22 +155,22 @@ class _Contest:
 
     def __init__(self, engine: Engine, plays: list[Play], fixed: Preference) -> None:
         self.engine, self.index = engine, Index.of([engine.start])
-        self.plays: list[list[Turn]] = [[] for _ in plays]
+        self.plays: list[list[Firing]] = [[] for _ in plays]
         views = engine.target.views()
         keys = {
             salvo: (tuple(engine.resolver(salvo, view, fixed) for view in views), salvo.tactic)
             for salvo in {salvo for play in plays for salvo in play}
         }
-        built: dict[tuple[Any, int], Turn] = {}
+        built: dict[tuple[Any, int], Firing] = {}
         for place in range(max(map(len, plays))):
             # The index only grows, so a state keeps its number from one place to the next.
             starts = list(self.index)
-            for play, turns in zip(plays, self.plays, strict=True):
+            for play, firings in zip(plays, self.plays, strict=True):
                 if place < len(play):
                     key = (keys[play[place]], len(starts))
                     if key not in built:
-                        built[key] = Turn(engine, play[place], starts, self.index, fixed)
-                    turns.append(built[key])
+                        built[key] = Firing(engine, play[place], starts, self.index, fixed)
+                    firings.append(built[key])
             if place == 0:
                 self._check_work(plays, keys, len(self.index))
 
@@ -189,13 +189,15 @@ class _Contest:
         result = self.engine.numbers.zeros((len(wanted), len(measures)))
         by_held: dict[tuple[Any, ...], list[int]] = {}
         for row, number in enumerate(wanted):
-            key = tuple((turn.first, *turn.held) for turn in self.plays[number] if turn.held)
+            key = tuple(
+                (firing.first, *firing.held) for firing in self.plays[number] if firing.held
+            )
             by_held.setdefault(key, []).append(row)
         for rows in by_held.values():
             plays = [tuple(self.plays[wanted[row]]) for row in rows]
             steps, states = held_steps(plays[0], list(self.index))
             last, _ = through_held(steps, self.engine.values(states, measures), criteria)
-            after: dict[tuple[Turn, ...], Array] = {}
+            after: dict[tuple[Firing, ...], Array] = {}
             for place in reversed(range(max(map(len, plays)))):
                 ends = dict.fromkeys(play[place:] for play in plays if place < len(play))
                 after = self._before(list(ends), after | {(): last}, criteria)
@@ -205,19 +207,20 @@ class _Contest:
 
     @staticmethod
     def _before(
-        ends: list[tuple[Turn, ...]], after: dict[tuple[Turn, ...], Array], criteria: int
-    ) -> dict[tuple[Turn, ...], Array]:
-        by_turn: dict[tuple[Turn, Any], list[tuple[Turn, ...]]] = {}
+        ends: list[tuple[Firing, ...]], after: dict[tuple[Firing, ...], Array], criteria: int
+    ) -> dict[tuple[Firing, ...], Array]:
+        by_firing: dict[tuple[Firing, Any], list[tuple[Firing, ...]]] = {}
         for end in ends:
-            by_turn.setdefault((end[0], after[end[1:]].shape), []).append(end)
-        found: dict[tuple[Turn, ...], Array] = {}
-        for (turn, shape), group in by_turn.items():
+            by_firing.setdefault((end[0], after[end[1:]].shape), []).append(end)
+        found: dict[tuple[Firing, ...], Array] = {}
+        for (firing, shape), group in by_firing.items():
             together = max(
-                1, _CHUNK_CELLS // (len(turn.starts) * turn.first.offence.size * prod(shape[1:]))
+                1,
+                _CHUNK_CELLS // (len(firing.starts) * firing.first.offence.size * prod(shape[1:])),
             )
             for first in range(0, len(group), together):
                 chunk = group[first : first + together]
-                values, _ = turn.backward(
+                values, _ = firing.backward(
                     np.concatenate([after[end[1:]] for end in chunk], axis=1), criteria
                 )
                 found |= zip(chunk, np.split(values, len(chunk), axis=1), strict=True)

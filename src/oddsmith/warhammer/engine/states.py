@@ -80,8 +80,8 @@ class Moves:
         order = np.argsort(columns[side], kind="stable")
         targets, sources = np.array(columns[side])[order], np.array(columns[1 - side])[order]
         chances = self.numbers.array(columns[2])[order, None]
-        turn = np.arange(len(targets)) - np.searchsorted(targets, targets)
-        layers = [np.flatnonzero(turn == layer) for layer in range(turn.max() + 1)]
+        firing = np.arange(len(targets)) - np.searchsorted(targets, targets)
+        layers = [np.flatnonzero(firing == layer) for layer in range(firing.max() + 1)]
         return [
             (slice(None) if len(at) == self.shape[side] else targets[at], sources[at], chances[at])
             for at in layers

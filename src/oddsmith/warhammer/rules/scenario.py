@@ -87,7 +87,7 @@ def _lines(value: object) -> tuple[str, ...]:
     return tuple(map(values.text, lines))
 
 
-Lines = Annotated[tuple[str, ...], values.read_by(_lines)]
+DamageLines = Annotated[tuple[str, ...], values.read_by(_lines)]
 
 
 @cache
@@ -112,11 +112,11 @@ class Scenario(Value):
     strike_back: Weapons = ()
     """The target's own melee weapons, for an exchange."""
 
-    ignored: Lines = ()
+    ignored: DamageLines = ()
     """Rules that were left out in making the scenario. The answer repeats them."""
-    available: Lines = ()
+    available: DamageLines = ()
     """Abilities that could be switched on."""
-    notes: Lines = ()
+    notes: DamageLines = ()
     """Anything else that the reader of the answer should know, such as the data's version."""
 
     @model_validator(mode="after")

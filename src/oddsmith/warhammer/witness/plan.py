@@ -93,7 +93,7 @@ class Plan:
         ):
             with _solving():
                 program, self._notes = best_attack(engine)
-            self.salvos, self.fixed = [turn.salvo for turn in program.turns], program.fixed
+            self.salvos, self.fixed = [firing.salvo for firing in program.firings], program.fixed
             self._program = program
         elif one_order:
             self.fixed = (0,)
@@ -226,13 +226,13 @@ class Facing:
         flags = _bits(position.marked)
         for (what, whose), times in position.used.items():
             flags += times << (pools + 1 + whose if what == NEGATION else 2 * pools + 1 + 6 * whose)
-        stages = program.turns[self.number].stages
+        branches = program.firings[self.number].branches
         return program.decision(
             None if kind in self.held else self.number,
             (self.number, kind),
             (*position.lost, flags),
             position.waiting,
-            [stage.resolver.batch for _, stage in stages].index(self.batch),
+            [branch.resolver.batch for _, branch in branches].index(self.batch),
             position.attacks_left,
         )
 

@@ -182,7 +182,7 @@ class _Reader:
         lines = [each["description"] for each in self.rows["unit_composition", key]]
         options = prose.compositions(lines)
         if not options:
-            options = [[prose.Part(draft.name, 1, 1)]]
+            options = [[prose.ModelRange(draft.name, 1, 1)]]
             draft.incomplete.append("the source gives no composition, so it has one model")
         self._models(draft, key, [part.name for parts in options for part in parts])
         self._sizes(draft, key, options)
@@ -247,7 +247,7 @@ class _Reader:
             if row["inv_sv"].strip("-"):
                 draft.add_invulnerable([kind], row["inv_sv"], row["inv_sv_descr"])
 
-    def _sizes(self, draft: Draft, key: str, options: list[list[prose.Part]]) -> None:
+    def _sizes(self, draft: Draft, key: str, options: list[list[prose.ModelRange]]) -> None:
         smallest = {part.name: part.least for part in options[0]}
         kinds = list(draft.models)
         priced: list[tuple[dict[str, int], int]] = []

@@ -17,7 +17,7 @@ _SUBJECT = re.compile(
 )
 
 
-class Part(NamedTuple):
+class ModelRange(NamedTuple):
     """How many of one kind of model a composition allows."""
 
     name: str
@@ -29,23 +29,23 @@ def _number(word: str | None) -> int:
     return 1 if word is None else _WORDS.get(word.lower()) or int(word)
 
 
-def parts_of(line: str) -> list[Part]:
+def parts_of(line: str) -> list[ModelRange]:
     """The models in a line such as "1 Warden and 4-9 Sentries".
 
     >>> parts_of("1 K-9 – EPIC HERO")
-    [Part(name='K-9', least=1, most=1)]
+    [ModelRange(name='K-9', least=1, most=1)]
     """
     line = re.sub(r"(?i) ?- EPIC HERO| \(.*\)|[*.:]+$", "", plain(line).partition("\n")[0])
     if "models maximum" in line.lower():
         return []
     pieces = re.split(r"(?:,| and) (?=\d+(?:-\d+)? )", line)
     matches = (re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))? (.+)", piece) for piece in pieces)
-    return [Part(m[3].strip("* "), int(m[1]), int(m[2] or m[1])) for m in matches if m]
+    return [ModelRange(m[3].strip("* "), int(m[1]), int(m[2] or m[1])) for m in matches if m]
 
 
-def compositions(lines: Sequence[str]) -> list[list[Part]]:
+def compositions(lines: Sequence[str]) -> list[list[ModelRange]]:
     """The alternative compositions. A kind of model has one name in all of them."""
-    found: list[list[Part]] = [[]]
+    found: list[list[ModelRange]] = [[]]
     one_a_line = False
     names: list[str] = []
     parts = [parts_of(line) for line in lines]
@@ -63,7 +63,7 @@ def compositions(lines: Sequence[str]) -> list[list[Part]]:
     return [parts for parts in found if parts]
 
 
-def of_size(options: list[list[Part]], total: int) -> dict[str, int] | None:
+def of_size(options: list[list[ModelRange]], total: int) -> dict[str, int] | None:
     """A composition with this many models, filled from the rank and file first."""
     for parts in options:
         if sum(p.least for p in parts) <= total <= sum(p.most for p in parts):

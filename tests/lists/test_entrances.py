@@ -10,7 +10,7 @@ import pytest
 from oddsmith import api, cli
 from oddsmith.datasheets import store
 from oddsmith.errors import InputError
-from tests.armies import lists
+from tests.lists import lists
 
 CATALOGUE = lists.catalogue()
 ROSZ = lists.zipped(**{"list.ros": lists.as_ros(lists.roster())})

@@ -5,8 +5,8 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, LimitError
 from oddsmith.fielding.muster import muster
 from oddsmith.lists import pick, read_army
-from tests.armies import lists
-from tests.armies.lists import as_json, as_ros, profile, roster, selection, summary, zipped
+from tests.lists import lists
+from tests.lists.lists import as_json, as_ros, profile, roster, selection, summary, zipped
 
 NOTHING = Snapshot()
 FORMS = {

@@ -3,7 +3,7 @@ import pytest
 from oddsmith.datasheets.records import Imported
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.lists import read_army
-from tests.armies.lists import model, weapon
+from tests.lists.lists import model, weapon
 
 HOUND = {"name": "Tin Hound", "text": "The bearer is equipped with 1 hound cannon."}
 KEEPER = {

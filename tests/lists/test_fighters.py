@@ -3,7 +3,7 @@ import pytest
 from oddsmith.errors import InputError
 from oddsmith.fielding.muster import muster
 from oddsmith.lists import fighting_units, pick, read_army
-from tests.armies import lists
+from tests.lists import lists
 
 CATALOGUE = lists.catalogue()
 MORE = "Pike Squad (45 points)\n• 2x Pikeman\n  • 2x Pike\n\nSand Skif f x (5 points)\n\nExported"

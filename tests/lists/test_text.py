@@ -5,8 +5,8 @@ import pytest
 from oddsmith.datasheets.catalogue import Scope
 from oddsmith.errors import InputError, LimitError
 from oddsmith.lists import read_army
-from tests.armies import lists
-from tests.armies.lists import EXPECTED, TEXTS, summary
+from tests.lists import lists
+from tests.lists.lists import EXPECTED, TEXTS, summary
 
 CATALOGUE = lists.catalogue()
 PASTES = {

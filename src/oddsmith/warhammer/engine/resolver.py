@@ -21,7 +21,7 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows
-from oddsmith.warhammer.engine.lines import Lines
+from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.saves import declared
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Edges, OneAtATime, Step
@@ -56,7 +56,7 @@ class Resolver:
         batch: Batch,
         preference: Preference,
         allocation: Allocation,
-        lines: Lines,
+        lines: DamageLines,
         numbers: Arithmetic,
     ) -> None:
         self.batch, self.preference, self.allocation = batch, preference, allocation
@@ -143,7 +143,7 @@ class Resolver:
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
 
 
-class Stage:
+class Branch:
     """A batch from some states, which all see the target alike.
 
     Arrays have the axes [state, held, ...]: `held` runs over the counts that wait for the end of
