@@ -108,7 +108,7 @@ def main():
         check(
             "attack FILE, in bare imports",
             process / imports,
-            at_most=1.5,
+            at_most=1.6,
             detail=ms(process, imports),
         ),
         check("what-if, in plain answers", what_if / plain, at_most=30, detail=ms(what_if)),

@@ -1,12 +1,16 @@
-"""Users' TOML, YAML and JSON files, in whatever encoding their editor chose."""
+"""Users' TOML, YAML, JSON and CSV files, in whatever encoding their editor chose."""
 
-import codecs
+import csv
+import io
 import json
 import re
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from oddsmith.errors import InputError, LimitError, blaming, shown
 
@@ -15,6 +19,9 @@ MAX_YAML_NODES = 100_000
 MAX_DEPTH = 100
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
+# With ascii among them, the library settles on clean UTF-8 without weighing the others.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PASTED = str.maketrans("\u00a0\u2007\u202f“”„–−", '   """--')
 # For each format, a line's usual fault and its fix. The first that matches is given.
 _FIXES = {
@@ -54,20 +61,10 @@ class _SyntaxError(Exception):
 
 def decode(raw: bytes) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252 bytes, with `\\n` ending each line."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in raw[:2]:
-        encodings = ["utf-16-le" if raw[0] else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError("this is not a text file. Save it as UTF-8.")
+    match = from_bytes(raw, cp_isolation=_ENCODINGS).best()
+    if match is None or "\0" in str(match):
+        raise InputError("this is not a text file. Save it as UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -248,3 +245,22 @@ def _without_none(data: Any) -> Any:
     if isinstance(data, list | tuple):
         return [_without_none(value) for value in data]
     return "none" if data is None else data
+
+
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """A table in which text that a spreadsheet would run as a formula gains an apostrophe.
+
+    >>> csv_text([["=1+1", -1, "Boyz"]])
+    "'=1+1,-1,Boyz\\r\\n"
+    """
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `csv_text` gave it."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell

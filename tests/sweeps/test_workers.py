@@ -11,9 +11,10 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from oddsmith import api
+from oddsmith import __version__, api
 from oddsmith.errors import InputError
 from oddsmith.sweeps import chunks, workers
+from oddsmith.warhammer.bulk import ENGINE
 from tests.sweeps.armoury import FIGURES, rows, stocked
 
 REQUEST = {"situations": ["none", "cover"], "chunk_size": 24}
@@ -103,9 +104,10 @@ def test_a_lost_worker_is_reported(tmp_path, script, expected):
     assert_whole(store, expected)
 
 
-def test_a_worker_of_another_version_refuses():
+@pytest.mark.parametrize("part", [f"{__version__} ", ENGINE])
+def test_a_worker_of_another_version_or_engine_refuses(part):
     with pytest.raises(InputError, match="same version everywhere"):
-        chunks.compute(chunks.Task("0.0.1", "{}", "[]", "[]"))
+        chunks.compute(chunks.Task(chunks.VERSION.replace(part, "0.0.1", 1), "{}", "[]", "[]"))
 
 
 def test_without_dask_the_message_names_the_extra(tmp_path, monkeypatch):

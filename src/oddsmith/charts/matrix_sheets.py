@@ -1,10 +1,10 @@
 """An army matrix for a spreadsheet: CSV with a row for each attack, or a workbook."""
 
-import csv
 import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from oddsmith import files
 from oddsmith.charts import matrix
 from oddsmith.charts.matrix import MEASURES, Data, Measure
 
@@ -32,13 +32,8 @@ def rows(answer: Data) -> Iterator[list[Any]]:
 
 
 def as_csv(answer: Data) -> bytes:
-    """UTF-8, marked so that Excel knows it. Text that starts like a formula gains an apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{v}" if isinstance(v, str) and v.startswith(tuple("=+-@\t\r")) else v for v in row]
-        for row in rows(answer)
-    )
-    return text.getvalue().encode("utf-8-sig", "replace")
+    """UTF-8, marked so that Excel knows it."""
+    return files.csv_text(rows(answer)).encode("utf-8-sig", "replace")
 
 
 def as_xlsx(answer: Data) -> bytes:

@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from oddsmith import __version__
-from oddsmith.cli.process import run_briefly
 from oddsmith.errors import InputError
+from oddsmith.process import as_program
 
 if TYPE_CHECKING:
     import typer
@@ -86,7 +86,9 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The `oddsmith` program."""
-    run_briefly(_on_the_console)
+    with as_program():
+        status = _on_the_console()
+    sys.exit(status)
 
 
 def _on_the_console() -> int:

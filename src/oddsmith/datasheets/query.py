@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
+from oddsmith import files
 from oddsmith.datasheets.database import Connection
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError, LimitError
@@ -133,13 +134,10 @@ def cell_text(value: Any) -> str:
 
 
 def _write_csv(path: Path, table: Table) -> None:
-    import csv
+    def cell(value: Any) -> Any:
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        return cell_text(value) if isinstance(value, list) else value
 
-    def safe(value: Any) -> str:
-        """A spreadsheet would run text that starts like a formula."""
-        text = cell_text(value)
-        risky = isinstance(value, str | list) and text.startswith(tuple("=+-@\t\r"))
-        return "'" * risky + text
-
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(safe, row) for row in (table.columns, *table.rows))
+    text = files.csv_text(map(cell, row) for row in (table.columns, *table.rows))
+    path.write_text(text, encoding="utf-8", newline="")

@@ -1,6 +1,5 @@
 """The pieces of a sweep, each of which any process on any machine can compute."""
 
-import gc
 import json
 import threading
 from collections.abc import Iterator
@@ -8,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith import __version__
 from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import InputError
-from oddsmith.process import without_collection
+from oddsmith.process import collect, without_collection
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.products import Outcomes, Products
 from oddsmith.warhammer.bulk.setting import Setting
@@ -19,13 +19,15 @@ from oddsmith.warhammer.rules.ruleset_files import DEFAULT
 
 PAIRS = 400_000
 """The most results in one chunk."""
+VERSION = f"{__version__} (engine {ENGINE})"
+"""What a worker must share with the process that sends it chunks."""
 _latest = threading.local()
 
 
 class Task(NamedTuple):
     """A chunk as JSON, so that it needs no store and no shared disk."""
 
-    engine: str
+    version: str
     setting: str
     weapons: str
     units: str
@@ -49,9 +51,9 @@ def missing(held: Array, pairs: int) -> Iterator[tuple[Array, Array]]:
 
 def compute(task: Task) -> Outcomes:
     """A chunk's results. A thread keeps its tables for the next chunk of the same setting."""
-    if task.engine != ENGINE:
+    if task.version != VERSION:
         raise InputError(
-            f"a worker has oddsmith {ENGINE}, and this is {task.engine}. Install the "
+            f"a worker has oddsmith {VERSION}, and this is {task.version}. Install the "
             "same version everywhere, and restart the workers."
         )
     try:
@@ -66,7 +68,7 @@ def _products(task: Task) -> Products:
     kept = vars(_latest)
     if (kept.get("setting"), kept.get("units_text")) != (task.setting, task.units):
         if kept.pop("products", None):
-            gc.collect()  # the last setting's tables are the only garbage to speak of
+            collect()  # the last setting's tables are the only garbage to speak of
         if kept.get("units_text") != task.units:
             kept.update(units=list(map(Unit.read, json.loads(task.units))), units_text=task.units)
         setting = Setting.read(json.loads(task.setting))
@@ -79,9 +81,8 @@ def warm_up() -> None:
     """Load all that the first chunk would, while there is nothing else to do."""
     weapons = json.dumps([{"attacks": "D3", "skill": 4, "strength": 4}])
     units = json.dumps([{"toughness": 4, "groups": [{"wounds": 1, "save": 4}]}])
-    compute(Task(ENGINE, json.dumps({"ruleset": DEFAULT}), weapons, units))
+    compute(Task(VERSION, json.dumps({"ruleset": DEFAULT}), weapons, units))
     forget()
-    gc.freeze()  # so that no later collection searches the modules
 
 
 def forget() -> None:

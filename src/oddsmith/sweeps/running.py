@@ -15,7 +15,6 @@ from oddsmith.sweeps import chunks, ledger
 from oddsmith.sweeps.corpus import Corpus, Side
 from oddsmith.sweeps.grid import Point
 from oddsmith.sweeps.workers import Workers
-from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.products import Outcomes
 
 Progress = Callable[[int, int], None]
@@ -92,7 +91,7 @@ def _computed(
     while True:
         for chunk in islice(waiting, workers.ahead - len(pending)):
             weapons, units = _json(corpus.weapons, chunk.weapons), _json(corpus.units, chunk.units)
-            task = chunks.Task(ENGINE, chunk.point.text, weapons, units)
+            task = chunks.Task(chunks.VERSION, chunk.point.text, weapons, units)
             pending[workers.executor.submit(chunks.compute, task)] = chunk
         if not pending:
             return

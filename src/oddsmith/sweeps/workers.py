@@ -1,24 +1,17 @@
 """Where chunks are computed: in this process, on every core, or on a Dask cluster."""
 
-import gc
-import multiprocessing
 import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from importlib import import_module
-from multiprocessing.connection import Connection
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from oddsmith.errors import InputError, shown
+from oddsmith.process import Processes
 
 PATIENCE = 10
 """Seconds to wait for a scheduler, and then for its first worker."""
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Workers(NamedTuple):
@@ -45,50 +38,18 @@ class _Here(Executor):
 
 @contextmanager
 def local(count: int) -> Iterator[Workers]:
-    """New processes, started afresh as on Windows, or just this one if `count` is 1."""
+    """New processes, or just this one if `count` is 1."""
     if count == 1:
         yield Workers(_Here(), 1, 1)
         return
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _serve, (lifeline,))
-    try:
-        with _as_a_worker_inherits():
-            for _ in range(count):
-                pool.submit(int)
+    with Processes(count, _warm_up) as pool:
         yield Workers(pool, count, 2 * count)
-    finally:
-        held.close()  # quicker than asking each to tidy up, and as good in the middle of a chunk
-        pool.shutdown(cancel_futures=True)
-        lifeline.close()
 
 
-@contextmanager
-def _as_a_worker_inherits() -> Iterator[None]:
-    """One BLAS thread each, and no main module, so that a user's script is not run again."""
-    main, added = sys.modules["__main__"], _ONE_THREAD.keys() - os.environ.keys()
-    sys.modules["__main__"] = ModuleType("__main__")
-    os.environ.update({name: _ONE_THREAD[name] for name in added})
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-        for name in added:
-            del os.environ[name]
+def _warm_up() -> None:
+    from oddsmith.sweeps import chunks  # slow to load, so not before the worker ignores Ctrl-C
 
-
-def _serve(lifeline: Connection) -> None:
-    """Start a worker. Ctrl-C is its parent's business, and it ends when that lets go or dies."""
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.disable()  # `chunks` collects when there is something to find
-    threading.Thread(target=watch, daemon=True).start()
-    import_module("oddsmith.sweeps.chunks").warm_up()
+    chunks.warm_up()
 
 
 @contextmanager

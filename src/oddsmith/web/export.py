@@ -18,7 +18,7 @@ from oddsmith.web import STATIC
 # These go together: the wheels are built for this Pyodide's Python and platform.
 _PYODIDE = "pyodide@314.0.8"
 _TARGET = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")
-_WHEELS = ("numpy==2.6.0rc1", "pydantic==2.14.4", "defusedxml==0.7.1")
+_WHEELS = ("numpy==2.6.0rc1", "pydantic==2.14.4", "defusedxml==0.7.1", "charset-normalizer==3.5.3")
 _RUNTIME = (
     "pyodide.mjs",
     "pyodide.asm.mjs",

@@ -1,13 +1,16 @@
 """Worker processes. Unlike a thread, one that takes too long can be stopped."""
 
 import asyncio
-import os
-import sys
-from asyncio.subprocess import PIPE, Process
+import traceback
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from concurrent.futures import Future
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from oddsmith.datasheets.store import Store
+from oddsmith.process import Processes
+from oddsmith.web import examples, routes
 from oddsmith.web.routes import Reply, refusal
 
 WORKERS = 4
@@ -23,24 +26,21 @@ class Pool:
 
     def __init__(self, db: Path, seconds: float) -> None:
         self._db, self._seconds = db, seconds
-        self._idle: asyncio.LifoQueue[Process] = asyncio.LifoQueue()
-        self._all: set[Process] = set()
-        self._starting: set[asyncio.Task[None]] = set()
+        # Each has a process to itself, so that stopping one disturbs no other request.
+        self._idle: asyncio.LifoQueue[Processes] = asyncio.LifoQueue()
+        self._all: set[Processes] = set()
         self._waiting = 0
 
     async def start(self) -> None:
         """Return when the first worker is ready. The others follow."""
         await self._add()
         for _ in range(WORKERS - 1):
-            self._add_soon()
+            self._add()
 
-    async def stop(self) -> None:
+    def stop(self) -> None:
         """End every worker."""
-        for task in self._starting:
-            task.cancel()
-        await asyncio.gather(*self._starting, return_exceptions=True)
-        for worker in list(self._all):
-            await self._end(worker)
+        while self._all:
+            self._all.pop().shutdown()
 
     async def ask(self, name: str, body: bytes, exact: bool, gone: Gone) -> Reply:
         """The reply of the first free worker. `gone` tells whether the client has left."""
@@ -51,58 +51,61 @@ class Pool:
             worker = await self._idle.get()
         finally:
             self._waiting -= 1
-        exchange = asyncio.create_task(_exchange(worker, name, body, exact))
+        reply = None
         try:
-            left = self._seconds
-            while left > 0:
-                await asyncio.wait([exchange], timeout=min(left, _PATIENCE))
-                if exchange.done():
-                    return exchange.result()
-                left = 0 if await gone() else left - _PATIENCE
-            return refusal(
-                422,
-                f"this takes more than the server's limit of {self._seconds:g} seconds. Ask a "
-                "smaller question, or use the command line.",
-            )
-        except (OSError, EOFError, ValueError):
+            future = worker.submit(_answer, self._db, name, body, exact)
+            reply = await _within(self._seconds, future, gone)
+        except Exception:
+            traceback.print_exc()
             return refusal(500, "oddsmith failed on this request. Its terminal has the details.")
         finally:
-            if exchange.done() and not exchange.exception():
+            if reply:
                 self._idle.put_nowait(worker)
-            else:
-                exchange.cancel()
-                self._add_soon()
-                await self._end(worker)
-
-    def _add_soon(self) -> None:
-        task = asyncio.create_task(self._add())
-        self._starting.add(task)
-        task.add_done_callback(self._starting.discard)
-
-    async def _add(self) -> None:
-        command = (sys.executable, "-P", "-m", "oddsmith.web.worker", str(self._db))
-        # Several workers share the cores, so NumPy's own threads would only contend.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-        worker = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, env=environment
+            elif worker in self._all:
+                self._all.remove(worker)
+                worker.shutdown()
+                self._add()
+        return reply or refusal(
+            422,
+            f"this takes more than the server's limit of {self._seconds:g} seconds. Ask a "
+            "smaller question, or use the command line.",
         )
-        self._all.add(worker)
-        assert worker.stdout
-        if not await worker.stdout.readline():
-            raise RuntimeError("a worker process did not start.")
-        self._idle.put_nowait(worker)
 
-    async def _end(self, worker: Process) -> None:
-        self._all.discard(worker)
-        with suppress(ProcessLookupError):
-            worker.kill()
-        await worker.wait()
+    def _add(self) -> asyncio.Future[Any]:
+        """Start a worker, which takes requests once it has warmed up."""
+        self._all.add(worker := Processes(1, _warm_up))
+        ready = _awaitable(worker.ready)
+        ready.add_done_callback(lambda _: self._idle.put_nowait(worker))
+        return ready
 
 
-async def _exchange(worker: Process, name: str, body: bytes, exact: bool) -> Reply:
-    assert worker.stdin
-    assert worker.stdout
-    worker.stdin.write(f"{name} {exact} {len(body)}\n".encode() + body)
-    await worker.stdin.drain()
-    status, length = map(int, (await worker.stdout.readline()).split())
-    return Reply(status, (await worker.stdout.readexactly(length)).decode())
+def _awaitable(future: Future[Any]) -> asyncio.Future[Any]:
+    waited = asyncio.wrap_future(future)
+    # A stopped worker's future ends in an error that nobody waits for, which asyncio would log.
+    waited.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return waited
+
+
+async def _within(seconds: float, future: Future[Reply], gone: Gone) -> Reply | None:
+    waited = _awaitable(future)
+    while seconds > 0:
+        await asyncio.wait([waited], timeout=min(seconds, _PATIENCE))
+        if future.done():
+            return future.result()
+        seconds = 0 if await gone() else seconds - _PATIENCE
+    return None
+
+
+def _warm_up() -> None:
+    """Load everything now, so that no request waits for it."""
+    functions = {name: route.function for name, route in routes.ROUTES.items()}
+    functions["attack"](examples.SCENARIO)
+
+
+@cache
+def _store(db: Path) -> Store:
+    return Store(db, fill=False)
+
+
+def _answer(db: Path, name: str, body: bytes, exact: bool) -> Reply:
+    return routes.answer(name, body, _store(db), exact)

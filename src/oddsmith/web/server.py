@@ -84,7 +84,7 @@ def create_app(db: Path, hosts: Collection[str], seconds: float) -> FastAPI:
             await pool.start()
             yield
         finally:
-            await pool.stop()
+            pool.stop()
 
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -65,7 +64,7 @@ def _tree(raw: bytes, name: str) -> Node | None:
         known = root.tag.rpartition("}")[2] in ("catalogue", "gameSystem")
         return from_xml(root) if known else None
     try:
-        data = _json(raw)
+        data = from_json(files.decode(raw), allow_inf_nan=False)
     except ValueError as error:
         if "recursion" in str(error):
             raise LimitError(f"{name}: the brackets are nested too deeply.") from None
@@ -74,13 +73,6 @@ def _tree(raw: bytes, name: str) -> Node | None:
         ) from None
     tree = data.get("catalogue") or data.get("gameSystem") if isinstance(data, dict) else None
     return tree if isinstance(tree, dict) else None
-
-
-def _json(raw: bytes) -> Any:
-    """Plain UTF-8 is read as it is, and any other encoding only if that fails."""
-    with suppress(ValueError):
-        return from_json(raw, allow_inf_nan=False)
-    return from_json(files.decode(raw), allow_inf_nan=False)
 
 
 def is_set(value: object) -> bool:

@@ -17,7 +17,6 @@ SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_ROWS = 100_000
 MAX_COLUMNS = 100
 _LONGEST_CELL = 32_767
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 IsHeader = Callable[[Sequence[str]], bool]
 
@@ -52,7 +51,7 @@ def _csv(text: str, is_header: IsHeader) -> list[list[str]]:
     def grid(delimiter: str, strict: bool) -> Iterator[list[str]]:
         lines = io.StringIO(text)
         for cells in csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True):
-            yield [cell[cell[:1] == "'" and bool(_FORMULA.match(cell)) :].strip() for cell in cells]
+            yield [files.unguarded(cell).strip() for cell in cells]
 
     try:
         delimiter = next(
@@ -124,12 +123,9 @@ def write_rows(path: Path, rows: Sequence[Sequence[object]]) -> None:
     if path.suffix.lower() == ".xlsx":
         raw = _as_workbook(path, rows)
     else:
-        text = io.StringIO()
-        csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",").writerows(
-            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-            for row in rows
+        raw = files.csv_text(rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode(
+            "utf-8-sig"
         )
-        raw = text.getvalue().encode("utf-8-sig")
     try:
         path.write_bytes(raw)
     except OSError as error:
