@@ -83,3 +83,12 @@ def test_any_text_is_read_or_refused_in_one_line(text, form):
     else:
         message = ""
     assert "\n" not in message
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
+@pytest.mark.parametrize("name", ["Kâhl", "T’au", "Ûthar the Destined", "Boyz – mob ×2"])
+def test_text_is_read_in_any_usual_encoding(name, encoding):
+    for text in (f'{{"name": "{name}"}}', f"unit,model,toughness\n{name},Boy,5\n"):
+        assert files.decode(text.replace("\n", "\r\n").encode(encoding)) == text

@@ -9,10 +9,12 @@ from contextlib import closing, contextmanager
 
 
 @contextmanager
-def running(db, *flags):
+def running(db, *flags, **options):
     """The process and its port, once it answers."""
     command = [sys.executable, "-m", "oddsmith", "app", "--port", "0", "--no-browser", "--db", db]
-    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(
+        [*command, *flags], stdout=subprocess.PIPE, encoding="utf-8", **options
+    ) as process:
         try:
             address = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())
             assert address, "the server did not start"

@@ -1,6 +1,8 @@
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from oddsmith import api
@@ -84,3 +86,26 @@ def test_lan_prints_its_address_as_a_qr_code(catalogue, monkeypatch):
         assert url in process.stdout.readline()
         code = network.qr_code(url, "utf-8")
         assert process.stdout.read(len(code)) == code
+
+
+def test_killed_workers_are_replaced(catalogue):
+    with running(catalogue.path, stderr=subprocess.DEVNULL) as (process, port):
+        assert fetch(port, "/api/roll", {"expression": "d6"})[0] == 200
+        children = psutil.Process(process.pid).children(recursive=True)
+        for child in children:
+            if "resource_tracker" not in " ".join(child.cmdline()):
+                child.kill()
+        statuses = [
+            fetch(port, "/api/roll", {"expression": "d6"})[0] for _ in range(pool.WORKERS + 1)
+        ]
+    assert (statuses[0], statuses[-1]) == (500, 200)
+
+
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+def test_the_workers_end_with_the_server(catalogue, how):
+    with running(catalogue.path, stderr=subprocess.PIPE) as (process, port):
+        assert fetch(port, "/api/roll", {"expression": "d6"})[0] == 200
+        getattr(process, how)()
+        # The workers share its output, so this returns only when they have ended too.
+        errors = process.communicate(timeout=60)[1]
+    assert how == "kill" or not errors
