@@ -26,6 +26,13 @@ class LimitError(InputError):
     """The input makes sense, but answering would take too much time or memory."""
 
 
+class MissingFieldError(InputError):
+    """A field that is needed was left out."""
+
+    def __init__(self, problem: str = "this field is needed.", *, field: str = "") -> None:
+        super().__init__(problem, field=field)
+
+
 @contextmanager
 def in_field(field: str) -> Iterator[None]:
     """Put a field before the path of any error about its content."""

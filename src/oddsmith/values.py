@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
 from oddsmith import reading
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, MissingFieldError, shown
 from oddsmith.names import name_key, suggest
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -161,10 +161,10 @@ def _explain(model: type[BaseModel], error: ValidationError) -> InputError:
     context: Mapping[str, Any] = problem.get("ctx", {})
     if isinstance(cause := context.get("error"), InputError):
         return cause.within(field)
+    if kind == "missing":
+        return MissingFieldError(field=field)
     if kind == "extra_forbidden":
         message = f"there is no such field. {suggest(str(path[-1]), _fields_at(model, path[:-1]))}"
-    elif kind == "missing":
-        message = "this field is needed."
     elif kind in {"model_type", "dict_type"}:
         message = f"{shown(problem['input'])} is not a table of fields."
     elif kind in {"tuple_type", "list_type"}:

@@ -119,7 +119,8 @@ def best_attacks(answer: Data, side: str) -> list[tuple[Data, list[str]]]:
     """The answer to each of a side's units, the worst first, and its row under `BEST_HEADER`."""
     rows = []
     for entry in (*answer["unanswered"][side], *(e for e in answer["answers"][side] if e["good"])):
-        best, doubt = entry["best"], f" ({entry['unknown']} not computed)" * bool(entry["unknown"])
+        best = entry["best"]
+        doubt = f" ({entry['unknown']} not computed)" if entry["unknown"] else ""
         attack = f"{best['name']}, {phase(best['melee'])}" if best else "none"
         numbers = [each.text(best[each.key]) if best else UNARMED for each in MEASURES.values()]
         rows.append((entry, [entry["name"], attack + doubt, *numbers]))

@@ -42,8 +42,8 @@ def page(answer: Data) -> str:
     """The report of what `api.matrix` answered."""
     title = escape(matrix.title(answer))
     choices = "".join(
-        f'<label><input type="radio" name="measure" id="{name}"{" checked" * (name == "kill")}> '
-        f"{measure.title}</label>"
+        f'<label><input type="radio" name="measure" id="{name}"'
+        f"{' checked' if name == 'kill' else ''}> {measure.title}</label>"
         for name, measure in MEASURES.items()
     )
     parts = [
@@ -59,8 +59,8 @@ def page(answer: Data) -> str:
         *(_grid(answer, grid) for grid in answer["grids"]),
         "</div>",
         *(
-            f"<details{' open' * (heading in _OPEN)}><summary>{heading} ({len(lines)})</summary>"
-            f"<ul>{_each('li', lines)}</ul></details>"
+            f"<details{' open' if heading in _OPEN else ''}>"
+            f"<summary>{heading} ({len(lines)})</summary><ul>{_each('li', lines)}</ul></details>"
             for heading, lines in matrix.remarks(answer).items()
         ),
         f"<p>{'<br>'.join(escape(n) for n in answer['notes'] if n.startswith('Data:'))}</p>",
@@ -75,7 +75,7 @@ def _each(tag: str, texts: Iterable[str]) -> str:
 
 def _best_attacks(answer: Data, side: str) -> str:
     rows = "".join(
-        f"<tr{' class=weak' * (not entry['good'])}>"
+        f"<tr{'' if entry['good'] else ' class=weak'}>"
         f"{_each('td', [*row, 'yes' if entry['good'] else 'no'])}</tr>"
         for entry, row in matrix.best_attacks(answer, side)
     )

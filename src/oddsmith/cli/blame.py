@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from oddsmith.cli.flags import FLAGS
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, MissingFieldError
 
 
 @contextmanager
@@ -33,7 +33,8 @@ def naming_flags() -> Iterator[None]:
         )
         for flag in FLAGS:
             if flag.field == last and flag.place in places and "ruleset." not in error.field:
-                raise type(error)(
-                    error.problem.replace("this field is", "this flag is"), field=f"--{flag.name}"
-                ) from None
+                problem = error.problem
+                if isinstance(error, MissingFieldError):
+                    problem = problem.replace("field", "flag", 1)
+                raise type(error)(problem, field=f"--{flag.name}") from None
         raise

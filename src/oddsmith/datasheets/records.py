@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from oddsmith import reading, values
-from oddsmith.errors import InputError, blaming, shown
+from oddsmith.errors import InputError, MissingFieldError, blaming, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.effects import Effect
@@ -210,7 +210,7 @@ class Datasheet(Value):
     @model_validator(mode="after")
     def _refers_to_its_own_parts(self) -> Self:
         if not self.name:
-            raise InputError("this field is needed.", field="name")
+            raise MissingFieldError(field="name")
         if not self.models and not self.incomplete:
             raise InputError("list at least one model.", field="models")
         models = _distinct("models", [model.name for model in self.models])

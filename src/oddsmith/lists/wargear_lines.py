@@ -143,7 +143,7 @@ def _items(
     entry: Entry, text: str, line: Line, each: int = 1, *, prose: bool = False
 ) -> Iterator[Item]:
     # Commas inside brackets divide nothing. WarOrgan starts each item with a capital or a count.
-    divider = r",(?![^(]*\))" + r"| and (?=[A-Z\d])" * prose
+    divider = r",(?![^(]*\))" + (r"| and (?=[A-Z\d])" if prose else "")
     for part in filter(None, map(str.strip, re.split(divider, text))):
         if not _remark(entry, part, line):
             count, name = _counted(_PRICE.sub("", part))

@@ -239,7 +239,8 @@ def _saves(engine: Engine, resolver: Resolver) -> tuple[Save, ...]:
         per_attack = 0
         for count, mean in means.items():
             needs = rolls.get(count, 7)
-            fails = sum(face_weights(needs, batch.reroll_saves)[: needs - 1]) * (count != MORTAL)
+            weights = face_weights(needs, batch.reroll_saves)
+            fails = 0 if count == MORTAL else sum(weights[: needs - 1])
             per_attack += mean * numbers.ratio(fails, 36)
         needed = rolls[SAVE] if rolls[SAVE] < 7 else None
         saves.setdefault(pool.line, Save(engine.target.names[pool.line], needed, per_attack))

@@ -13,13 +13,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.errors import InputError, LimitError, blaming, shown
 from oddsmith.files import read_bytes
 
 MAX_FILE_BYTES = 64_000_000
@@ -106,13 +107,26 @@ def _is_hidden(name: str) -> bool:
     return any(part.startswith((".", "__MACOSX", "~$")) for part in name.split("/"))
 
 
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        reason = str(error).splitlines()[0][:80]
+        raise InputError(
+            f"the archive is cut short or damaged ({reason}). Download or save it again."
+        ) from None
+
+
 def unpack(
     raw: bytes, name: str, wanted: Wanted = _everything, limit: int = MAX_TOTAL_BYTES
 ) -> dict[str, bytes]:
     """The wanted files of a zip or tar archive, by their paths in it. `name` is for messages."""
     room = min(limit, max(_ALWAYS_ALLOWED, _MAX_RATIO * len(raw)))
     files: dict[str, bytes] = {}
-    try:
+    with blaming(name), _refusing_damage():
         members = list(_zip_members(raw) if raw.startswith(_ZIP) else _tar_members(raw, room))
         if sum(size for _, size, _ in members) > room:
             raise _too_large(room)
@@ -124,13 +138,6 @@ def unpack(
             if path in files:
                 raise InputError(f"the archive holds {shown(path)} twice. Pack it again.")
             files[path] = read()
-    except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
-    except _DAMAGE as error:
-        raise InputError(
-            f"{name}: the archive is cut short or damaged ({str(error).splitlines()[0][:80]}). "
-            "Download or save it again."
-        ) from None
     return files
 
 

@@ -95,7 +95,7 @@ class Draft:
             copy += 1
             key = f"{name} ({copy})"
         if key not in self.wargear:
-            self.wargear[key] = _wargear(name, key * (copy > 1), tuple(read), points)
+            self.wargear[key] = _wargear(name, key if copy > 1 else "", tuple(read), points)
         return key
 
     def add_model(self, name: str, toughness: str, wounds: str, save: str, **more: Any) -> bool:

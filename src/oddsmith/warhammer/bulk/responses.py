@@ -41,7 +41,7 @@ def measures(engine: Engine) -> list[str]:
 def end_values(engine: Engine, states: list[State]) -> Array:
     """[state, column]: what it would mean for the attack to end there."""
     target, named = engine.target, measures(engine)
-    values = np.zeros((len(states), LEADS + len(target.names) * (len(target.pools) > 1)))
+    values = np.zeros((len(states), LEADS + (len(target.names) if len(target.pools) > 1 else 0)))
     values[:, :SLAIN_SQUARED] = engine.values(states, named)
     slain = values[:, named.index(SLAIN)]
     left = target.models - slain

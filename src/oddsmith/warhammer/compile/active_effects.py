@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, in_field
 from oddsmith.values import Value
 from oddsmith.warhammer.rules import conditions
 from oddsmith.warhammer.rules.conditions import Term, keyword_key, parse_term
@@ -202,7 +202,8 @@ def settle(
     file(rules, conditions.GIVEN)
     modifiers.take(ranks[conditions.GIVEN], known, matchup)
     written = [*matchup.weapon.keywords, *(k for granted in modifiers["keywords"] for k in granted)]
-    uses = [keyword_use(ruleset, text) for text in written]
+    with in_field("keywords"):
+        uses = [keyword_use(ruleset, text) for text in written]
     known["weapon"] = frozenset().union(*(use.keys for use in uses))
     for use in _without_duplicates(uses, known):
         file(use.rules, conditions.KEYWORDS)

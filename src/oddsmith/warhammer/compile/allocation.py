@@ -112,7 +112,7 @@ class Allocation:
             self._twins = [traits.index(trait) for trait in traits]
         return self._twins[pool]
 
-    def _standing(self, lost: Sequence[int], marked: int = 0) -> tuple[int, ...]:
+    def _standing(self, lost: Sequence[int], marked: Sequence[int] = ()) -> tuple[int, ...]:
         """Each pool's tier, lowest first to be hit; -1 for one that is gone."""
         wounded_first = self.ruleset.wounded_first
         return tuple(
@@ -120,15 +120,19 @@ class Allocation:
                 -1
                 if lost[i] == pool.total
                 else 2 * pool.character
-                + (not (wounded_first and (lost[i] % pool.wounds or marked >> i & 1)))
+                + (not (wounded_first and (lost[i] % pool.wounds or i in marked)))
                 for i, pool in enumerate(self.target.pools)
             ]
         )
 
     def picks(
-        self, lost: Sequence[int], preference: Preference, precision: Order = (), marked: int = 0
+        self,
+        lost: Sequence[int],
+        preference: Preference,
+        precision: Order = (),
+        marked: Sequence[int] = (),
     ) -> list[int]:
-        """The pools that may take one wound. `marked` has a bit for each assigned an attack."""
+        """The pools that may take one wound. `marked` are those assigned an attack."""
         tiers = self._standing(lost, marked)
         for pool in precision:
             if tiers[pool] >= 0:

@@ -97,8 +97,6 @@ class Compiler:
                 listed = [i for i, other in enumerate(self.scenario.weapons) if other is weapon]
                 if error.field.startswith("ruleset"):
                     raise
-                if not error.field and "keyword" in error.problem:
-                    error = error.within("keywords")
                 raise error.within(f"weapons[{listed[0]}]" if listed else weapon.name) from None
         return self._cache[key][1]
 

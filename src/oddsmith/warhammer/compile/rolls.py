@@ -5,7 +5,7 @@ from typing import Any
 
 from oddsmith import reading
 from oddsmith.dice import Dice
-from oddsmith.errors import InputError, as_field
+from oddsmith.errors import MissingFieldError, as_field
 from oddsmith.warhammer.compile.active_effects import Modifiers, rule_of
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, NO_FACES, Roll
 from oddsmith.warhammer.rules.extra_rolls import Stage
@@ -66,7 +66,9 @@ def hit_roll(
     if "automatic_hits" in modifiers:
         return Roll("hit", ALL_FACES, automatic=True)
     if skill is None:
-        raise InputError("this field is needed, unless the weapon has Torrent.", field="skill")
+        raise MissingFieldError(
+            "this field is needed, unless the weapon has Torrent.", field="skill"
+        )
     modifier = _capped(_without_penalties("hit_modifier", modifiers), ruleset.hit)
     needed = final_skill(skill, modifiers, ruleset) - modifier
     success, critical = _thresholds(needed, ruleset.hit, modifiers.best("critical_hit"))
@@ -165,10 +167,8 @@ def _extra_roll(stage: Stage, ruleset: Ruleset, matchup: Matchup) -> Roll | None
     needs = stage.needs(matchup) if callable(stage.needs) else stage.needs
     if needs is None:
         return None
-    try:
+    with as_field(f"the stage {stage.name!r}"):
         needed = reading.whole(needs, -99, 99)
-    except InputError as error:
-        raise InputError(error.problem, field=f"the stage {stage.name!r}") from None
     if stage.rolled_by == "defender":
         cap = ruleset.save.modifier_cap
         modifier = stage.modifier if cap is None else min(stage.modifier, cap)

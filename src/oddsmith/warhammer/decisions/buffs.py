@@ -64,7 +64,8 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
         changed = scenario.replace(**{carrier: unit.replace(effects=(*unit.effects, effect))})
         rival = Engine(changed, engine.numbers, engine.lines)
         if _rolls(rival) == rolls:
-            idle += [effect.name] * (not effect.when)
+            if not effect.when:
+                idle.append(effect.name)
             continue
         attack = best_attack(rival).program
         value = score(attack)

@@ -1,6 +1,6 @@
 """What one failed save, devastating wound or mortal wound does to a state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
@@ -18,7 +18,31 @@ Outcomes = dict[Any, Any]
 Pick = Callable[[State], int | None]
 """The pool that is hit next, for damage that goes on past one model."""
 
+# The last entry of a state: a bit for each pool that was assigned an attack, then for each
+# once-only negation that was used, then a count of each batch's damage re-rolls.
 _REROLL_BITS = 6
+
+
+def _negation_bit(pools: int, owner: int) -> int:
+    return pools + 1 + owner
+
+
+def _reroll_bit(pools: int, slot: int) -> int:
+    return 2 * pools + 1 + _REROLL_BITS * slot
+
+
+def state_of(
+    lost: Sequence[int], marked: Iterable[int], negated: Iterable[int], rerolls: Mapping[int, int]
+) -> State:
+    """A state from its pools marked, the owners of negations used, and re-rolls used by slot."""
+    flags = sum(1 << pool for pool in marked)
+    flags += sum(1 << _negation_bit(len(lost), owner) for owner in negated)
+    return (*lost, flags + sum(n << _reroll_bit(len(lost), slot) for slot, n in rerolls.items()))
+
+
+def marked_pools(state: State) -> list[int]:
+    """The pools in which an unwounded model has been assigned an attack."""
+    return [pool for pool in range(len(state) - 1) if state[-1] >> pool & 1] if state[-1] else []
 
 
 def damage_dealt(
@@ -44,7 +68,7 @@ def damage_dealt(
 
 def lasting(state: State) -> State:
     """A state without what belongs to one unit's attack: the damage re-rolls that it has used."""
-    return (*state[:-1], state[-1] % (1 << 2 * len(state) - 1))
+    return (*state[:-1], state[-1] % (1 << _reroll_bit(len(state) - 1, 0)))
 
 
 def _add(outcomes: Outcomes, key: Any, chance: Any) -> None:
@@ -83,12 +107,8 @@ class Blows:
 
     def __init__(self, batch: Batch, target: Target, numbers: Arithmetic) -> None:
         self.batch, self.target, self.numbers, self.ruleset = batch, target, numbers, target.ruleset
-        # The last entry of a state: a bit for each pool that was assigned an attack, then for
-        # each once-only negation that was used, then a count of each batch's damage re-rolls.
-        pools = len(target.pools)
-        self.marks = (1 << pools) - 1
-        self._negations = pools + 1
-        self._rerolls = 2 * pools + 1 + _REROLL_BITS * batch.slot
+        self._negations = _negation_bit(len(target.pools), 0)
+        self._rerolls = _reroll_bit(len(target.pools), batch.slot)
         self._damage: dict[tuple[Harm, bool, bool], Outcomes] = {}
 
     @property

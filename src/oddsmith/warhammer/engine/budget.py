@@ -10,6 +10,10 @@ MAX_STEPS = 20_000_000_000
 MAX_EXACT_STEPS = 60_000_000
 
 
+class TooLargeToSolveError(LimitError):
+    """The exact engine cannot afford this attack, even in doubles."""
+
+
 def check(numbers: Arithmetic, cells: int, steps: int = 0) -> None:
     """Refuse an array of so many numbers, or so many multiplications, if that is too many."""
     limits = (MAX_EXACT_CELLS, MAX_EXACT_STEPS) if numbers.exact else (MAX_CELLS, MAX_STEPS)
@@ -26,7 +30,7 @@ def check_passes(numbers: Arithmetic, cells: int, passes: int) -> None:
 
 def too_large() -> LimitError:
     """The refusal, with what to narrow."""
-    return LimitError(
+    return TooLargeToSolveError(
         "this attack is too large to compute exactly. Declare the defender's order, use fewer "
         "attacks, weapons or groups, or simulate it."
     )

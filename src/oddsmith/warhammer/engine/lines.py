@@ -281,7 +281,7 @@ class LineResponse:
             distinct = {id(stretch): stretch.progress for stretch in own}
             place = dict(zip(distinct, range(len(distinct)), strict=True))
             progress = _stacked(list(distinct.values()), numbers)
-            budget.check(numbers, count * size * max(progress.shape[2], size * (band > 1)))
+            budget.check(numbers, count * size * max(progress.shape[2], size if band > 1 else 0))
             progress = progress[[place[id(stretch)] for stretch in own]]
             at_level = reached[np.arange(count), levels]
         inside = _gaps(band, size) - offsets[:, None, None]  # [node, i, k]: failures in this leg

@@ -20,7 +20,7 @@ from oddsmith.warhammer.compile.batch import (
     Batch,
 )
 from oddsmith.warhammer.engine import budget, offence
-from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.blows import Blows, marked_pools
 from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.saves import declared
 from oddsmith.warhammer.engine.states import Index, State
@@ -126,7 +126,7 @@ class Resolver:
         tallied = count != MORTAL and not batch.direct
 
         def picks(state: State) -> list[int]:
-            return allocation.picks(state, self.preference, precision, state[-1] & blows.marks)
+            return allocation.picks(state, self.preference, precision, marked_pools(state))
 
         def pick(state: State) -> int | None:
             return next(iter(picks(state)), None)

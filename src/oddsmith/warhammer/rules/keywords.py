@@ -56,7 +56,7 @@ class KeywordRule(Value):
                 )
                 for phrase in values.words(template.get("when"))
             ]
-            data |= {"name": name, "when": when + [f"target: {condition}"] * bool(condition)}
+            data |= {"name": name, "when": [*when, f"target: {condition}"] if condition else when}
             with in_field(f"effects[{index}]"):
                 made.append(Effect.read(data))
         return made
@@ -73,7 +73,7 @@ class Keyword(NamedTuple):
 
     def __str__(self) -> str:
         subject = f"-{self.subject}" if self.subject else ""
-        value = "" if self.value is None else f" {self.value}{'+' * self.is_roll}"
+        value = "" if self.value is None else f" {self.value}{'+' if self.is_roll else ''}"
         return f"{self.name}{subject}{value}{f': {self.condition}' if self.condition else ''}"
 
 
@@ -94,10 +94,10 @@ def parse_keyword(text: str, rules: Mapping[str, KeywordRule]) -> Keyword:
     if rule.subject and not subject:
         subject, colon, condition = condition, "", ""
     if rule.subject and not subject:
-        example = f"{name}-VEHICLE{' 4+' * (rule.value == 'roll')}"
+        example = f"{name}-VEHICLE{' 4+' if rule.value == 'roll' else ''}"
         raise InputError(f"{shown(text)} must name a unit keyword, as in {example!r}.")
     with blaming(shown(text)):
-        for keywords in [subject] * bool(subject) + [condition] * bool(colon):
+        for keywords in ([subject] if subject else []) + ([condition] if colon else []):
             if re.search(r"[\d:+]", keywords):
                 raise InputError(f"{keywords!r} is not a unit keyword.")
             parse_term(f"target: {keywords}")

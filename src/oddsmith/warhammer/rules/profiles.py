@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from oddsmith import reading, values
 from oddsmith.dice import Dice
-from oddsmith.errors import InputError, LimitError, in_field
+from oddsmith.errors import InputError, LimitError, MissingFieldError, in_field
 from oddsmith.names import name_key, suggest
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.effects import (
@@ -86,7 +86,7 @@ class Weapon(AttackRules):
     @model_validator(mode="after")
     def _has_strength(self) -> Self:
         if not self.strength and self.mortal_on is None:
-            raise InputError("this field is needed.", field="strength")
+            raise MissingFieldError(field="strength")
         return self
 
 
@@ -117,9 +117,8 @@ def read_weapons(value: object) -> tuple[Weapon | OneOf, ...]:
     for index, item in enumerate(value):
         choice = isinstance(item, OneOf) or (isinstance(item, dict) and "one_of" in item)
         try:
-            weapons.append(OneOf.read(item) if choice else Weapon.read(item))
-        except InputError as error:
-            raise error.within(f"[{index}]") from None
+            with in_field(f"[{index}]"):
+                weapons.append(OneOf.read(item) if choice else Weapon.read(item))
         except RecursionError:
             raise LimitError("the choices of weapons are nested too deeply.") from None
     return tuple(weapons)

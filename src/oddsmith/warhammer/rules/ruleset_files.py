@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import files, reading
-from oddsmith.errors import InputError, in_field, shown
+from oddsmith.errors import InputError, blaming, in_field, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.warhammer.rules.ruleset import Ruleset, merged
 
@@ -29,12 +29,8 @@ def load_ruleset(source: object = DEFAULT, *, folder: Path | None = Path()) -> R
     if name := _shipped_name(source):
         return _shipped(name)
     data = _flatten(source, folder, ())
-    try:
+    with blaming(None if isinstance(source, Mapping) else source):
         return Ruleset.read(data)
-    except InputError as error:
-        if isinstance(source, Mapping):
-            raise
-        raise InputError(f"{source}: {error}") from None
 
 
 def ruleset_data(ruleset: Ruleset) -> str | dict[str, Any]:

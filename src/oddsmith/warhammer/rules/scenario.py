@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from oddsmith import values
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, MissingFieldError, shown
 from oddsmith.names import name_key
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Extra, Measure, Switch, Text
@@ -127,7 +127,7 @@ class Scenario(Value):
         for index, group in enumerate(target.groups):
             if not (group.toughness or target.toughness):
                 problem = f"this field is needed, here or on the group {target.names[index]!r}."
-                raise InputError(problem, field="target.toughness")
+                raise MissingFieldError(problem, field="target.toughness")
         if isinstance(self.order, tuple):
             self._check_order(self.order)
         if self.goal.startswith("keep "):
@@ -145,7 +145,7 @@ class Scenario(Value):
             indices = [self.target.index(name, "order") for name in order]
         except InputError as error:
             policies = ", ".join(("best", *HEURISTICS))
-            hint = f" An order may also be one of: {policies}." * (len(order) == 1)
+            hint = f" An order may also be one of: {policies}." if len(order) == 1 else ""
             raise InputError(error.problem + hint, field="order") from None
         if len(set(indices)) < len(indices):
             raise InputError("names a group twice.", field="order")

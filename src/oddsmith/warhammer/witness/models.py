@@ -23,7 +23,7 @@ class Models:
         self.pools: list[list[int]] = []
         for pool in target.pools:
             whole, part = divmod(pool.total - pool.lost, pool.wounds)
-            self.pools.append([pool.wounds] * whole + [part] * bool(part))
+            self.pools.append([pool.wounds] * whole + ([part] if part else []))
         self.marked = [0] * len(self.pools)
         self.used: Counter[Once] = Counter()
 

@@ -23,6 +23,8 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
 from oddsmith.warhammer.compile.target import View
+from oddsmith.warhammer.engine.blows import state_of
+from oddsmith.warhammer.engine.budget import TooLargeToSolveError
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.resolution import caveats
@@ -49,7 +51,9 @@ class Die(NamedTuple):
 
     def critical(self, roll: Roll) -> "Die":
         """The same attack after a critical."""
-        return Die(self.skips + (roll.skips,) * bool(roll.skips), roll.critical_to or self.to)
+        return Die(
+            (*self.skips, roll.skips) if roll.skips else self.skips, roll.critical_to or self.to
+        )
 
     @property
     def place(self) -> str:
@@ -137,10 +141,9 @@ class Plan:
     @property
     def notes(self) -> tuple[str, ...]:
         """What else the reader should know."""
-        single = any(batch.single_damage_rerolls for batch in self.batches)
-        policies = ["A single damage re-roll goes to the first roll below average."] * single
-        if self._program:
-            policies = caveats(self._program)
+        policies = caveats(self._program) if self._program else []
+        if not self._program and any(batch.single_damage_rerolls for batch in self.batches):
+            policies = ["A single damage re-roll goes to the first roll below average."]
         return (*self.scenario.notes, *self._notes, *policies)
 
     def typical_dice(self) -> float:
@@ -152,9 +155,7 @@ class Plan:
 def _solving() -> Iterator[None]:
     try:
         yield
-    except LimitError as error:
-        if "simulate" not in error.problem:
-            raise
+    except TooLargeToSolveError:
         raise LimitError(
             "the best play comes from the exact engine, and this attack is too large for it. "
             "Declare the defender's order, or name a heuristic such as 'best-save-first', and "
@@ -218,24 +219,23 @@ class Facing:
             return allocation.orders(lost, self.preference, precision)
         if kind == MORTAL and not self.each_wound:
             precision = ()
-        return allocation.picks(lost, self.preference, precision, _bits(marked))
+        return allocation.picks(lost, self.preference, precision, _pools(marked))
 
     def best(self, kind: str, position: Position) -> Any:
         """The exact engine's choice, where `legal` has several."""
-        program, pools = self.plan.program, len(position.lost)
-        flags = _bits(position.marked)
-        for (what, whose), times in position.used.items():
-            flags += times << (pools + 1 + whose if what == NEGATION else 2 * pools + 1 + 6 * whose)
+        program, used = self.plan.program, position.used.items()
+        negated = [owner for (what, owner), times in used if what == NEGATION and times]
+        rerolls = {slot: times for (what, slot), times in used if what == REROLL}
         branches = program.firings[self.number].branches
         return program.decision(
             None if kind in self.held else self.number,
             (self.number, kind),
-            (*position.lost, flags),
+            state_of(position.lost, _pools(position.marked), negated, rerolls),
             position.waiting,
             [branch.resolver.batch for _, branch in branches].index(self.batch),
             position.attacks_left,
         )
 
 
-def _bits(flags: Sequence[int]) -> int:
-    return sum(flag << place for place, flag in enumerate(flags))
+def _pools(marked: Sequence[int]) -> list[int]:
+    return [pool for pool, is_marked in enumerate(marked) if is_marked]

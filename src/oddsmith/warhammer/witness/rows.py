@@ -25,7 +25,7 @@ def split(rows: Array, labels: Array) -> list[tuple[int, Array]]:
         return []
     lowest, highest = int(labels.min()), int(labels.max())
     if lowest == highest:
-        return [(lowest, rows)] * (lowest >= 0)
+        return [(lowest, rows)] if lowest >= 0 else []
     present = np.flatnonzero(np.bincount(labels + 1)[1:]).tolist()
     return [(label, rows[labels == label]) for label in present]
 

@@ -197,8 +197,9 @@ def _share_leaders(drafts: list[Draft]) -> None:
         draft.leads = [each for name in draft.leads for each in meant(name)]
         draft.leads += [
             borrower.name
-            for borrower, text in borrowers * bool(draft.leads)
-            if set(borrower.faction_keywords) & set(draft.faction_keywords)
+            for borrower, text in borrowers
+            if draft.leads
+            and set(borrower.faction_keywords) & set(draft.faction_keywords)
             and any(
                 mentions(text, f"{a} {n}") for n in draft.leads for a in ("to", "to a", "to an")
             )

@@ -79,4 +79,4 @@ def shown_by(pick: Pick, info: Info) -> str:
     ids = named_in(*(modifier for modifier in modifiers if modifier["field"] == "hidden"))
     names = [pick.entry.library.by_id.get(key, {}).get("name") for key in ids]
     depends = ", ".join(dict.fromkeys(filter(None, names)))
-    return "only some armies have it" + f" (it depends on {depends[:150]})" * bool(depends)
+    return "only some armies have it" + (f" (it depends on {depends[:150]})" if depends else "")

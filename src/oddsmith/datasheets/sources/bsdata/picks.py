@@ -116,7 +116,8 @@ class Pick:
         for limit in self.entry.limits[kind]:
             if kind == "max" or self._is_local(limit["scope"]):
                 value = float(self.value(limit.get("id", ""), float(limit["value"])))
-                found += [min(value, MAX_MODELS)] * (value >= 0)
+                if value >= 0:
+                    found.append(min(value, MAX_MODELS))
         return max(found, default=0) if kind == "min" else min(found, default=math.inf)
 
     def _is_local(self, scope: str) -> bool:

@@ -120,7 +120,8 @@ class UnitReader:
                 ]
                 name = split_mode(info.name)[0]
                 lines = weapons.setdefault(modes[0] if modes else name, [])
-                lines += [line] * (line not in lines)
+                if line not in lines:
+                    lines.append(line)
         is_wargear = pick.entry.type == "upgrade" and pick is not self.root
         described = self._shown(pick, "Abilities") and not self._shown(pick, "Unit")
         if is_wargear and described and not weapons:
@@ -230,7 +231,7 @@ class UnitReader:
         """A link to a core rule may be there only to explain an ability that limits the rule."""
         texts = (info.text for infos in self.infos.values() for info in infos if info.stats)
         limited = "Feel" in name and any(f"{name} ability against" in plain(text) for text in texts)
-        return "the catalogue may list it only to explain another ability" * limited
+        return "the catalogue may list it only to explain another ability" if limited else ""
 
     def _missing(self, info: Info) -> None:
         if info.node.get("type") == "profile":

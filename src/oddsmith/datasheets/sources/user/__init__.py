@@ -19,8 +19,7 @@ from oddsmith.datasheets.records import (
 from oddsmith.datasheets.sources.drafts import Draft, unknown_keywords
 from oddsmith.datasheets.sources.user import flat_table, sheets
 from oddsmith.datasheets.statlines import split_mode
-from oddsmith.errors import InputError, in_field, shown
-from oddsmith.errors import blaming as blaming
+from oddsmith.errors import InputError, MissingFieldError, blaming, in_field, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.names import tidy as tidy
 from oddsmith.warhammer.rules.profiles import Weapon
@@ -75,7 +74,7 @@ def _ability(entry: object, keywords: Sequence[str] = ()) -> Ability:
 def _weapon(data: Data) -> Weapon:
     weapon = Weapon.read(flat_table.with_melee(data))
     if not weapon.name:
-        raise InputError("this field is needed.", field="name")
+        raise MissingFieldError(field="name")
     automatic = weapon.mortal_on or "torrent" in map(name_key, weapon.keywords)
     if "skill" not in data and not automatic:
         raise InputError('give a roll such as 3+, or "N/A" if it always hits.', field="skill")
@@ -112,7 +111,7 @@ def read_unit(entry: object) -> Datasheet:
     if not isinstance(data.get("models", []), list | tuple | Mapping):
         data["count"] = data.pop("models")
     shared = {field: data.pop(field) for field in _MODEL_FIELDS if field in data}
-    models = _tables(data, "models") or [{"name": data.get("name", "")}] * bool(shared)
+    models = _tables(data, "models") or ([{"name": data.get("name", "")}] if shared else [])
     models = [shared | model for model in models]
     _arm(data, models)
     if "points" in data or any("count" in model for model in models):
@@ -183,27 +182,21 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
     abilities: list[tuple[str, Ability]] = []
     skipped: list[str] = []
     for name, raw in raws.items():
-        place = name
-        try:
+        with blaming(name):
             document = _document(name, raw, skipped)
             defaults = {"edition": edition} if edition else {}
             defaults |= {field: document[field] for field in _DEFAULTS if field in document}
             for field in _LISTS:
                 for index, entry in enumerate(_tables(document, field)):
-                    place = f"{name}: {field}[{index}] {shown(entry.get('name', ''))}"
-                    entry = defaults | entry
-                    if field == "units":
-                        _add(units, read_unit(entry))
-                    elif field == "corrections":
-                        _add(corrections, _correction(entry))
-                    else:
-                        its = values.word_from(entry.pop("edition", EDITIONS[0]), EDITIONS)
-                        abilities.append((its, _ability({"kind": "army"} | entry)))
-        except InputError as error:
-            message = str(error)
-            raise type(error)(
-                message if message.startswith(name) else f"{place}: {error}"
-            ) from None
+                    with blaming(f"{field}[{index}] {shown(entry.get('name', ''))}"):
+                        entry = defaults | entry
+                        if field == "units":
+                            _add(units, read_unit(entry))
+                        elif field == "corrections":
+                            _add(corrections, _correction(entry))
+                        else:
+                            its = values.word_from(entry.pop("edition", EDITIONS[0]), EDITIONS)
+                            abilities.append((its, _ability({"kind": "army"} | entry)))
     imported = []
     for each in EDITIONS:
         own = tuple(sheet for sheet in units.values() if sheet.edition == each)

@@ -31,7 +31,7 @@ class Row(NamedTuple):
 def read_rows(raw: bytes, name: str, is_header: IsHeader) -> list[Row]:
     """The rows below the header, in every sheet that has one. Titles above it are passed over."""
     is_workbook = name.lower().endswith(".xlsx")
-    grids = _workbook(raw, name) if is_workbook else {"": _csv(files.decode(raw), is_header)}
+    grids = _workbook(raw) if is_workbook else {"": _csv(files.decode(raw), is_header)}
     rows, found = [], False
     for title, grid in grids.items():
         header: Sequence[str] = ()
@@ -72,12 +72,12 @@ def _bounded(rows: Iterator[Any]) -> list[Any]:
     return grid
 
 
-def _workbook(raw: bytes, name: str) -> dict[str, list[list[str]]]:
+def _workbook(raw: bytes) -> dict[str, list[list[str]]]:
     if not raw.startswith(b"PK"):
         raise InputError("this is not an xlsx workbook. Save it as one, without a password.")
-    for member, data in archives.unpack(raw, name, limit=archives.MAX_FILE_BYTES).items():
+    for member, data in archives.unpack(raw, "", limit=archives.MAX_FILE_BYTES).items():
         if member.endswith((".xml", ".rels")):
-            archives.parse_xml(data, f"{name}/{member}")
+            archives.parse_xml(data, member)
     grids = {}
     for (title, rows), (_, written) in zip(_cells(raw, True), _cells(raw, False), strict=True):
         for number, (row, formulas) in enumerate(zip(rows, written, strict=True), 1):
