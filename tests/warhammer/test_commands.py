@@ -222,7 +222,7 @@ def test_every_example_in_the_help_runs(printed):
     write("scenario.toml", tomli_w.dumps(SCENARIO))
     others = (getattr(decisions, name.replace("-", "_")) for name in (*QUESTIONS[1:], "combine"))
     for command in (attack_command.attack, *others):
-        lines = map(str.strip, command.for_line([]).__doc__.splitlines())
+        lines = map(str.strip, command.__doc__.splitlines())
         examples = [line.removeprefix("oddsmith ") for line in lines if line.startswith("oddsmith")]
         assert examples
         for example in examples:

@@ -1,13 +1,13 @@
 """What the Risk, Underworlds and dice figures share: their look, a heat map, and saving."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from html import escape
 from pathlib import Path
 from typing import Any
 
 from plotly.graph_objects import Bar, Figure, Heatmap
 
+from oddsmith.charts.numbers import number
 from oddsmith.errors import InputError
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6602d", "#59636e"
@@ -15,9 +15,8 @@ _MOST_LABELS = 400
 
 
 def doubles(values: Sequence[float | str]) -> list[float]:
-    """Numbers from an answer, which holds exact ones as text."""
-    parts = (str(value).partition("/") for value in values)
-    return [float(Decimal(top) / Decimal(bottom or 1)) for top, _, bottom in parts]
+    """Several of an answer's numbers."""
+    return [float(number(value)) for value in values]
 
 
 def label(chance: float) -> str:

@@ -1,8 +1,9 @@
 """What every picture of an army matrix shares: its measures, colours, titles and remarks."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from typing import Any, NamedTuple
+
+from oddsmith.charts.numbers import number
 
 Data = Mapping[str, Any]
 UNARMED, UNKNOWN = "-", "?"
@@ -29,17 +30,17 @@ class Measure(NamedTuple):
         """
         if value is None:
             return UNKNOWN
-        number = double(value)
+        size = number(value)
         if self.kind == "mean":
-            return "<0.1" if 0 < number < 0.05 else f"{number:.{int(number < 99.95)}f}"
+            return "<0.1" if 0 < size < 0.05 else f"{size:.{int(size < 99.95)}f}"
         if self.kind == "points":
-            return "<1" if 0 < number <= 0.5 else f"{number:.0f}"
-        return "<1%" if 0 < number <= 0.005 else ">99%" if 0.995 <= number < 1 else f"{number:.0%}"
+            return "<1" if 0 < size <= 0.5 else f"{size:.0f}"
+        return "<1%" if 0 < size <= 0.005 else ">99%" if 0.995 <= size < 1 else f"{size:.0%}"
 
     def colours(self, cell: Data, target: Data) -> tuple[str, str]:
         """A cell's background and text, as six hex digits each. Darker is deadlier."""
         whole = target[self.whole] if isinstance(self.whole, str) else self.whole
-        share = double(cell[self.key] or 0) / whole if whole else 0
+        share = number(cell[self.key] or 0) / whole if whole else 0
         shade = min(int(share * len(_SHADES)), len(_SHADES) - 1)
         return _SHADES[shade], "ffffff" if shade > 4 else "111111"
 
@@ -51,11 +52,6 @@ MEASURES = {
     "points": Measure("points_destroyed", "Mean points destroyed", "Points", "points", "points"),
     "trade": Measure("per_100", "Points destroyed for each 100 spent", "Per 100", "points", 100),
 }
-
-
-def double(value: float | str) -> float:
-    """A number from an answer, which holds an exact one as text."""
-    return float(Fraction(value))
 
 
 def phase(melee: bool) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from oddsmith import files
 from oddsmith.charts import matrix
 from oddsmith.charts.matrix import MEASURES, Data, Measure
+from oddsmith.charts.numbers import number
 
 _NUMBERS = ("p_wipe", "models_slain", "wounds_lost", "share", "points_destroyed", "per_100")
 _FORMATS = {"chance": "0%", "mean": "0.0", "points": "0"}
@@ -23,7 +24,7 @@ def rows(answer: Data) -> Iterator[list[Any]]:
             answer[grid["attackers"]]["name"],
             *(unit[key] for unit in (attacker, target) for key in ("name", "points")),
             matrix.phase(grid["melee"]),
-            *(None if cell[key] is None else matrix.double(cell[key]) for key in _NUMBERS),
+            *(None if cell[key] is None else number(cell[key]) for key in _NUMBERS),
             "; ".join(cell["weapons"]),
             len(cell["ignored"]),
             "; ".join(cell["ignored"]),
@@ -54,8 +55,8 @@ def as_xlsx(answer: Data) -> bytes:
         for grid in answer["grids"]:
             _heat_map(sheet, answer, grid, measure)
     attacks = _Sheet(book, "Attacks", 20, 44, 16, 44, *[16] * 8, 40, 18, 60, 30)
-    for number, row in enumerate(rows(answer)):
-        attacks.add(row, bold=not number)
+    for place, row in enumerate(rows(answer)):
+        attacks.add(row, bold=not place)
     attacks.sheet.freeze_panes, attacks.sheet.auto_filter.ref = "A2", attacks.sheet.dimensions
     remarks = _Sheet(book, "Remarks", 22, 140)
     for heading, lines in matrix.remarks(answer).items():
@@ -93,7 +94,7 @@ class _Sheet:
 
 
 def _number(value: Any) -> float | str:
-    return matrix.UNKNOWN if value is None else matrix.double(value)
+    return matrix.UNKNOWN if value is None else number(value)
 
 
 def _best_attacks(sheet: _Sheet, answer: Data, side: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from plotly.graph_objects import Bar, Figure, Scatter
 
 from oddsmith.charts.figure import BLUE, GREY, ORANGE, bars, doubles, heat_map, label, styled
+from oddsmith.charts.numbers import number
 
 _WIDTHS = 24
 _BOW = 0.25
@@ -62,7 +63,7 @@ def flow_figure(answer: dict[str, Any]) -> Any:
     lines: dict[int, list[dict[str, Any]]] = defaultdict(list)
     size = max(answer["attackers"], states[0]["defenders"])
     for link in answer["links"]:
-        width = round(sqrt(doubles([link["p"]])[0]) * _WIDTHS) + 1
+        width = round(sqrt(number(link["p"])) * _WIDTHS) + 1
         lines[width] += _path(states[link["source"]], states[link["target"]])
     largest = min(56, 460 / (size + 1))
     for width, points in sorted(lines.items()):
@@ -130,5 +131,5 @@ def _variants(answer: dict[str, Any]) -> str:
 
 def _title(answer: dict[str, Any]) -> str:
     defenders = ", ".join(str(territory["defenders"]) for territory in answer["territories"])
-    odds = label(doubles([answer["p_win"]])[0])
+    odds = label(number(answer["p_win"]))
     return f"{answer['attackers']} attackers against {defenders}{_variants(answer)}: {odds} to win"

@@ -57,14 +57,11 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
             print(f"oddsmith {__version__}")
             raise typer.Exit
 
-    named = [name for name in arguments[:1] if name in COMMANDS]
-    for name in named or COMMANDS:
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         module, attribute = COMMANDS[name].split(":")
         command = getattr(import_module(f"{__name__}.{module}"), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
-        elif hasattr(command, "for_line"):
-            app.command(name)(command.for_line(arguments if named else ["--help"]))
         else:
             app.command(name)(command)
     return app

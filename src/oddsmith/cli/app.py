@@ -6,24 +6,21 @@ import webbrowser
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from oddsmith.cli.options import flag, option
 from oddsmith.cli.output import say
 from oddsmith.errors import InputError
 
 
 def app(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8040,
-    host: Annotated[str, typer.Option(help="Listen here, and not on 127.0.0.1.")] = "",
+    port: Annotated[int, option("0 takes any free port.", min=0, max=65535)] = 8040,
+    host: Annotated[str, option("Listen here, and not on 127.0.0.1.")] = "",
     lan: Annotated[
-        bool, typer.Option("--lan", help="Open it to the home network, and print a QR code.")
+        bool, flag("--lan", "Open it to the home network, and print a QR code.")
     ] = False,
-    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
-    seconds: Annotated[float, typer.Option(min=0.1, help="The time allowed a request.")] = 60,
-    export: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a site that needs no server.")
-    ] = None,
-    db: Annotated[Path | None, typer.Option(help="The datasheet store.")] = None,
+    browser: Annotated[bool, option("Open the page.")] = True,
+    seconds: Annotated[float, option("The time allowed a request.", min=0.1)] = 60,
+    export: Annotated[Path | None, option("Write a site that needs no server.", "DIR")] = None,
+    db: Annotated[Path | None, option("The datasheet store.")] = None,
 ) -> None:
     """The web app: in this computer's browser, on a phone, or as a static site.
 

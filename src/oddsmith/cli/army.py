@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.data_transfer import Db
+from oddsmith.cli.options import Db, Json, argument, option
+from oddsmith.cli.output import plural
 from oddsmith.datasheets.store import open_catalogue
 from oddsmith.lists import MAX_BYTES, Unresolved
 
@@ -29,13 +28,13 @@ def list_request(file: str | Path) -> dict[str, Any]:
 
 def army(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="The list. Without it, or with -, standard input.")
+        str, argument("The list. Without it, or with -, standard input.", "FILE")
     ] = "-",
-    faction: Annotated[str, typer.Option(help="Use this faction, not the list's own.")] = "",
-    edition: Annotated[str, typer.Option(help="Use 10e or 11e, not the list's own.")] = "",
-    source: Annotated[str, typer.Option(help="Use only 40kdc, bsdata, wahapedia or user.")] = "",
+    faction: Annotated[str, option("Use this faction, not the list's own.")] = "",
+    edition: Annotated[str, option("Use 10e or 11e, not the list's own.")] = "",
+    source: Annotated[str, option("Use only 40kdc, bsdata, wahapedia or user.")] = "",
     db: Db = None,
-    as_json: output.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Read an army list: its units, wargear, leaders and points.
 
@@ -55,7 +54,8 @@ def _show(army: Mapping[str, Any]) -> None:
     title = [army["name"], army["faction"], ", ".join(army["detachments"])]
     output.say(" | ".join(filter(None, title)) or "Army list", "bold")
     output.say(
-        f"{_several(len(units), 'unit')}, {_several(army['models'], 'model')}, "
+        f"{len(units):,} {plural('unit', len(units))}, "
+        f"{army['models']:,} {plural('model', army['models'])}, "
         f"{army['points']:,} points ({army['edition']}, {army['format']})"
     )
     output.say()
@@ -78,13 +78,9 @@ def _show(army: Mapping[str, Any]) -> None:
     output.bullets("Notes", [*army["notes"], *of_units])
 
 
-def _several(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _remarks(unit: Mapping[str, Any]) -> list[str]:
-    remarks = ["Warlord"] * unit["warlord"] + unit["enhancements"] + unit["options"]
+    remarks = (["Warlord"] if unit["warlord"] else []) + unit["enhancements"] + unit["options"]
     if unit["attached_to"]:
         verb = "supports" if unit["role"] == "support" else "leads"
         remarks.insert(0, f"{verb} unit {unit['attached_to']}")
-    return [*remarks, *["no profiles"] * (unit["datasheet"] is None)]
+    return [*remarks, "no profiles"] if unit["datasheet"] is None else remarks

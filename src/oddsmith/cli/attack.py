@@ -4,27 +4,25 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
+from oddsmith.charts.numbers import number
 from oddsmith.cli import output
-from oddsmith.cli.output import Exact, Json, number, percent, say
+from oddsmith.cli.options import Exact, Json, flag, option
+from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import blaming
 from oddsmith.warhammer import load_ruleset
 
 Answer = Mapping[str, Any]
-_STAGES = ("attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slain")
+MEASURES = ("attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slain")
 _REMOTE = 0.05
 
 
 @takes_scenario
 def attack(
     given: Given,
-    full: Annotated[
-        bool, typer.Option("--full", help="Whole distributions of the totals.")
-    ] = False,
-    versus: Annotated[str, typer.Option(help="A second ruleset to set beside the first.")] = "",
+    full: Annotated[bool, flag("--full", "Whole distributions of the totals.")] = False,
+    versus: Annotated[str, option("A second ruleset to set beside the first.")] = "",
     exact: Exact = False,
     as_json: Json = False,
 ) -> None:
@@ -48,17 +46,33 @@ def mean(distribution: Answer) -> str:
     return f"{number(distribution['mean']):.2f}"
 
 
+def losses(part: Answer) -> list[str]:
+    """The cells for models slain, wounds lost and the chance of a wipe."""
+    return [mean(part["models_slain"]), mean(part["wounds_lost"]), percent(part["p_wipe"])]
+
+
+def order_of(answer: Answer) -> str:
+    """The defender's order, or the policy's name."""
+    return answer["order"] if isinstance(answer["order"], str) else ", ".join(answer["order"])
+
+
+def show_rules(answer: Answer) -> None:
+    """The heading that names the ruleset and, if there is a choice, the order."""
+    order = f", order {order_of(answer)}" if len(answer["groups"]) > 1 else ""
+    output.heading(f"Rules {answer['ruleset']}{order}")
+
+
 def headline(answer: Answer, whom: str = "the target") -> str:
     """The answer in a sentence: the kill chance, or the losses when a wipe is remote."""
     models = sum(group["models"] for group in answer["groups"])
-    losses = f"{mean(answer['wounds_lost'])} wounds"
+    lost = f"{mean(answer['wounds_lost'])} wounds"
     if models > 1:
-        losses = f"{mean(answer['models_slain'])} models and {losses}"
+        lost = f"{mean(answer['models_slain'])} models and {lost}"
     wipe = answer["p_wipe"]
     if number(wipe) >= _REMOTE:
-        return f"{percent(wipe)} to destroy {whom}, which loses {losses} on average."
+        return f"{percent(wipe)} to destroy {whom}, which loses {lost} on average."
     remote = f" The chance to destroy it is {percent(wipe)}." if number(wipe) else ""
-    return f"On average {whom} loses {losses}.{remote}"
+    return f"On average {whom} loses {lost}.{remote}"
 
 
 def show(answer: Answer) -> None:
@@ -71,11 +85,10 @@ def show(answer: Answer) -> None:
     if isinstance(answer["p_wipe"], str):
         say(f"Exactly: {answer['models_slain']['mean']} slain; {answer['p_wipe']} to wipe.")
     show_working(answer)
-    say()
     header = ["", "Attacks", "Hits", "Wounds", "Unsaved", "Wounds lost", "Slain"]
-    rows = [[b["name"], *(mean(b[s]) for s in _STAGES[:4]), "", ""] for b in answer["batches"]]
-    total = ["On average", *(mean(answer[stage]) for stage in _STAGES)]
-    output.table(header, [*(rows if len(rows) > 1 else []), total])
+    rows = [[b["name"], *(mean(b[s]) for s in MEASURES[:4]), "", ""] for b in answer["batches"]]
+    total = ["On average", *(mean(answer[stage]) for stage in MEASURES)]
+    output.block(header, [*(rows if len(rows) > 1 else []), total])
     show_losses(answer)
     if hazard := answer["hazardous"]:
         cost = f"{mean(hazard['mortal_wounds'])} mortal wounds"
@@ -88,9 +101,7 @@ def show(answer: Answer) -> None:
 
 def show_working(answer: Answer) -> None:
     """Each batch's profile and the rolls that it needs."""
-    order = answer["order"]
-    policy = f"order {order}" if isinstance(order, str) else f"order {', '.join(order)}"
-    output.heading(f"Rules {answer['ruleset']}" + f", {policy}" * (len(answer["groups"]) > 1))
+    show_rules(answer)
     for batch in answer["batches"]:
         say(f"  {batch['name']}: {batch['profile']}")
         for tactic in batch["tactics"]:
@@ -103,7 +114,7 @@ def show_working(answer: Answer) -> None:
             line = f"{rolls}: {_tidy(save['per_attack'])} an attack"
             by_roll.setdefault(line, []).append(save["group"])
         for line, groups in by_roll.items():
-            say(f"    {line}" + f" ({', '.join(groups)})" * (len(by_roll) > 1))
+            say(f"    {line}" + (f" ({', '.join(groups)})" if len(by_roll) > 1 else ""))
 
 
 def _roll(verb: str, needs: list[int]) -> str:
@@ -120,35 +131,16 @@ def _tidy(value: float | str) -> str:
 def show_losses(answer: Answer) -> None:
     """The at-least table, each group's losses, and the points."""
     groups = answer["groups"]
-    alone = sum(group["models"] for group in groups) == 1
-    output.distribution_table(
-        *(
-            ("Wounds lost", answer["wounds_lost"])
-            if alone
-            else ("Models slain", answer["models_slain"])
-        )
-    )
+    if sum(group["models"] for group in groups) == 1:
+        output.distribution_table("Wounds lost", answer["wounds_lost"])
+    else:
+        output.distribution_table("Models slain", answer["models_slain"])
     if len(groups) > 1:
-        say()
-        output.table(
-            ["Group", "Models", "Slain", "Wounds lost", "All slain"],
-            (
-                [
-                    g["name"],
-                    g["models"],
-                    mean(g["models_slain"]),
-                    mean(g["wounds_lost"]),
-                    percent(g["p_wipe"]),
-                ]
-                for g in groups
-            ),
-        )
+        rows = [[group["name"], group["models"], *losses(group)] for group in groups]
+        output.block(["Group", "Models", "Slain", "Wounds lost", "All slain"], rows)
     if points := answer["points"]:
-        rate = (
-            ""
-            if points["per_100"] is None
-            else f", or {number(points['per_100']):.1f} for each 100 spent"
-        )
+        per_100 = points["per_100"]
+        rate = "" if per_100 is None else f", or {number(per_100):.1f} for each 100 spent"
         say()
         say(f"Points destroyed: {number(points['destroyed']):.1f} on average{rate}.")
 
@@ -167,25 +159,14 @@ def _show_versus(first: Answer) -> None:
     second, change = first["versus"], first["difference"]
     for answer in (first, second):
         say(f"{answer['ruleset']}: {headline(answer)}", "bold")
-    rows = [
-        [
-            stage.replace("_", " ").capitalize(),
-            mean(first[stage]),
-            mean(second[stage]),
-            f"{number(second[stage]['mean']) - number(first[stage]['mean']):+.2f}",
-        ]
-        for stage in _STAGES
-    ]
-    rows.append(
-        [
-            "Wipe",
-            percent(first["p_wipe"]),
-            percent(second["p_wipe"]),
-            f"{number(change['p_wipe']):+.1%}",
-        ]
-    )
-    say()
-    output.table(["", first["ruleset"], second["ruleset"], "Change"], rows)
+    rows = []
+    for stage in MEASURES:
+        one, other = (number(answer[stage]["mean"]) for answer in (first, second))
+        title = stage.replace("_", " ").capitalize()
+        rows.append([title, f"{one:.2f}", f"{other:.2f}", f"{other - one:+.2f}"])
+    wipes = (percent(answer["p_wipe"]) for answer in (first, second))
+    rows.append(["Wipe", *wipes, f"{number(change['p_wipe']):+.1%}"])
+    output.block(["", first["ruleset"], second["ruleset"], "Change"], rows)
     show_working(first)
     show_working(second)
     show_notes({key: list(dict.fromkeys(first[key] + second[key])) for key in ("ignored", "notes")})

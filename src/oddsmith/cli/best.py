@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
 from oddsmith.charts import matrix as view
 from oddsmith.charts.matrix import MEASURES, Data
+from oddsmith.charts.numbers import number
 from oddsmith.cli import output
-from oddsmith.cli.data_transfer import Db
 from oddsmith.cli.fights import Full, some, takes_terms
+from oddsmith.cli.options import Db, Exact, Json, Text, flag, option
 from oddsmith.datasheets.store import open_catalogue
 from oddsmith.errors import InputError
+from oddsmith.progress import progress_bar
 
 _SHARES = {
     "wounds": "the mean share of its wounds lost",
@@ -25,24 +25,19 @@ _SHARES = {
 def best(
     terms: dict[str, Any],
     against: Annotated[
-        str | None,
-        typer.Option(metavar="TARGET", help="A unit, or one of the panel. Default: all the panel."),
+        Text, option("A unit, or one of the panel. Default: all the panel.", "TARGET")
     ] = None,
-    unit: Annotated[
-        str | None, typer.Option("--for", metavar="UNIT", help="Rank this unit's wargear options.")
-    ] = None,
-    faction: Annotated[str, typer.Option(help="The attackers' faction.")] = "",
-    target_faction: Annotated[str, typer.Option(help="The target's faction.")] = "",
-    by: Annotated[str, typer.Option(help="Rank by wounds, slain or kill.")] = "wounds",
-    top: Annotated[str, typer.Option(metavar="N", help="Rows for each phase; 0 is all.")] = "10",
-    legends: Annotated[bool, typer.Option("--legends", help="Include Legends units.")] = False,
-    default_wargear: Annotated[
-        bool, typer.Option("--default-wargear", help="Try no wargear option.")
-    ] = False,
+    unit: Annotated[Text, flag("--for", "Rank this unit's wargear options.", "UNIT")] = None,
+    faction: Annotated[str, option("The attackers' faction.")] = "",
+    target_faction: Annotated[str, option("The target's faction.")] = "",
+    by: Annotated[str, option("Rank by wounds, slain or kill.")] = "wounds",
+    top: Annotated[str, option("Rows for each phase; 0 is all.", "N")] = "10",
+    legends: Annotated[bool, flag("--legends", "Include Legends units.")] = False,
+    default_wargear: Annotated[bool, flag("--default-wargear", "Try no wargear option.")] = False,
     full: Full = False,
     db: Db = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """The units and weapons that kill a target most efficiently, or a unit's best wargear.
 
@@ -52,15 +47,11 @@ def best(
     """
     if not (against or unit or faction):
         raise InputError("give --against TARGET, --for UNIT or --faction NAME. See --help.")
-    request = {"against": against, "for": unit, "faction": faction, "legends": legends}
-    more = {
-        "target_faction": target_faction,
-        "by": by,
-        "top": top,
-        "default_wargear": default_wargear,
-    }
-    with open_catalogue(db) as catalogue, output.progress("Attacks") as progress:
-        answer = api.best(terms | request | more, catalogue, exact=exact, progress=progress)
+    request: dict[str, Any] = {"against": against, "for": unit, "faction": faction}
+    request |= {"target_faction": target_faction, "default_wargear": default_wargear}
+    request |= terms | {"by": by, "top": top, "legends": legends}
+    with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
+        answer = api.best(request, catalogue, exact=exact, progress=progress)
     output.emit(answer, as_json, lambda answer: _show(answer, full))
 
 
@@ -80,13 +71,14 @@ def _show(answer: Data, full: bool) -> None:
         if count and kind == "weapons":
             output.paragraph("Each weapon is one copy, as printed, with no unit's abilities.")
     worth = "a target's points" if answer["damage_in"] == "points" else "100"
+    share = _SHARES[answer["by"]]
+    if len(targets) > 1:
+        share += ", averaged over the targets, whose numbered columns show that share"
     output.say()
     output.paragraph(
-        f"Damage is {worth} times {_SHARES[answer['by']]}"
-        + ", averaged over the targets, whose numbered columns show that share" * (len(targets) > 1)
-        + ". 'Per 100' is the damage for each 100 points spent. 'Gaps' counts the attacker's "
-        "rules that are left out. Wargear options are tried one at a time, each as often as "
-        "allowed."
+        f"Damage is {worth} times {share}. 'Per 100' is the damage for each 100 points spent. "
+        "'Gaps' counts the attacker's rules that are left out. Wargear options are tried one at a "
+        "time, each as often as allowed."
     )
     if any(row.get("uncapped") for kind in answer["compared"] for row in answer[kind]):
         output.paragraph(
@@ -106,7 +98,8 @@ def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
         "weapons": ["Weapon", "Carried by"],
     }[kind]
     means = ["Kill", "Slain", "Wounds"] if len(targets) == 1 else range(1, len(targets) + 1)
-    header = ["", *words, *["Points"] * priced, *map(str, means), "Damage", *["Per 100"] * priced]
+    numbers = [*map(str, means), "Damage"]
+    header = ["", *words, *(["Points", *numbers, "Per 100"] if priced else numbers)]
     factions = len({row.get("faction") for row in rows}) > 1
     lines = [
         [
@@ -114,7 +107,7 @@ def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
             *_words(kind, row, factions),
             *([f"{row['points']:g}"] if priced else []),
             *_means(answer, row),
-            *(f"{view.double(row[key]):.1f}" for key in ("damage", "rating")[: 1 + priced]),
+            *(f"{number(row[key]):.1f}" for key in ("damage", "rating")[: 1 + priced]),
             len(row["ignored"]),
         ]
         for row in rows
@@ -125,18 +118,18 @@ def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
 def _words(kind: str, row: Data, factions: bool) -> list[str]:
     if kind == "weapons":
         first, *others = row["carried_by"]
-        return [row["name"], first + f" and {len(others)} more" * bool(others)]
-    name = row["name"] + f" ({row['faction']})" * factions
-    option = row["option"] + " *" * row["uncapped"]
+        return [row["name"], f"{first} and {len(others)} more" if others else first]
+    name = row["name"] + (f" ({row['faction']})" if factions else "")
+    option = row["option"] + (" *" if row["uncapped"] else "")
     return [name, option] if kind == "units" else [option]
 
 
 def _means(answer: Data, row: Data) -> list[str]:
     cells, chance = row["cells"], MEASURES["kill"].text
     if len(cells) == 1:
-        means = (view.double(cells[0][key]) for key in ("models_slain", "wounds_lost"))
+        means = (number(cells[0][key]) for key in ("models_slain", "wounds_lost"))
         return [chance(cells[0]["p_wipe"]), *(f"{mean:.2f}" for mean in means)]
     if answer["by"] == "slain":
         pairs = zip(cells, answer["targets"], strict=True)
-        return [chance(view.double(cell["models_slain"]) / each["models"]) for cell, each in pairs]
+        return [chance(number(cell["models_slain"]) / each["models"]) for cell, each in pairs]
     return [chance(cell[MEASURES[answer["by"]].key]) for cell in cells]

@@ -9,15 +9,15 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.data_transfer import Db, export, fetch, import_source
+from oddsmith.cli.data_transfer import export, fetch, import_source
 from oddsmith.cli.listing import Listing
-from oddsmith.cli.output import Json
+from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
 from oddsmith.datasheets.query import cell_text
 from oddsmith.datasheets.store import open_catalogue
 
-Faction = Annotated[str | None, typer.Option(help="Only this faction.")]
-Edition = Annotated[str | None, typer.Option(help="11e or 10e.")]
-Source = Annotated[str | None, typer.Option(help="40kdc, bsdata, wahapedia or user.")]
+Faction = Annotated[Text, option("Only this faction.")]
+Edition = Annotated[Text, option("11e or 10e.")]
+Source = Annotated[Text, option("40kdc, bsdata, wahapedia or user.")]
 
 data = typer.Typer(
     cls=Listing,
@@ -37,14 +37,12 @@ def _ask(function: Any, db: Path | None, request: Mapping[str, Any], **options: 
 
 @data.command()
 def show(
-    name: Annotated[str, typer.Argument(help='A unit, such as "10 Boyz + Warboss".')],
+    name: Annotated[str, argument('A unit, such as "10 Boyz + Warboss".')],
     faction: Faction = None,
     edition: Edition = None,
     source: Source = None,
-    switched_on: Annotated[
-        list[str] | None, typer.Option("--with", help="Turn on an ability or a detachment.")
-    ] = None,
-    without: Annotated[list[str] | None, typer.Option(help="Turn off an ability.")] = None,
+    switched_on: Annotated[Texts, flag("--with", "Turn on an ability or a detachment.")] = None,
+    without: Annotated[Texts, option("Turn off an ability.")] = None,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -67,8 +65,7 @@ def _show_unit(unit: Mapping[str, Any]) -> None:
     origin = ", ".join(filter(None, (unit["faction"], unit["edition"], unit["source"])))
     output.say(f"{target['name']} ({origin}){price}", "bold")
     output.say(", ".join(target.get("keywords", ())))
-    output.say()
-    output.table(
+    output.block(
         ["Models", "Count", "T", "W", "Save", "Invulnerable", "Feel No Pain"],
         [
             [g["name"], g.get("count", 1), g.get("toughness", target["toughness"]), g["wounds"]]
@@ -96,7 +93,7 @@ def _show_unit(unit: Mapping[str, Any]) -> None:
 def _show_weapons(title: str, weapons: Sequence[Mapping[str, Any]], *, counts: bool) -> None:
     rows = [
         [
-            f"{w.get('count', 1)} × " * counts + w["name"],
+            f"{w.get('count', 1)} × {w['name']}" if counts else w["name"],
             "Melee" if w.get("melee") else f'{w["range"]:g}"' if w.get("range") else "-",
             w["attacks"],
             _roll(w.get("skill")),
@@ -108,13 +105,12 @@ def _show_weapons(title: str, weapons: Sequence[Mapping[str, Any]], *, counts: b
         for w in sorted(weapons, key=lambda weapon: weapon.get("melee", False))
     ]
     if rows:
-        output.say()
-        output.table([title, "Range", "A", "Skill", "S", "AP", "D", "Keywords"], rows, left=(0, 7))
+        output.block([title, "Range", "A", "Skill", "S", "AP", "D", "Keywords"], rows, left=(0, 7))
 
 
 @data.command("list")
 def list_units(
-    faction: Annotated[str | None, typer.Option(help="List this faction's units.")] = None,
+    faction: Annotated[Text, option("List this faction's units.")] = None,
     edition: Edition = None,
     source: Source = None,
     db: Db = None,
@@ -140,7 +136,12 @@ def _show_factions(answer: Mapping[str, Any]) -> None:
 
 def _show_units(answer: Mapping[str, Any]) -> None:
     rows = [
-        (u["name"] + " [Legends]" * u["legends"], u["faction"], u["edition"], u["source"])
+        (
+            u["name"] + (" [Legends]" if u["legends"] else ""),
+            u["faction"],
+            u["edition"],
+            u["source"],
+        )
         for u in answer["units"]
     ]
     if rows:
@@ -151,7 +152,7 @@ def _show_units(answer: Mapping[str, Any]) -> None:
 
 @data.command()
 def search(
-    words: Annotated[list[str], typer.Argument(help="Part of a unit's name.")],
+    words: Annotated[list[str], argument("Part of a unit's name.")],
     faction: Faction = None,
     edition: Edition = None,
     source: Source = None,
@@ -168,9 +169,9 @@ def search(
 
 @data.command()
 def sql(
-    query: Annotated[str, typer.Argument(help='One SELECT. "SHOW TABLES" lists the tables.')],
+    query: Annotated[str, argument('One SELECT. "SHOW TABLES" lists the tables.')],
     file: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write a .csv, .json or .parquet file.")
+        Path | None, flag("--output -o", "Write a .csv, .json or .parquet file.")
     ] = None,
     db: Db = None,
     as_json: Json = False,
@@ -189,12 +190,12 @@ def _show_rows(answer: Mapping[str, Any]) -> None:
     columns, rows = answer["columns"], answer["rows"]
     words = [i for i, c in enumerate(columns) if any(isinstance(r[c], str | list) for r in rows)]
     output.table(columns, [list(map(cell_text, row.values())) for row in rows], left=words)
-    output.say(f"{len(rows):,} row{'s' * (len(rows) != 1)}")
+    output.say(f"{len(rows):,} {output.plural('row', len(rows))}")
 
 
 @data.command()
 def check(
-    name: Annotated[str | None, typer.Argument(help="Only units with names like this.")] = None,
+    name: Annotated[Text, argument("Only units with names like this.")] = None,
     faction: Faction = None,
     edition: Edition = None,
     source: Source = None,

@@ -4,26 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.output import Json
+from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
 from oddsmith.datasheets.store import open_catalogue
+from oddsmith.progress import progress_bar
 
-Db = Annotated[
-    Path | None, typer.Option(help="The store. Else ODDSMITH_DB, else your data folder.")
-]
-Full = Annotated[bool, typer.Option("--full", help="Print every line of the report.")]
+Full = Annotated[bool, flag("--full", "Print every line of the report.")]
 
 _FEW = 5
 
 
 def import_source(
-    path: Annotated[Path, typer.Argument(help="A file, a folder, or a zip or tar archive.")],
-    edition: Annotated[
-        str | None, typer.Option(help="11e or 10e, for files that do not say.")
-    ] = None,
+    path: Annotated[Path, argument("A file, a folder, or a zip or tar archive.")],
+    edition: Annotated[Text, option("11e or 10e, for files that do not say.")] = None,
     full: Full = False,
     db: Db = None,
     as_json: Json = False,
@@ -41,12 +35,10 @@ def import_source(
 
 def fetch(
     source: Annotated[
-        str, typer.Argument(help="bsdata-10e, bsdata-11e, wahapedia-10e, wahapedia-11e or a URL.")
+        str, argument("bsdata-10e, bsdata-11e, wahapedia-10e, wahapedia-11e or a URL.")
     ],
-    url: Annotated[str | None, typer.Option(help="Download the source from here instead.")] = None,
-    timeout: Annotated[
-        str | None, typer.Option(metavar="SECONDS", help="The longest silence. Default: 30.")
-    ] = None,
+    url: Annotated[Text, option("Download the source from here instead.")] = None,
+    timeout: Annotated[Text, option("The longest silence. Default: 30.", "SECONDS")] = None,
     full: Full = False,
     db: Db = None,
     as_json: Json = False,
@@ -56,7 +48,7 @@ def fetch(
     Example: oddsmith data fetch bsdata-10e
     """
     request = {"source": source, "url": url, "timeout": timeout}
-    with open_catalogue(db) as store, output.progress("Fetching") as report:
+    with open_catalogue(db) as store, progress_bar("Fetching") as report:
         answer = api.fetch_datasheets(request, store, progress=report)
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
 
@@ -65,7 +57,8 @@ def _show_import(answer: Mapping[str, Any], full: bool) -> None:
     for report in answer["sources"]:
         title = " ".join(filter(None, (report["source"], report["edition"], report["version"])))
         counts = f"units: {report['units']:,}"
-        counts += f", corrections: {report['corrections']:,}" * bool(report["corrections"])
+        if report["corrections"]:
+            counts += f", corrections: {report['corrections']:,}"
         output.say(f"Imported {title} ({counts}). {report['credit']}".strip(), "bold")
         if any(report["abilities"].values()):
             shares = (
@@ -83,14 +76,12 @@ def _show_import(answer: Mapping[str, Any], full: bool) -> None:
 
 
 def export(
-    path: Annotated[Path, typer.Argument(help="A .toml, .yaml, .json, .csv or .xlsx file.")],
-    units: Annotated[
-        list[str] | None, typer.Argument(help="Write copies of these units instead, to edit.")
-    ] = None,
-    faction: Annotated[str | None, typer.Option(help="The named units' faction.")] = None,
-    edition: Annotated[str | None, typer.Option(help="The named units' edition.")] = None,
-    source: Annotated[str | None, typer.Option(help="The named units' source.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    path: Annotated[Path, argument("A .toml, .yaml, .json, .csv or .xlsx file.")],
+    units: Annotated[Texts, argument("Write copies of these units instead, to edit.")] = None,
+    faction: Annotated[Text, option("The named units' faction.")] = None,
+    edition: Annotated[Text, option("The named units' edition.")] = None,
+    source: Annotated[Text, option("The named units' source.")] = None,
+    overwrite: Annotated[bool, flag("--overwrite", "Replace the file.")] = False,
     db: Db = None,
     as_json: Json = False,
 ) -> None:

@@ -1,22 +1,26 @@
 """The commands that give advice on a Warhammer 40,000 attack."""
 
-from collections.abc import Mapping
-from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api, files, reading
+from oddsmith.charts.numbers import number
 from oddsmith.cli import output
-from oddsmith.cli.attack import headline, mean, show_losses, show_notes, show_working
+from oddsmith.cli.attack import (
+    Answer,
+    headline,
+    losses,
+    show_losses,
+    show_notes,
+    show_working,
+)
 from oddsmith.cli.blame import as_flags
-from oddsmith.cli.output import Exact, Json, number, percent, say
+from oddsmith.cli.options import Exact, Json, option
+from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError, in_field
 from oddsmith.warhammer import Scenario
 
-Answer = Mapping[str, Any]
 _GOALS = {
     "models": "models slain",
     "survive": "chance of a wipe",
@@ -30,17 +34,12 @@ def _goal_name(goal: str) -> str:
     return _GOALS.get(goal) or f"chance to lose {goal.removeprefix('keep ')}"
 
 
-def _goal_title(goal: str) -> str:
-    name = _goal_name(goal)
-    return name[0].upper() + name[1:]
-
-
 def _goal_value(goal: str, value: float | str) -> str:
     return percent(value) if "chance" in _goal_name(goal) else f"{number(value):.3f}"
 
 
-def _goal_change(goal: str, value: float | str) -> str:
-    if not (change := number(value)):
+def _goal_change(goal: str, gain: Answer) -> str:
+    if not (change := number(gain["goal"])):
         return "none"
     return f"{change:+.1%}" if "chance" in _goal_name(goal) else f"{change:+.3f}"
 
@@ -62,26 +61,25 @@ def _show_orders(answer: Answer) -> None:
         say(f"The best fixed order is {', '.join(first['order'])}: {value}.", "bold")
     else:
         say(f"There is only one legal order: {value}.", "bold")
-    own = goal not in ("models", "wounds", "survive")  # those have their columns already
-    adapts = number(best["goal"]) < number(first["goal"]) * (1 - 1e-9)
-    if adapts:
+    ranked = answer["orders"]
+    if number(best["goal"]) < number(first["goal"]) * (1 - 1e-9):
         say(f"Choosing as the dice fall makes that {_goal_value(goal, best['goal'])}.")
-    say()
-    output.table(
-        ["Order", *[_goal_title(goal)] * own, "Slain", "sd", "Wounds lost", "No losses", "Wipe"],
-        (
-            [
-                "(chosen as the dice fall)" if row["order"] == "best" else ", ".join(row["order"]),
-                *[_goal_value(goal, row["goal"])] * own,
-                f"{number(row['mean']):.4f}",
-                f"{row['sd']:.2f}",
-                f"{number(row['wounds_lost']):.2f}",
-                percent(row["p_no_losses"]),
-                percent(row["p_wipe"]),
-            ]
-            for row in [best] * adapts + answer["orders"]
-        ),
-    )
+        ranked = [best, *ranked]
+    own = goal not in ("models", "wounds", "survive")  # those have their columns already
+    title = [_goal_name(goal)[0].upper() + _goal_name(goal)[1:]] if own else []
+    rows = [
+        [
+            "(chosen as the dice fall)" if row["order"] == "best" else ", ".join(row["order"]),
+            *([_goal_value(goal, row["goal"])] if own else []),
+            f"{number(row['mean']):.4f}",
+            f"{row['sd']:.2f}",
+            f"{number(row['wounds_lost']):.2f}",
+            percent(row["p_no_losses"]),
+            percent(row["p_wipe"]),
+        ]
+        for row in ranked
+    ]
+    output.block(["Order", *title, "Slain", "sd", "Wounds lost", "No losses", "Wipe"], rows)
     if answer["rule"] and len(answer["orders"]) > 1:
         _show_rule(answer)
     show_notes(answer)
@@ -94,16 +92,9 @@ def _show_rule(answer: Answer) -> None:
         say(f"  Always {', '.join(rule[0]['order'])}.")
         return
     others = list(rule[0]["pending"])
-    rows = [
-        [*pending.values(), _span(row), ", ".join(row["order"])]
-        for pending, same in groupby(rule, lambda row: row["pending"])
-        for row in same
-    ]
-    output.table(
-        [*(name.capitalize() for name in others), "Saves to roll", "Order"],
-        rows[:_MOST_RULE_ROWS],
-        left=(len(others) + 1,),
-    )
+    rows = [[*row["pending"].values(), _span(row), ", ".join(row["order"])] for row in rule]
+    header = [*(name.capitalize() for name in others), "Saves to roll", "Order"]
+    output.table(header, rows[:_MOST_RULE_ROWS], left=(len(others) + 1,))
     if len(rows) > _MOST_RULE_ROWS:
         say(f"  --json has the other {len(rows) - _MOST_RULE_ROWS} rows.")
 
@@ -126,28 +117,17 @@ def _show_plan(answer: Answer) -> None:
     result = answer["result"]
     goal = result["goal"]
     best, obvious = (_goal_value(goal, answer[key]["goal"]) for key in ("best", "obvious"))
+    verdict = f"The obvious play is the best: {_goal_name(goal)} {best}."
     if any(map(number, answer["gain"].values())):
-        say(
-            f"The best play makes the {_goal_name(goal)} {best}; the obvious one, {obvious}.",
-            "bold",
-        )
-    else:
-        say(f"The obvious play is the best: {_goal_name(goal)} {best}.", "bold")
+        verdict = f"The best play makes the {_goal_name(goal)} {best}; the obvious one, {obvious}."
+    say(verdict, "bold")
     say(headline(result))
     show_working(result)
-    if answer["choices"]:
-        say()
-        output.table(
-            ["Choice", "Make it?", f"Alone, on {_goal_name(goal)}"],
-            (
-                [
-                    c["what"],
-                    "yes" if c["taken"] else "no",
-                    _goal_change(goal, c["gain"]["goal"]),
-                ]
-                for c in answer["choices"]
-            ),
-        )
+    if rows := [
+        [choice["what"], "yes" if choice["taken"] else "no", _goal_change(goal, choice["gain"])]
+        for choice in answer["choices"]
+    ]:
+        output.block(["Choice", "Make it?", f"Alone, on {_goal_name(goal)}"], rows)
     show_notes(result)
 
 
@@ -169,7 +149,7 @@ def _show_what_if(answer: Answer) -> None:
         rows = [
             [
                 option["name"],
-                _goal_change(goal, option["gain"]["goal"]),
+                _goal_change(goal, option["gain"]),
                 f"{number(option['score']['models_slain']):.2f}",
                 f"{number(option['score']['wounds_lost']):.2f}",
                 percent(option["score"]["p_wipe"]),
@@ -178,8 +158,7 @@ def _show_what_if(answer: Answer) -> None:
             if option["side"] == side
         ]
         if rows:
-            say()
-            output.table([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
+            output.block([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
     if answer["no_effect"]:
         output.heading("Would change no roll")
         output.paragraph("; ".join(answer["no_effect"]))
@@ -189,8 +168,8 @@ def _show_what_if(answer: Answer) -> None:
 @takes_scenario
 def needed(
     given: Given,
-    chance: Annotated[str, typer.Option(help="The chance to destroy the target.")] = "85%",
-    more: Annotated[str, typer.Option(help="Add copies of this weapon only.")] = "",
+    chance: Annotated[str, option("The chance to destroy the target.")] = "85%",
+    more: Annotated[str, option("Add copies of this weapon only.")] = "",
     exact: Exact = False,
     as_json: Json = False,
 ) -> None:
@@ -250,21 +229,8 @@ def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 
 def _show_combined(answer: Answer) -> None:
     say(headline(answer["after"][-1]), "bold")
-    say()
-    output.table(
-        ["After", "Slain", "Wounds lost", "Destroyed", "Weapons"],
-        (
-            [
-                a["name"],
-                mean(a["models_slain"]),
-                mean(a["wounds_lost"]),
-                percent(a["p_wipe"]),
-                ", ".join(a["weapons"]),
-            ]
-            for a in answer["after"]
-        ),
-        left=(0, 4),
-    )
+    rows = [[each["name"], *losses(each), ", ".join(each["weapons"])] for each in answer["after"]]
+    output.block(["After", "Slain", "Wounds lost", "Destroyed", "Weapons"], rows, left=(0, 4))
     show_losses(answer["after"][-1])
     show_notes(answer)
 

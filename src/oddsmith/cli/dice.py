@@ -2,20 +2,19 @@
 
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
 from oddsmith.cli import games, output
 from oddsmith.cli.blame import as_flags
+from oddsmith.cli.options import Exact, Json, Text, Texts, argument, option
 
 _MOST_OUTCOMES = 30
 
 
 def roll(
-    expression: Annotated[list[str], typer.Argument(help="Dice notation, in quotes.")],
+    expression: Annotated[list[str], argument("Dice notation, in quotes.")],
     html: games.Html = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """The odds of any roll of numbered dice.
 
@@ -33,17 +32,13 @@ def roll(
 
 
 def pool(
-    dice: Annotated[list[str], typer.Argument(help="Each kind of die, as COUNT: FACE, FACE, ...")],
-    against: Annotated[
-        list[str] | None,
-        typer.Option(metavar="DICE", help="A kind of die that the opponent rolls."),
-    ] = None,
+    dice: Annotated[list[str], argument("Each kind of die, as COUNT: FACE, FACE, ...")],
+    against: Annotated[Texts, option("A kind of die that the opponent rolls.", "DICE")] = None,
     compare: Annotated[
-        str | None,
-        typer.Option(metavar="SYMBOLS", help="What wins, then what breaks ties: 'crit, hit+crit'."),
+        Text, option("What wins, then what breaks ties: 'crit, hit+crit'.", "SYMBOLS")
     ] = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """The odds of custom dice with symbols on their faces. A blank face is -.
 

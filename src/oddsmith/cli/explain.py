@@ -3,34 +3,30 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, show_notes
 from oddsmith.cli.blame import as_flags
-from oddsmith.cli.output import Json, say
+from oddsmith.cli.options import Json, Text, option
+from oddsmith.cli.output import say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.compile.endless import ENDLESS
 from oddsmith.warhammer.witness.explanation import read_saves
 
+_RESULTS = {"critical": "critical", "passed": "through", "stopped": "stopped"}
 _WITHOUT_A_DIE = {"unsaveable": "skips the save", "devastating": "devastating", "mortal": "mortal"}
 
 
 @takes_scenario
 def explain(
     given: Given,
-    dice: Annotated[
-        str | None, typer.Option(help="One batch's save dice, as rolled: 1,1,3,4,4,6.")
-    ] = None,
+    dice: Annotated[Text, option("One batch's save dice, as rolled: 1,1,3,4,4,6.")] = None,
     batch: Annotated[
-        int | None, typer.Option(help="The batch that --dice saves against. Default: the first.")
+        int | None, option("The batch that --dice saves against. Default: the first.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Rolls every die that is not typed.")] = 0,
-    trial: Annotated[
-        int, typer.Option(min=0, help="Which trial of `simulate` to replay, from 0.")
-    ] = 0,
+    seed: Annotated[int, option("Rolls every die that is not typed.", min=0)] = 0,
+    trial: Annotated[int, option("Which trial of `simulate` to replay, from 0.", min=0)] = 0,
     as_json: Json = False,
 ) -> None:
     """Follow a Warhammer 40,000 attack die by die.
@@ -56,20 +52,20 @@ def explain(
 
 
 def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {output.plural(noun, number)}"
 
 
 def _show(answer: Answer) -> None:
     others = answer["unsaved"] - answer["failures"]
     say(
         f"{_counted(answer['failures'], 'failed save')}"
-        + f" and {_counted(others, 'wound')} with no save" * bool(others)
+        + (f" and {_counted(others, 'wound')} with no save" if others else "")
         + f": {_counted(answer['models_slain'], 'model')} slain, "
         f"{_counted(answer['wounds_lost'], 'wound')} lost.",
         "bold",
     )
     source = "Saves as typed, any other dice" if answer["dice"] else "Dice"
-    trial = f", trial {answer['trial']}" * bool(answer["trial"])
+    trial = f", trial {answer['trial']}" if answer["trial"] else ""
     say(f"Rules {answer['ruleset']}. {source} from seed {answer['seed']}{trial}.")
     for batch in answer["batches"]:
         output.heading(f"{batch['name']}: {batch['profile']}")
@@ -98,7 +94,7 @@ def _show_rolls(batch: Answer) -> None:
     say(f"  {', '.join(counts)}{strength}")
     for stage in dict.fromkeys(rolled["stage"] for rolled in batch["rolls"]):
         parts = []
-        for result, words in (("critical",) * 2, ("passed", "through"), ("stopped",) * 2):
+        for result, words in _RESULTS.items():
             own = [r for r in batch["rolls"] if (r["stage"], r["result"]) == (stage, result)]
             if own:
                 parts.append(f"{' '.join(map(_face, own))} {words}")
@@ -106,16 +102,15 @@ def _show_rolls(batch: Answer) -> None:
 
 
 def _damage(step: Answer) -> str:
-    parts = ["set to 0"] * step["negated"]
+    parts = ["set to 0"] if step["negated"] else []
     parts += [f"{r['stage']} {_face(r)} {r['result']}" for r in step["rolls"]]
     for hit in step["damage"]:
-        details = [f"rolled {hit['rolled']}"] * (hit["rolled"] is not None)
+        details = [] if hit["rolled"] is None else [f"rolled {hit['rolled']}"]
         if hit["feel_no_pain"]:
             details.append(f"Feel No Pain {' '.join(map(str, hit['feel_no_pain']))}")
         outcome = f"{hit['group']} loses {hit['wounds_lost']} of {hit['damage']}"
-        parts.append(
-            outcome + f" ({', '.join(details)})" * bool(details) + ", slain" * hit["slain"]
-        )
+        outcome += f" ({', '.join(details)})" if details else ""
+        parts.append(f"{outcome}, slain" if hit["slain"] else outcome)
     return "; ".join(parts)
 
 
@@ -125,7 +120,7 @@ def _show_steps(steps: Sequence[Answer]) -> None:
     rows = [
         [
             _WITHOUT_A_DIE.get(step["kind"])
-            or _face(step) + " (critical)" * (step["kind"] != "save"),
+            or _face(step) + ("" if step["kind"] == "save" else " (critical)"),
             step["group"] or "-",
             f"{step['needs']}+" if step["needs"] else "-",
             step["result"],
@@ -134,5 +129,4 @@ def _show_steps(steps: Sequence[Answer]) -> None:
         ]
         for step in steps
     ]
-    say()
-    output.table(["Die", "Group", "Needs", "Result", "Damage", "Left"], rows, left=range(6))
+    output.block(["Die", "Group", "Needs", "Result", "Damage", "Left"], rows, left=range(6))

@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import files
-from oddsmith.cli import output
+from oddsmith.cli import options, output
 from oddsmith.cli.blame import naming_flags
 from oddsmith.cli.flags import FLAGS, Flag
 from oddsmith.cli.signatures import signed
@@ -16,7 +14,7 @@ from oddsmith.fielding.panel import read_panel
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
 from oddsmith.warhammer.rules.scenario import Situation
 
-Full = Annotated[bool, typer.Option("--full", help="Print every rule and note.")]
+Full = Annotated[bool, options.flag("--full", "Print every rule and note.")]
 
 _MOST_LINES = 8
 _SHARED = ("with", "without", "edition", "source", "ruleset")

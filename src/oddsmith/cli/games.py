@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from oddsmith.charts.numbers import number
 from oddsmith.cli import output
+from oddsmith.cli.options import flag
 from oddsmith.errors import InputError
 
 _LONGEST_FRACTION = 60
@@ -21,7 +21,7 @@ def _page(path: Path | None) -> Path | None:
 
 Html = Annotated[
     Path | None,
-    typer.Option("--html", metavar="FILE", callback=_page, help="Also save a chart as one page."),
+    flag("--html", "Also save a chart as one page.", "FILE", callback=_page),
 ]
 
 
@@ -68,4 +68,4 @@ def spread(data: Mapping[str, Any]) -> str:
     """A distribution's mean and standard deviation."""
     mean = data["mean"]
     fits = isinstance(mean, str) and "/" in mean and len(mean) <= _LONGEST_FRACTION
-    return f"mean {output.number(mean):,.2f}{f' ({mean})' if fits else ''}, sd {data['sd']:,.2f}"
+    return f"mean {number(mean):,.2f}{f' ({mean})' if fits else ''}, sd {data['sd']:,.2f}"

@@ -14,11 +14,12 @@ from oddsmith.charts import matrix_page, matrix_sheets
 from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.cli import output
 from oddsmith.cli.army import list_request
-from oddsmith.cli.data_transfer import Db
 from oddsmith.cli.fights import Full, some, takes_terms
+from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, flag, option
 from oddsmith.datasheets.store import open_catalogue
 from oddsmith.errors import InputError, blaming
 from oddsmith.fielding.panel import standard_text
+from oddsmith.progress import progress_bar
 
 _WRITERS: dict[str, Callable[[Data], bytes]] = {
     ".csv": matrix_sheets.as_csv,
@@ -37,34 +38,28 @@ def _print_panel(asked: bool) -> None:
 @takes_terms
 def matrix(
     terms: dict[str, Any],
-    army: Annotated[str, typer.Argument(metavar="ARMY", help="Your list; - is standard input.")],
-    enemy: Annotated[
-        str | None, typer.Argument(metavar="[ENEMY]", help="Theirs. Default: standard targets.")
-    ] = None,
+    army: Annotated[str, argument("Your list; - is standard input.", "ARMY")],
+    enemy: Annotated[Text, argument("Theirs. Default: standard targets.", "[ENEMY]")] = None,
     shown: Annotated[
-        list[str] | None,
-        typer.Option("--show", help="kill (default), slain, wounds, points or trade. Repeatable."),
+        Texts, flag("--show", "kill (default), slain, wounds, points or trade. Repeatable.")
     ] = None,
     paths: Annotated[
-        list[Path] | None,
-        typer.Option("--output", "-o", help="Write a .csv, .xlsx or .html file. Repeatable."),
+        list[Path] | None, flag("--output -o", "Write a .csv, .xlsx or .html file. Repeatable.")
     ] = None,
-    good: Annotated[
-        str, typer.Option(metavar="PERCENT", help="The share of wounds that a good answer takes.")
-    ] = "50",
+    good: Annotated[str, option("The share of wounds that a good answer takes.", "PERCENT")] = "50",
     print_panel: Annotated[
         bool,
-        typer.Option(
+        flag(
             "--print-panel",
-            help="Print the standard targets' file, to start your own from.",
+            "Print the standard targets' file, to start your own from.",
             callback=_print_panel,
             is_eager=True,
         ),
     ] = False,
     full: Full = False,
     db: Db = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """Every unit of one list against every unit of another, both ways, shooting and melee.
 
@@ -80,7 +75,7 @@ def matrix(
         _check_output(path, [army, enemy or "-"])
     request = terms | {"army": list_request(army), "good": good.removesuffix("%")}
     request["enemy"] = list_request(enemy) if enemy else None
-    with open_catalogue(db) as catalogue, output.progress("Attacks") as progress:
+    with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
         answer = api.matrix(request, catalogue, exact=exact, progress=progress)
     for path in paths or ():
         try:
@@ -143,7 +138,7 @@ def _cut(text: str, width: int) -> str:
 
 def _heat_map(answer: Data, grid: Data, measure: Measure) -> None:
     """Columns that do not fit the terminal go into further blocks."""
-    from rich.text import Text
+    from rich import text as rich
 
     attackers, targets = (answer[grid[key]]["units"] for key in ("attackers", "targets"))
     room = shutil.get_terminal_size((200, 24)).columns - _CELL - 6
@@ -157,7 +152,7 @@ def _heat_map(answer: Data, grid: Data, measure: Measure) -> None:
         header = "".join(label.rjust(_CELL) for label in (*_labels(targets)[part], _COUNT))
         output.say(" " * (width + 5) + header, "dim")
         for label, attacker, row in zip(_labels(attackers), attackers, grid["cells"], strict=True):
-            line = Text(f"{label:>4} {_cut(attacker['name'], width):<{width}}")
+            line = rich.Text(f"{label:>4} {_cut(attacker['name'], width):<{width}}")
             for cell, target in zip(row[part], targets[part], strict=True):
                 text, style = view.UNARMED if cell is None else measure.text(cell[measure.key]), ""
                 if cell and not cell["problem"]:

@@ -3,18 +3,13 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-import typer
+from oddsmith.charts.numbers import number
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
-Exact = Annotated[bool, typer.Option("--exact", help="Compute in exact fractions.")]
 
 _BAR_WIDTH = 30
 _MOST_ROWS = 40
@@ -29,11 +24,11 @@ def emit(answer: Any, as_json: bool, show: Callable[[Any], None]) -> None:
         show(answer)
 
 
-def console(*, stderr: bool = False) -> "Console":
+def console() -> "Console":
     """A Rich console that never reads users' text as markup."""
     from rich.console import Console
 
-    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def _printable(text: str) -> str:
@@ -76,12 +71,17 @@ def table(
         say(f"  {'  '.join(padded)}".rstrip(), "" if index else "dim")
 
 
-def number(value: float | str) -> float:
-    """A number from an answer, which holds an exact one as text."""
-    if isinstance(value, str):
-        top, _, bottom = value.partition("/")
-        return float(Decimal(top) / Decimal(bottom or 1))
-    return value
+def block(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> None:
+    """A table after a blank line."""
+    say()
+    table(header, rows, left)
+
+
+def plural(noun: str, count: int) -> str:
+    """A noun, with an s unless there is just one."""
+    return noun if count == 1 else f"{noun}s"
 
 
 def percent(value: float | str, digits: int = 1) -> str:
@@ -133,21 +133,7 @@ def distribution_table(title: str, data: Mapping[str, Any], *, at_most: bool = F
         for first, end in spans
     ]
     header = [title, "Exactly", "At least", *(["At most"] if at_most else []), ""]
-    say()
-    table(header, rows, left=(len(header) - 1,))
-
-
-@contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A `report(done, total)` function that draws a bar on standard error, if it is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.progress import Progress
-
-    with Progress(console=console(stderr=True), transient=True) as bars:
-        task = bars.add_task(label, total=None)
-        yield lambda done, total: bars.update(task, completed=done, total=total)
+    block(header, rows, left=(len(header) - 1,))
 
 
 def paragraph(text: str) -> None:

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option, Typer
+from typer import Context, Typer
 
 from oddsmith import api
-from oddsmith.cli import games, output, risk_output
+from oddsmith.cli import games, risk_output
 from oddsmith.cli.blame import as_flags
+from oddsmith.cli.options import Exact, Json, Text, Texts, argument, flag, option
 from oddsmith.errors import InputError, shown
 from oddsmith.names import suggest
 from oddsmith.risk.rules import VARIANTS
@@ -21,22 +22,18 @@ command = Typer(
 
 def _switch(name: str, text: str = "") -> Any:
     summary = text or VARIANTS[name.replace("-", "_")].summary
-    return Option(f"--{name}", help=f"{summary[0].upper()}{summary[1:]}.")
-
-
-def _number(text: str) -> Any:
-    return Option(metavar="N", help=text)
+    return flag(f"--{name}", f"{summary[0].upper()}{summary[1:]}.")
 
 
 @command.callback(invoke_without_command=True)
 def risk(
     context: Context,
     numbers: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="ARMIES DEFENDERS...",
-            help="The armies on the attacking territory, then each territory's defenders. "
+        Texts,
+        argument(
+            "The armies on the attacking territory, then each territory's defenders. "
             "8:capital gives one territory a variant.",
+            "ARMIES DEFENDERS...",
         ),
     ] = None,
     all_attack: Annotated[bool, _switch("all-attack", "ARMIES excludes the one at home")] = False,
@@ -44,15 +41,13 @@ def risk(
     rounds: Annotated[bool, _switch("rounds", "One round's odds for each pairing of dice")] = False,
     flow: Annotated[bool, _switch("flow", "The chance of passing through each state")] = False,
     need: Annotated[
-        str | None,
-        Option(metavar="CHANCE", help="The fewest armies for this chance; give only defenders."),
+        Text, option("The fewest armies for this chance; give only defenders.", "CHANCE")
     ] = None,
-    simulate: Annotated[str | None, _number("Also fight so many battles with dice.")] = None,
-    seed: Annotated[str | None, _number("The simulation's seed; 0 by default.")] = None,
-    stop_at: Annotated[str | None, _number("Call the attack off at so many attackers.")] = None,
+    simulate: Annotated[Text, option("Also fight so many battles with dice.", "N")] = None,
+    seed: Annotated[Text, option("The simulation's seed; 0 by default.", "N")] = None,
+    stop_at: Annotated[Text, option("Call the attack off at so many attackers.", "N")] = None,
     stopping: Annotated[
-        str | None,
-        Option(metavar="set-aside|full-dice", help="Whether those roll; by default they do not."),
+        Text, option("Whether those roll; by default they do not.", "set-aside|full-dice")
     ] = None,
     best_defence: Annotated[
         bool, _switch("best-defence", "The defender picks its dice after seeing the attack")
@@ -67,16 +62,16 @@ def risk(
     leader: Annotated[bool, _switch("leader")] = False,
     defence_leader: Annotated[bool, _switch("defence-leader")] = False,
     stronghold: Annotated[bool, _switch("stronghold")] = False,
-    commanders: Annotated[str | None, _number("Attackers who roll a d8.")] = None,
-    defence_commanders: Annotated[str | None, _number("Defenders who roll a d8.")] = None,
+    commanders: Annotated[Text, option("Attackers who roll a d8.", "N")] = None,
+    defence_commanders: Annotated[Text, option("Defenders who roll a d8.", "N")] = None,
     space_station: Annotated[bool, _switch("space-station")] = False,
     bonus_defence_die: Annotated[bool, _switch("bonus-defence-die")] = False,
     balanced_blitz: Annotated[
         bool, _switch("balanced-blitz", "Global Domination's reshaped odds")
     ] = False,
     html: games.Html = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """The odds of a Risk battle.
 

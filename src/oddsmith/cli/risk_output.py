@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from oddsmith.charts.numbers import number
 from oddsmith.cli import games, output
 
 
@@ -10,7 +11,6 @@ def battle(answer: dict[str, Any]) -> None:
     _summary(answer)
     territories = answer["territories"]
     if len(territories) > 1:
-        output.say()
         rows = [
             [
                 " ".join([f"{place}.", *each["variants"]]),
@@ -20,7 +20,7 @@ def battle(answer: dict[str, Any]) -> None:
             ]
             for place, each in enumerate(territories, 1)
         ]
-        output.table(["Territory", "Defenders", "Reached", "Taken"], rows)
+        output.block(["Territory", "Defenders", "Reached", "Taken"], rows)
     for result, side in (("win", "attackers"), ("loss", "defenders"), ("loss", "attackers")):
         left = (answer[f"after_{result}"] or {}).get(f"{side}_left")
         if left and (left["sd"] or (result, side) != ("loss", "attackers")):
@@ -47,18 +47,16 @@ def table(answer: dict[str, Any]) -> None:
     """The chance to win for each number of armies and of defenders."""
     output.say("The attacker's chance to win: armies down, defenders across", "bold")
     output.say(answer["counting"])
-    output.say()
     rows = [
         [armies, *(_uncertain(answer, chance, 1) for chance in row)]
         for armies, row in zip(answer["armies"], answer["p_win"], strict=True)
     ]
-    output.table(["Armies", *map(str, answer["defenders"])], rows, left=())
+    output.block(["Armies", *map(str, answer["defenders"])], rows, left=())
 
 
 def rounds(answer: dict[str, Any]) -> None:
     """Each pairing of dice."""
     output.say("One round", "bold")
-    output.say()
     rows = [
         [
             "" if outcome["attackers_lost"] else f"{each['attack_dice']} v {each['defence_dice']}",
@@ -69,7 +67,7 @@ def rounds(answer: dict[str, Any]) -> None:
         for each in answer["rounds"]
         for outcome in each["outcomes"]
     ]
-    output.table(["Dice", "Attacker loses", "Defender loses", "Chance"], rows)
+    output.block(["Dice", "Attacker loses", "Defender loses", "Chance"], rows)
 
 
 def flow(answer: dict[str, Any]) -> None:
@@ -118,7 +116,7 @@ def _advice(advice: list[dict[str, Any]]) -> None:
 def _simulation(answer: dict[str, Any], run: dict[str, Any]) -> None:
     output.heading(f"Beside {run['trials']:,} simulated battles (seed {run['seed']})")
     rows = [
-        [label, *(f"{n:{form}}" for n in (output.number(exact), *run[key].values()))]
+        [label, *(f"{n:{form}}" for n in (number(exact), *run[key].values()))]
         for label, key, exact, form in (
             ("Chance to win", "p_win", answer["p_win"], ".3%"),
             ("Mean attackers left", "attackers_left", answer["attackers_left"]["mean"], ".4f"),

@@ -1,7 +1,7 @@
 """The three ways to give a command its scenario: a file, two units by name, or flags."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,8 @@ class Given:
     def source(self, number: int = 1, name: str = "") -> str:
         """Where a scenario came from, for a message; nothing unless it is a file."""
         name = name or (self.words[0] if len(self.words) == 1 else "")
-        return ("standard input" if name == "-" else name) + f", scenario {number}" * self.many
+        name = "standard input" if name == "-" else name
+        return f"{name}, scenario {number}" if self.many else name
 
     def by_name(
         self, attacker: str, target: str, *, reverse: bool = False, **more: Any
@@ -176,23 +177,11 @@ def _army(path: str) -> Any:
     return list_request(path)
 
 
-class takes_scenario:
-    """Gives a command the scenario's arguments and flags. Its first parameter receives `Given`."""
+def takes_scenario(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the scenario's arguments and flags. Its first parameter receives `Given`."""
 
-    def __init__(self, command: Callable[..., None]) -> None:
-        self._command = command
+    def run(words: list[str] | None, **given: Any) -> None:
+        values = {flag.parameter: given.pop(flag.parameter) for flag in FLAGS}
+        command(Given(words or [], values), **given)
 
-    def for_line(self, arguments: Sequence[str]) -> Callable[..., None]:
-        """The command, with just the flags that a line uses: sixty take longer than an attack.
-
-        Any other flag, such as `--help` or a typo, brings them all.
-        """
-        used = {word.partition("=")[0] for word in arguments if word.startswith("--")}
-        flags = [flag for flag in FLAGS if f"--{flag.name}" in used]
-        others = len(used - {"--json", "--exact"}) > len(flags)
-
-        def run(words: list[str] | None = None, **given: Any) -> None:
-            values = {flag.parameter: given.pop(flag.parameter, None) for flag in FLAGS}
-            self._command(Given(words or [], values), **given)
-
-        return signed(run, self._command, FLAGS if others else flags, "[FILE | ATTACKER TARGET]")
+    return signed(run, command, FLAGS, "[FILE | ATTACKER TARGET]")

@@ -7,66 +7,61 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.data_transfer import Db
+from oddsmith.cli.options import Db, Json, Text, Texts, flag, option
 from oddsmith.datasheets.store import open_catalogue
 from oddsmith.errors import InputError
+from oddsmith.progress import progress_bar
 
 _MOST_LINES = 6
 _SECONDS_BETWEEN_LINES = 5
 
 
-def _one(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
-def _many(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.")
-
-
 def sweep(
-    faction: Annotated[str | None, _one("NAME", "Only this faction's weapons.")] = None,
+    faction: Annotated[Text, option("Only this faction's weapons.", "NAME")] = None,
     attackers: Annotated[
-        list[str] | None, _many("--attacker", "TEXT", "Only the weapons of units so named.")
+        Texts, flag("--attacker", "Only the weapons of units so named. Repeatable.", "TEXT")
     ] = None,
     weapons: Annotated[
-        list[str] | None, _many("--weapon", "TEXT", "Only weapons whose names hold this.")
+        Texts, flag("--weapon", "Only weapons whose names hold this. Repeatable.", "TEXT")
     ] = None,
-    melee: Annotated[
-        bool | None, typer.Option("--melee/--ranged", help="Only one kind of weapon.")
-    ] = None,
-    target_faction: Annotated[str | None, _one("NAME", "Only this faction's units.")] = None,
+    melee: Annotated[bool | None, flag("--melee/--ranged", "Only one kind of weapon.")] = None,
+    target_faction: Annotated[Text, option("Only this faction's units.", "NAME")] = None,
     targets: Annotated[
-        list[str] | None, _many("--target", "TEXT", "Only units whose names hold this.")
+        Texts, flag("--target", "Only units whose names hold this. Repeatable.", "TEXT")
     ] = None,
-    edition: Annotated[str | None, _one("11e|10e", "Default: the newest in the store.")] = None,
-    source: Annotated[str | None, _one("NAME", "40kdc, bsdata, wahapedia or user.")] = None,
+    edition: Annotated[Text, option("Default: the newest in the store.", "11e|10e")] = None,
+    source: Annotated[Text, option("40kdc, bsdata, wahapedia or user.", "NAME")] = None,
     situations: Annotated[
-        list[str] | None,
-        _many("--situation", "LIST", "Such as 'cover, half_range', 'distance=18', none or each."),
+        Texts,
+        flag(
+            "--situation",
+            "Such as 'cover, half_range', 'distance=18', none or each. Repeatable.",
+            "LIST",
+        ),
     ] = None,
     buffs: Annotated[
-        list[str] | None,
-        _many("--buff", "LIST", "Names from what-if, such as '+1 to hit', or none or each."),
+        Texts,
+        flag(
+            "--buff",
+            "Names from what-if, such as '+1 to hit', or none or each. Repeatable.",
+            "LIST",
+        ),
     ] = None,
     copies: Annotated[
-        list[str] | None, _many("--copies", "N", "Copies of each weapon. Default: 1.")
+        Texts, flag("--copies", "Copies of each weapon. Default: 1. Repeatable.", "N")
     ] = None,
-    ruleset: Annotated[str | None, _one("NAME|FILE", "Default: the edition's.")] = None,
-    order: Annotated[str | None, _one("POLICY", "best, or such as best-save-first.")] = None,
-    goal: Annotated[str | None, _one("GOAL", "models (default), survive or wounds.")] = None,
-    export: Annotated[Path | None, _one("FILE.parquet", "Also write the rows here.")] = None,
-    workers: Annotated[str | None, _one("N", "Processes. Default: one for each core.")] = None,
-    scheduler: Annotated[str | None, _one("ADDRESS", "Compute on this Dask cluster.")] = None,
-    chunk_size: Annotated[str | None, _one("N", "Results to keep at a time.")] = None,
-    clear: Annotated[
-        bool, typer.Option("--clear", help="Drop every sweep from the store, and stop.")
-    ] = False,
+    ruleset: Annotated[Text, option("Default: the edition's.", "NAME|FILE")] = None,
+    order: Annotated[Text, option("best, or such as best-save-first.", "POLICY")] = None,
+    goal: Annotated[Text, option("models (default), survive or wounds.", "GOAL")] = None,
+    export: Annotated[Path | None, option("Also write the rows here.", "FILE.parquet")] = None,
+    workers: Annotated[Text, option("Processes. Default: one for each core.", "N")] = None,
+    scheduler: Annotated[Text, option("Compute on this Dask cluster.", "ADDRESS")] = None,
+    chunk_size: Annotated[Text, option("Results to keep at a time.", "N")] = None,
+    clear: Annotated[bool, flag("--clear", "Drop every sweep from the store, and stop.")] = False,
     db: Db = None,
-    as_json: output.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Every weapon profile against every unit, into the store's table `sweep`.
 
@@ -110,7 +105,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
             print(f"Swept {done:,} of {total:,} rows", file=sys.stderr, flush=True)
             last = time.monotonic()
 
-    with output.progress("Sweeping") as bar:
+    with progress_bar("Sweeping") as bar:
         yield bar if sys.stderr.isatty() else line
 
 
@@ -122,7 +117,7 @@ def _show(answer: dict[str, Any]) -> None:
     points = len(answer["grid"])
     output.say(
         f"Weapon profiles: {answer['weapons']:,}. Units: {answer['targets']:,}. "
-        + f"Points of the grid: {points:,}. " * (points > 1)
+        + (f"Points of the grid: {points:,}. " if points > 1 else "")
         + f"Rules: {answer['ruleset']}. Order: {answer['order']}.",
         "bold",
     )
@@ -133,5 +128,7 @@ def _show(answer: dict[str, Any]) -> None:
     if answer["export"]:
         output.say(f"Wrote {answer['export']}")
     for title, key in (("Skipped", "skipped"), ("Not applied", "ignored"), ("Notes", "notes")):
-        lines, more = answer[key][:_MOST_LINES], len(answer[key]) - _MOST_LINES
-        output.bullets(title, lines + [f"and {more:,} more, which --json lists"] * (more > 0))
+        lines = answer[key][:_MOST_LINES]
+        if more := len(answer[key]) - len(lines):
+            lines.append(f"and {more:,} more, which --json lists")
+        output.bullets(title, lines)

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from oddsmith import api
+from oddsmith.charts.numbers import number
 from oddsmith.cli import games, output
 from oddsmith.cli.blame import as_flags
+from oddsmith.cli.options import Exact, Json, Text, Texts, argument, flag, option
 from oddsmith.errors import InputError
 
 _RESULTS = {
@@ -20,54 +20,41 @@ _RESULTS = {
 }
 
 
-def _number(text: str) -> Any:
-    return Option(metavar="N", help=text)
-
-
 def underworlds(
-    attack: Annotated[
-        str | None, Argument(help="Dice and swords, hammers, both, focus or channel.")
-    ] = None,
-    defence: Annotated[str | None, Argument(help="Dice and shield or dodge.")] = None,
-    edition: Annotated[str | None, Option(metavar="1|2", help="The default is 1.")] = None,
-    support: Annotated[str | None, _number("Fighters supporting the attacker.")] = None,
-    defence_support: Annotated[str | None, _number("Fighters supporting the target.")] = None,
-    guard: Annotated[bool, Option("--guard", help="Shields and dodges both count.")] = False,
-    cleave: Annotated[bool, Option("--cleave", help="Shields do not count.")] = False,
-    ensnare: Annotated[bool, Option("--ensnare", help="Dodges do not count.")] = False,
-    brutal: Annotated[bool, Option("--brutal", help="The save's support does not count.")] = False,
-    grievous: Annotated[bool, Option("--grievous", help="A hit deals 1 more damage.")] = False,
-    stagger: Annotated[bool, Option("--stagger", help="A hit staggers the target.")] = False,
-    on_crit: Annotated[
-        str | None, Option(metavar="ABILITIES", help="Those that need a crit, such as cleave.")
-    ] = None,
-    trapped: Annotated[bool, Option("--trapped", help="A draw is a hit.")] = False,
-    staggered: Annotated[bool, Option("--staggered", help="The target is staggered.")] = False,
-    cover: Annotated[bool, Option("--cover", help="The save counts single support.")] = False,
-    innate: Annotated[
-        str | None, Option(metavar="SYMBOLS", help="The attack's innate symbols.")
-    ] = None,
-    defence_innate: Annotated[
-        str | None, Option(metavar="SYMBOLS", help="The defence's innate symbols.")
-    ] = None,
-    rerolls: Annotated[str | None, _number("Attack dice that may be re-rolled.")] = None,
-    defence_rerolls: Annotated[str | None, _number("Defence dice that may be re-rolled.")] = None,
+    attack: Annotated[Text, argument("Dice and swords, hammers, both, focus or channel.")] = None,
+    defence: Annotated[Text, argument("Dice and shield or dodge.")] = None,
+    edition: Annotated[Text, option("The default is 1.", "1|2")] = None,
+    support: Annotated[Text, option("Fighters supporting the attacker.", "N")] = None,
+    defence_support: Annotated[Text, option("Fighters supporting the target.", "N")] = None,
+    guard: Annotated[bool, flag("--guard", "Shields and dodges both count.")] = False,
+    cleave: Annotated[bool, flag("--cleave", "Shields do not count.")] = False,
+    ensnare: Annotated[bool, flag("--ensnare", "Dodges do not count.")] = False,
+    brutal: Annotated[bool, flag("--brutal", "The save's support does not count.")] = False,
+    grievous: Annotated[bool, flag("--grievous", "A hit deals 1 more damage.")] = False,
+    stagger: Annotated[bool, flag("--stagger", "A hit staggers the target.")] = False,
+    on_crit: Annotated[Text, option("Those that need a crit, such as cleave.", "ABILITIES")] = None,
+    trapped: Annotated[bool, flag("--trapped", "A draw is a hit.")] = False,
+    staggered: Annotated[bool, flag("--staggered", "The target is staggered.")] = False,
+    cover: Annotated[bool, flag("--cover", "The save counts single support.")] = False,
+    innate: Annotated[Text, option("The attack's innate symbols.", "SYMBOLS")] = None,
+    defence_innate: Annotated[Text, option("The defence's innate symbols.", "SYMBOLS")] = None,
+    rerolls: Annotated[Text, option("Attack dice that may be re-rolled.", "N")] = None,
+    defence_rerolls: Annotated[Text, option("Defence dice that may be re-rolled.", "N")] = None,
     best_play: Annotated[
-        bool, Option("--best-play", help="Re-roll successes too, when that is better.")
+        bool, flag("--best-play", "Re-roll successes too, when that is better.")
     ] = False,
-    damage: Annotated[str | None, _number("The damage of a hit; 1 by default.")] = None,
-    wounds: Annotated[str | None, _number("The target's wounds left, to take it out.")] = None,
-    times: Annotated[str | None, _number("How many times the attack is made.")] = None,
+    damage: Annotated[Text, option("The damage of a hit; 1 by default.", "N")] = None,
+    wounds: Annotated[Text, option("The target's wounds left, to take it out.", "N")] = None,
+    times: Annotated[Text, option("How many times the attack is made.", "N")] = None,
     then: Annotated[
-        list[str] | None,
-        Option(metavar="ATTACK", help="A further attack, such as '2 hammers, damage 3, cleave'."),
+        Texts, option("A further attack, such as '2 hammers, damage 3, cleave'.", "ATTACK")
     ] = None,
     table: Annotated[
-        bool, Option("--table", help="Attacks against defences; list each with commas.")
+        bool, flag("--table", "Attacks against defences; list each with commas.")
     ] = False,
     html: games.Html = None,
-    exact: output.Exact = False,
-    as_json: output.Json = False,
+    exact: Exact = False,
+    as_json: Json = False,
 ) -> None:
     """The odds of a Warhammer Underworlds attack.
 
@@ -104,13 +91,12 @@ def _later(text: str) -> dict[str, Any]:
 
 def _show(answer: dict[str, Any]) -> None:
     output.say(f"{answer['attack']} against {answer['defence']}, {answer['edition']}", "bold")
-    output.say()
     rows = [
-        [label, games.chance(answer[key]), output.bar(output.number(answer[key]))]
+        [label, games.chance(answer[key]), output.bar(number(answer[key]))]
         for key, label in _RESULTS.items()
         if key in answer
     ]
-    output.table(["Result", "Chance", ""], rows, left=(0, 2))
+    output.block(["Result", "Chance", ""], rows, left=(0, 2))
     output.say()
     output.say(f"Damage: {games.spread(answer['damage'])}")
     if taking := answer.get("take_out"):
@@ -125,9 +111,8 @@ def _show(answer: dict[str, Any]) -> None:
 
 def _show_table(answer: dict[str, Any]) -> None:
     output.say(f"Chance to hit, {answer['edition']}", "bold")
-    output.say()
     rows = zip(answer["attacks"], answer["p_hit"], strict=True)
-    output.table(
+    output.block(
         ["Attack", *answer["defences"]],
         [[attack, *(games.chance(p, 1) for p in row)] for attack, row in rows],
     )

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported
 from oddsmith.datasheets.sources import kdc
 from oddsmith.errors import InputError
 from oddsmith.names import name_key, nearest, offer
+from oddsmith.progress import progress_bar
 from oddsmith.values import Value
 from oddsmith.warhammer.bulk import ENGINE
 
@@ -115,7 +115,7 @@ class Store:
                 self._unchecked = False
                 yield
                 return
-        with _progress() as report:
+        with progress_bar("Filling the datasheet store from wh40kdc") as report:
             self._save([kdc.translate(report)], stamp)
         self._unchecked = False
         with self._connected():
@@ -301,17 +301,3 @@ def _replace(
     if sorted(old) != sorted(tuple(row[column] for column in columns) for row in new):
         connection.execute(f"DELETE FROM {table} WHERE {where}")
         rows[table] += new
-
-
-@contextmanager
-def _progress() -> Iterator[kdc.Progress]:
-    label = "Filling the datasheet store from wh40kdc"
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bars:
-        task = bars.add_task(label, total=None)
-        yield lambda done, total: bars.update(task, completed=done, total=total)
