@@ -1,7 +1,8 @@
 """The products against the single-attack engine, pair by pair."""
 
 import random
-from itertools import product
+from functools import cache
+from itertools import chain, product
 
 import pytest
 
@@ -40,7 +41,8 @@ SETTINGS = {
 
 
 def compare(fields, weapons, units, sample=None):
-    fields = {"ruleset": "11e"} | fields
+    """Check each pair's figures against the engine's, and return those."""
+    fields, answers = {"ruleset": "11e"} | fields, []
     found = Products(Setting.read(fields), [*map(Unit.read, units)]).outcomes(
         [*map(Weapon.read, weapons)]
     )
@@ -54,6 +56,8 @@ def compare(fields, weapons, units, sample=None):
         }
         expected = figures(api.attack(scenario))
         assert [each[w, u] for each in found[:4]] == pytest.approx(expected, abs=1e-9), scenario
+        answers.append(expected)
+    return answers
 
 
 def test_the_armoury_has_every_keyword():
@@ -63,7 +67,7 @@ def test_the_armoury_has_every_keyword():
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_a_sample_of_pairs_equals_the_engine(name):
-    compare(SETTINGS[name], WEAPONS, UNITS, 60)
+    compare(SETTINGS[name], WEAPONS, UNITS, 20)
 
 
 @pytest.mark.slow
@@ -72,26 +76,53 @@ def test_every_pair_equals_the_engine(name):
     compare(SETTINGS[name], WEAPONS, UNITS)
 
 
+@cache
+def unbuffed():
+    return [*chain(*compare({}, WEAPONS[:26], UNITS, 50))]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("side", "name"), [(s, n) for s, own in buffs().items() for n in own])
 def test_each_buff_equals_the_engine(side, name):
     carrier = "defence" if side == "defender" else "attack"
-    compare({carrier: [buffs()[side][name]]}, WEAPONS[:26], UNITS, 50)
+    buffed = compare({carrier: [buffs()[side][name]]}, WEAPONS[:26], UNITS, 50)
+    assert [*chain(*buffed)] != pytest.approx(unbuffed())
 
 
 def some_value(field):
     special = {"keywords": ["Lethal Hits"], "single_rerolls": ["hit", "wound", "damage"]}
+    special["lowest_hit"] = 5
     default = CHANGES[field]
     return special.get(field) or (True if default is False else "ones" if default == "none" else 2)
 
 
-@pytest.mark.parametrize("field", CHANGES)
+# What the attacker must have, for these effects to make any difference.
+BACKGROUND = {
+    "fnp_mortal": {"critical_hit_mortals": 1},
+    "fnp_psychic": {"psychic": True},
+    "attacks_locked": {"attacks_modifier": 2},
+    "ignores_cover": {"cover": True},
+    "ignore_hit_penalties": {"hit_modifier": -1},
+    "no_hit_rerolls": {"reroll_hits": "failed"},
+}
+
+
+# Hazardous harms only the attacker, of whom a sweep says nothing.
+@pytest.mark.parametrize("field", [field for field in CHANGES if field != "hazardous"])
 def test_a_class_never_hides_an_effect(field):
     """Twins that differ in one effect alone, carried by the weapon or by the unit."""
     effect = {field: some_value(field)}
     arm = weapon(0) | {"attacks": "D3", "damage": "D3", "keywords": ["Sustained Hits 1"], "ap": -1}
     troops = unit(4, "Infantry", group(5, 2, 4, fnp_psychic=4))
-    compare({}, [arm, arm | {"effects": [effect]}], [troops, troops | {"effects": [effect]}])
+    if field == "precision":
+        troops["groups"].append(group(1, 1, 6, character=True))
+    neither, on_unit, on_weapon, _ = compare(
+        {"attack": [BACKGROUND.get(field, {})]},
+        [arm, arm | {"effects": [effect]}],
+        [troops, troops | {"effects": [effect]}],
+    )
+    assert on_unit != pytest.approx(neither)
+    assert on_weapon != pytest.approx(neither)
 
 
 @pytest.mark.parametrize(
@@ -124,11 +155,11 @@ def test_a_class_never_hides_what_a_condition_reads(when):
         {"groups": [group(5, 2, 3)]},
         {"effects": [{"toughness_modifier": 1, "improve_save": 1}]},
     ]
-    compare(
-        {"defence": [{"when": when, **changes}]},
-        [plain | each for each in arms],
-        [troops | each for each in units],
-    )
+    arms, units = [plain | each for each in arms], [troops | each for each in units]
+    found = compare({"defence": [{"when": when, **changes}]}, arms, units)
+    plainly = (figures(api.attack({"weapons": [w], "target": u})) for w, u in product(arms, units))
+    # The condition holds for some of the pairs, and not for others.
+    assert {a == pytest.approx(b) for a, b in zip(found, plainly, strict=True)} == {True, False}
 
 
 def test_a_closed_form():
