@@ -174,3 +174,10 @@ def _explain(model: type[BaseModel], error: ValidationError) -> InputError:
     else:
         message = f"{shown(problem['input'])}: {problem['msg']}."
     return InputError(message, field=field)
+
+
+def given(request: object) -> object:
+    """A request without the keys that were left blank."""
+    if isinstance(request, Mapping):
+        return {key: value for key, value in request.items() if value is not None}
+    return request

@@ -17,7 +17,7 @@ from oddsmith.datasheets.sources.detect import read_source
 from oddsmith.datasheets.sources.drafts import Draft, assemble
 from oddsmith.datasheets.statlines import Statline, is_weapon_keyword
 from oddsmith.datasheets.store import Store
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
 
 FOLDER = os.environ.get("ODDSMITH_REAL_DATA", "")
 pytestmark = [
@@ -57,12 +57,16 @@ def test_every_unit_is_usable_or_says_why_not(name, sources):
             assert sheet.incomplete
             continue
         unit, rules = muster(catalogue, Selection(sheet)), {"ruleset": sheet.edition}
-        defence = api.attack(rules | {"weapons": PROBE, "target": unit.target(False)})
+        defence = api.attack(rules | {"weapons": PROBE, "target": unit.defence(False).unit})
         assert defence["wounds_lost"]["mean"] > 0, sheet.name
         attacks = 0
         for melee in (False, True):
-            if weapons := unit.weapons(melee):
-                scenario = {"weapons": weapons, "attacker": unit.attacker(melee), "target": DUMMY}
+            if weapons := unit.offence(melee).weapons:
+                scenario = {
+                    "weapons": weapons,
+                    "attacker": unit.offence(melee).unit,
+                    "target": DUMMY,
+                }
                 attacks += api.attack(rules | scenario)["attacks"]["mean"]
         assert attacks or sheet.incomplete or not any(i.profiles for i in sheet.wargear), sheet.name
     incomplete, guessed = (

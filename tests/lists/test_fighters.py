@@ -1,7 +1,8 @@
 import pytest
 
 from oddsmith.errors import InputError
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
+from oddsmith.fielding.stances import Builder
 from oddsmith.lists import fighting_units, pick, read_army
 from tests.lists import lists
 
@@ -35,9 +36,13 @@ def test_pick(which, expected):
 def test_a_pick_has_its_wargear_leader_enhancement_and_detachment():
     selection = pick(ARMY, 2)
     unit = muster(CATALOGUE, selection)
-    carried = {weapon.name: weapon.count for weapon in unit.carried() if not weapon.melee}
+    carried = {
+        weapon.name: weapon.count
+        for weapon in Builder(unit.abilities, None).carried()
+        if not weapon.melee
+    }
     assert carried == {"Peat gun": 3, "Bog-mortar": 2, "Dart thrower": 1, "Reed pistol": 2}
-    groups = [(group.count, group.character, group.fnp) for group in unit.target().groups]
+    groups = [(group.count, group.character, group.fnp) for group in unit.defence(None).unit.groups]
     assert groups == [(4, False, None), (1, False, None), (1, True, 4)]
     assert (selection.detachments, unit.points) == (("Mist Host",), 175)
 
@@ -51,7 +56,7 @@ def test_what_was_unresolved_reaches_the_answer():
     text = lists.APP.replace("2x Bog-mortar", "2x Bog-morter\n      and a flag")
     unit = muster(CATALOGUE, pick(read_army(text, CATALOGUE), "Pike Squad"))
     assert any("Bog-morter" in line for line in unit.ignored("attack"))
-    assert any("and a flag" in line for line in unit.notes())
+    assert any("and a flag" in line for line in unit.notes)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.sources.detect import read_source
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
 from oddsmith.lists import fighting_units, read_army
 
 FOLDER = Path(os.environ.get("ODDSMITH_REAL_DATA", ""))
@@ -68,8 +68,10 @@ def test_every_unit_can_fight(default, tenth):
                 army.units[fighter.number - 1],
                 *army.leaders(army.units[fighter.number - 1]),
             ]
-            assert sum(g.count for g in unit.target().groups) == sum(m.models for m in members)
-            assert unit.weapons(False) or unit.weapons(True), (name, fighter.name)
+            assert sum(g.count for g in unit.defence(None).unit.groups) == sum(
+                m.models for m in members
+            )
+            assert unit.offence(False).weapons or unit.offence(True).weapons, (name, fighter.name)
 
 
 def test_the_ninth_edition_is_refused_by_name(default):

@@ -3,7 +3,7 @@ import pytest
 from oddsmith.datasheets.catalogue import Scope
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, LimitError
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
 from oddsmith.lists import pick, read_army
 from tests.lists import lists
 from tests.lists.lists import as_json, as_ros, profile, roster, selection, summary, zipped
@@ -25,7 +25,7 @@ def units_of(tree):
 
 
 def target(tree, name):
-    return muster(NOTHING, pick(read_army(as_json(tree), NOTHING), name)).target()
+    return muster(NOTHING, pick(read_army(as_json(tree), NOTHING), name)).defence(None).unit
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -44,7 +44,7 @@ def test_profiles_and_rules_come_from_the_file():
     assert [(g.invuln, g.fnp) for g in target(tree, "Reeve").groups] == [(4, None)]
     assert [(g.wounds, g.fnp) for g in target(tree, "Crawler").groups] == [(12, 5)]
     crawler = muster(NOTHING, pick(read_army(as_ros(tree), NOTHING), "Crawler"))
-    assert [(w.count, str(w.strength)) for w in crawler.weapons(False)] == [(2, "9")]
+    assert [(w.count, str(w.strength)) for w in crawler.offence(False).weapons] == [(2, "9")]
 
 
 def test_copies_of_a_unit_keep_their_own_profiles():

@@ -13,7 +13,7 @@ from oddsmith.datasheets.catalogue import Selection, Squad
 from oddsmith.datasheets.records import Correction
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
 from tests.store.invented import CAPTAIN, MITES, WARDENS, imported
 from tests.warhammer.test_loadout import ways
 
@@ -132,9 +132,9 @@ def test_a_lists_totals_go_to_the_models_that_gave_something_up(by_squad):
     totals = {name: rank.get(name, 0) + sergeant.get(name, 0) for name in rank | sergeant}
     squads = (Squad("Warden Sergeant", 1, sergeant), Squad("Wardens", 4, rank))
     unit = muster(CATALOGUE, Selection(sheet, squads) if by_squad else Selection(sheet, 5, totals))
-    assert ways(unit.weapons(True)) == {"4 Knife, 1 Maul"}
+    assert ways(unit.offence(True).weapons) == {"4 Knife, 1 Maul"}
     assert {"4 Ash rifle, 1 Ember gun - high", "4 Ash pistol, 1 Ash pistol"} < ways(
-        unit.weapons(False)
+        unit.offence(False).weapons
     )
     assert unit.points == 85
     assert "Ash Wardens: Teapot (not on the datasheet)" in unit.ignored("attack")
@@ -226,5 +226,5 @@ print(json.dumps(api.matchup(request, Snapshot.from_data(json.load(sys.stdin))))
 def test_each_copy_of_wargear_adds_its_wounds():
     sheet = lookup.find(CATALOGUE, "Ash Wardens")
     squads = (Squad("Warden Sergeant", 1, {"Tower shield": 2}), Squad("Warden", 4, {"Knife": 4}))
-    target = muster(CATALOGUE, Selection(sheet, squads)).target(False)
+    target = muster(CATALOGUE, Selection(sheet, squads)).defence(False).unit
     assert sorted((group.count, group.wounds) for group in target.groups) == [(1, 4), (4, 2)]

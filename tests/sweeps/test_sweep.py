@@ -2,13 +2,17 @@
 
 import json
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import duckdb
 import pytest
 
+import oddsmith
 from oddsmith import api, cli
-from oddsmith.datasheets.records import Ability, Correction
+from oddsmith.datasheets.records import Ability, Correction, Imported, Origin
+from oddsmith.datasheets.sources import kdc
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
 from oddsmith.sweeps import chunks, grid, ledger, running
@@ -243,3 +247,32 @@ def test_a_sample_of_the_default_data_equals_the_engine(tmp_path):
         assert [row[name] for name in FIGURES] == pytest.approx(expected, abs=1e-9), row
         seen.update(ruleset.keyword(text).name for text in keywords)
     assert seen.keys() == ruleset.keywords.keys()
+
+
+def test_a_sweep_outlives_a_new_translation_of_the_default_data(tmp_path, monkeypatch):
+    default = Imported(origin=Origin(source="40kdc"), datasheets=[sheet(7).replace(source="40kdc")])
+    monkeypatch.setattr(kdc, "translate", lambda report: default)
+    path, size = tmp_path / "kept.duckdb", 3 * 6 * 3
+    monkeypatch.setattr(kdc, "stamp", lambda: "first")
+    assert counts(stocked(path, 2, fill=True)) == (size, size, 0)
+    monkeypatch.setattr(kdc, "stamp", lambda: "second")
+    reopened = Store(path)
+    assert (len(reopened.entries()), served(reopened)) == (3, size)
+    assert counts(reopened) == (size, 0, size)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "datasheets/abilities/wording.py",
+        "datasheets/abilities/matching.py",
+        "datasheets/records.py",
+    ],
+)
+def test_the_store_is_refreshed_when_a_translator_changes(name, tmp_path, monkeypatch):
+    copy = shutil.copytree(Path(oddsmith.__file__).parent, tmp_path / "oddsmith")
+    before = kdc.stamp()
+    monkeypatch.setattr(oddsmith, "__file__", str(copy / "__init__.py"))
+    assert kdc.stamp() == before
+    (copy / name).write_text("CHANGED = True")
+    assert kdc.stamp() != before

@@ -6,6 +6,7 @@ from math import comb
 import pytest
 
 from oddsmith import api, cli
+from oddsmith.web import fights
 from tests.web.driving import shows
 
 pytestmark = pytest.mark.slow
@@ -302,6 +303,6 @@ def test_a_slow_answer_never_replaces_a_newer_one(served):
         page.wait_for_timeout(20)
     served.fill({"Attacks": 8})
     served.says(at_least(2, 8, 1 / 6))
-    held[0].fulfill(json=api.attack(held[0].request.post_data_json))
+    held[0].fulfill(json=api.attack(fights.scenario(held[0].request.post_data_json)))
     page.wait_for_timeout(500)
     assert at_least(2, 8, 1 / 6) in page.locator(".verdict").inner_text()

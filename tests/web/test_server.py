@@ -30,7 +30,11 @@ def test_attack_answers_as_the_library_does(port):
 
 
 def test_openapi_describes_every_route(port):
-    paths = json.loads(fetch(port, "/openapi.json")[1])["paths"]
+    described = json.loads(fetch(port, "/openapi.json")[1])
+    paths, schemas = described["paths"], described["components"]["schemas"]
+    shape = paths["/api/attack"]["post"]["responses"]["200"]["content"]["application/json"]
+    keys = schemas[shape["schema"]["$ref"].rpartition("/")[2]]["required"]
+    assert set(keys) == set(api.attack(examples.SCENARIO))
     assert set(paths) == {f"/api/{name}" for name in (*ROUTES, "health")}
     assert all(paths[f"/api/{name}"]["post"]["description"] for name in ROUTES)
 

@@ -1,56 +1,49 @@
 """One function a question, with plain data in and out: what `--json` prints.
 
+`requests` and `answers` have their keys as types.
+
 Each function is imported when first used, so that no question pays for another's start-up.
 A module's name starts with an underscore, so that it never hides the function of that name.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 _HOMES = {
-    "army": "_army",
-    "attack": "_attack",
-    "versus": "_attack",
-    "explain": "_explain",
-    "simulate": "_simulate",
-    "orders": "_decisions",
-    "plan": "_decisions",
-    "what_if": "_decisions",
-    "needed": "_decisions",
-    "combine": "_decisions",
-    "exchange": "_decisions",
-    "datasheet": "_datasheets",
-    "datasheets": "_datasheets",
-    "disagreements": "_datasheets",
-    "matchup": "_matchup",
-    "best": "_best",
-    "matrix": "_matrix",
-    "matrix_scenario": "_matrix",
-    "sql": "_sql",
-    "import_datasheets": "_transfer",
-    "fetch_datasheets": "_transfer",
-    "export_datasheets": "_transfer",
-    "risk": "_risk",
-    "risk_flow": "_risk",
-    "risk_needed": "_risk",
-    "risk_rounds": "_risk",
-    "risk_table": "_risk",
-    "roll": "_dice",
-    "sweep": "_sweep",
-    "clear_sweeps": "_sweep",
-    "pool": "_dice",
-    "underworlds": "_underworlds",
-    "underworlds_table": "_underworlds",
+    "_attack": "attack versus",
+    "_datasheets": "datasheet datasheets disagreements matchup",
+    "_decisions": "combine exchange needed orders plan what_if",
+    "_dice": "pool roll",
+    "_risk": "risk risk_flow risk_needed risk_rounds risk_table",
+    "_sql": "sql",
+    "_sweep": "clear_sweeps sweep",
+    "_transfer": "export_datasheets fetch_datasheets import_datasheets",
+    "_underworlds": "underworlds underworlds_table",
+    "_units": "army best matrix matrix_scenario",
+    "_witness": "explain simulate",
 }
-__all__ = sorted(_HOMES)
 
+if TYPE_CHECKING:
+    from oddsmith.api._attack import *  # noqa: F403
+    from oddsmith.api._datasheets import *  # noqa: F403
+    from oddsmith.api._decisions import *  # noqa: F403
+    from oddsmith.api._dice import *  # noqa: F403
+    from oddsmith.api._risk import *  # noqa: F403
+    from oddsmith.api._sql import *  # noqa: F403
+    from oddsmith.api._sweep import *  # noqa: F403
+    from oddsmith.api._transfer import *  # noqa: F403
+    from oddsmith.api._underworlds import *  # noqa: F403
+    from oddsmith.api._units import *  # noqa: F403
+    from oddsmith.api._witness import *  # noqa: F403
+else:
+    _HOME = {name: home for home, names in _HOMES.items() for name in names.split()}
+    __all__ = sorted(_HOME)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    function = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    return function
+    def __getattr__(name: str) -> object:
+        if name not in _HOME:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        function = globals()[name] = getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+        return function
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

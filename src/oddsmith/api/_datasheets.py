@@ -1,19 +1,22 @@
-"""Browsing datasheets."""
+"""Datasheets by name."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import cast
 
 from pydantic import Field
 
 from oddsmith import values
-from oddsmith.api._matchup import Names, catalogue_or_store, given
+from oddsmith.api import requests
+from oddsmith.api._store import reading
+from oddsmith.api.answers import units as answers
 from oddsmith.datasheets import compare, lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.errors import InputError
-from oddsmith.fielding.muster import muster
-from oddsmith.fielding.switches import Switches, check_switches
-from oddsmith.values import Value
-from oddsmith.warhammer.rules.fields import Text
+from oddsmith.fielding import named
+from oddsmith.fielding.fielded import muster
+from oddsmith.fielding.overview import overview
+from oddsmith.fielding.switches import Switches
+from oddsmith.values import Value, given
+from oddsmith.warhammer.rules.fields import Names, Text
 
 
 class _Browse(Value):
@@ -33,7 +36,23 @@ class _Show(_Browse):
     without: Names = ()
 
 
-def datasheet(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict[str, Any]:
+def matchup(request: requests.Matchup, catalogue: Catalogue | None = None) -> requests.Scenario:
+    """The scenario in which one unit attacks another, ready for `attack` or for a file.
+
+    `attacker` and `target` are texts such as "5 Intercessor Squad + Captain", or name units of
+    `attacker_army` and `target_army`. The other keys are `melee`, `weapons`, `with`, `without`,
+    `faction`, `target_faction`, `edition` and `source`.
+    """
+    asked = named.Pairing.read(given(request))
+    with reading(catalogue) as found:
+        data = named.matchup(asked, found).to_data()
+    del data["format"]
+    for key in ("strike_back", "ignored", "available", "notes")[0 if asked.melee else 1 :]:
+        data.setdefault(key, [])
+    return cast(requests.Scenario, data)
+
+
+def datasheet(request: requests.Datasheet, catalogue: Catalogue | None = None) -> answers.Datasheet:
     """One unit: its `target` for a scenario, its `points` and its default `weapons`.
 
     `name` may give a size and leaders, as in `matchup`. The other keys are `faction`,
@@ -42,74 +61,34 @@ def datasheet(request: Mapping[str, Any], catalogue: Catalogue | None = None) ->
     """
     asked = _Show.read(given(request))
     switches = Switches(asked.switched_on, asked.without)
-    with catalogue_or_store(catalogue) as found, found.at_once():
+    with reading(catalogue) as found:
         unit = muster(found, lookup.select(found, asked.name, asked.scope), switches)
-        check_switches(switches, [unit.abilities])
-        notes = unit.notes()
-    sheet, abilities, sides = unit.parts[0].sheet, unit.abilities, ("attack", "defence")
-    carried = {key for part in unit.parts for figure in part.figures for key in figure.carries}
-    answer = {
-        **{field: getattr(sheet, field) for field in ("name", "faction", "edition", "source")},
-        "points": unit.points,
-        "target": unit.target(),
-        "weapons": unit.carried(),
-        "shooting": unit.weapons(False, striking_back=True),
-        "fighting": unit.weapons(True, striking_back=True),
-        "other_weapons": [
-            profile.replace(name=profile.name or item.name)
-            for part in unit.parts
-            for item in part.sheet.wargear
-            if item.key not in carried
-            for profile in item.profiles
-        ],
-        "sizes": [{"models": size.total, "points": size.points} for size in sheet.compositions],
-        "leads": sheet.leads,
-        "applied": [line for side in sides for line in abilities.switched_on(side, None)],
-        "available": [line for side in sides for line in abilities.available(side, None)],
-        "detachments": sorted(abilities.detachments),
-        "ignored": list(dict.fromkeys(line for side in sides for line in unit.ignored(side))),
-        "incomplete": sheet.incomplete,
-        "notes": list(dict.fromkeys(notes)),
-    }
-    data: dict[str, Any] = values.to_data(answer)
-    return data
+    return cast(answers.Datasheet, values.to_data(overview(unit, switches)))
 
 
-def datasheets(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict[str, Any]:
+def datasheets(request: requests.Browse, catalogue: Catalogue | None = None) -> answers.Datasheets:
     """The `units` of a `faction`, `edition` and `source`, or those most like a `name`."""
     asked = _Browse.read(given(request))
-    with catalogue_or_store(catalogue) as found:
+    with reading(catalogue) as found:
         entries = lookup.in_scope(found, asked.scope)
         sources = [dict(origin) for origin in found.origins()]
     entries = lookup.matches(asked.name, entries) if asked.name else entries
-    return {"units": [entry._asdict() for entry in entries], "sources": sources}
+    units = [entry._asdict() for entry in entries]
+    return cast(answers.Datasheets, {"units": units, "sources": sources})
 
 
-def disagreements(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict[str, Any]:
+def disagreements(
+    request: requests.Browse, catalogue: Catalogue | None = None
+) -> answers.Disagreements:
     """Where sources of one edition differ, for the units of a `name`, `faction` or `edition`.
 
     `agreement` counts, for each pair of sources, the facts compared and those that agree.
     """
     asked = _Browse.read(given(request))
-    with catalogue_or_store(catalogue) as found:
+    with reading(catalogue) as found:
         entries = lookup.in_scope(found, asked.scope._replace(source=""))
         entries = lookup.matches(asked.name, entries) if asked.name else entries
         if asked.name and not entries:
             raise InputError(f"no datasheet is named like {asked.name!r}.", field="name")
         sheets = lookup.corrected(found, [entry.key for entry in entries])
-    totals: dict[tuple[str, ...], dict[str, Any]] = {}
-    differences = []
-    for one, other in compare.pairs(sheets):
-        place = {"edition": one.edition, "sources": [one.source, other.source]}
-        if asked.scope.source not in ("", one.source, other.source):
-            continue
-        counts = {kind: {"compared": 0, "agree": 0} for kind in ("models", "points", "weapons")}
-        total = totals.setdefault((one.edition, one.source, other.source), place | counts)
-        total["units"] = total.get("units", 0) + 1
-        for fact in compare.facts(one, other):
-            total[fact.kind]["compared"] += 1
-            total[fact.kind]["agree"] += fact.first == fact.second
-            if fact.first != fact.second:
-                unit = {"unit": one.name, "faction": one.faction, "about": fact.about}
-                differences.append(unit | place | {"values": [fact.first, fact.second]})
-    return {"agreement": list(totals.values()), "differences": differences}
+    return cast(answers.Disagreements, compare.disagreements(sheets, asked.scope.source))

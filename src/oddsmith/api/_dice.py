@@ -1,11 +1,12 @@
 """Dice notation, and pools of custom dice."""
 
-from collections.abc import Mapping
 from itertools import accumulate
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
+from oddsmith.api import requests
+from oddsmith.api.answers import dice as answers
 from oddsmith.dice import notation
 from oddsmith.dice.arithmetic import plain
 from oddsmith.dice.distribution import Distribution
@@ -38,7 +39,7 @@ class _PoolRequest(Value):
     compare: Annotated[tuple[str, ...], read_by(words)] = ()
 
 
-def roll(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
+def roll(request: requests.Roll, *, exact: bool = False) -> answers.Roll:
     """The distribution of an `expression`, with `at_least` and `at_most` in step with `pmf`.
 
     A comparison is 1 or 0, and also has `p_true`, `p_less`, `p_equal`, `p_greater` and `margin`.
@@ -59,10 +60,10 @@ def roll(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
     if parsed.comparison:
         answer |= zip(("p_less", "p_equal", "p_greater"), map(plain, signs(margin)), strict=True)
         answer |= {"p_true": plain(result.exactly(1)), "margin": margin.to_data()}
-    return answer
+    return cast(answers.Roll, answer)
 
 
-def pool(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
+def pool(request: requests.Pool, *, exact: bool = False) -> answers.Pool:
     """A pool's `outcomes`, likeliest first, and the distribution of each of its `symbols`.
 
     With `against`, also `p_win`, `p_draw` and `p_lose`. Each entry of `compare` names symbols to
@@ -85,7 +86,7 @@ def pool(request: Mapping[str, Any], *, exact: bool = False) -> dict[str, Any]:
         results = opposed(ours, theirs, _Comparison(asked.compare), exact=exact)
         for name in ("p_win", "p_draw", "p_lose"):
             answer[name] = plain(results.get(name, 0 if exact else 0.0))
-    return answer
+    return cast(answers.Pool, answer)
 
 
 class _Comparison:

@@ -1,9 +1,9 @@
 """A read-only query of the store."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from oddsmith.api import requests
+from oddsmith.api.answers import units as answers
 from oddsmith.datasheets import query
 from oddsmith.datasheets.records import Prose
 from oddsmith.datasheets.store import Store, store_path
@@ -15,8 +15,8 @@ class _Request(Value):
 
 
 def sql(
-    request: Mapping[str, Any], store: Store | None = None, *, output: Path | None = None
-) -> dict[str, Any]:
+    request: requests.Query, store: Store | None = None, *, output: Path | None = None
+) -> answers.Rows:
     """The `columns` and `rows` of a `query`, which is one SELECT.
 
     With `output`, the rows go to that CSV, JSON or Parquet file, and `written` counts them.

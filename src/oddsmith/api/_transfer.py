@@ -1,12 +1,13 @@
 """Bringing datasheets into the store, and the user's own out of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from oddsmith import values
-from oddsmith.api._matchup import Names, given
+from oddsmith.api import requests
+from oddsmith.api.answers import units as answers
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
 from oddsmith.datasheets.sources import fetch, user
@@ -14,8 +15,8 @@ from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.datasheets.store import Store, open_catalogue
 from oddsmith.errors import InputError, shown
 from oddsmith.process import without_collection
-from oddsmith.values import Value
-from oddsmith.warhammer.rules.fields import Measure, Switch, Text
+from oddsmith.values import Value, given
+from oddsmith.warhammer.rules.fields import Measure, Names, Switch, Text
 
 
 def _path(value: object) -> Path:
@@ -56,7 +57,7 @@ def _opened(store: Store | None) -> Iterator[Store]:
             yield usual
 
 
-def import_datasheets(request: Mapping[str, Any], store: Store | None = None) -> dict[str, Any]:
+def import_datasheets(request: requests.Import, store: Store | None = None) -> answers.Imported:
     """Import the file, folder or archive at `path`, whole or not at all.
 
     `edition` serves for files that do not name their own. The answer counts the datasheets
@@ -69,11 +70,11 @@ def import_datasheets(request: Mapping[str, Any], store: Store | None = None) ->
 
 
 def fetch_datasheets(
-    request: Mapping[str, Any],
+    request: requests.Fetch,
     store: Store | None = None,
     *,
     progress: fetch.Progress | None = None,
-) -> dict[str, Any]:
+) -> answers.Imported:
     """Download a `source` and import it, answering as `import_datasheets` does.
 
     `url` replaces the source's address. `timeout` is the longest silence, in seconds.
@@ -88,10 +89,10 @@ def fetch_datasheets(
         return _save(imported, store)
 
 
-def _save(imported: Sequence[Imported], store: Store | None) -> dict[str, Any]:
+def _save(imported: Sequence[Imported], store: Store | None) -> answers.Imported:
     with _opened(store) as opened:
         saved = opened.save(imported)
-    return saved._asdict() | {"sources": [_report(each) for each in imported]}
+    return cast(answers.Imported, saved._asdict() | {"sources": list(map(_report, imported))})
 
 
 def _report(imported: Imported) -> dict[str, Any]:
@@ -117,7 +118,7 @@ def _report(imported: Imported) -> dict[str, Any]:
     }
 
 
-def export_datasheets(request: Mapping[str, Any], store: Store | None = None) -> dict[str, Any]:
+def export_datasheets(request: requests.Export, store: Store | None = None) -> answers.Exported:
     """Write the user's own units, abilities and corrections to `path`, or else the `units` named.
 
     The format follows the file's ending. `faction`, `edition` and `source` narrow the names, and
@@ -145,4 +146,7 @@ def export_datasheets(request: Mapping[str, Any], store: Store | None = None) ->
         )
     user.write(asked.path, sheets, corrections, abilities)
     counts = {"units": sheets, "corrections": corrections, "abilities": abilities}
-    return {"file": str(asked.path)} | {name: len(each) for name, each in counts.items()}
+    return cast(
+        answers.Exported,
+        {"file": str(asked.path)} | {name: len(each) for name, each in counts.items()},
+    )

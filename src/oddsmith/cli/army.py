@@ -43,7 +43,7 @@ def army(
 
     Example: oddsmith army my-list.txt
     """
-    request = list_request(file) | {"faction": faction, "edition": edition, "source": source}
+    request: Any = list_request(file) | {"faction": faction, "edition": edition, "source": source}
     with open_catalogue(db) as catalogue:
         answer = api.army(request, catalogue)
     output.emit(answer, as_json, _show)

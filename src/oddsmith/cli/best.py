@@ -47,7 +47,7 @@ def best(
     """
     if not (against or unit or faction):
         raise InputError("give --against TARGET, --for UNIT or --faction NAME. See --help.")
-    request: dict[str, Any] = {"against": against, "for": unit, "faction": faction}
+    request: Any = {"against": against, "for": unit, "faction": faction}
     request |= {"target_faction": target_faction, "default_wargear": default_wargear}
     request |= terms | {"by": by, "top": top, "legends": legends}
     with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:

@@ -47,7 +47,7 @@ def fetch(
 
     Example: oddsmith data fetch bsdata-10e
     """
-    request = {"source": source, "url": url, "timeout": timeout}
+    request: Any = {"source": source, "url": url, "timeout": timeout}
     with open_catalogue(db) as store, progress_bar("Fetching") as report:
         answer = api.fetch_datasheets(request, store, progress=report)
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
@@ -89,7 +89,7 @@ def export(
 
     Example: oddsmith data export my-units.xlsx
     """
-    request: dict[str, object] = {"path": path, "units": units, "overwrite": overwrite}
+    request: Any = {"path": path, "units": units, "overwrite": overwrite}
     request |= {"faction": faction, "edition": edition, "source": source}
     with open_catalogue(db) as store:
         answer = api.export_datasheets(request, store)

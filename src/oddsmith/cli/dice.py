@@ -47,7 +47,7 @@ def pool(
       oddsmith pool "3: crit, sword, -, -, -, -" "sword sword, sword, -, -"
       oddsmith pool "3: hit, hit, -" --against "2: hit, -" --compare hit
     """
-    request = {"dice": _groups(dice), "against": _groups(against or []), "compare": compare}
+    request: Any = {"dice": _groups(dice), "against": _groups(against or []), "compare": compare}
     with as_flags({"against": "against", "compare": "compare"}):
         answer = api.pool(request, exact=exact)
     output.emit(answer, as_json, _show_pool)

@@ -36,9 +36,9 @@ def given(options: Mapping[str, Any], *besides: str) -> dict[str, Any]:
 
 
 def deliver(
-    answer: dict[str, Any],
+    answer: Any,
     as_json: bool,
-    show: Callable[[dict[str, Any]], None],
+    show: Callable[[Any], None],
     html: Path | None,
     figure: str,
 ) -> None:

@@ -73,7 +73,7 @@ def matrix(
         raise InputError("only one list can come from standard input. Save the other as a file.")
     for path in paths or ():
         _check_output(path, [army, enemy or "-"])
-    request = terms | {"army": list_request(army), "good": good.removesuffix("%")}
+    request: Any = terms | {"army": list_request(army), "good": good.removesuffix("%")}
     request["enemy"] = list_request(enemy) if enemy else None
     with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
         answer = api.matrix(request, catalogue, exact=exact, progress=progress)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import api, files
-from oddsmith.api._attack import read_scenario
 from oddsmith.cli import output
 from oddsmith.cli.blame import naming_flags
 from oddsmith.cli.flags import FLAGS
@@ -14,6 +13,7 @@ from oddsmith.cli.signatures import signed
 from oddsmith.errors import InputError, blaming
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.compile.endless import with_endless_target
+from oddsmith.warhammer.rules.scenario import read_scenario
 
 _PROFILE = ("weapon", "unit", "group")
 
@@ -100,7 +100,7 @@ class Given:
             _PROFILE,
             "describes a profile, but datasheets have their own. Edit a --save-scenario file",
         )
-        request = self._set("names") | more | {"attacker": attacker, "target": target}
+        request: Any = self._set("names") | more | {"attacker": attacker, "target": target}
         for key in ("attacker_army", "target_army"):
             if key in request:
                 request[key] = _army(request[key])

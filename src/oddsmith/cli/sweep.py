@@ -74,7 +74,7 @@ def sweep(
       oddsmith sweep --ranged --situation none --situation cover --buff none --buff "+1 AP"
       oddsmith data sql "SELECT weapon, target, p_wipe FROM sweep ORDER BY 3 DESC LIMIT 9"
     """
-    request = {"faction": faction, "attackers": attackers, "weapons": weapons, "melee": melee}
+    request: Any = {"faction": faction, "attackers": attackers, "weapons": weapons, "melee": melee}
     request |= {"target_faction": target_faction, "targets": targets, "edition": edition}
     request |= {"source": source, "situations": situations, "buffs": buffs}
     request |= {"copies": copies and ",".join(copies), "ruleset": ruleset, "order": order}

@@ -65,7 +65,8 @@ def underworlds(
       oddsmith underworlds "2 hammers" "1 shield" --damage 2 --wounds 4 --times 3
       oddsmith underworlds --table --guard
     """
-    request = games.given(locals(), "table", "best_play", "then")
+    answer: object
+    request: Any = games.given(locals(), "table", "best_play", "then")
     if best_play:
         request["reroll_policy"] = "best"
     if then:

@@ -5,8 +5,8 @@ The way from a name to a scenario:
 - `lookup.find(catalogue, name, Scope(...))` gives a `Datasheet`, with corrections applied.
 - `lookup.select(catalogue, "5 Intercessor Squad + Captain", Scope(...))` gives a `Selection`.
   An army list builds its own.
-- `muster.muster(catalogue, selection, switches)` gives a `Mustered`, whose `attacker(melee)`,
-  `target(melee)` and `weapons(melee, only)` are the parts of a scenario.
+- `fielding.fielded.muster(catalogue, selection, switches)` gives a `Fielded`, and `fight` there
+  makes a scenario of two.
 
 `store.open_catalogue(db)` opens the DuckDB store, whose `save(imported)` takes a sequence of
 `Imported` in one transaction. `snapshot.Snapshot(imported)` is the same catalogue in memory.

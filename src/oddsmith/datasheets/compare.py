@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import SOURCES, Datasheet
@@ -21,6 +21,26 @@ class Fact(NamedTuple):
     about: str
     first: str
     second: str
+
+
+def disagreements(sheets: Sequence[Datasheet], source: str = "") -> dict[str, Any]:
+    """The facts compared for each pair of sources, one of them `source`, and those that differ."""
+    totals: dict[tuple[str, ...], dict[str, Any]] = {}
+    differences = []
+    for one, other in pairs(sheets):
+        place = {"edition": one.edition, "sources": [one.source, other.source]}
+        if source not in ("", one.source, other.source):
+            continue
+        counts = {kind: {"compared": 0, "agree": 0} for kind in ("models", "points", "weapons")}
+        total = totals.setdefault((one.edition, one.source, other.source), place | counts)
+        total["units"] = total.get("units", 0) + 1
+        for fact in facts(one, other):
+            total[fact.kind]["compared"] += 1
+            total[fact.kind]["agree"] += fact.first == fact.second
+            if fact.first != fact.second:
+                unit = {"unit": one.name, "faction": one.faction, "about": fact.about}
+                differences.append(unit | place | {"values": [fact.first, fact.second]})
+    return {"agreement": list(totals.values()), "differences": differences}
 
 
 def pairs(sheets: Sequence[Datasheet]) -> Iterator[tuple[Datasheet, Datasheet]]:

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oddsmith.datasheets.catalogue import Selection, Squad
+from oddsmith.datasheets.lookup import counted
 from oddsmith.datasheets.records import MAX_MODELS, Datasheet, Model, Option, Size, Wargear
-from oddsmith.errors import LimitError
-from oddsmith.names import name_key, stem
+from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.names import name_key, stem, suggest
+from oddsmith.warhammer.rules.profiles import Weapon
 
 
 @dataclass(eq=False)
@@ -19,7 +21,7 @@ class Figure:
 
 
 @dataclass(eq=False)
-class Part:
+class Member:
     """One datasheet's share of a unit: the bodyguard, or a leader."""
 
     selection: Selection
@@ -35,56 +37,71 @@ class Part:
         return self.selection.datasheet
 
 
-def equip(selection: Selection, is_leader: bool = False) -> Part:
+def unit_name(members: Sequence[Member]) -> str:
+    """Such as "5 Ash Wardens + Warden Captain"."""
+    return " + ".join(
+        f"{len(m.figures)} {m.sheet.name}" if len(m.figures) > 1 else m.sheet.name for m in members
+    )
+
+
+def unit_points(members: Sequence[Member]) -> float | None:
+    """A unit's price with its leaders', if all are known."""
+    prices = [member.points for member in members if member.points is not None]
+    return sum(prices) if len(prices) == len(members) else None
+
+
+def equip(selection: Selection, is_leader: bool = False) -> Member:
     """A selection's own models, without its leaders'."""
-    part, sheet = Part(selection, is_leader), selection.datasheet
+    member, sheet = Member(selection, is_leader), selection.datasheet
     squads = selection.models if isinstance(selection.models, tuple) else ()
     total = (
         sum(s.count for s in squads) if isinstance(selection.models, tuple) else selection.models
     )
     if (total or 0) > MAX_MODELS:
         raise LimitError(f"{sheet.name} has {total:,} models; the limit is {MAX_MODELS}.")
-    size = _sized(part, total) if total else sheet.compositions[0]
+    size = _sized(member, total) if total else sheet.compositions[0]
     if squads:
         for squad in squads:
-            figures = _figures(_kind(part, squad, size), squad.count)
-            _share_out(part, figures, squad.wargear)
-            part.figures += figures
+            figures = _figures(_kind(member, squad, size), squad.count)
+            _share_out(member, figures, squad.wargear)
+            member.figures += figures
     else:
         for model in sheet.models:
-            part.figures += _figures(model, size.models.get(model.name, 0))
-    _share_out(part, part.figures, selection.wargear)
-    part.points = selection.points
-    if part.points is None and size.points is not None:
+            member.figures += _figures(model, size.models.get(model.name, 0))
+    _share_out(member, member.figures, selection.wargear)
+    member.points = selection.points
+    if member.points is None and size.points is not None:
         prices = {item.key: item.points or 0 for item in sheet.wargear}
-        extras = sum(prices[key] * n for f in part.figures for key, n in f.carries.items())
-        part.points = size.points + extras
-    return part
+        extras = sum(prices[key] * n for f in member.figures for key, n in f.carries.items())
+        member.points = size.points + extras
+    return member
 
 
 def _figures(model: Model, count: int) -> list[Figure]:
     return [Figure(model, +Counter(model.wargear)) for _ in range(count)]
 
 
-def _sized(part: Part, total: int) -> Size:
+def _sized(member: Member, total: int) -> Size:
     """The composition with this many models."""
-    sizes = sorted(part.sheet.compositions, key=lambda size: size.total)
+    sizes = sorted(member.sheet.compositions, key=lambda size: size.total)
     size = next((size for size in sizes if size.total >= total), sizes[-1])
     counts, points = dict(size.models), size.points
     if total > size.total:
         counts[max(counts, key=counts.__getitem__)] += total - size.total
         points = points and points * total / size.total
-        part.notes.append(f"{part.sheet.name} has at most {size.total} models; {total} were used.")
-    wounds = {model.name: model.wounds for model in part.sheet.models}
+        member.notes.append(
+            f"{member.sheet.name} has at most {size.total} models; {total} were used."
+        )
+    wounds = {model.name: model.wounds for model in member.sheet.models}
     for _ in range(size.total - total):
         # Casualties come from the rank and file, and a sergeant, listed first, is the last to go.
         counts[max(reversed(counts), key=lambda n: (counts[n], -wounds[n]))] -= 1
     return Size(models=counts, points=points)
 
 
-def _kind(part: Part, squad: Squad, size: Size) -> Model:
+def _kind(member: Member, squad: Squad, size: Size) -> Model:
     """The kind of model that a list's name means."""
-    models = part.sheet.models
+    models = member.sheet.models
     words = set(stem(squad.model).split())
 
     def likeness(model: Model) -> tuple[bool, float, int]:
@@ -95,7 +112,7 @@ def _kind(part: Part, squad: Squad, size: Size) -> Model:
     best = max(models, key=likeness)
     differ = len({(m.toughness, m.wounds, m.save, m.invuln) for m in models}) > 1
     if likeness(best)[1] < 1 and (differ or not squad.wargear) and len(models) > 1:
-        part.notes.append(f"{part.sheet.name}: {squad.model!r} was taken to be {best.name!r}.")
+        member.notes.append(f"{member.sheet.name}: {squad.model!r} was taken to be {best.name!r}.")
     return best
 
 
@@ -117,11 +134,11 @@ def _slot(item: Wargear) -> str:
     return "pistol" if words & {"pistol", "close quarters"} else "gun"
 
 
-def _share_out(part: Part, figures: Sequence[Figure], totals: Mapping[str, int] | None) -> None:
+def _share_out(member: Member, figures: Sequence[Figure], totals: Mapping[str, int] | None) -> None:
     """Change what some models carry until it comes to these totals."""
     if not totals or not figures:
         return
-    sheet = part.sheet
+    sheet = member.sheet
     held = sum((figure.carries for figure in figures), Counter[str]())
     wanted = Counter[str]()
     for name, count in totals.items():
@@ -131,7 +148,7 @@ def _share_out(part: Part, figures: Sequence[Figure], totals: Mapping[str, int] 
             item = max(items, key=lambda item: held[item.key] - wanted[item.key])
             wanted[item.key] += count
         elif stem(name) not in (stem(ability.name) for ability in sheet.abilities):
-            part.ignored.append(f"{sheet.name}: {name} (not on the datasheet)")
+            member.ignored.append(f"{sheet.name}: {name} (not on the datasheet)")
     slots = {item.key: _slot(item) for item in sheet.wargear}
     spare = held - wanted
     for key in (wanted - held).elements():
@@ -166,34 +183,82 @@ def _fit(
     )
 
 
-def arm(part: Part, item: Wargear, count: int | None) -> None:
+def choose(members: Sequence[Member], names: Sequence[str], melee: bool) -> frozenset[int]:
+    """The identities of the profiles that these names mean.
+
+    A weapon that nobody carries is taken as its options allow, and a number before the name says
+    how many.
+    """
+    chosen: set[int] = set()
+    for text in names:
+        count, name = None, text
+        if not any(_profiles_named(member, text) for member in members):
+            count, name = counted(text)
+        if count is not None and not 0 < count <= MAX_MODELS:
+            raise InputError(f"{shown(text)}: give from 1 to {MAX_MODELS}.", field="weapons")
+        named = [(m, i, w) for m in members for i, w in _profiles_named(m, name)]
+        if not (fitting := [each for each in named if each[2].melee == melee]):
+            raise InputError(_no_weapon(members, name, melee, bool(named)), field="weapons")
+        held = [(m, i, w) for m, i, w in fitting if any(f.carries[i.key] for f in m.figures)]
+        member, item, _ = (held or fitting)[0]
+        _arm(member, item, count)
+        meant = held if held and count is None else [e for e in fitting if e[1] is item]
+        chosen |= {id(profile) for *_, profile in meant}
+    return frozenset(chosen)
+
+
+def _profiles_named(member: Member, name: str) -> list[tuple[Wargear, Weapon]]:
+    """By the weapon's name, the profile's, or the end of that, as in "supercharge"."""
+    if whole := [(item, p) for item in items_named(member.sheet, name) for p in item.profiles]:
+        return whole
+    key = name_key(name)
+    return [
+        (item, profile)
+        for item in member.sheet.wargear
+        for profile in item.profiles
+        if name_key(profile.name) in (key, f"{name_key(item.name)} {key}")
+    ]
+
+
+def _no_weapon(members: Sequence[Member], name: str, melee: bool, other_kind: bool) -> str:
+    if other_kind:
+        fix = "a ranged weapon. Leave out --melee" if melee else "a melee weapon. Add --melee"
+        return f"{shown(name)} is {fix}."
+    items = [item for member in members for item in member.sheet.wargear]
+    known = {p.name or i.name: 0 for i in items for p in i.profiles if p.melee == melee}
+    hint = suggest(name, known) if known else ""
+    return f"{unit_name(members)} has no weapon {shown(name)}. {hint}"
+
+
+def _arm(member: Member, item: Wargear, count: int | None) -> None:
     """Give an item to `count` models, or else to as many as the datasheet's options allow."""
-    options = [option for option in part.sheet.options if item.key in option.takes]
-    have = sum(figure.carries[item.key] for figure in part.figures)
+    options = [option for option in member.sheet.options if item.key in option.takes]
+    have = sum(figure.carries[item.key] for figure in member.figures)
     if count is None and have:
         return
     for option in options:
-        takers = [f for f in part.figures if option.model in ("", f.model.name)]
+        takers = [f for f in member.figures if option.model in ("", f.model.name)]
         free = [figure for figure in reversed(takers) if not figure.carries[item.key]]
-        for figure in free[: _allowed(option, len(part.figures))]:
+        for figure in free[: most_takers(option, len(member.figures))]:
             figure.carries = figure.carries - Counter(option.replaces) + Counter(option.takes)
-    allowed = sum(figure.carries[item.key] for figure in part.figures)
+    allowed = sum(figure.carries[item.key] for figure in member.figures)
     wanted = count or allowed or 1
     for _ in range(wanted - allowed):
-        min(reversed(part.figures), key=lambda f: f.carries[item.key]).carries[item.key] += 1
+        min(reversed(member.figures), key=lambda f: f.carries[item.key]).carries[item.key] += 1
     for _ in range(allowed - wanted):
-        max(part.figures, key=lambda f: f.carries[item.key]).carries[item.key] -= 1
+        max(member.figures, key=lambda f: f.carries[item.key]).carries[item.key] -= 1
     if wanted > allowed:
         reason = f"the data allows {allowed}" if allowed else "the data does not say who may"
-        part.notes.append(f"{part.sheet.name}: {wanted} × {item.name} taken, though {reason}.")
+        member.notes.append(f"{member.sheet.name}: {wanted} × {item.name} taken, though {reason}.")
     elif count is None:
-        part.notes.append(
-            f"{part.sheet.name}: {wanted} × {item.name} taken, the most that the data allows. "
+        member.notes.append(
+            f"{member.sheet.name}: {wanted} × {item.name} taken, the most that the data allows. "
             f"For another number, write it first: '1 {item.name}'."
         )
 
 
-def _allowed(option: Option, models: int) -> int:
+def most_takers(option: Option, models: int) -> int:
+    """How many of a unit's models may take an option."""
     if option.per_models:
         return (option.most or 1) * models // option.per_models
     return option.most or models

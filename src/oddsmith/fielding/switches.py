@@ -10,7 +10,7 @@ from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.errors import InputError, shown
-from oddsmith.fielding.equip import Figure, Part
+from oddsmith.fielding.equip import Figure, Member
 from oddsmith.names import nearest, offer
 
 
@@ -43,29 +43,31 @@ def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
 class Abilities:
     """Every rule that an attached unit could have, settled against a player's switches."""
 
-    def __init__(self, catalogue: Catalogue, parts: Sequence[Part], switches: Switches) -> None:
-        self._parts = parts
+    def __init__(self, catalogue: Catalogue, members: Sequence[Member], switches: Switches) -> None:
+        self.members = members
         self._on, self._off = ({switch_key(name) for name in names} for names in switches)
-        self._everyone = frozenset(figure for part in parts for figure in part.figures)
-        self._chosen = self._on | set(map(switch_key, parts[0].selection.detachments))
+        self.everyone = frozenset(figure for member in members for figure in member.figures)
+        self._chosen = self._on | set(map(switch_key, members[0].selection.detachments))
         shared = self._shared(catalogue)
         self.detachments = {a.detachment for a in shared if a.detachment}
         self._chosen &= set(map(switch_key, self.detachments))
         self._chosen -= self._off
         # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
         shared.sort(key=lambda ability: not self._in_play(ability))
-        owned = [(part, ability) for part in parts for ability in part.sheet.abilities]
+        owned = [(member, ability) for member in members for ability in member.sheet.abilities]
         taken = {switch_key(ability.name) for _, ability in owned if ability.rules}
         for ability in shared:
             if (key := switch_key(ability.name)) not in taken:
                 taken.add(key)
                 owned.append((self._holder(ability), ability))
         self._owned = owned
-        self.grants = [grant for part, ability in owned for grant in self._grants(part, ability)]
+        self.grants = [
+            grant for member, ability in owned for grant in self._grants(member, ability)
+        ]
 
     def _shared(self, catalogue: Catalogue) -> list[Ability]:
-        unit, sheet = self._parts[0].selection, self._parts[0].sheet
-        own = [name for p in self._parts for name in (p.sheet.faction, *p.sheet.faction_keywords)]
+        unit, sheet = self.members[0].selection, self.members[0].sheet
+        own = [name for p in self.members for name in (p.sheet.faction, *p.sheet.faction_keywords)]
         named = self._on | self._off or unit.detachments
         factions = list(dict.fromkeys(own + (kin(sheet.faction) if named else [])))
         sources = dict.fromkeys(("user", sheet.source))
@@ -84,38 +86,38 @@ class Abilities:
     def _in_play(self, ability: Ability) -> bool:
         return not ability.detachment or switch_key(ability.detachment) in self._chosen
 
-    def _bearer(self, ability: Ability) -> Part | None:
+    def _bearer(self, ability: Ability) -> Member | None:
         key = switch_key(ability.name)
-        bearers = (p for p in self._parts if key in map(switch_key, p.selection.enhancements))
+        bearers = (p for p in self.members if key in map(switch_key, p.selection.enhancements))
         return next(bearers, None)
 
-    def _holder(self, ability: Ability) -> Part:
+    def _holder(self, ability: Ability) -> Member:
         """An enhancement that no list places goes on the first leader."""
         if ability.kind != "enhancement":
-            return self._parts[0]
-        return self._bearer(ability) or self._parts[min(1, len(self._parts) - 1)]
+            return self.members[0]
+        return self._bearer(ability) or self.members[min(1, len(self.members) - 1)]
 
-    def _held(self, part: Part, ability: Ability) -> bool:
+    def _held(self, member: Member, ability: Ability) -> bool:
         """Whether the unit has it without anyone's asking."""
         if ability.wargear:
-            return any(figure.carries[ability.wargear] for figure in part.figures)
+            return any(figure.carries[ability.wargear] for figure in member.figures)
         if ability.kind == "enhancement":
             return self._bearer(ability) is not None
         if ability.kind == "detachment" and not ability.detachment:
             return False
         return ability.kind != "stratagem" and self._in_play(ability)
 
-    def _grants(self, part: Part, ability: Ability) -> Iterator[Grant]:
-        held, attached = self._held(part, ability), len(self._parts) > 1
-        stands = {"leading": part.is_leader, "led": attached and not part.is_leader}
+    def _grants(self, member: Member, ability: Ability) -> Iterator[Grant]:
+        held, attached = self._held(member, ability), len(self.members) > 1
+        stands = {"leading": member.is_leader, "led": attached and not member.is_leader}
         stands |= {"nothing": True, "attached": attached}
         personal = ability.kind == "enhancement"
-        owners = [part] if personal or ability in part.sheet.abilities else self._parts
-        words = [w for p in (owners if personal else self._parts) for w in _keywords(p)]
+        owners = [member] if personal or ability in member.sheet.abilities else self.members
+        words = [w for p in (owners if personal else self.members) for w in _keywords(p)]
         for rule in ability.rules:
             if not stands[rule.needs] or not all(has_keywords(words, k) for k in rule.only):
                 continue
-            figures = self._everyone
+            figures = self.everyone
             if rule.scope == "model":
                 figures = frozenset(f for p in owners for f in _reached(p, ability, rule, held))
             keys = _keys(ability, rule)
@@ -146,7 +148,7 @@ class Abilities:
         lines = _lines(g for g in relevant if g.offered and not g.on)
         hidden = {g.ability.detachment for g in self.grants if not g.offered}
         if hidden and not self._chosen:
-            faction = self._parts[0].sheet.faction
+            faction = self.members[0].sheet.faction
             lines.append(
                 f"{faction} detachments, such as {min(hidden)}: name one to turn on its rule and "
                 "list its stratagems and enhancements ('oddsmith data show' lists them all)"
@@ -158,22 +160,24 @@ class Abilities:
         return _lines(self.active(side, melee))
 
     def not_modelled(self, side: str) -> list[str]:
-        """A line for each ability in play that is left out, in whole or in part."""
+        """A line for each ability in play that is left out, in whole or in member."""
         lines, idle = [], dict[str, list[str]]()
-        for part, ability in self._owned:
-            name, asked = part.sheet.name, self._asked(ability)
-            if not (asked or self._held(part, ability)) or switch_key(ability.name) in self._off:
+        for member, ability in self._owned:
+            name, asked = member.sheet.name, self._asked(ability)
+            if not (asked or self._held(member, ability)) or switch_key(ability.name) in self._off:
                 continue
             if ability.not_modelled and (asked or ability.side in ("both", side)):
                 # A detachment's rule is the whole army's, and one line serves for all its units.
                 owner = "" if ability.kind == "detachment" else f"{name}: "
                 lines.append(f"{owner}{ability.name} ({ability.not_modelled})")
-            elif _unaccounted(part, ability):
+            elif _unaccounted(member, ability):
                 idle.setdefault(name, []).append(ability.name)
         known = set(map(switch_key, self.names()))
-        for part in self._parts:
-            chosen = {name: f"{part.sheet.name}: {name}" for name in part.selection.enhancements}
-            chosen |= {name: name for name in part.selection.detachments}
+        for member in self.members:
+            chosen = {
+                name: f"{member.sheet.name}: {name}" for name in member.selection.enhancements
+            }
+            chosen |= {name: name for name in member.selection.detachments}
             lines += [
                 f"{label} (not in the data)"
                 for name, label in chosen.items()
@@ -185,17 +189,17 @@ class Abilities:
         ]
 
 
-def _unaccounted(part: Part, ability: Ability) -> bool:
+def _unaccounted(member: Member, ability: Ability) -> bool:
     """Whether the data says nothing of what it does to an attack, though it may do something."""
     if ability.rules or ability.not_modelled:
         return False
-    if ability.name == "Damaged" and any(model.damaged_at for model in part.sheet.models):
+    if ability.name == "Damaged" and any(model.damaged_at for model in member.sheet.models):
         return False  # The ruleset applies it.
     return may_matter(ability.name, ability.text)
 
 
-def _keywords(part: Part) -> list[str]:
-    sheet = part.sheet
+def _keywords(member: Member) -> list[str]:
+    sheet = member.sheet
     own = (word for model in sheet.models for word in model.keywords)
     return [sheet.name, sheet.faction, *sheet.keywords, *sheet.faction_keywords, *own]
 
@@ -209,13 +213,13 @@ def _keys(ability: Ability, rule: Rule) -> set[str]:
     }
 
 
-def _reached(part: Part, ability: Ability, rule: Rule, held: bool) -> list[Figure]:
-    figures = [figure for figure in part.figures if rule.model in ("", figure.model.name)]
+def _reached(member: Member, ability: Ability, rule: Rule, held: bool) -> list[Figure]:
+    figures = [figure for figure in member.figures if rule.model in ("", figure.model.name)]
     if not ability.wargear:
         return figures
     if held:
         return [figure for figure in figures if figure.carries[ability.wargear]]
-    takers = {o.model for o in part.sheet.options if ability.wargear in o.takes} or {""}
+    takers = {o.model for o in member.sheet.options if ability.wargear in o.takes} or {""}
     return [figure for figure in figures if not takers.isdisjoint(("", figure.model.name))]
 
 

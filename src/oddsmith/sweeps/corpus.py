@@ -9,7 +9,7 @@ from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, Ability, Datasheet
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, shown
-from oddsmith.fielding.muster import muster
+from oddsmith.fielding.fielded import muster
 from oddsmith.names import holds, name_key, nearest, offer
 from oddsmith.sweeps.digests import digest, text_of
 from oddsmith.values import Value, to_data
@@ -17,7 +17,6 @@ from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.compile.active_effects import keyword_use
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
-from oddsmith.warhammer.rules.keywords import UnknownKeywordError
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 
 _TESTS_A_NAME = re.compile(r"(?i)named *:")
@@ -136,18 +135,11 @@ def _add_weapons(
 
 def _stripped(profile: Weapon, name: str, compiler: Compiler) -> tuple[dict[str, Any], list[str]]:
     """One copy of a weapon as plain data, and a line for each keyword that is not applied."""
-    keywords, lines = [], []
-    for text in profile.keywords:
-        try:
-            use = keyword_use(compiler.ruleset, text)
-        except InputError as error:
-            unknown = f"{text} (the {compiler.ruleset.name} rules have no such weapon keyword)"
-            lines.append(unknown if isinstance(error, UnknownKeywordError) else str(error))
-        else:
-            keywords.append(use.spelling)
-            lines += [use.notice] * bool(use.notice)
+    known, lines = compiler.ruleset.sift(profile.keywords)
+    uses = [keyword_use(compiler.ruleset, text) for text in known]
+    lines += [use.notice for use in uses if use.notice]
     data = _stated(profile, {"name", "keywords", "count", "bearer", "extra"})
-    data |= {"name": name, "keywords": keywords}
+    data |= {"name": name, "keywords": [use.spelling for use in uses]}
     if profile.skill is None or profile.effects or profile.attacks.max > 50:
         [salvo] = gather(compiler, [Weapon.read(data)])
         salvo.batch(compiler.target.first_view)
@@ -174,12 +166,9 @@ class _ArmyRules(Snapshot):
 def _add_units(corpus: Corpus, sheets: dict[str, Datasheet], rules: Catalogue) -> None:
     for key, sheet in sheets.items():
         try:
-            mustered = muster(rules, Selection(sheet))
-            unit = mustered.target()
+            unit, _, ignored = muster(rules, Selection(sheet)).defence(None)
         except InputError as error:
-            corpus.skipped.append(
-                str(error) if sheet.name in str(error) else f"{sheet.name}: {error}"
-            )
+            corpus.skipped.append(f"{sheet.name}: {error}" if sheet.models else str(error))
             continue
         text = text_of(_bare(unit))
         corpus.units.texts[number := digest(text)] = text
@@ -187,7 +176,7 @@ def _add_units(corpus: Corpus, sheets: dict[str, Datasheet], rules: Catalogue) -
             {"key": key, "unit_key": key, "digest": number, "name": sheet.name}
             | {"faction": sheet.faction, "models": sum(group.count for group in unit.groups)}
             | {"points": unit.points, "group_names": unit.names}
-            | {"not_applied": mustered.ignored("defence")}
+            | {"not_applied": list(ignored)}
         )
 
 

@@ -1,10 +1,10 @@
 """Questions whose `api` function takes more than one value, and those that only a page asks."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from oddsmith import __version__, api, values
-from oddsmith.api._attack import read_scenario
+from oddsmith.api.answers import attacks as answers
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.lookup import MAX_LEADERS
 from oddsmith.errors import InputError, shown
@@ -13,7 +13,7 @@ from oddsmith.values import Value
 from oddsmith.warhammer.decisions.buffs import buffs
 from oddsmith.warhammer.rules.fields import Positive, Text
 from oddsmith.warhammer.rules.ruleset_files import DEFAULT, SHIPPED, load_ruleset
-from oddsmith.warhammer.rules.scenario import HEURISTICS
+from oddsmith.warhammer.rules.scenario import HEURISTICS, read_scenario
 
 _TRIALS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 _MOST_TRIALS = 1_000_000
@@ -27,7 +27,7 @@ class _Needed(Value):
 
 
 class _Versus(Value):
-    scenario: dict[str, Any]
+    scenario: Any
     ruleset: Any
 
 
@@ -44,26 +44,26 @@ class _Explain(Value):
     batch: Positive = None
 
 
-def explain(request: object, **options: Any) -> Any:
+def explain(request: object, **options: Any) -> answers.Trace:
     """A `scenario` die by die: one `batch`'s typed save `dice`, or every die from a `seed`."""
     return api.explain(**dict(_Explain.read(request)), **options)
 
 
-def simulate(request: object, **options: Any) -> Any:
+def simulate(request: object, **options: Any) -> answers.Simulation:
     """A `scenario` rolled for so many `trials`, from a `seed`."""
     return api.simulate(**dict(_Simulate.read(request)), **options)
 
 
-def needed(request: object, **options: Any) -> Any:
+def needed(request: object, **options: Any) -> answers.Needed:
     """How many models or attacks destroy the target of a `scenario` with this `chance`."""
     asked = _Needed.read(request)
     return api.needed(asked.scenario, asked.chance, weapon=asked.weapon, **options)
 
 
-def versus(request: object, **options: Any) -> Any:
+def versus(request: object, **options: Any) -> answers.Versus:
     """A `scenario` under its own rules and under another `ruleset`."""
     asked = _Versus.read(request)
-    return api.versus(asked.scenario, asked.ruleset, **options)
+    return api.versus(read_scenario(asked.scenario, None), asked.ruleset, **options)
 
 
 def scenario_file(scenario: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,7 +75,7 @@ def convergence(battle: object) -> dict[str, Any]:
     """A Risk battle's exact `p_win`, and the `runs` of ever longer simulations."""
     if not isinstance(battle, Mapping):
         raise InputError(f"{shown(battle)} is not a table of fields.")
-    answers = [api.risk({**battle, "trials": trials}) for trials in _TRIALS]
+    answers = [api.risk(cast(Any, {**battle, "trials": trials})) for trials in _TRIALS]
     return {"p_win": answers[0]["p_win"], "runs": [each["simulation"] for each in answers]}
 
 

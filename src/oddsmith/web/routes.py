@@ -80,6 +80,17 @@ def refusal(status: int, problem: str, field: str = "") -> Reply:
     return Reply(status, json.dumps({"error": error, "problem": problem, "field": field}))
 
 
+def _with_fight(request: Any) -> Any:
+    """The page gives two `sides` wherever a scenario may stand."""
+    if isinstance(request, dict) and "sides" in request:
+        from oddsmith.web.fights import scenario
+
+        return scenario(request)
+    if isinstance(request, dict) and "scenario" in request:
+        return request | {"scenario": _with_fight(request["scenario"])}
+    return request
+
+
 def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = False) -> Reply:
     """Answer one request."""
     if name not in ROUTES:
@@ -90,7 +101,7 @@ def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = Fal
         return refusal(400, str(error))
     route, options = ROUTES[name], {"folder": None, "catalogue": catalogue, "exact": exact}
     try:
-        result = route.function(request, **{key: options[key] for key in route.takes})
+        result = route.function(_with_fight(request), **{key: options[key] for key in route.takes})
     except InputError as error:
         return refusal(422, error.problem, error.field)
     except (RecursionError, MemoryError):

@@ -8,19 +8,18 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from oddsmith import lists, reading, values
-from oddsmith.api._army import army_from
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
 from oddsmith.errors import InputError
-from oddsmith.fielding.equip import Part
-from oddsmith.fielding.muster import Mustered, muster
+from oddsmith.fielding.equip import Member
+from oddsmith.fielding.fielded import Fielded, lines, muster
 from oddsmith.fielding.switches import Abilities, Grant, Switches, bears_on
+from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Measure, Text, Words
 
-_LONGEST_LINE = 2000
 _PHASES = {"shooting": False, "fighting": True}
 _Names = Annotated[tuple[Text, ...], Field(max_length=200)]
 
@@ -72,15 +71,18 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
     else:
         raise InputError("give a 'pick', or an 'army' and a 'name'.")
     switches = Switches(pick.on, pick.off) if pick else Switches()
-    mustered = muster(catalogue, selection, switches)
-    detachments = mustered.abilities.detachments
-    offered = detachments | {grant.name for grant in mustered.abilities.grants if grant.offered}
+    members = muster(catalogue, selection).members
+    abilities = Abilities(catalogue, members, switches)
+    detachments = abilities.detachments
+    offered = detachments | {grant.name for grant in abilities.grants if grant.offered}
     kept = Switches(*(tuple(name for name in names if name in offered) for names in switches))
-    if pick and kept != switches:
-        pick, mustered = pick.replace(**kept._asdict()), muster(catalogue, selection, kept)
+    fielded = muster(catalogue, selection, kept)
     untouched = Switches(tuple(name for name in kept.on if name in detachments))
-    options = _options(mustered, Abilities(catalogue, mustered.parts, untouched))
-    answer = {"pick": pick, "numbers": _numbers(mustered), "options": options}
+    answer = {
+        "pick": pick and pick.replace(**kept._asdict()),
+        "numbers": _numbers(fielded),
+        "options": _options(fielded, Abilities(catalogue, members, untouched)),
+    }
     data: dict[str, Any] = values.to_data(answer)
     return data
 
@@ -126,20 +128,18 @@ def _is_held(catalogue: Catalogue, sheet: Datasheet) -> bool:
     return known and lookup.corrected(catalogue, [sheet.key]) == [sheet]
 
 
-def _numbers(unit: Mustered) -> dict[str, Any]:
-    numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.target()}
+def _numbers(unit: Fielded) -> dict[str, Any]:
+    numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.defence(None).unit}
     for phase, melee in _PHASES.items():
-        numbers[phase] = {"weapons": unit.weapons(melee), "attacker": unit.attacker(melee)}
-    ignored = {side: _lines(unit.ignored(side)) for side in ("attack", "defence")}
-    return numbers | {"ignored": ignored, "notes": _lines(unit.notes())}
+        offence = unit.offence(melee)
+        numbers[phase] = {"weapons": offence.weapons, "attacker": offence.unit}
+    ignored = {side: lines(*unit.ignored(side)) for side in ("attack", "defence")}
+    return numbers | {"ignored": ignored, "notes": lines(*unit.notes)}
 
 
-def _lines(lines: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(line[:_LONGEST_LINE] for line in lines))
-
-
-def _options(unit: Mustered, untouched: Abilities) -> dict[str, Any]:
+def _options(unit: Fielded, untouched: Abilities) -> dict[str, Any]:
     """An ability with a part that always holds and a part that may has a switch for each."""
+    assert unit.abilities
     usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
     switches: dict[tuple[str, str, bool], list[Grant]] = {}
     for grant in unit.abilities.grants:
@@ -148,7 +148,7 @@ def _options(unit: Mustered, untouched: Abilities) -> dict[str, Any]:
             switches.setdefault(key, []).append(grant)
     return {
         "points": unit.points,
-        "members": [_member(part) for part in unit.parts],
+        "members": [_member(member) for member in unit.members],
         "switches": [_switch(*key, grants) for key, grants in switches.items()],
         "detachments": sorted(unit.abilities.detachments),
     }
@@ -169,13 +169,13 @@ def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[
     return {"name": name, "side": side, "on": on, "usual": usual, "does": does, **phases}
 
 
-def _member(part: Part) -> dict[str, Any]:
-    sheet = part.sheet
-    carried = sum((figure.carries for figure in part.figures), Counter[str]())
+def _member(member: Member) -> dict[str, Any]:
+    sheet = member.sheet
+    carried = sum((figure.carries for figure in member.figures), Counter[str]())
     return {
         "name": sheet.name,
         "faction": sheet.faction,
-        "models": len(part.figures),
+        "models": len(member.figures),
         "sizes": sorted({size.total for size in sheet.compositions}),
         "wargear": [
             {"key": item.key, "name": item.name, "count": carried[item.key]}

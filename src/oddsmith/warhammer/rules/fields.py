@@ -69,6 +69,11 @@ def _extra(value: object) -> dict[str, Any]:
     return dict(value)
 
 
+def _names(value: object) -> tuple[str, ...]:
+    """A list of names. One text is one name, since a name may hold a comma."""
+    return values.words([value] if isinstance(value, str) else value)
+
+
 def _dice(lowest: int, highest: int) -> Any:
     return values.read_by(lambda value: read_dice(value, lowest, highest))
 
@@ -89,3 +94,4 @@ LowReroll = Annotated[str, values.one_of("none", "ones", "low")]
 Attacks = Annotated[Dice, _dice(0, 5000)]
 Damage = Annotated[Dice, _dice(0, 100)]
 Bonus = Annotated[Dice, _dice(-100, 100)]
+Names = Annotated[tuple[str, ...], values.read_by(_names)]

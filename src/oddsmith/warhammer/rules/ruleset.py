@@ -1,6 +1,6 @@
 """A ruleset: every way in which editions and house rules differ, as one value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -171,6 +171,18 @@ class Ruleset(Value):
     def keyword(self, text: str) -> Keyword:
         """Read a weapon keyword. Raises `UnknownKeywordError` if these rules have no such name."""
         return parse_keyword(text, self.keywords)
+
+    def sift(self, keywords: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The weapon keywords that these rules can read, and a line for each of the others."""
+        known, lines = [], []
+        for text in keywords:
+            try:
+                self.keyword(text)
+            except InputError:
+                lines.append(f"{text} (the {self.name} rules here have no such weapon keyword)")
+            else:
+                known.append(text)
+        return known, lines
 
     def wound_needed(self, strength: int, toughness: int) -> int | None:
         """The unmodified roll that wounds, or None if nothing does."""

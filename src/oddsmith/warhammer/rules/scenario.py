@@ -1,13 +1,14 @@
 """A scenario: everything that one question about an attack needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from oddsmith import values
-from oddsmith.errors import InputError, MissingFieldError, shown
+from oddsmith.errors import InputError, MissingFieldError, in_field, shown
 from oddsmith.names import name_key
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Extra, Measure, Switch, Text
@@ -87,7 +88,7 @@ def _lines(value: object) -> tuple[str, ...]:
     return tuple(map(values.text, lines))
 
 
-DamageLines = Annotated[tuple[str, ...], values.read_by(_lines)]
+TextLines = Annotated[tuple[str, ...], values.read_by(_lines)]
 
 
 @cache
@@ -112,11 +113,11 @@ class Scenario(Value):
     strike_back: Weapons = ()
     """The target's own melee weapons, for an exchange."""
 
-    ignored: DamageLines = ()
+    ignored: TextLines = ()
     """Rules that were left out in making the scenario. The answer repeats them."""
-    available: DamageLines = ()
+    available: TextLines = ()
     """Abilities that could be switched on."""
-    notes: DamageLines = ()
+    notes: TextLines = ()
     """Anything else that the reader of the answer should know, such as the data's version."""
 
     @model_validator(mode="after")
@@ -149,3 +150,11 @@ class Scenario(Value):
             raise InputError(error.problem + hint, field="order") from None
         if len(set(indices)) < len(indices):
             raise InputError("names a group twice.", field="order")
+
+
+def read_scenario(data: object, folder: Path | None = Path()) -> Scenario:
+    """A scenario from plain data. A ruleset's path starts at `folder`; None forbids paths."""
+    if isinstance(data, Mapping) and "ruleset" in data:
+        with in_field("ruleset"):
+            data = {**data, "ruleset": load_ruleset(data["ruleset"], folder=folder)}
+    return Scenario.read(data)

@@ -22,7 +22,9 @@ const inOrder = (order) => order.join(" → ");
 
 /** Notes that this question added to the scenario's own. */
 const remarks = (answer, scenario) =>
-  answer.notes.filter((line) => !scenario.notes.includes(line)).map((line) => note(line));
+  answer.notes
+    .filter((line) => !scenario.sides.some((side) => side.notes?.includes(line)))
+    .map((line) => note(line));
 
 function declarations({ rule, rule_for: batch }) {
   const heading = h("h3", null, `What to declare against ${batch}`);

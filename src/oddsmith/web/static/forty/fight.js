@@ -74,7 +74,8 @@ function results(page) {
       main.draw();
     };
     const pin = async () => {
-      const name = `${asked.attacker.name || "Attacker"} against ${asked.target.name || "target"}, ${answer.ruleset}`;
+      const [attacker, target] = asked.sides.map((side) => side.unit.name);
+      const name = `${attacker || "Attacker"} against ${target || "target"}, ${answer.ruleset}`;
       pinned = { answer, name, link: await link(page.name, page.state) };
     };
     const actions = h(
@@ -91,7 +92,7 @@ function results(page) {
       outcome.verdict(
         answer,
         asked,
-        asked.weapons.length === 0 && outcome.unarmed(asked, page.state.melee),
+        asked.sides[0].weapons.length === 0 && outcome.unarmed(asked),
         left > 0 && button("Some rules are not applied: see which", jump, { class: "caution" }),
         actions,
       ),

@@ -31,14 +31,14 @@ export const glance = (answer) => [
   ),
 ];
 
-export const unarmed = ({ attacker }, melee) =>
+export const unarmed = ({ sides: [attacker], melee }) =>
   h(
     "p.says",
     null,
     h(
       "b",
       null,
-      `${attacker.name || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`,
+      `${attacker.unit.name || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`,
     ),
     ` Choose ${melee ? "Shooting" : "Fighting"}, or add one.`,
   );
@@ -52,7 +52,7 @@ export function verdict(answer, scenario, ...more) {
       : `${fixed(lost.mean, 1)} wounds`;
   return lead(
     percent(answer.p_wipe),
-    `chance to destroy ${scenario.target.name || "the target"}. On average it loses ${losses}.`,
+    `chance to destroy ${scenario.sides[1].unit.name || "the target"}. On average it loses ${losses}.`,
     tiles(
       ["Models slain", fixed(slain.mean)],
       ["Wounds lost", fixed(lost.mean)],

@@ -75,45 +75,26 @@ function ruleChanges(rules) {
   return changes;
 }
 
-/** An attacker's models, with what was typed for them while the unit was the target. */
-function asEdited(groups, unit) {
-  const shared = ["count", "wounds", "wounds_lost", "fnp", "fnp_mortal"];
-  return groups.map((group) => {
-    const typed = Object.entries(unit.groups?.find((each) => each.name === group.name) ?? {});
-    return { ...group, ...Object.fromEntries(typed.filter(([key]) => shared.includes(key))) };
-  });
-}
-
+/** What stands for a scenario in a request. Python makes the fight of its two sides. */
 export function scenario(page) {
-  const { state, choices } = page;
-  const [ours, theirs] = state.sides.map((side) => side.numbers);
-  const { weapons, attacker } = ours[phaseOf(state)];
-  const effects = (unit, index, role) => [
-    ...(unit?.effects ?? []),
-    ...(state.sides[index].buffs?.[role] ?? []).map((name) => choices.buffs[role][name] ?? name),
-  ];
+  const { state } = page;
+  const side = ({ numbers, buffs }, role, stance) => ({
+    edition: numbers.edition,
+    unit: numbers.unit,
+    ...(role === "attacker" && numbers[phaseOf(state)]),
+    buffs: buffs?.[role],
+    ignored: numbers.ignored?.[stance],
+    notes: numbers.notes,
+  });
   const base = rulesetOf(page);
   const edited = Object.keys(state.rules).length > 0;
-  const mixed = [ours, theirs].filter((side) => side.edition && side.edition !== base);
   return {
     ...state.play,
     ruleset: edited
       ? { extends: base, name: `${base}, changed`, ...ruleChanges(state.rules) }
       : base,
-    weapons,
-    attacker: {
-      ...attacker,
-      ...(attacker?.groups && { groups: asEdited(attacker.groups, ours.unit) }),
-      name: ours.unit.name,
-      keywords: ours.unit.keywords,
-      effects: effects(attacker, 0, "attacker"),
-    },
-    target: { ...theirs.unit, effects: effects(theirs.unit, 1, "defender") },
     situation: state.situation,
-    ignored: [...new Set([...(ours.ignored?.attack ?? []), ...(theirs.ignored?.defence ?? [])])],
-    notes: [
-      ...new Set([...(ours.notes ?? []), ...(theirs.notes ?? [])]),
-      ...mixed.map((side) => `${side.unit.name} is from ${side.edition}, but plays by ${base}.`),
-    ],
+    melee: Boolean(state.melee),
+    sides: [side(state.sides[0], "attacker", "attack"), side(state.sides[1], "defender", "defence")],
   };
 }

@@ -1,22 +1,19 @@
 """Many attacks among the same units, each reduced to the few means that tables compare."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import product
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from oddsmith import values
-from oddsmith.api._matchup import Names
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.abilities.matching import switch_key
-from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
+from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.errors import InputError, in_field
-from oddsmith.fielding.muster import Mustered, muster
+from oddsmith.fielding.fielded import Fielded, fight, muster, written
 from oddsmith.fielding.panel import Panel, read_panel
+from oddsmith.fielding.stances import Stance
 from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer import resolution
@@ -24,8 +21,7 @@ from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.program import LOST, POINTS, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import best_attack
-from oddsmith.warhammer.rules.fields import Text
-from oddsmith.warhammer.rules.loadout import Entries
+from oddsmith.warhammer.rules.fields import Names, Text
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
@@ -65,80 +61,31 @@ class Terms(Value):
         fields = {"situation": self.situation.to_data(), "order": self.order, "goal": self.goal}
         return fields | ({"ruleset": ruleset_data(self.ruleset)} if self.ruleset else {})
 
-
-class Offence(NamedTuple):
-    """A unit as it shoots, or as it fights."""
-
-    edition: str
-    unit: Unit
-    weapons: Entries
+    def scenario(self, attacker: Fielded, target: Fielded, melee: bool) -> Scenario:
+        """One attack under these terms."""
+        terms = {"situation": self.situation, "order": self.order, "goal": self.goal}
+        return fight(attacker, target, melee, ruleset=self.ruleset or attacker.edition, **terms)
 
 
-@dataclass(eq=False)
-class Fielded:
-    """A unit, built once for all its attacks. Its tables go by whether the attack is melee."""
+def field_target(
+    target: Unit | str, catalogue: Catalogue, scope: Scope, switches: Switches
+) -> Fielded:
+    """A target that is written out, or is named as in `matchup`."""
+    if isinstance(target, str):
+        return muster(catalogue, lookup.select(catalogue, target, scope), switches)
+    return written(Stance(target))
 
-    name: str
-    points: float | None = None
-    mustered: Mustered | None = None
-    problem: str = ""
-    """Why it cannot take part."""
-    offences: dict[bool, Offence] = field(default_factory=dict)
-    defences: dict[bool, Unit] = field(default_factory=dict)
-    _ignored: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
 
-    @classmethod
-    def of(
-        cls, catalogue: Catalogue, selection: Selection, switches: Switches, *sides: str
-    ) -> "Fielded":
-        """A unit from datasheets, ready for `attack`, `defence` or both."""
-        unit = muster(catalogue, selection, switches)
-        fielded = cls(unit.name, unit.points, unit)
-        for side, melee in product(sides, (False, True)):
-            before = unit.ignored(side)
-            if side == "defence":
-                fielded.defences[melee] = unit.target(melee)
-            elif weapons := unit.weapons(melee):
-                fielded.offences[melee] = Offence(unit.edition, unit.attacker(melee), weapons)
-            fielded._ignored[side, melee] = unit.ignored(side)
-            if fielded._ignored[side, melee] != before:
-                # It would report what it left out here in every later attack too.
-                unit = muster(catalogue, selection, switches)
-        return fielded
-
-    @classmethod
-    def target(
-        cls, target: Unit | str, catalogue: Catalogue, scope: Scope, switches: Switches
-    ) -> "Fielded":
-        """A target that is written out, or is named as in `matchup`."""
-        if isinstance(target, str):
-            return cls.of(catalogue, lookup.select(catalogue, target, scope), switches, "defence")
-        points = resolution.unit_points(target)
-        price = None if points is None else float(points)
-        return cls(target.name or "The target", price, defences={False: target, True: target})
-
-    def ignored(self, side: str, melee: bool | None = None) -> list[str]:
-        """Its rules that are not applied in `attack` or in `defence`. None is either phase."""
-        phases = (False, True) if melee is None else (melee,)
-        return list(
-            dict.fromkeys(x for each in phases for x in self._ignored.get((side, each), ()))
-        )
-
-    def knows(self, switch: str) -> bool:
-        """Whether it has an ability or a detachment of this name."""
-        names = self.mustered.abilities.names() if self.mustered else ()
-        return switch_key(switch) in map(switch_key, names)
-
-    def to_data(self) -> dict[str, Any]:
-        """Its line in an answer."""
-        groups = self.defences[False].groups if self.defences else ()
-        return {
-            "name": self.name,
-            "points": self.points,
-            "models": sum(g.count - g.wounds_lost // g.wounds for g in groups) or None,
-            "wounds": sum(g.total_wounds - g.wounds_lost for g in groups) or None,
-            "problem": self.problem,
-        }
+def outline(unit: Fielded) -> dict[str, Any]:
+    """A unit's line in an answer."""
+    groups = unit.defence(False).unit.groups
+    return {
+        "name": unit.name,
+        "points": unit.points,
+        "models": sum(g.count - g.wounds_lost // g.wounds for g in groups) or None,
+        "wounds": sum(g.total_wounds - g.wounds_lost for g in groups) or None,
+        "problem": unit.problem,
+    }
 
 
 def panel_targets(terms: Terms, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
@@ -147,14 +94,13 @@ def panel_targets(terms: Terms, catalogue: Catalogue, edition: str) -> tuple[str
     for index, target in enumerate(panel.targets):
         with in_field(f"panel.targets[{index}]"):
             scope = lookup.read_scope("", edition, "")
-            targets.append(Fielded.target(target, catalogue, scope, terms.switches))
+            targets.append(field_target(target, catalogue, scope, terms.switches))
     return panel.name or "Your targets", targets
 
 
 def notes_on(units: Iterable[Fielded]) -> list[str]:
     """Where the units' data came from, and what was assumed."""
-    mustered = (unit.mustered for unit in units if unit.mustered)
-    return list(dict.fromkeys(line for unit in mustered for line in unit.notes()))
+    return list(dict.fromkeys(line for unit in units for line in unit.notes))
 
 
 class Outcome(NamedTuple):
@@ -172,6 +118,7 @@ class Outcome(NamedTuple):
     weapons: Sequence[str] = ()
     """Those chosen, where there was a choice."""
     ignored: Sequence[str] = ()
+    """Beyond what the two units' stances leave out."""
     notes: Sequence[str] = ()
     problem: str = ""
 
@@ -179,32 +126,18 @@ class Outcome(NamedTuple):
 class Range:
     """One target, attacked many times. The attacks share its tables."""
 
-    def __init__(self, target: Unit, terms: Terms, exact: bool) -> None:
-        self.target, self._terms, self._numbers = target, terms, arithmetic(exact)
-        self._wounds = sum(group.total_wounds - group.wounds_lost for group in target.groups)
+    def __init__(self, target: Fielded, melee: bool, terms: Terms, exact: bool) -> None:
+        self._target, self._melee, self._terms = target, melee, terms
+        self._numbers, self._wounds = arithmetic(exact), outline(target)["wounds"]
         self._lines: dict[str, DamageLines] = {}
 
-    def scenario(self, offence: Offence) -> Scenario:
-        """The scenario of one attack."""
-        terms = self._terms
-        return Scenario.read(
-            {
-                "ruleset": terms.ruleset or offence.edition,
-                "weapons": offence.weapons,
-                "attacker": offence.unit,
-                "target": self.target,
-                "situation": terms.situation,
-                "order": terms.order,
-                "goal": terms.goal,
-            }
-        )
-
-    def attacked(self, offence: Offence) -> Outcome:
+    def attacked(self, attacker: Fielded) -> Outcome:
         """The best attack against the best defence, from the backward pass alone."""
         numbers = self._numbers
         try:
-            engine = Engine(self.scenario(offence), numbers, self._lines.get(offence.edition))
-            self._lines[offence.edition] = engine.lines
+            scenario = self._terms.scenario(attacker, self._target, self._melee)
+            engine = Engine(scenario, numbers, self._lines.get(attacker.edition))
+            self._lines[attacker.edition] = engine.lines
             program, notes = best_attack(engine)
             wanted = [WIPE] if model_points(engine.target) is None else [WIPE, POINTS]
             extra = [measure for measure in wanted if measure not in engine.criteria]
@@ -212,7 +145,7 @@ class Range:
         except InputError as error:
             return Outcome(problem=error.problem)
         means = {measure: resolution.number(max(mean, 0), numbers) for measure, mean in solved}
-        destroyed, spent = means.get(POINTS), resolution.unit_points(offence.unit)
+        destroyed, spent = means.get(POINTS), resolution.unit_points(scenario.attacker)
         weapons = (weapon.name for firing in program.firings for weapon in firing.salvo.weapons)
         return Outcome(
             resolution.chance(means[WIPE], numbers),
@@ -222,7 +155,7 @@ class Range:
             destroyed,
             per_100(destroyed, spent),
             tuple(dict.fromkeys(weapons)),
-            resolution.ignored(program),
+            [line for line in resolution.ignored(program) if line not in scenario.ignored],
             (*notes, *resolution.caveats(program)),
         )
 

@@ -6,24 +6,34 @@ from itertools import product
 from typing import Annotated, Any
 
 from oddsmith import lists, values
-from oddsmith.api._army import army_from
-from oddsmith.api._fights import Fielded, Outcome, Progress, Range, Terms, notes_on, panel_targets
-from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, LimitError, in_field
+from oddsmith.fielding.fielded import Fielded, absent, muster
+from oddsmith.fielding.means import (
+    Outcome,
+    Progress,
+    Range,
+    Terms,
+    notes_on,
+    outline,
+    panel_targets,
+)
 from oddsmith.fielding.switches import check_switches
+from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.engine.states import TIE
-from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.fields import Switch
+from oddsmith.warhammer.rules.scenario import Scenario
 
 MAX_UNITS = 60
 SIDES = ("army", "enemy")
 _NUMBERS = ("p_wipe", "models_slain", "share", "points_destroyed", "per_100")
 
 
-class _Request(Terms):
+class Armies(Terms):
+    """Two lists, or a list and a panel."""
+
     army: Any
     enemy: Any = None
     good: Annotated[int, values.whole(1, 100)] = 50
@@ -36,12 +46,14 @@ class _Place(Value):
     column: Annotated[int, values.whole(0, MAX_UNITS)]
 
 
-class _CellRequest(_Request):
+class Cell(Armies):
+    """One attack between them."""
+
     cell: _Place
 
 
 @dataclass
-class _Side:
+class Side:
     """An army's units, or a panel's."""
 
     name: str
@@ -52,7 +64,7 @@ class _Side:
     def to_data(self) -> dict[str, Any]:
         army = self.army
         units = [
-            unit.to_data()
+            outline(unit)
             | {"number": self.numbers[index] if army else None}
             | {"ignored": {side: unit.ignored(side) for side in ("attack", "defence")}}
             | {"switched_on": _lines(unit, "switched_on"), "available": _lines(unit, "available")}
@@ -70,35 +82,17 @@ class _Side:
 
 
 def _lines(unit: Fielded, kind: str) -> list[str]:
-    if not unit.mustered:
+    if not unit.abilities:
         return []
-    lines = getattr(unit.mustered.abilities, kind)
+    lines = getattr(unit.abilities, kind)
     return list(dict.fromkeys(lines("attack", None) + lines("defence", None)))
 
 
 def matrix(
-    request: Mapping[str, Any],
-    catalogue: Catalogue | None = None,
-    *,
-    exact: bool = False,
-    progress: Progress | None = None,
+    asked: Armies, sides: Mapping[str, Side], exact: bool, progress: Progress | None
 ) -> dict[str, Any]:
-    """Every unit of `army` against every unit of `enemy` and back, shooting and in melee.
-
-    A list is its text or a request to `api.army`; no path is ever opened. Without
-    an `enemy`, the targets are those of `panel`, or the standard ones. The other keys are
-    `phase`, `with`, `without`, `situation`, `ruleset`, `order`, `goal`, `edition`, `source` and
-    `good`, the percentage of a unit's wounds that a good answer takes.
-
-    Each of the answer's `grids` has a row of `cells` for each attacker and a column for each
-    target. A cell is None if the attacker has no weapon for that phase. A cell's `matchup`, with
-    the two lists added as `attacker_army` and `target_army`, is a request to `api.matchup`; lay
-    the answer's `settings` over that scenario. `matrix_scenario` does both, and for a panel too.
-    """
-    asked = _Request.read(given(request))
-    with catalogue_or_store(catalogue) as found, found.at_once():
-        sides = _sides(asked, found)
-        notes = _notes(sides, asked)
+    """Every attack between the sides, and each target's best answer."""
+    notes = _notes(sides, asked)
     ways = [SIDES, SIDES[::-1]] if sides["enemy"].army else [SIDES]
     total = len(ways) * len(asked.phases) * len(sides["enemy"].units) * len(sides["army"].units)
     grids: list[dict[str, Any]] = []
@@ -132,61 +126,44 @@ def matrix(
         for side, own in answers.items()
     }
     rest = {"grids": grids, "answers": answers, "unanswered": unanswered, "good": asked.good}
-    data: dict[str, Any] = as_data(answer | rest | {"settings": asked.settings(), "notes": notes})
-    return data
+    return answer | rest | {"settings": asked.settings(), "notes": notes}
 
 
-def matrix_scenario(
-    request: Mapping[str, Any], catalogue: Catalogue | None = None
-) -> dict[str, Any]:
-    """The scenario of one cell, ready for `attack` or for a file.
-
-    The request is that of `matrix`, with a `cell`: its grid's `attackers` and `melee`, and its
-    `row` and `column`, counted from 0.
-    """
-    asked = _CellRequest.read(given(request))
+def cell_scenario(asked: Cell, sides: Mapping[str, Side]) -> Scenario:
+    """The scenario of one cell."""
     place = asked.cell
-    with catalogue_or_store(catalogue) as found, found.at_once():
-        sides = _sides(asked, found)
-        rows, columns = sides.pop(place.attackers).units, sides.popitem()[1].units
-        if place.row >= len(rows) or place.column >= len(columns):
-            size = f"{len(rows)} rows and {len(columns)} columns"
-            raise InputError(f"the grid has {size}, counted from 0.", field="cell")
-        attacker, target = rows[place.row], columns[place.column]
-        notes = notes_on([attacker, target])
+    [targets] = sides.keys() - {place.attackers}
+    rows, columns = sides[place.attackers].units, sides[targets].units
+    if place.row >= len(rows) or place.column >= len(columns):
+        size = f"{len(rows)} rows and {len(columns)} columns"
+        raise InputError(f"the grid has {size}, counted from 0.", field="cell")
+    attacker, target = rows[place.row], columns[place.column]
     if problem := attacker.problem or target.problem:
         raise InputError(problem, field="cell")
-    if place.melee not in attacker.offences:
+    if not attacker.offence(place.melee).weapons:
         kind = "melee" if place.melee else "ranged"
         raise InputError(f"{attacker.name} has no {kind} weapons.", field="cell")
-    scenario = Range(target.defences[place.melee], asked, False).scenario(
-        attacker.offences[place.melee]
-    )
-    ignored = [*attacker.ignored("attack", place.melee), *target.ignored("defence", place.melee)]
-    return scenario.to_data() | {
-        "name": f"{attacker.name} {'fight' if place.melee else 'shoot at'} {target.name}",
-        "ignored": list(dict.fromkeys(ignored)),
-        "notes": notes,
-    }
+    return asked.scenario(attacker, target, place.melee)
 
 
-def _sides(asked: _Request, catalogue: Catalogue) -> dict[str, _Side]:
+def field_sides(asked: Armies, catalogue: Catalogue) -> dict[str, Side]:
+    """The units of `army` and of `enemy`."""
     if asked.enemy is not None and asked.panel:
         raise InputError("a panel stands in for the second list. Give only one.", field="panel")
     army = _side("army", asked, catalogue)
     assert army.army
     if asked.enemy is None:
-        enemy = _Side(*panel_targets(asked, catalogue, army.army.edition))
+        enemy = Side(*panel_targets(asked, catalogue, army.army.edition))
     else:
         enemy = _side("enemy", asked, catalogue)
     if enemy.name == army.name:
         enemy.name += " (enemy)"
-    units = (unit.mustered for unit in (*army.units, *enemy.units))
-    check_switches(asked.switches, [unit.abilities for unit in units if unit])
+    units = (*army.units, *enemy.units)
+    check_switches(asked.switches, [unit.abilities for unit in units if unit.abilities])
     return {"army": army, "enemy": enemy}
 
 
-def _side(key: str, asked: _Request, catalogue: Catalogue) -> _Side:
+def _side(key: str, asked: Armies, catalogue: Catalogue) -> Side:
     listed, scope = getattr(asked, key), lookup.read_scope("", asked.edition, asked.source)
     with in_field(key):
         army = army_from(listed, catalogue, scope)
@@ -197,31 +174,31 @@ def _side(key: str, asked: _Request, catalogue: Catalogue) -> _Side:
         if all(unit.problem for unit in units):
             raise InputError(units[0].problem if units else "the list has no unit to field.")
     name = army.name or army.faction or key.capitalize()
-    return _Side(name, units, army, [fighter.number for fighter in fighters])
+    return Side(name, units, army, [fighter.number for fighter in fighters])
 
 
 def _fielded(
-    army: lists.Army, fighter: lists.Fighter, asked: _Request, catalogue: Catalogue
+    army: lists.Army, fighter: lists.Fighter, asked: Armies, catalogue: Catalogue
 ) -> Fielded:
     """A unit that cannot be fielded keeps its place, with the reason."""
     try:
-        selection = lists.pick(army, fighter.number)
-        unit = Fielded.of(catalogue, selection, asked.switches, "attack", "defence")
+        unit = muster(catalogue, lists.pick(army, fighter.number), asked.switches)
+        unit.ignored("attack"), unit.ignored("defence")  # Building its stances may fail too.
         return replace(unit, name=fighter.name)
     except InputError as error:
-        return Fielded(fighter.name, fighter.points or None, problem=str(error))
+        return absent(fighter.name, fighter.points or None, str(error))
 
 
-def _notes(sides: Mapping[str, _Side], asked: _Request) -> list[str]:
+def _notes(sides: Mapping[str, Side], asked: Armies) -> list[str]:
     lists = [side.army for side in sides.values() if side.army]
     notes = [line for army in lists for line in army.notes]
     notes += [
         f"The weapons of {unit.name} may be missing from the data: {reason}"
         for side in sides.values()
         for unit in side.units
-        if unit.mustered and side.army
-        for part in unit.mustered.parts
-        for reason in part.sheet.incomplete
+        if side.army
+        for member in unit.members
+        for reason in member.sheet.incomplete
     ]
     notes += [
         f"{side.name} attaches no leader, so each fights alone. In a text list, a line "
@@ -242,28 +219,27 @@ def _has_only_loose_leaders(army: lists.Army) -> bool:
 
 
 def _columns(
-    attackers: _Side, targets: _Side, melee: bool, asked: _Request, exact: bool
+    attackers: Side, targets: Side, melee: bool, asked: Armies, exact: bool
 ) -> Iterator[list[dict[str, Any] | None]]:
     """Each target's cells. Copies of a unit are worked out once."""
-    offences = [unit.offences.get(melee) for unit in attackers.units]
-    defences = [unit.defences.get(melee) for unit in targets.units]
+    offences = [unit.offence(melee) for unit in attackers.units]
+    defences = [unit.defence(melee) for unit in targets.units]
     firsts = [offences.index(offence) for offence in offences]
-    ignored = [unit.ignored("attack", melee) for unit in attackers.units]
+    armed = {row: attackers.units[row] for row in firsts if offences[row].weapons}
     known: dict[int, dict[int, Outcome]] = {}
     for column, (target, defence) in enumerate(zip(targets.units, defences, strict=True)):
         outcomes = known.setdefault(defences.index(defence), {})
-        if defence and not outcomes:
-            attacked = Range(defence, asked, exact).attacked
-            outcomes |= {row: attacked(each) for row in set(firsts) if (each := offences[row])}
+        if not (target.problem or outcomes):
+            attacked = Range(target, melee, asked, exact).attacked
+            outcomes |= {row: attacked(unit) for row, unit in armed.items()}
         cells: list[dict[str, Any] | None] = []
-        left_out = target.ignored("defence", melee)
-        for row, attacker in enumerate(attackers.units):
-            if not (offences[row] or attacker.problem):
+        for row, (attacker, offence) in enumerate(zip(attackers.units, offences, strict=True)):
+            if not (offence.weapons or attacker.problem):
                 cells.append(None)
                 continue
             problem = attacker.problem or target.problem
             outcome = Outcome(problem=problem) if problem else outcomes[firsts[row]]
-            lines = list(dict.fromkeys([*ignored[row], *left_out, *outcome.ignored]))
+            lines = list(dict.fromkeys([*offence.ignored, *defence.ignored, *outcome.ignored]))
             request = None
             if targets.army and not problem:
                 numbers = attackers.numbers[row], targets.numbers[column]
@@ -273,7 +249,7 @@ def _columns(
 
 
 def _matchup(
-    numbers: tuple[int, int], units: tuple[Fielded, Fielded], melee: bool, asked: _Request
+    numbers: tuple[int, int], units: tuple[Fielded, Fielded], melee: bool, asked: Armies
 ) -> dict[str, Any]:
     optional = {
         key: [name for name in names if any(unit.knows(name) for unit in units)]

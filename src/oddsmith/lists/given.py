@@ -1,15 +1,16 @@
-"""An army list, read."""
+"""An army list as a request gives it: text, or a file's bytes."""
 
 import base64
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from oddsmith import lists, values
-from oddsmith.api._matchup import catalogue_or_store, given
+from oddsmith import values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
-from oddsmith.errors import InputError, shown
-from oddsmith.values import Value
+from oddsmith.errors import InputError, blaming, shown
+from oddsmith.lists.army import Army
+from oddsmith.lists.resolve import read_army
+from oddsmith.values import Value, given
 from oddsmith.warhammer.rules.fields import Text
 
 
@@ -35,17 +36,7 @@ class _Request(Value):
     source: Text = ""
 
 
-def army(request: Mapping[str, Any], catalogue: Catalogue | None = None) -> dict[str, Any]:
-    """The units, points and unresolved lines of an army list, whose format is detected.
-
-    Give the list as `text`, or its file's bytes as `base64`; no path is ever opened. `name` is
-    what errors call it. `faction`, `edition` and `source` say where to look its units up.
-    """
-    with catalogue_or_store(catalogue) as found:
-        return army_from(request, found).to_data()
-
-
-def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> lists.Army:
+def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> Army:
     """The army in a request, or in a list's bare text. `scope` fills in what that leaves out."""
     if isinstance(request, Mapping) and "units" in request:
         raise InputError(
@@ -60,9 +51,5 @@ def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None)
     scope = lookup.read_scope(
         asked.faction or scope.faction, asked.edition or scope.edition, asked.source or scope.source
     )
-    try:
-        return lists.read_army(content, catalogue, scope)
-    except InputError as error:
-        if not asked.name:
-            raise
-        raise type(error)(f"{asked.name}: {error}") from None
+    with blaming(asked.name):
+        return read_army(content, catalogue, scope)

@@ -7,34 +7,34 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from oddsmith import values
-from oddsmith.api._fights import (
-    Fielded,
-    Offence,
-    Progress,
-    Range,
-    Terms,
-    notes_on,
-    panel_targets,
-    per_100,
-)
-from oddsmith.api._matchup import catalogue_or_store, given
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, SOURCES, Datasheet
 from oddsmith.errors import InputError, in_field
+from oddsmith.fielding.fielded import Fielded, muster, written
+from oddsmith.fielding.means import (
+    Progress,
+    Range,
+    Terms,
+    field_target,
+    notes_on,
+    outline,
+    panel_targets,
+    per_100,
+)
 from oddsmith.fielding.panel import read_panel, read_target
 from oddsmith.fielding.refits import DEFAULT, refits
+from oddsmith.fielding.stances import Stance
 from oddsmith.fielding.switches import check_switches
 from oddsmith.names import name_key, stem
-from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.fields import Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
-_NOBODY = Unit()
 
+class Contest(Terms):
+    """Who is to be ranked, and against what."""
 
-class _Request(Terms):
     against: Annotated[Unit | str | None, values.read_by(read_target)] = None
     unit: Text = Field("", alias="for")
     faction: Text = ""
@@ -50,70 +50,63 @@ class _Entrant(NamedTuple):
 
     about: dict[str, Any]
     """The start of its row, with `name` and `melee`."""
-    offence: Offence
-    ignored: Sequence[str]
+    unit: Fielded
     rivals: object = None
     """Of the entrants that share this, only the best is listed."""
 
 
-def best(
-    request: Mapping[str, Any],
-    catalogue: Catalogue | None = None,
-    *,
-    exact: bool = False,
-    progress: Progress | None = None,
-) -> dict[str, Any]:
-    """The `units` and `weapons` that do most `against` a target, or the `options` `for` a unit.
+class Lineup(NamedTuple):
+    """All that a contest needs of the catalogue."""
 
-    `against` is a text as in `matchup`, the name of one of the panel's targets, or a scenario's
-    target. Without it, the targets are the whole `panel`, or the standard one. `faction` says
-    where the attackers come from. `by` is "wounds", "slain" or "kill", and `top` is how many
-    rows to give in each phase, or 0 for all. The other keys are `target_faction`, `legends`,
-    `default_wargear`, which tries no option, and those that `matrix` lays over every attack.
+    about: dict[str, Any]
+    """The start of the answer."""
+    targets: list[Fielded]
+    entrants: dict[str, list[_Entrant]]
+    left_out: list[str]
+    notes: list[str]
 
-    A row's `damage` is the share of a target that it takes, times the target's points (or 100,
-    unless all have points), averaged over the targets. Its `rating` is that for each 100 points
-    that the unit costs, or, for a weapon or an unpriced unit, the damage itself. It is
-    `uncapped` if several models took an option for which the data gives no limit.
-    """
-    asked = _Request.read(given(request))
+
+def enter(asked: Contest, catalogue: Catalogue) -> Lineup:
+    """Field the targets, and every unit, option or weapon to be ranked."""
     if not (asked.against or asked.unit or asked.faction):
         raise InputError("name a target (against), a unit (for) or a faction.")
-    with catalogue_or_store(catalogue) as found, found.at_once():
-        scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
-        if asked.unit:
-            selections = [_named("for", found, asked.unit, scope)]
-            edition, left_out = selections[0].datasheet.edition, list[str]()
-        else:
-            edition = scope.edition or _edition(asked, found, scope)
-            selections, left_out = _candidates(asked, found, scope._replace(edition=edition))
-        name, targets = _targets(asked, found, edition)
-        entrants, units = _armed(asked, found, selections, left_out)
-        everyone = [unit.mustered for unit in (*units, *targets)]
-        if any(asked.switches):
-            check_switches(asked.switches, [unit.abilities for unit in everyone if unit])
-        notes = notes_on([*units[:1], *targets] if asked.unit else targets)
-        notes += [line for line in notes_on(units) if line.startswith("Data:")]
-    lists = {"options" if asked.unit else "units": entrants}
+    scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
+    if asked.unit:
+        selections = [_named("for", catalogue, asked.unit, scope)]
+        edition, left_out = selections[0].datasheet.edition, list[str]()
+    else:
+        edition = scope.edition or _edition(asked, catalogue, scope)
+        selections, left_out = _candidates(asked, catalogue, scope._replace(edition=edition))
+    name, targets = _targets(asked, catalogue, edition)
+    armed, units = _armed(asked, catalogue, selections, left_out)
+    if any(asked.switches):
+        check_switches(asked.switches, [u.abilities for u in (*units, *targets) if u.abilities])
+    notes = notes_on([*units[:1], *targets] if asked.unit else targets)
+    notes += [line for line in notes_on(units) if line.startswith("Data:")]
+    entrants = {"options" if asked.unit else "units": armed}
     if not asked.unit:
-        lists["weapons"] = _weapons(asked, [each.datasheet for each in selections])
-    judge = _Judge(asked, targets, exact, progress, sum(map(len, lists.values())))
-    ranked = {key: judge.ranked(each, left_out) for key, each in lists.items()}
-    answer = {
-        "against": name,
-        "for": units[0].name if asked.unit else None,
-        "edition": edition,
-        "targets": [each.to_data() | {"ignored": each.ignored("defence")} for each in targets],
+        entrants["weapons"] = _weapons(asked, [each.datasheet for each in selections])
+    about = {"against": name, "for": units[0].name if asked.unit else None, "edition": edition}
+    return Lineup(about, targets, entrants, left_out, list(dict.fromkeys(notes)))
+
+
+def rank(asked: Contest, lineup: Lineup, exact: bool, progress: Progress | None) -> dict[str, Any]:
+    """The best of each kind of entrant."""
+    compared = {key: len(each) for key, each in lineup.entrants.items()}
+    judge = _Judge(asked, lineup.targets, exact, progress, sum(compared.values()))
+    left_out = list(lineup.left_out)
+    return lineup.about | {
+        "targets": [
+            outline(each) | {"ignored": each.ignored("defence")} for each in lineup.targets
+        ],
         "by": asked.by,
         "damage_in": "points" if judge.priced else "percent",
-        **ranked,
-        "compared": {key: len(each) for key, each in lists.items()},
+        **{key: judge.ranked(each, left_out) for key, each in lineup.entrants.items()},
+        "compared": compared,
         "left_out": list(dict.fromkeys(left_out)),
         "settings": asked.settings(),
-        "notes": list(dict.fromkeys(notes)),
+        "notes": lineup.notes,
     }
-    data: dict[str, Any] = as_data(answer)
-    return data
 
 
 def _named(field: str, catalogue: Catalogue, text: str, scope: Scope) -> Selection:
@@ -121,7 +114,7 @@ def _named(field: str, catalogue: Catalogue, text: str, scope: Scope) -> Selecti
         return lookup.select(catalogue, text, scope)
 
 
-def _target(asked: _Request) -> Unit | str | None:
+def _target(asked: Contest) -> Unit | str | None:
     """The one target asked for. A name that the panel has means the panel's."""
     if isinstance(asked.against, str):
         for target in (asked.panel or read_panel(None)).targets:
@@ -130,7 +123,7 @@ def _target(asked: _Request) -> Unit | str | None:
     return asked.against
 
 
-def _edition(asked: _Request, catalogue: Catalogue, scope: Scope) -> str:
+def _edition(asked: Contest, catalogue: Catalogue, scope: Scope) -> str:
     """The target's edition, or else the newest that has any of the attackers."""
     if isinstance(target := _target(asked), str):
         return _named("against", catalogue, target, Scope(asked.target_faction)).datasheet.edition
@@ -138,17 +131,17 @@ def _edition(asked: _Request, catalogue: Catalogue, scope: Scope) -> str:
     return min(editions, key=EDITIONS.index, default=EDITIONS[0])
 
 
-def _targets(asked: _Request, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
+def _targets(asked: Contest, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
     if (target := _target(asked)) is None:
         return panel_targets(asked, catalogue, edition)
     with in_field("against"):
         scope = Scope(asked.target_faction, edition)
-        fielded = Fielded.target(target, catalogue, scope, asked.switches)
+        fielded = field_target(target, catalogue, scope, asked.switches)
     return fielded.name, [fielded]
 
 
 def _candidates(
-    asked: _Request, catalogue: Catalogue, scope: Scope
+    asked: Contest, catalogue: Catalogue, scope: Scope
 ) -> tuple[list[Selection], list[str]]:
     """The units in scope that have a price, from the first source that has any, and the user's."""
     entries = lookup.in_scope(catalogue, scope)
@@ -175,7 +168,7 @@ def _candidates(
 
 
 def _armed(
-    asked: _Request, catalogue: Catalogue, selections: Sequence[Selection], left_out: list[str]
+    asked: Contest, catalogue: Catalogue, selections: Sequence[Selection], left_out: list[str]
 ) -> tuple[list[_Entrant], list[Fielded]]:
     """Each unit under each option that changes its attack; and the units as they come."""
     entrants, units = [], []
@@ -185,30 +178,27 @@ def _armed(
             ways, skipped = ways[:1], []
         left_out += skipped
         for option, armed, uncapped in ways:
-            unit = Fielded.of(catalogue, armed, asked.switches, "attack")
-            units += [unit] * (option == DEFAULT)
+            unit = muster(catalogue, armed, asked.switches)
+            if option == DEFAULT:
+                units.append(unit)
             for melee in asked.phases:
-                offence, standard = unit.offences.get(melee), units[-1].offences.get(melee)
-                if offence and (unit is units[-1] or not _alike(offence, standard)):
+                offence, standard = unit.offence(melee), units[-1].offence(melee)
+                if offence.weapons and (option == DEFAULT or not _alike(offence, standard)):
                     about: dict[str, Any] = {"name": unit.name, "faction": sheet.faction}
                     about |= {"option": option, "uncapped": uncapped}
                     about |= {"points": unit.points, "melee": melee}
-                    rivals = None if asked.unit else number
-                    entrants.append(_Entrant(about, offence, unit.ignored("attack", melee), rivals))
+                    entrants.append(_Entrant(about, unit, None if asked.unit else number))
     if asked.unit and not entrants:
         kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
         raise InputError(f"{units[0].name} has no {kind}weapons to rank.", field="for")
     return entrants, units
 
 
-def _alike(offence: Offence, other: Offence | None) -> bool:
-    return other is not None and (offence.weapons, offence.unit.effects) == (
-        other.weapons,
-        other.unit.effects,
-    )
+def _alike(one: Stance, other: Stance) -> bool:
+    return (one.weapons, one.unit.effects) == (other.weapons, other.unit.effects)
 
 
-def _weapons(asked: _Request, sheets: Iterable[Datasheet]) -> list[_Entrant]:
+def _weapons(asked: Contest, sheets: Iterable[Datasheet]) -> list[_Entrant]:
     """One copy of each distinct profile, as printed: no unit's abilities help it."""
     found: dict[str, _Entrant] = {}
     for sheet in sheets:
@@ -224,16 +214,11 @@ def _weapons(asked: _Request, sheets: Iterable[Datasheet]) -> list[_Entrant]:
 
 
 def _weapon(weapon: Weapon, edition: str) -> _Entrant:
-    known, ignored = [], []
-    for text in weapon.keywords:
-        try:
-            load_ruleset(edition).keyword(text)
-            known.append(text)
-        except InputError:
-            ignored.append(f"{weapon.name}: {text} (not a weapon keyword of the {edition} rules)")
+    known, lines = load_ruleset(edition).sift(weapon.keywords)
+    ignored = tuple(f"{weapon.name}: {line}" for line in lines)
     about = {"name": weapon.name, "melee": weapon.melee, "profile": weapon.to_data()}
-    offence = Offence(edition, _NOBODY, (weapon.replace(keywords=known),))
-    return _Entrant(about | {"carried_by": []}, offence, ignored)
+    stance = Stance(Unit(), (weapon.replace(keywords=known),), ignored)
+    return _Entrant(about | {"carried_by": []}, written(stance, edition))
 
 
 class _Judge:
@@ -241,7 +226,7 @@ class _Judge:
 
     def __init__(
         self,
-        asked: _Request,
+        asked: Contest,
         targets: Sequence[Fielded],
         exact: bool,
         progress: Progress | None,
@@ -250,10 +235,9 @@ class _Judge:
         self._asked, self._progress, self._done, self._total = asked, progress, 0, total
         self.priced = all(target.points for target in targets)
         self._worth = [Fraction(str(each.points if self.priced else 100)) for each in targets]
-        self._models = [each.to_data()["models"] for each in targets]
+        self._models = [outline(each)["models"] for each in targets]
         self._ranges = {
-            melee: [Range(each.defences[melee], asked, exact) for each in targets]
-            for melee in asked.phases
+            melee: [Range(each, melee, asked, exact) for each in targets] for melee in asked.phases
         }
 
     def ranked(self, entrants: Sequence[_Entrant], left_out: list[str]) -> list[dict[str, Any]]:
@@ -283,7 +267,8 @@ class _Judge:
         ]
 
     def _row(self, entrant: _Entrant) -> dict[str, Any]:
-        outcomes = [each.attacked(entrant.offence) for each in self._ranges[entrant.about["melee"]]]
+        melee = entrant.about["melee"]
+        outcomes = [each.attacked(entrant.unit) for each in self._ranges[melee]]
         if problem := next((each.problem for each in outcomes if each.problem), ""):
             raise InputError(problem)
         cells = [outcome._asdict() for outcome in outcomes]
@@ -294,7 +279,10 @@ class _Judge:
         }[self._asked.by]
         damage = sum(s * worth for s, worth in zip(shares, self._worth, strict=True)) / len(cells)
         rating = per_100(damage, entrant.about.get("points"))
-        ignored = [*entrant.ignored, *(line for each in outcomes for line in each.ignored)]
+        ignored = [
+            *entrant.unit.offence(melee).ignored,
+            *(line for each in outcomes for line in each.ignored),
+        ]
         return entrant.about | {
             "damage": damage,
             "rating": damage if rating is None else rating,

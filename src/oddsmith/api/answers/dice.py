@@ -1,0 +1,179 @@
+"""Answers about dice, Risk and Underworlds."""
+
+from typing import TYPE_CHECKING, Any, NotRequired
+
+from typing_extensions import TypedDict
+
+# A chance or a mean is a float, or, when `exact` is asked for, a text such as "7/9".
+if TYPE_CHECKING:
+    Real = float | Any
+else:
+    Real = float | str
+
+
+class Distribution(TypedDict):
+    mean: Real
+    sd: float
+    pmf: list[Real]
+    min: NotRequired[int]
+
+
+class Roll(Distribution):
+    expression: str
+    reading: list[str]
+    at_least: list[Real]
+    at_most: list[Real]
+    p_true: NotRequired[Real]
+    p_less: NotRequired[Real]
+    p_equal: NotRequired[Real]
+    p_greater: NotRequired[Real]
+    margin: NotRequired[Distribution]
+
+
+class PoolOutcome(TypedDict):
+    symbols: dict[str, int]
+    p: Real
+
+
+class Pool(TypedDict):
+    outcomes: list[PoolOutcome]
+    symbols: dict[str, Distribution]
+    p_win: NotRequired[Real]
+    p_draw: NotRequired[Real]
+    p_lose: NotRequired[Real]
+
+
+class RiskRules(TypedDict):
+    variants: list[str]
+    rules: dict[str, Any]
+    notes: list[str]
+
+
+class Survivors(TypedDict):
+    attackers_left: Distribution
+    defenders_left: Distribution
+
+
+class Territory(TypedDict):
+    defenders: int
+    variants: list[str]
+    p_reach: Real
+    p_take: Real
+
+
+class DiceAdvice(TypedDict):
+    roll: list[int]
+    dice: int
+
+
+class Estimate(TypedDict):
+    value: float
+    se: float
+
+
+class RiskSimulation(TypedDict):
+    trials: int
+    seed: int
+    p_win: Estimate
+    attackers_left: Estimate
+    defenders_left: Estimate
+
+
+class Risk(Survivors, RiskRules):
+    p_win: Real
+    after_win: Survivors | None
+    after_loss: Survivors | None
+    armies: int
+    attackers: int
+    stop_at: int
+    balanced_blitz: bool
+    territories: list[Territory]
+    advice: list[DiceAdvice]
+    counting: str
+    simulation: NotRequired[RiskSimulation]
+
+
+class RiskNeeded(Risk):
+    chance: float
+
+
+class BattleState(TypedDict):
+    attackers: int
+    defenders: int
+    p: Real
+    ending: str | None
+
+
+class Link(TypedDict):
+    source: int
+    target: int
+    p: Real
+
+
+class RiskFlow(Risk):
+    states: list[BattleState]
+    links: list[Link]
+
+
+class RiskTable(RiskRules):
+    armies: list[int]
+    defenders: list[int]
+    balanced_blitz: bool
+    p_win: list[list[Real]]
+    counting: str
+
+
+class RoundOutcome(TypedDict):
+    attackers_lost: int
+    defenders_lost: int
+    p: Real
+
+
+class Round(TypedDict):
+    attack_dice: int
+    defence_dice: int
+    outcomes: list[RoundOutcome]
+
+
+class RiskRounds(RiskRules):
+    rounds: list[Round]
+
+
+class Blow(TypedDict):
+    attack: str
+    damage: int
+    p_out: Real
+
+
+class TakeOut(TypedDict):
+    wounds: int
+    attacks: list[Blow]
+    damage: Distribution
+
+
+class Underworlds(TypedDict):
+    edition: str
+    attack: str
+    defence: str
+    p_hit: Real
+    p_draw: Real
+    p_fail: Real
+    p_critical: Real
+    p_overrun: NotRequired[Real]
+    p_stand_fast: NotRequired[Real]
+    p_backlash: NotRequired[Real]
+    p_take_out: NotRequired[Real]
+    damage: Distribution
+    take_out: NotRequired[TakeOut]
+    notes: list[str]
+
+
+class UnderworldsTable(TypedDict):
+    edition: str
+    attacks: list[str]
+    defences: list[str]
+    p_hit: list[list[Real]]
+    p_draw: list[list[Real]]
+    p_fail: list[list[Real]]
+    p_critical: list[list[Real]]
+    notes: list[str]

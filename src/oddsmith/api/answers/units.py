@@ -1,0 +1,305 @@
+"""Answers about datasheets, army lists and the store."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
+
+from oddsmith.api import requests
+from oddsmith.api.answers.attacks import Caveats
+from oddsmith.api.answers.dice import Real
+
+
+class Place(TypedDict):
+    faction: str
+    edition: str
+    source: str
+
+
+class Size(TypedDict):
+    models: int
+    points: float | None
+
+
+class Datasheet(Place, Caveats):
+    name: str
+    points: float | None
+    target: requests.Unit
+    weapons: list[requests.Weapon]
+    shooting: list[requests.Weapon]
+    fighting: list[requests.Weapon]
+    other_weapons: list[requests.Weapon]
+    sizes: list[Size]
+    leads: list[str]
+    applied: list[str]
+    available: list[str]
+    detachments: list[str]
+    incomplete: list[str]
+
+
+class Entry(Place):
+    key: str
+    name: str
+    legends: bool
+
+
+class Origin(TypedDict):
+    source: str
+    edition: str
+    version: str
+    credit: str
+
+
+class Datasheets(TypedDict):
+    units: list[Entry]
+    sources: list[Origin]
+
+
+class Compared(TypedDict):
+    edition: str
+    sources: list[str]
+
+
+class Agreement(Compared):
+    units: int
+    models: dict[str, int]
+    points: dict[str, int]
+    weapons: dict[str, int]
+
+
+class Difference(Compared):
+    unit: str
+    faction: str
+    about: str
+    values: list[str]
+
+
+class Disagreements(TypedDict):
+    agreement: list[Agreement]
+    differences: list[Difference]
+
+
+class Squad(TypedDict):
+    name: str
+    count: int
+    wargear: dict[str, int]
+
+
+class ArmyUnit(TypedDict):
+    number: int
+    name: str
+    models: int
+    points: float | None
+    wargear: dict[str, int]
+    groups: list[Squad]
+    enhancements: list[str]
+    options: list[str]
+    warlord: bool
+    role: str | None
+    attached_to: int | None
+    leaders: list[int]
+    datasheet: Place | None
+    incomplete: list[str]
+    notes: list[str]
+
+
+class Unresolved(TypedDict):
+    kind: str
+    name: str
+    text: str
+    nearest: str | None
+    line: int | None
+    unit: int | None
+
+
+class Army(TypedDict):
+    name: str
+    format: str
+    edition: str
+    faction: str
+    detachments: list[str]
+    points: float | None
+    models: int
+    units: list[ArmyUnit]
+    unresolved: list[Unresolved]
+    notes: list[str]
+
+
+class Outline(TypedDict):
+    name: str
+    points: float | None
+    models: int | None
+    wounds: int | None
+    problem: str
+
+
+class Means(TypedDict):
+    p_wipe: Real | None
+    models_slain: Real | None
+    share: Real | None
+    points_destroyed: Real | None
+    per_100: Real | None
+
+
+class Outcome(Means):
+    wounds_lost: Real | None
+    weapons: list[str]
+    notes: list[str]
+
+
+class Cell(Outcome):
+    ignored: list[str]
+    problem: str
+    matchup: requests.Matchup | None
+
+
+class Grid(TypedDict):
+    attackers: str
+    targets: str
+    melee: bool
+    cells: list[list[Cell | None]]
+
+
+class Fighter(Outline):
+    number: int | None
+    ignored: dict[str, list[str]]
+    switched_on: list[str]
+    available: list[str]
+
+
+class Side(TypedDict):
+    name: str
+    panel: bool
+    faction: str
+    edition: str
+    points: float | None
+    units: list[Fighter]
+    unresolved: list[str]
+
+
+class BestAnswer(Means):
+    row: int
+    name: str
+    melee: bool
+
+
+class Answer(TypedDict):
+    column: int
+    name: str
+    best: BestAnswer | None
+    unknown: int
+    good: bool
+
+
+class Matrix(TypedDict):
+    army: Side
+    enemy: Side
+    grids: list[Grid]
+    answers: dict[str, list[Answer]]
+    unanswered: dict[str, list[Answer]]
+    good: int
+    settings: requests.Scenario
+    notes: list[str]
+
+
+class Target(Outline):
+    ignored: list[str]
+
+
+class Rated(TypedDict):
+    name: str
+    melee: bool
+    damage: Real
+    rating: Real
+    cells: list[Outcome]
+    ignored: list[str]
+    rank: int
+
+
+class RatedUnit(Rated):
+    faction: str
+    option: str
+    uncapped: bool
+    points: float | None
+
+
+class RatedWeapon(Rated):
+    profile: requests.Weapon
+    carried_by: list[str]
+
+
+_For = TypedDict("_For", {"for": str | None})
+
+
+class Best(_For):
+    against: str
+    edition: str
+    by: str
+    damage_in: str
+    targets: list[Target]
+    units: NotRequired[list[RatedUnit]]
+    options: NotRequired[list[RatedUnit]]
+    weapons: NotRequired[list[RatedWeapon]]
+    compared: dict[str, int]
+    left_out: list[str]
+    settings: requests.Scenario
+    notes: list[str]
+
+
+class GridPoint(TypedDict):
+    situation: str
+    buffs: str
+    copies: int
+
+
+class Swept(TypedDict):
+    store: str
+
+
+class Sweep(Swept, Caveats):
+    rows: int
+    computed: int
+    cached: int
+    distinct: int
+    weapons: int
+    targets: int
+    workers: int
+    grid: list[GridPoint]
+    edition: str
+    ruleset: str
+    order: str
+    goal: str
+    engine: str
+    export: str | None
+    skipped: list[str]
+
+
+class Rows(TypedDict):
+    columns: NotRequired[list[str]]
+    rows: NotRequired[list[dict[str, Any]]]
+    file: NotRequired[str]
+    written: NotRequired[int]
+
+
+class Report(Origin):
+    units: int
+    corrections: int
+    abilities: dict[str, int]
+    incomplete: list[str]
+    read: list[str]
+    guessed: list[str]
+    skipped: list[str]
+
+
+class Imported(TypedDict):
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    sources: list[Report]
+
+
+class Exported(TypedDict):
+    file: str
+    units: int
+    corrections: int
+    abilities: int

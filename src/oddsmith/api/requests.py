@@ -1,0 +1,332 @@
+"""The keys of each request, for type checkers and for OpenAPI. At run time they are plain dicts.
+
+Any key may be left out as far as these types go: the function says which it needs.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from typing_extensions import TypedDict
+
+Number = float | str | None
+"""A number, or a text such as "3+" or "D6+1"."""
+Names = Sequence[str] | None
+
+
+class AttackRules(TypedDict, total=False):
+    hit_modifier: Number
+    wound_modifier: Number
+    skill_modifier: Number
+    critical_hit: Number
+    critical_wound: Number
+    reroll_hits: Any
+    reroll_wounds: Any
+    reroll_damage: str
+    reroll_attacks: str
+    single_rerolls: Names
+    critical_ap: Number
+    critical_hit_mortals: Number
+    critical_wound_mortals: Number
+
+
+class DefenceRules(TypedDict, total=False):
+    invuln: Number
+    fnp: Number
+    fnp_mortal: Number
+    fnp_psychic: Number
+    damage_reduction: Number
+    halve_damage: bool
+    save_modifier: Number
+    negate_first_failed_save: bool
+
+
+class Effect(AttackRules, DefenceRules, total=False):
+    name: str
+    when: Any
+    keywords: Names
+    attacks_modifier: Number
+    attacks_per_five_models: Number
+    attacks_locked: bool
+    strength_modifier: Number
+    toughness_modifier: Number
+    improve_ap: Number
+    worsen_ap: Number
+    damage_modifier: Number
+    multiply_damage: Number
+    set_damage: Number
+    armour: Number
+    improve_save: Number
+    reroll_saves: str
+    cover: bool
+    stealth: bool
+    automatic_hits: bool
+    sustained_hits: Number
+    lethal_hits: bool
+    devastating_wounds: bool
+    precision: bool
+    hazardous: bool
+    psychic: bool
+    ignores_cover: bool
+    ignore_hit_penalties: bool
+    lowest_hit: Number
+    critical_if_hit: Number
+    no_hit_rerolls: bool
+    cannot_attack: bool
+
+
+class Profile(TypedDict, total=False):
+    name: str
+    keywords: Names
+    effects: Sequence[Effect]
+    extra: dict[str, Any]
+
+
+class Weapon(Profile, AttackRules, total=False):
+    count: Number
+    attacks: Number
+    skill: Number
+    strength: Number
+    ap: Number
+    damage: Number
+    melee: bool
+    range: Number
+    mortal_on: Number
+    mortal_spills: bool
+    bearer: str
+    use_lethal_hits: Any
+    use_precision: Any
+    critical_pool: str
+    one_of: Sequence[Any]
+
+
+class Group(Profile, DefenceRules, total=False):
+    count: Number
+    wounds: Number
+    save: Number
+    toughness: Number
+    character: bool
+    damage_to: str
+    wounds_lost: Number
+    points: Number
+    damaged_at: Number
+
+
+class Unit(Profile, DefenceRules, total=False):
+    toughness: Number
+    groups: Sequence[Group]
+    stealth: bool
+    points: Number
+
+
+class Situation(TypedDict, total=False):
+    cover: bool
+    half_range: bool
+    stationary: bool
+    charged: bool
+    distance: Number
+    overwatch: bool
+    indirect: bool
+    spotted: bool
+    plunging_fire: bool
+    engaged: bool
+    target_engaged: bool
+    split_attacks: bool
+    one_shot_spent: bool
+    damaged: bool
+    extra: dict[str, Any]
+
+
+class Play(TypedDict, total=False):
+    ruleset: Any
+    order: Any
+    goal: str
+
+
+class Scenario(Play, total=False):
+    format: int
+    name: str
+    weapon_order: str
+    weapons: Sequence[Weapon]
+    strike_back: Sequence[Weapon]
+    attacker: Unit
+    target: Unit
+    situation: Situation
+    ignored: Names
+    available: Names
+    notes: Names
+
+
+class Scope(TypedDict, total=False):
+    faction: str | None
+    edition: str | None
+    source: str | None
+
+
+class Browse(Scope, total=False):
+    name: str
+
+
+Switches = TypedDict("Switches", {"with": Names, "without": Names}, total=False)
+
+
+class Datasheet(Browse, Switches, total=False):
+    pass
+
+
+class Army(Browse, total=False):
+    text: str
+    base64: str
+
+
+class Matchup(Scope, Switches, total=False):
+    attacker: str
+    target: str
+    melee: bool
+    weapons: Names
+    target_faction: str | None
+    attacker_army: Army | str | None
+    target_army: Army | str | None
+
+
+class Terms(Play, Switches, total=False):
+    panel: Any
+    phase: str
+    edition: str | None
+    source: str | None
+    situation: Situation
+
+
+class Matrix(Terms, total=False):
+    army: Army | str | None
+    enemy: Army | str | None
+    good: Number
+
+
+class Place(TypedDict, total=False):
+    attackers: str
+    melee: bool
+    row: int
+    column: int
+
+
+class Cell(Matrix, total=False):
+    cell: Place
+
+
+_For = TypedDict("_For", {"for": str | None}, total=False)
+
+
+class Best(Terms, _For, total=False):
+    against: Unit | str | None
+    faction: str | None
+    target_faction: str | None
+    by: str
+    top: Number
+    legends: bool
+    default_wargear: bool
+
+
+class Sweep(Scope, Play, total=False):
+    target_faction: str | None
+    attackers: Names
+    targets: Names
+    weapons: Names
+    situations: Names
+    buffs: Names
+    melee: bool | None
+    copies: Sequence[int] | int
+    workers: Number
+    chunk_size: Number
+    scheduler: str | None
+
+
+class Query(TypedDict, total=False):
+    query: str
+
+
+class Import(TypedDict, total=False):
+    path: str | Path
+    edition: str | None
+
+
+class Fetch(TypedDict, total=False):
+    source: str
+    url: str | None
+    timeout: Number
+
+
+class Export(Scope, total=False):
+    path: str | Path
+    units: Names
+    overwrite: bool
+
+
+class Roll(TypedDict, total=False):
+    expression: str
+
+
+class Dice(TypedDict, total=False):
+    count: Number
+    faces: Any
+
+
+class Pool(TypedDict, total=False):
+    dice: Sequence[Dice]
+    against: Sequence[Dice]
+    compare: Names
+
+
+class Risk(TypedDict, total=False):
+    armies: Number
+    stop_at: Number
+    commanders: Number
+    defence_commanders: Number
+    trials: Number
+    seed: Number
+    chance: Number
+    defenders: Any
+    rules: Any
+    stopping: str
+    all_attack: bool
+    best_defence: bool
+    balanced_blitz: bool
+    capital: bool
+    wall: bool
+    zombies: bool
+    attacking_zombies: bool
+    bunker: bool
+    ammo_shortage: bool
+    fortification: bool
+    leader: bool
+    defence_leader: bool
+    stronghold: bool
+    space_station: bool
+    bonus_defence_die: bool
+
+
+class Underworlds(TypedDict, total=False):
+    attack: Any
+    defence: Any
+    edition: Any
+    damage: Number
+    support: Number
+    cleave: bool
+    ensnare: bool
+    brutal: bool
+    grievous: bool
+    stagger: bool
+    on_crit: Names
+    innate: Names
+    rerolls: Number
+    reroll_policy: str
+    defence_support: Number
+    guard: bool
+    staggered: bool
+    trapped: bool
+    cover: bool
+    defence_innate: Names
+    defence_rerolls: Number
+    wounds: Number
+    times: Number
+    then: Sequence["Underworlds"]

@@ -1,0 +1,127 @@
+"""A unit on the table, and the one way from two of them to a scenario."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from oddsmith.datasheets.abilities.matching import switch_key
+from oddsmith.datasheets.catalogue import Catalogue, Selection
+from oddsmith.datasheets.lookup import leads
+from oddsmith.errors import InputError
+from oddsmith.fielding.equip import Member, choose, equip, unit_name, unit_points
+from oddsmith.fielding.stances import Builder, Stance
+from oddsmith.fielding.switches import Abilities, Switches
+from oddsmith.warhammer import resolution
+from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.scenario import Scenario
+
+_LONGEST_LINE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Fielded:
+    """A unit, built once for all its fights."""
+
+    name: str
+    offence: Callable[[bool], Stance]
+    """How it attacks in melee, or else at range."""
+    defence: Callable[[bool | None], Stance]
+    """How it meets such an attack. None: either kind."""
+    edition: str = ""
+    points: float | None = None
+    notes: tuple[str, ...] = ()
+    """Where its data came from, and what was assumed."""
+    abilities: Abilities | None = None
+    """None unless it comes from datasheets."""
+    problem: str = ""
+    """Why it cannot take part."""
+
+    @property
+    def members(self) -> Sequence[Member]:
+        """The bodyguard, then its leaders."""
+        return self.abilities.members if self.abilities else ()
+
+    def ignored(self, side: str) -> list[str]:
+        """Its rules that are not applied in `attack`, or in `defence`, in either phase."""
+        stances = map(self.offence if side == "attack" else self.defence, (False, True))
+        return list(dict.fromkeys(line for stance in stances for line in stance.ignored))
+
+    def knows(self, switch: str) -> bool:
+        """Whether it has an ability or a detachment of this name."""
+        names = self.abilities.names() if self.abilities else ()
+        return switch_key(switch) in map(switch_key, names)
+
+
+def muster(
+    catalogue: Catalogue,
+    selection: Selection,
+    switches: Switches = Switches(),  # noqa: B008
+    only: Sequence[str] = (),
+    melee: bool = False,
+) -> Fielded:
+    """Equip a selection and settle its abilities. `only` names the weapons of a `melee` or not."""
+    for sheet in (each.datasheet for each in (selection, *selection.leaders)):
+        if not sheet.models:
+            raise InputError(f"{sheet.name} is incomplete: {'; '.join(sheet.incomplete)}")
+    members = [equip(selection), *(equip(leader, True) for leader in selection.leaders)]
+    chosen = choose(members, only, melee)
+    abilities = Abilities(catalogue, members, switches)
+    return Fielded(
+        unit_name(members),
+        cache(lambda melee: Builder(abilities, melee, chosen).offence()),
+        cache(lambda melee: Builder(abilities, melee).defence()),
+        selection.datasheet.edition,
+        unit_points(members),
+        _notes(catalogue, members),
+        abilities,
+    )
+
+
+def written(stance: Stance, edition: str = "") -> Fielded:
+    """A unit whose numbers are given, the same in either phase."""
+    points = resolution.unit_points(stance.unit)
+    price = None if points is None else float(points)
+    name = stance.unit.name or "The target"
+    return Fielded(name, lambda _: stance, lambda _: stance, edition, price)
+
+
+def absent(name: str, points: float | None, problem: str) -> Fielded:
+    """A unit that cannot be fielded, yet keeps its place in a table."""
+    nobody = Stance(Unit())
+    return Fielded(name, lambda _: nobody, lambda _: nobody, points=points, problem=problem)
+
+
+def fight(attacker: Fielded, target: Fielded, melee: bool, /, **terms: object) -> Scenario:
+    """One unit's attack on another. `terms` are more fields of the scenario."""
+    offence, defence = attacker.offence(melee), target.defence(melee)
+    scenario = {
+        "name": f"{attacker.name} {'fight' if melee else 'shoot at'} {target.name}"[:_LONGEST_LINE],
+        "ruleset": attacker.edition,
+        "weapons": offence.weapons,
+        "attacker": offence.unit,
+        "target": defence.unit,
+        "ignored": lines(*offence.ignored, *defence.ignored),
+        "notes": lines(*attacker.notes, *target.notes),
+    }
+    return Scenario.read(scenario | terms)
+
+
+def lines(*texts: str) -> list[str]:
+    """Each text once, cut to the length that a scenario holds."""
+    return list(dict.fromkeys(text[:_LONGEST_LINE] for text in texts))
+
+
+def _notes(catalogue: Catalogue, members: Sequence[Member]) -> tuple[str, ...]:
+    used = {(member.sheet.source, member.sheet.edition) for member in members}
+    notes = [
+        " ".join(filter(None, ("Data:", o.source, o.version, f"({o.edition}).", o.credit)))
+        for o in catalogue.origins()
+        if (o.source, o.edition) in used
+    ]
+    unit = members[0].sheet
+    for member in members:
+        notes += [f"{member.sheet.name}: {guess}" for guess in member.sheet.guesses]
+        notes += [*member.selection.notes, *member.notes]
+        if member.is_leader and not leads(member.sheet, unit):
+            notes.append(f"The data does not say that {member.sheet.name} can join {unit.name}.")
+    return tuple(notes)

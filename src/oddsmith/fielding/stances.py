@@ -1,0 +1,286 @@
+"""Equipped models and their abilities, as the unit and the weapons of a scenario."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from oddsmith.datasheets.abilities.wording import summary
+from oddsmith.datasheets.records import Wargear
+from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
+from oddsmith.fielding.switches import Abilities, Grant
+from oddsmith.names import stem
+from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
+from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
+from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+
+_MOST_MELEE_GROUPS = 4
+"""Models that fight differently get groups of their own, so that an exchange knows which
+weapons are lost, unless that would leave the defender too many orders to choose from."""
+
+
+class Stance(NamedTuple):
+    """A unit on one side of an attack."""
+
+    unit: Unit
+    weapons: Entries = ()
+    ignored: tuple[str, ...] = ()
+    """Its rules that are not applied."""
+
+
+class Builder:
+    """Makes one stance, gathering the rules that it has no place for.
+
+    With `melee` None, a unit holds its rules for both shooting and fighting. `chosen` has the
+    identities of the only profiles to attack with.
+    """
+
+    def __init__(
+        self, abilities: Abilities, melee: bool | None, chosen: frozenset[int] = frozenset()
+    ) -> None:
+        self._abilities, self._melee, self._chosen = abilities, melee, chosen
+        self._members, self._everyone = abilities.members, abilities.everyone
+        self._name = unit_name(self._members)
+        self._ruleset = load_ruleset(self._members[0].sheet.edition)
+        self._left_out: list[str] = []
+
+    def offence(self) -> Stance:
+        """The unit as it attacks. Its groups are there for its own losses."""
+        grants = self._active("attack")
+        weapons = self._weapons([grant for grant in grants if not self._on_unit(grant)])
+        effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
+        spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
+        unit = self._unit(spread, {"effects": _distinct(effects)})
+        return Stance(unit, weapons, self._ignored("attack"))
+
+    def defence(self) -> Stance:
+        """The unit as it is attacked."""
+        grants = self._active("defence")
+        hidden = [grant for grant in grants if _is_plain(grant, {"stealth"})]
+        stealth = frozenset().union(*(grant.figures for grant in hidden)) == self._everyone
+        effects, personal = [], []
+        for grant in grants:
+            whole = grant.figures == self._everyone
+            if grant in hidden and stealth:
+                continue
+            if _is_characteristic(grant) or (_fits_a_group(grant) and not whole):
+                personal.append(grant)
+            elif whole:
+                effects.append(self._effect(grant))
+            else:
+                reason = f"{summary(grant.rule)}: not every model of the unit has it"
+                self._left_out.append(f"{self._name}: {grant.name} ({reason})")
+        unit = self._unit(personal, {"effects": _distinct(effects), "stealth": stealth})
+        return Stance(unit, (), self._ignored("defence"))
+
+    def self_contained(self) -> Entries:
+        """Its weapons, each carrying the unit's effects too, as those that strike back must."""
+        return self._weapons(self._active("attack"))
+
+    def carried(self) -> list[Weapon]:
+        """Every profile of every weapon that it carries, with no choice made among them."""
+        return [
+            self._ready(member, item, profile, "", []).replace(count=count)
+            for member in self._members
+            for item in member.sheet.wargear
+            if (count := sum(figure.carries[item.key] for figure in member.figures))
+            for profile in item.profiles
+        ]
+
+    def lost_in_strike_back(self) -> list[str]:
+        """The attacker's defences that a scenario has no place for."""
+        return [
+            f"{self._name}: {grant.name} (left out only when the target strikes back)"
+            for grant in self._active("defence")
+            if not _fits_a_group(grant) and not _is_plain(grant, {"stealth"})
+        ]
+
+    def _active(self, side: str) -> list[Grant]:
+        return self._abilities.active(side, self._melee)
+
+    def _weapons(self, grants: Sequence[Grant]) -> Entries:
+        melee, chosen = bool(self._melee), self._chosen
+        entries: Entries = ()
+        for name, (member, figures) in self._groups().items():
+            alike: dict[object, list[Figure]] = {}
+            for figure in figures:
+                own = tuple(figure in grant.figures for grant in grants)
+                alike.setdefault((_arms(member, figure, melee, chosen), own), []).append(figure)
+            for figure, *others in alike.values():
+                own_grants = [grant for grant in grants if figure in grant.figures]
+                carried = [
+                    Carried([self._ready(member, i, p, name, own_grants) for p in profiles], copies)
+                    for i, profiles, copies in _carried(member, figure, melee, chosen)
+                ]
+                words = (*member.sheet.keywords, *figure.model.keywords)
+                entries += usable(
+                    carried, self._ruleset, melee=melee, models=1 + len(others), keywords=words
+                )
+        return entries
+
+    def _ignored(self, side: str) -> tuple[str, ...]:
+        members = self._members
+        lines = [
+            f"{m.sheet.name} is incomplete: {why}" for m in members for why in m.sheet.incomplete
+        ]
+        if side == "attack":
+            lines += [line for member in members for line in member.ignored]
+            lines += [
+                f"{self._name}: {g.name} (it is for {g.rule.weapon!r}, which the unit lacks)"
+                for g in self._abilities.active(side, None)
+                if g.rule.weapon
+                and not any(_is_for(g, item) for m in members for item in m.sheet.wargear)
+            ]
+        return tuple(dict.fromkeys([*lines, *self._left_out, *self._abilities.not_modelled(side)]))
+
+    def _on_unit(self, grant: Grant) -> bool:
+        return grant.figures == self._everyone and not grant.rule.weapon
+
+    def _known(self, keywords: Iterable[str], owner: str) -> list[str]:
+        known, lines = self._ruleset.sift(keywords)
+        self._left_out += [f"{owner}: {line}" for line in lines]
+        return known
+
+    def _effect(self, grant: Grant) -> Effect:
+        effect = grant.rule.effect
+        return effect.replace(name=grant.name, keywords=self._known(effect.keywords, grant.name))
+
+    def _ready(
+        self, member: Member, item: Wargear, profile: Weapon, bearer: str, grants: Sequence[Grant]
+    ) -> Weapon:
+        name = profile.name or item.name
+        effects = [self._effect(grant) for grant in grants if _is_for(grant, item)]
+        return profile.replace(
+            name=name,
+            bearer=bearer,
+            keywords=self._known(profile.keywords, f"{member.sheet.name}, {name}"),
+            effects=_distinct([*profile.effects, *effects]),
+        )
+
+    def _groups(self) -> dict[str, tuple[Member, list[Figure]]]:
+        """The models that share a defence, by the group's name, the rank and file first."""
+        grants = self._active("defence")
+        for by_weapons in (bool(self._melee), False):
+            found: dict[object, tuple[Member, list[Figure]]] = {}
+            for member in self._members:
+                for figure in member.figures:
+                    model = figure.model
+                    key = (
+                        member,
+                        (model.toughness, model.wounds, model.save, model.invuln),
+                        (model.keywords, model.damaged_at),
+                        tuple(figure in g.figures and _extra_wounds(g, figure) + 1 for g in grants),
+                        by_weapons and _arms(member, figure, True, frozenset()),
+                    )
+                    found.setdefault(key, (member, []))[1].append(figure)
+            if len(found) <= _MOST_MELEE_GROUPS:
+                break
+        groups: dict[str, tuple[Member, list[Figure]]] = {}
+        for member, figures in sorted(found.values(), key=lambda g: (g[0].is_leader, -len(g[1]))):
+            [(name, _)] = Counter(figure.model.name for figure in figures).most_common(1)
+            names = [name, *(f"{name} {n}" for n in range(2, len(found) + 2))]
+            groups[next(each for each in names if each not in groups)] = member, figures
+        return groups
+
+    def _unit(self, personal: Sequence[Grant], fields: dict[str, Any]) -> Unit:
+        groups = [
+            self._group(name, member, figures, [g for g in personal if figures[0] in g.figures])
+            for name, (member, figures) in self._groups().items()
+        ]
+        # The unit keeps the keywords that all its models have. The rest die with their models.
+        shared = [w for w in groups[0]["keywords"] if all(w in g["keywords"] for g in groups)]
+        toughness = max(g["toughness"] for g in groups if not g["character"])
+        for group in groups:
+            group["keywords"] = [word for word in group["keywords"] if word not in shared]
+        if all(group["toughness"] == toughness for group in groups):
+            groups = [group | {"toughness": None} for group in groups]
+        unit = {"name": self._name, "toughness": toughness, "keywords": shared, "groups": groups}
+        return Unit.read(unit | {"points": unit_points(self._members)} | fields)
+
+    def _group(
+        self, name: str, member: Member, figures: Sequence[Figure], grants: Sequence[Grant]
+    ) -> dict[str, Any]:
+        model, sheet = figures[0].model, member.sheet
+        marked = [m for m in sheet.models if "character" in map(keyword_key, m.keywords)]
+        words = (*sheet.keywords, *sheet.faction_keywords, *model.keywords)
+        group: dict[str, Any] = {
+            "name": name,
+            "count": len(figures),
+            "wounds": max((grant.rule.set_wounds or 0 for grant in grants), default=0),
+            "save": model.save,
+            "invuln": model.invuln,
+            "toughness": model.toughness,
+            "character": member.is_leader and (not marked or model in marked),
+            "keywords": list(dict.fromkeys(words)),
+            "points": member.points and round(member.points / len(member.figures), 6),
+            "damaged_at": model.damaged_at,
+        }
+        group["wounds"] = group["wounds"] or model.wounds
+        effects = []
+        for grant in grants:
+            effect = grant.rule.effect
+            group["wounds"] += _extra_wounds(grant, figures[0])
+            if not _is_characteristic(grant):
+                effects.append(self._effect(grant))
+                continue
+            group["toughness"] = max(1, group["toughness"] + effect.toughness_modifier)
+            for field in _changes(grant) & _ROLLS:
+                group[field] = min(getattr(effect, field), group.get(field) or 7)
+        return group | {"effects": _distinct(effects)}
+
+
+_ROLLS = {name for name in DefenceRules.model_fields if name.startswith(("fnp", "invuln"))}
+
+
+def _changes(grant: Grant) -> set[str]:
+    effect = grant.rule.effect
+    return {n for n in effect.model_fields_set & CHANGES.keys() if getattr(effect, n) != CHANGES[n]}
+
+
+def _is_plain(grant: Grant, fields: set[str]) -> bool:
+    """Whether a rule always holds, and changes some of these fields and no others."""
+    return not grant.rule.effect.when and bool(_changes(grant)) and _changes(grant) <= fields
+
+
+def _extra_wounds(grant: Grant, figure: Figure) -> int:
+    """Wargear adds its wounds for each copy that the model carries."""
+    return grant.rule.extra_wounds * max(figure.carries[grant.ability.wargear], 1)
+
+
+def _is_characteristic(grant: Grant) -> bool:
+    """Whether a rule is simply written into a group's profile."""
+    return not _changes(grant) or _is_plain(grant, _ROLLS | {"toughness_modifier"})
+
+
+def _fits_a_group(grant: Grant) -> bool:
+    return _is_characteristic(grant) or _changes(grant) <= GROUP_CHANGES
+
+
+def _distinct(effects: Sequence[Effect]) -> list[Effect]:
+    """An ability that two members of a unit have counts once."""
+    return [effect for index, effect in enumerate(effects) if effect not in effects[:index]]
+
+
+def _is_for(grant: Grant, item: Wargear) -> bool:
+    return stem(grant.rule.weapon) in stem(item.name)
+
+
+def _carried(
+    member: Member, figure: Figure, melee: bool, chosen: frozenset[int]
+) -> list[tuple[Wargear, list[Weapon], int]]:
+    """A model's weapons that have a profile to use, those profiles, and its number of each."""
+    return [
+        (item, profiles, copies)
+        for item in member.sheet.wargear
+        if (copies := figure.carries[item.key])
+        and (
+            profiles := [
+                p for p in item.profiles if p.melee == melee and (not chosen or id(p) in chosen)
+            ]
+        )
+    ]
+
+
+def _arms(member: Member, figure: Figure, melee: bool, chosen: frozenset[int]) -> object:
+    return tuple((item.key, copies) for item, _, copies in _carried(member, figure, melee, chosen))
