@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# A file's tests stay together, so that they share its fixtures. `test -n 0` uses one process.
+PARALLEL = ["--numprocesses=auto", "--maxprocesses=8", "--dist=loadfile"]
 
 
 def install(extras: str) -> None:
@@ -38,7 +40,7 @@ def main(arguments: list[str]) -> int:
         sys.exit("oddsmith needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *PARALLEL, *arguments[1:]], cwd=ROOT)
     install("")
     return subprocess.call([PYTHON, "-m", "oddsmith", *arguments])
 

@@ -69,7 +69,9 @@ def test_a_table_reads_as_the_document_does(raw):
     assert sheets("mine.csv", raw) == sheets("mine.toml", TOML.encode())
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize(
+    "ending", [pytest.param(f, marks=() if f == "csv" else pytest.mark.slow) for f in FORMATS]
+)
 @pytest.mark.parametrize("files", [bsdata(), wahapedia()], ids=["bsdata", "wahapedia"])
 def test_the_odds_survive_a_round_trip(files, ending, store, tmp_path):
     store.save(read_files(files, "here"))

@@ -28,7 +28,7 @@ def program(name):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def catalogue(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("store") / "datasheets.duckdb")
     store.entries()
@@ -50,7 +50,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def site(catalogue, tmp_path_factory):
     program("npm")
     folder = tmp_path_factory.mktemp("host") / "odds"

@@ -34,7 +34,10 @@ def test_shipped_rulesets(ruleset, seed):
     assert_all_agree(scenarios.scenario(seed, ruleset), seed)
 
 
-@pytest.mark.parametrize("name", SEEDS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.slow if n % 4 else ()) for n, name in enumerate(SEEDS)],
+)
 def test_a_field_is_agreed_on_where_it_matters(name):
     seed = SEEDS[name]
     changed, unchanged = scenarios.with_and_without(seed, *VARIATIONS[name])
