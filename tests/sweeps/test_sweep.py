@@ -15,7 +15,7 @@ from oddsmith.datasheets.records import Ability, Correction, Imported, Origin
 from oddsmith.datasheets.sources import kdc
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
-from oddsmith.sweeps import chunks, grid, ledger, running
+from oddsmith.sweeps import chunks, grid, job, ledger
 from oddsmith.warhammer import load_ruleset
 from tests.sweeps.armoury import FIGURES, figures, keep, rows, sheet, stocked, weapon
 
@@ -103,7 +103,7 @@ def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, mo
     check(store, row, ruleset={"best_save": 4})
     assert counts(store, **few, ruleset=str(house), order="listed") == (36, 36, 0)
     assert served(store) == 72
-    for module in (chunks, grid, ledger, running):
+    for module in (chunks, grid, ledger, job):
         monkeypatch.setattr(module, "ENGINE", "99.0")
     assert counts(store, **few, ruleset=str(house)) == (36, 36, 0)
     assert served(store) == len(rows(store, "FROM sweep_results")) == 36

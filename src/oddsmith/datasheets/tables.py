@@ -146,9 +146,9 @@ def add_datasheet(rows: Rows, sheet: Datasheet, origin: Origin, text: str) -> No
             keys
             | {f: getattr(profile, f) for f in ("melee", "range", "skill", "ap", "keywords")}
             | {"weapon": item.name, "name": profile.name or item.name, "default_count": count}
-            | {"attacks": attacks, "mean_attacks": (profile.attacks.min + profile.attacks.max) / 2}
-            | {"damage": damage, "mean_damage": (profile.damage.min + profile.damage.max) / 2}
-            | {"strength": (profile.strength.min + profile.strength.max) / 2}
+            | {"attacks": attacks, "mean_attacks": profile.attacks.mean}
+            | {"damage": damage, "mean_damage": profile.damage.mean}
+            | {"strength": profile.strength.mean}
             | {"strength_dice": None if re.fullmatch(r"\d+", strength) else strength}
         )
         rows["weapon_keywords"] += [keys | _keyword(k, sheet.edition) for k in profile.keywords]

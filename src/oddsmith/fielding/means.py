@@ -82,7 +82,7 @@ def outline(unit: Fielded) -> dict[str, Any]:
     return {
         "name": unit.name,
         "points": unit.points,
-        "models": sum(g.count - g.wounds_lost // g.wounds for g in groups) or None,
+        "models": sum(g.models_left for g in groups) or None,
         "wounds": sum(g.total_wounds - g.wounds_lost for g in groups) or None,
         "problem": unit.problem,
     }

@@ -1,5 +1,6 @@
 """The questions that a player asks about a battle."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -126,10 +127,7 @@ def fewest_attackers(battle: Battle, chance: object, *, exact: bool = False) -> 
         if high == most:
             raise LimitError(f"that chance needs more than {most:,} attackers, which is the limit.")
         low, high = high, min(2 * high, most)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
-    return high
+    return bisect_left(range(high), True, low + 1, key=enough)
 
 
 def flow(battle: Battle, *, exact: bool = False) -> list[Link]:

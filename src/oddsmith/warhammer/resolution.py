@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
-from oddsmith.warhammer.compile.allocation import model_points
+from oddsmith.warhammer.compile.allocation import Preference, model_points
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
 from oddsmith.warhammer.compile.compiler import Tactic, unit_keywords
 from oddsmith.warhammer.compile.salvo import Salvo
@@ -63,12 +63,10 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         _total(program, batches, stage, full) for stage in ("attacks", HITS, WOUNDS, UNSAVED)
     )
     wounds_lost, models_slain, p_wipe, groups = losses(engine, program.states, ends)
-    parts = [part for firing in program.firings for part in firing.salvo.parts()]
-    order = engine.allocation.names(program.fixed) if program.fixed else scenario.order
     return Result(
         ruleset=scenario.ruleset.name,
         goal=scenario.goal,
-        order="function" if callable(order) else order if isinstance(order, str) else tuple(order),
+        order=order_used(engine, program.fixed),
         attacks=attacks,
         hits=hits,
         wounds=wounds,
@@ -78,20 +76,29 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         p_wipe=p_wipe,
         groups=groups,
         batches=batches,
-        hazardous=_hazard(engine, [firing.salvo for firing in program.firings]),
+        hazardous=_hazard(engine, program.salvos),
         points=points(engine, groups, [scenario.attacker]),
-        applied=tuple(dict.fromkeys(name for part in parts for name in part.applied)),
+        applied=applied(program.salvos),
         available=scenario.available,
         ignored=ignored(program),
         notes=(*scenario.notes, *notes, *caveats(program)),
     )
 
 
+def order_used(engine: Engine, fixed: Preference) -> str | tuple[str, ...]:
+    """The order declared, or the policy's name."""
+    order = tuple(engine.allocation.names(fixed)) if fixed else engine.scenario.order
+    return "function" if callable(order) else order
+
+
+def applied(salvos: Sequence[Salvo]) -> tuple[str, ...]:
+    """The rules that were applied."""
+    return tuple(dict.fromkeys(name for s in salvos for part in s.parts() for name in part.applied))
+
+
 def ignored(program: Program) -> tuple[str, ...]:
     """The rules that were not applied."""
-    own = (
-        line for firing in program.firings for part in firing.salvo.parts() for line in part.ignored
-    )
+    own = (line for salvo in program.salvos for part in salvo.parts() for line in part.ignored)
     return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
 
 
@@ -126,8 +133,7 @@ def caveats(program: Program) -> list[str]:
 
 def _split_by_tactics(program: Program) -> bool:
     alike = Tactic(False, False, True, True)
-    salvos = [firing.salvo for firing in program.firings]
-    parts = [s.using(alike).parts()[0] for s in salvos if s.parts()[0].choices]
+    parts = [s.using(alike).parts()[0] for s in program.salvos if s.parts()[0].choices]
     return len({(part.identity, part.batch._replace(volleys=())) for part in parts}) < len(parts)
 
 
@@ -164,7 +170,7 @@ def losses(
         own = in_all
         if len(target.names) > 1:
             own = _tally(lost[:, line], chances), _tally(slain[:, line], chances)
-        models = group.count - group.wounds_lost // group.wounds
+        models = group.models_left
         groups.append(GroupLosses(name, models, own[1], own[0], own[1].exactly(models)))
     return *in_all, in_all[1].exactly(target.models), tuple(groups)
 
@@ -324,7 +330,7 @@ def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard | None:
         ]
         groups = [
             g.replace(
-                count=min(n, g.count - g.wounds_lost // g.wounds),
+                count=min(n, g.models_left),
                 wounds_lost=g.wounds_lost % g.wounds,
             )
             for g, n in zip(groups, carried, strict=True)

@@ -109,7 +109,7 @@ def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
     scenarios = [each.replace(goal=lead.goal) for each in scenarios]
     first = Engine(lead, numbers)
     alone = [best_attack(Engine(each, numbers, first.lines)) for each in scenarios]
-    plays = [[firing.salvo for firing in attack.program.firings] for attack in alone]
+    plays = [attack.program.salvos for attack in alone]
 
     def solved(fixed: Preference) -> tuple[Array, list[_Activation]]:
         chain, states = [], [first.start]

@@ -12,7 +12,7 @@ from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
-from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon
+from oddsmith.warhammer.rules.profiles import OneOf, Weapon, map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
 
 
@@ -63,15 +63,13 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     def blows(state: State) -> Any:
         """The key in `answers` of the return attack from this state."""
         unit = engine.target.with_losses(reply.attacker, state)
-        left = tuple(g.count - g.wounds_lost // g.wounds for g in unit.groups)
+        left = tuple(g.models_left for g in unit.groups)
         key = (
             left,
             tuple(g.total_wounds - g.wounds_lost <= (g.damaged_at or 0) for g in unit.groups),
         )
         if key not in answers:
-            weakened = reply.replace(
-                attacker=unit, weapons=_surviving(reply.weapons, reply.attacker, left)
-            )
+            weakened = reply.replace(attacker=unit, weapons=_surviving(reply, left))
             answers[key] = attack(weakened, exact=exact)
         return key
 
@@ -130,21 +128,13 @@ def _one_way(scenario: Scenario) -> list[str]:
     return [f"{e.name or 'A unit effect'}: applied to the first attack only" for e in effects]
 
 
-def _surviving(
-    weapons: Sequence[Weapon | OneOf], unit: Unit, left: Sequence[int]
-) -> list[Weapon | OneOf]:
-    kept: list[Weapon | OneOf] = []
-    for item in weapons:
-        if isinstance(item, OneOf):
-            kept.append(OneOf(one_of=tuple(tuple(_surviving(o, unit, left)) for o in item.one_of)))
-            continue
-        lines = [unit.index(item.bearer, "bearer")] if item.bearer else range(len(left))
-        models = sum(
-            unit.groups[n].count - unit.groups[n].wounds_lost // unit.groups[n].wounds
-            for n in lines
-        )
-        each = -(-item.count // max(models, 1))
-        kept.append(
-            item.replace(count=min(item.count, each * sum(left[n] for n in lines)), melee=True)
-        )
-    return kept
+def _surviving(reply: Scenario, left: Sequence[int]) -> Sequence[Weapon | OneOf]:
+    unit = reply.attacker
+
+    def thinned(weapon: Weapon) -> Weapon:
+        lines = [unit.index(weapon.bearer, "bearer")] if weapon.bearer else range(len(left))
+        each = -(-weapon.count // max(sum(unit.groups[n].models_left for n in lines), 1))
+        count = min(weapon.count, each * sum(left[n] for n in lines))
+        return weapon.replace(count=count, melee=True)
+
+    return map_weapons(reply.weapons, thinned)

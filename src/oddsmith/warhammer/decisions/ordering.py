@@ -67,7 +67,7 @@ def orders(scenario: Scenario, *, exact: bool = False) -> Orders:
         ) from None
     legal = dict.fromkeys(tuple(allocation.names(order)) for order in every)
     best, notes = best_attack(engine)
-    play = [firing.salvo for firing in best.firings]
+    play = best.salvos
     rows = []
     for names in legal:
         fixed = allocation.ranked([scenario.target.index(name) for name in names])

@@ -43,7 +43,7 @@ def plan(scenario: Scenario, *, exact: bool = False) -> Plan:
     """
     engine = Engine(scenario, arithmetic(exact))
     program, notes = best_attack(engine, everything=True)
-    best, play = score(program), [firing.salvo for firing in program.firings]
+    best, play = score(program), program.salvos
     loadouts = Loadouts.of(scenario.weapons)
     first = gather(engine.compiler, loadouts.weapons([0] * len(loadouts.options)))
     in_order = [salvo.using(AS_WRITTEN) for salvo in play]

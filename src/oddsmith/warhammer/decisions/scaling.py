@@ -1,5 +1,6 @@
 """How many models, or attacks, it takes to destroy the target."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -16,7 +17,7 @@ from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.resolution import attack, ignored
-from oddsmith.warhammer.rules.profiles import OneOf, Weapon
+from oddsmith.warhammer.rules.profiles import OneOf, Weapon, map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
 
 MOST = 5000
@@ -71,7 +72,7 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
                 else each.replace(count=size * shares[id(each)])
             )
 
-        return scenario.replace(weapons=_changed(scenario.weapons, change))
+        return scenario.replace(weapons=map_weapons(scenario.weapons, change))
 
     # Doubles cannot tell certainty from something close to it.
     numbers = FRACTIONS if wanted == 1 else arithmetic(exact)
@@ -113,15 +114,6 @@ def _each(weapons: Armoury) -> Iterator[Weapon]:
                 yield from _each(option)
 
 
-def _changed(weapons: Armoury, change: Callable[[Weapon], Weapon]) -> list[Weapon | OneOf]:
-    return [
-        change(item)
-        if isinstance(item, Weapon)
-        else OneOf(one_of=tuple(tuple(_changed(o, change)) for o in item.one_of))
-        for item in weapons
-    ]
-
-
 def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, int]:
     """For each weapon that grows, by identity: the copies that one more model brings."""
     if named:
@@ -152,7 +144,7 @@ def _hopeless(one: Scenario, certainly: bool) -> str:
     target = one.target.replace(
         keywords=sorted(Target(one.target, one.ruleset).first_view.keywords)
     )
-    unaimed = _changed(one.weapons, lambda each: each.replace(use_precision=False))
+    unaimed = map_weapons(one.weapons, lambda each: each.replace(use_precision=False))
     one = one.replace(target=target, weapons=unaimed)
     for name, group in zip(one.target.names, one.target.groups, strict=True):
         if group.wounds_lost < group.total_wounds:
@@ -183,7 +175,4 @@ def _smallest(reaches: Callable[[int], bool], wanted: float) -> int:
         raise LimitError(
             f"{low:,} are too few for a {wanted * 100:.10g}% chance, and with more, {error}"
         ) from None
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if reaches(middle) else (middle, high)
-    return high
+    return bisect_left(range(high), True, low + 1, key=reaches)

@@ -175,7 +175,7 @@ class Program:
         fixed: Preference = None,
         starts: Sequence[State] = (),
     ) -> None:
-        self.engine, self.fixed = engine, fixed
+        self.engine, self.salvos, self.fixed = engine, list(salvos), fixed
         self.firings: list[Firing] = []
         states = list(starts) or [engine.start]
         for salvo in salvos:

@@ -1,5 +1,6 @@
 """Weapons and units."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -107,6 +108,18 @@ def _options(value: object) -> tuple[tuple[Weapon | OneOf, ...], ...]:
     return tuple(options)
 
 
+def map_weapons(
+    weapons: Sequence[Weapon | OneOf], change: Callable[[Weapon], Weapon]
+) -> tuple[Weapon | OneOf, ...]:
+    """The same list and choices, with each weapon changed."""
+    return tuple(
+        change(item)
+        if isinstance(item, Weapon)
+        else OneOf(one_of=tuple(map_weapons(option, change) for option in item.one_of))
+        for item in weapons
+    )
+
+
 def read_weapons(value: object) -> tuple[Weapon | OneOf, ...]:
     """A list of weapons, among which may be choices."""
     if not isinstance(value, list | tuple):
@@ -154,6 +167,11 @@ class ModelGroup(DefenceRules):
     def total_wounds(self) -> int:
         """The wounds of all its models at full health."""
         return self.count * self.wounds
+
+    @property
+    def models_left(self) -> int:
+        """The models that earlier attacks have not slain."""
+        return self.count - self.wounds_lost // self.wounds
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

@@ -27,7 +27,7 @@ from oddsmith.warhammer.engine.blows import state_of
 from oddsmith.warhammer.engine.budget import TooLargeToSolveError
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
-from oddsmith.warhammer.resolution import caveats
+from oddsmith.warhammer.resolution import caveats, order_used
 from oddsmith.warhammer.rules.scenario import Scenario
 
 SAVES = (SAVE, CRITICAL_SAVE)
@@ -97,7 +97,7 @@ class Plan:
         ):
             with _solving():
                 program, self._notes = best_attack(engine)
-            self.salvos, self.fixed = [firing.salvo for firing in program.firings], program.fixed
+            self.salvos, self.fixed = program.salvos, program.fixed
             self._program = program
         elif one_order:
             self.fixed = (0,)
@@ -129,8 +129,7 @@ class Plan:
     @property
     def order(self) -> str | tuple[str, ...]:
         """The order declared, or the policy's name."""
-        order = tuple(self.allocation.names(self.fixed)) if self.fixed else self.scenario.order
-        return "function" if callable(order) else order
+        return order_used(self.engine, self.fixed)
 
     @property
     def ignored(self) -> tuple[str, ...]:

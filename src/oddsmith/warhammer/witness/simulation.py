@@ -10,7 +10,7 @@ from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import InputError, LimitError, as_field, shown
 from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.compile.batch import DEVASTATING, MORTAL
-from oddsmith.warhammer.resolution import profile, tactics, unit_points
+from oddsmith.warhammer.resolution import applied, profile, tactics, unit_points
 from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.witness import estimates
 from oddsmith.warhammer.witness.estimates import Histogram, Simulation, Sums
@@ -115,7 +115,7 @@ class _Tally:
         self.seen: dict[Hashable, Histogram] = defaultdict(Histogram)
         self.sums: dict[Hashable, Sums] = defaultdict(Sums)
         groups = plan.target.unit.groups
-        self.models = [group.count - group.wounds_lost // group.wounds for group in groups]
+        self.models = [group.models_left for group in groups]
 
     def add(self, streams: Streams) -> dict[str, Array]:
         """Play a block of trials, and return each one's losses."""
@@ -183,7 +183,6 @@ def _summary(
 ) -> Simulation:
     plan, scenario = main.plan, main.plan.scenario
     slain, lost, p_wipe, p_wipe_se = main.losses()
-    applied = (name for salvo in plan.salvos for part in salvo.parts() for name in part.applied)
     return Simulation(
         trials=trials,
         seed=seed,
@@ -218,7 +217,7 @@ def _summary(
             )
             for rival in rivals
         ),
-        applied=tuple(dict.fromkeys(applied)),
+        applied=applied(plan.salvos),
         available=scenario.available,
         ignored=plan.ignored,
         notes=plan.notes,
