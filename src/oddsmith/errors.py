@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
+EMPTY = ()
+"""What a YAML field with nothing after its colon holds. It will do for a list or a text, but a
+number or a switch that is left so was more likely forgotten."""
+
 
 class InputError(ValueError):
     """The input is wrong. The message names the value and the fix.
@@ -64,6 +68,8 @@ def shown(value: object) -> str:
     """A value as a message quotes it: never longer than a line."""
     from reprlib import Repr
 
+    if value is EMPTY:
+        return "an empty value"
     short = Repr()
     short.maxstring = short.maxother = 70
     short.maxlevel = 2

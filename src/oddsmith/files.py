@@ -12,12 +12,14 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from oddsmith.errors import InputError, LimitError, blaming, shown
+from oddsmith.errors import EMPTY, InputError, LimitError, blaming, shown
 
 MAX_BYTES = 2_000_000
 MAX_YAML_NODES = 100_000
 MAX_DEPTH = 100
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
+FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~) ?\w*+ *$")
+"""A line that opens or closes a Markdown block of code."""
 
 # With ascii among them, the library settles on clean UTF-8 without weighing the others.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
@@ -47,7 +49,7 @@ _YAML_FORMS = {
     "int": r"[+-]?(0|[1-9][0-9]*)",
     "float": r"[+-]?([0-9]+\.[0-9]*|\.[0-9]+)(e[+-][0-9]+)?",
     "bool": "true|false|yes|no|on|off",
-    "null": "null|~|",
+    "null": "null|~",
     "merge": "<<",
 }
 
@@ -107,7 +109,7 @@ def parse(text: str, form: str) -> Any:
         return _parse(text, form)
     except _SyntaxError as error:
         fault = error
-    mended = re.sub(r"(?m)^```\w*$", "", text).translate(_PASTED)
+    mended = FENCE.sub("", text).translate(_PASTED)
     if mended != text:
         try:
             return _parse(mended, form)
@@ -192,6 +194,7 @@ def _parse_yaml(text: str) -> Any:
     _check_yaml_size(text)
     try:
         loader = yaml.SafeLoader(text)
+        loader.yaml_constructors = loader.yaml_constructors | {"!empty": lambda *_: EMPTY}
         root = loader.get_single_node()
         # Aliases are counted as if written out, before anything is built from them.
         pending, seen = [root], 0
@@ -206,7 +209,9 @@ def _parse_yaml(text: str) -> Any:
                 pending += node.value
             elif isinstance(node, yaml.ScalarNode):
                 form = _YAML_FORMS.get(node.tag.rpartition(":")[2])
-                if not (form and re.fullmatch(form, node.value.lower())):
+                if node.tag.endswith(":null") and not node.value:
+                    node.tag = node.tag if node is root else "!empty"
+                elif not (form and re.fullmatch(form, node.value.lower())):
                     node.tag = loader.DEFAULT_SCALAR_TAG
         return root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:

@@ -7,6 +7,7 @@ from oddsmith.names import tidy
 
 _BLANKS = frozenset({"", "-", "n/a", "na", "none", "no"})
 _WHOLE = re.compile(r"([+-]?) ?(\d{1,18})(?:[.,]0{1,2})?", re.ASCII)
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:[.,]\d{1,14})?[Ee][+-]\d\d?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' _]\d{3}){1,5}", re.ASCII)
 
 
@@ -15,11 +16,21 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and tidy(value).casefold() in _BLANKS)
 
 
+def in_digits(text: str) -> str:
+    """Tidy text, with a spreadsheet's scientific notation written out.
+
+    >>> in_digits("8.5E+01"), in_digits("1,85E+01"), in_digits("D6 + 1")
+    ('85', '18.5', 'D6 + 1')
+    """
+    text = tidy(text)
+    return f"{float(text.replace(',', '.')):.15g}" if _SCIENTIFIC.fullmatch(text) else text
+
+
 def _as_whole(value: object) -> int | None:
     if isinstance(value, bool):
         return None
     if isinstance(value, str):
-        match = _WHOLE.fullmatch(tidy(value))
+        match = _WHOLE.fullmatch(in_digits(value))
         return int(match[1] + match[2]) if match else None
     if isinstance(value, float):
         return int(value) if value.is_integer() else None

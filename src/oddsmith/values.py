@@ -1,15 +1,15 @@
 """Frozen, validated values, and validation errors in a user's words."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import CoreSchema, core_schema
 
 from oddsmith import reading
-from oddsmith.errors import InputError, MissingFieldError, shown
+from oddsmith.errors import EMPTY, InputError, MissingFieldError, shown
 from oddsmith.names import name_key, suggest
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -19,6 +19,14 @@ class Value(BaseModel):
     """An immutable record in which an unknown field is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, data: object) -> object:
+        fields = _defaults(cls).keys()
+        if isinstance(data, dict) and not data.keys() <= fields:
+            return by_field(data, fields)
+        return data
 
     @classmethod
     def read(cls, data: object) -> Self:
@@ -50,6 +58,23 @@ class Value(BaseModel):
 @cache
 def _defaults(kind: type[Value]) -> dict[str, Any]:
     return {name: f.get_default(call_default_factory=True) for name, f in kind.model_fields.items()}
+
+
+def by_field(table: Mapping[Any, Any], known: Container[str] | None = None) -> dict[str, Any]:
+    """A table with its fields spelt as ours are. One that is not `known` stays as it was typed.
+
+    >>> by_field({"Toughness": 4, "Wounds lost": 1})
+    {'toughness': 4, 'wounds_lost': 1}
+    """
+    fields: dict[str, Any] = {}
+    for typed, value in table.items():
+        name = name_key(str(typed)).replace(" ", "_")
+        if known is not None and name not in known:
+            name = str(typed)
+        if name in fields:
+            raise InputError("this field is given twice. Keep one.", field=name[:70])
+        fields[name] = value
+    return fields
 
 
 def to_data(value: Any) -> Any:
@@ -113,6 +138,8 @@ def one_of(*words: str) -> read_by:
 
 def text(value: object) -> str:
     """A name or a line of text. A number, as a spreadsheet leaves it, counts."""
+    if value is None or value is EMPTY:
+        return ""
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"{shown(value)} is not text.")
     line = str(value).strip()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import cast
 
-from oddsmith import warhammer
+from oddsmith import values, warhammer
 from oddsmith.api import requests
 from oddsmith.api.answers import attacks as answers
 from oddsmith.warhammer import Scenario
@@ -36,7 +36,7 @@ def versus(
     """One attack under its own rules and under others, and the second's losses less the first's."""
     first, second = (
         warhammer.attack(read_scenario(each, folder), exact=exact, full=full)
-        for each in (scenario, dict(scenario) | {"ruleset": ruleset})
+        for each in (scenario, values.by_field(dict(scenario), {"ruleset"}) | {"ruleset": ruleset})
     )
     difference = {
         "models_slain": second.models_slain.mean - first.models_slain.mean,

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +18,8 @@ from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError, LimitError
 
 MAX_ROWS = 1_000_000
+MAX_BYTES = 200_000_000
+_NARROW = "Add a LIMIT or a WHERE, or select fewer columns."
 FORMATS = (".csv", ".json", ".parquet")
 T = TypeVar("T")
 
@@ -29,7 +32,7 @@ class Table(NamedTuple):
 
 
 def _result(
-    store: Store, sql: str, take: Callable[[duckdb.DuckDBPyRelation], T], allowed: Path | None
+    store: Store, sql: str, take: Callable[[Connection, duckdb.Statement], T], allowed: Path | None
 ) -> T:
     with store.reading() as connection:
         # A read-only connection could still read and write other files.
@@ -44,7 +47,9 @@ def _result(
             statements = connection.extract_statements(sql)
             if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("give one SELECT. A query can only read the store.", field="query")
-            return _stoppably(connection, lambda: take(connection.sql(statements[0])))
+            return _stoppably(connection, lambda: take(connection, statements[0]))
+        except duckdb.OutOfMemoryException:
+            raise LimitError(f"the query needs more than 1 GB of memory. {_NARROW}") from None
         except duckdb.IOException:
             raise
         except duckdb.Error as error:
@@ -70,13 +75,24 @@ def _stoppably(connection: Connection, work: Callable[[], T]) -> T:
 
 def run(store: Store, sql: str) -> Table:
     """The rows of one SELECT."""
-    columns, rows = _result(
-        store, sql, lambda found: (found.columns, found.limit(MAX_ROWS + 1).fetchall()), None
-    )
-    if len(rows) > MAX_ROWS:
-        raise LimitError(f"the query gives more than {MAX_ROWS:,} rows. Add a LIMIT.")
+    columns, rows = _result(store, sql, _fetched, None)
     names = [f"{c}_{i + 1}" if c in columns[:i] else c for i, c in enumerate(columns)]
-    return Table(names, [[_plain(cell) for cell in row] for row in rows])
+    return Table(names, rows)
+
+
+def _fetched(connection: Connection, select: duckdb.Statement) -> Table:
+    """The rows, taken a few at a time so that too many are refused before they fill the memory."""
+    columns = [column[0] for column in connection.execute(select).description]
+    rows: list[list[Any]] = []
+    size = 0
+    while some := connection.fetchmany(20):
+        rows += map(_plain, some)
+        size += len(str(some))
+        if len(rows) > MAX_ROWS:
+            raise LimitError(f"the query gives more than {MAX_ROWS:,} rows. Add a LIMIT.")
+        if size > MAX_BYTES:
+            raise LimitError(f"the query gives more than {MAX_BYTES / 1e6:g} MB. {_NARROW}")
+    return Table(columns, rows)
 
 
 def _plain(value: Any) -> Any:
@@ -99,7 +115,7 @@ def export(store: Store, sql: str, path: Path) -> int:
     try:
         draft.touch()
         if suffix == ".parquet":
-            count = _result(store, sql, lambda found: _write_parquet(draft, found), draft)
+            count = _result(store, sql, partial(_write_parquet, draft), draft)
         else:
             table = run(store, sql)
             count = len(table.rows)
@@ -113,7 +129,8 @@ def export(store: Store, sql: str, path: Path) -> int:
     return count
 
 
-def _write_parquet(path: Path, rows: duckdb.DuckDBPyRelation) -> int:
+def _write_parquet(path: Path, connection: Connection, select: duckdb.Statement) -> int:
+    rows = connection.sql(select)
     rows.write_parquet(str(path), use_tmp_file=False)
     [(count,)] = rows.count("*").fetchall()
     return int(count)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from oddsmith import reading, values
-from oddsmith.errors import InputError, MissingFieldError, blaming, shown
+from oddsmith.errors import EMPTY, InputError, MissingFieldError, blaming, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.effects import Effect
@@ -22,6 +22,7 @@ from oddsmith.warhammer.rules.fields import (
     Words,
 )
 from oddsmith.warhammer.rules.profiles import Weapon
+from oddsmith.warhammer.rules.unit_keywords import UnitKeywords
 
 SOURCES = ("user", "40kdc", "bsdata", "wahapedia")
 """In the order that a name is looked for."""
@@ -40,6 +41,8 @@ def _counts(value: object) -> dict[str, int]:
 
 
 def _prose(value: object) -> str:
+    if value is None or value is EMPTY:
+        return ""
     if not isinstance(value, str):
         raise InputError(f"{shown(value)} is not text.")
     return value.strip()
@@ -85,7 +88,7 @@ class Model(Value):
     save: Save
     invuln: Roll = None
     """Only a save that always holds. Any other is an ability."""
-    keywords: Words = ()
+    keywords: UnitKeywords = ()
     """Those that it has beyond the unit's."""
     damaged_at: Positive = None
     wargear: Counts = Field(default_factory=dict)
@@ -179,8 +182,8 @@ class Datasheet(Value):
     source: Source = "user"
     id: Text = ""
     """The source's own, needed only if one faction has two units of this name."""
-    keywords: Words = ()
-    faction_keywords: Words = ()
+    keywords: UnitKeywords = ()
+    faction_keywords: UnitKeywords = ()
     legends: Switch = False
     models: tuple[Model, ...] = ()
     sizes: tuple[Size, ...] = ()
@@ -290,7 +293,7 @@ def _overlaid(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def _overlaid_by_name(entries: list[Any], changes: list[dict[str, Any]]) -> list[Any]:
-    for change in changes:
+    for change in map(values.by_field, changes):
         name = name_key(str(change.get("name", "")))
         fields = {field: v for field, v in change.items() if field not in {"name", "remove"}}
         named = [e for e in entries if name in ("", name_key(e.get("name", "")))]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,8 @@ from oddsmith.progress import progress_bar
 from oddsmith.values import Value
 from oddsmith.warhammer.bulk import ENGINE
 
+KDC_RELEASE = "1.4.5"
+"""A release of `wh40kdc` that the translation is known to read."""
 V = TypeVar("V", bound=Value)
 
 
@@ -43,7 +46,7 @@ class _Index(NamedTuple):
 _UNREAD = _Index(None, [], [], [], None)
 
 
-def store_path(db: Path | None = None) -> Path:
+def store_path(db: str | Path | None = None) -> Path:
     """The path given, else `ODDSMITH_DB`, else a file in the user's data folder."""
     if chosen := db or os.environ.get("ODDSMITH_DB"):
         return Path(chosen).expanduser().absolute()
@@ -53,7 +56,7 @@ def store_path(db: Path | None = None) -> Path:
 
 
 @contextmanager
-def open_catalogue(db: Path | None = None) -> Iterator["Store"]:
+def open_catalogue(db: str | Path | None = None) -> Iterator["Store"]:
     """The user's store. It holds no lock between calls, so it may stay open for long."""
     yield Store(store_path(db))
 
@@ -66,8 +69,8 @@ def _literal(texts: Sequence[str]) -> str:
 class Store:
     """A catalogue that lasts. Its first reading fills it from `wh40kdc`, unless `fill` is off."""
 
-    def __init__(self, path: Path, *, fill: bool = True) -> None:
-        self.path = path.absolute()
+    def __init__(self, path: str | Path, *, fill: bool = True) -> None:
+        self.path = Path(path).expanduser().absolute()
         self._unchecked = fill
         self._index = _UNREAD
         self._thread = threading.local()
@@ -115,8 +118,8 @@ class Store:
                 self._unchecked = False
                 yield
                 return
-        with progress_bar("Filling the datasheet store from wh40kdc") as report:
-            self._save([kdc.translate(report)], stamp)
+        if translated := _translated():
+            self._save([translated], stamp)
         self._unchecked = False
         with self._connected():
             yield
@@ -301,3 +304,21 @@ def _replace(
     if sorted(old) != sorted(tuple(row[column] for column in columns) for row in new):
         connection.execute(f"DELETE FROM {table} WHERE {where}")
         rows[table] += new
+
+
+def _translated() -> Imported | None:
+    """The installed package's datasheets. If they cannot be read, the user is told."""
+    try:
+        with progress_bar("Filling the datasheet store from wh40kdc") as report:
+            translated = kdc.translate(report)
+        if translated.datasheets:
+            return translated
+        reason = "it has no units"
+    except Exception as error:  # another schema can fail anywhere, in any way
+        reason = f"{error!r:.80}"
+    print(
+        f"This oddsmith cannot read the installed wh40kdc ({reason}), so the store keeps the "
+        f"datasheets that it had. Run: pip install wh40kdc=={KDC_RELEASE}",
+        file=sys.stderr,
+    )
+    return None

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from oddsmith import reading
 from oddsmith.dice.distribution import Distribution
 from oddsmith.errors import InputError, LimitError, shown
-from oddsmith.names import tidy
 
 MAX_TOTAL = 10_000
 MAX_DICE = 100
@@ -78,7 +77,7 @@ class Dice(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> Dice:
-    compact = re.sub(r"(?<!\d) | (?!\d)", "", tidy(text).lower())
+    compact = re.sub(r"(?<!\d) | (?!\d)", "", reading.in_digits(text).lower())
     total, position = Dice(), 0
     while position < len(compact) or not position:
         term = _TERM.match(compact, position)

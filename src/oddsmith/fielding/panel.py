@@ -35,8 +35,8 @@ def _targets(value: object) -> tuple[Unit | str, ...]:
     targets: dict[str, Unit | str] = {}
     for index, item in enumerate(value):
         with in_field(f"[{index}]"):
-            by_name = isinstance(item, Mapping) and item.keys() == {"name"}
-            target = read_target(values.text(item["name"]) if by_name else item)
+            by_name = isinstance(item, Mapping) and values.by_field(item).keys() == {"name"}
+            target = read_target(values.text(*item.values()) if by_name else item)
             name = target if isinstance(target, str) else target.name
             if not name:
                 raise InputError("this field is needed.", field="name")

@@ -16,10 +16,11 @@ from oddsmith.warhammer.compile.active_effects import (
 from oddsmith.warhammer.compile.batch import DEVASTATING, Batch, Roll, Volley
 from oddsmith.warhammer.compile.defences import Defence, defence, weapons_harm
 from oddsmith.warhammer.compile.target import Target, View
-from oddsmith.warhammer.rules.conditions import SITUATIONS, keyword_key
+from oddsmith.warhammer.rules.conditions import SITUATIONS, Term, keyword_key
 from oddsmith.warhammer.rules.fields import REROLLS
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Matchup, Scenario
+from oddsmith.warhammer.rules.unit_keywords import near_misses
 
 _LOW_REROLLS = ("none", "ones", "low")
 _AFTER_STRENGTH = {"wound_modifier", "critical_wound", "reroll_wounds", "critical_wound_mortals"}
@@ -139,13 +140,12 @@ class Compiler:
         )
         base, late, keywords = settle(ruleset, rules, known, matchup)
         ignored = [use.notice for use in keywords if use.notice]
-        if known["distance"] is None:
-            ignored += [
-                f"{rule.name or 'An effect'}: no distance is given"
-                for rule in chain(rules, *[use.rules for use in keywords])
-                for term in rule.terms
-                if term.subject == "distance"
-            ]
+        ignored += [
+            f"{rule.name or 'An effect'}: {why}"
+            for rule in chain(rules, *[use.rules for use in keywords])
+            for term in rule.terms
+            for why in _doubts(term, known)
+        ]
 
         known["toughness"] = max(1, view.toughness + base.total("toughness_modifier"))
         known["ap"] = rolls.final_ap(weapon.ap, base)
@@ -327,6 +327,15 @@ class Compiler:
                 raise InputError(f"{wanted!r} is not a character.", field="use_precision")
             characters = tuple(pool for pool in characters if target.pools[pool].line == line)
         return characters if each_wound else characters[:1]
+
+
+def _doubts(term: Term, known: dict[str, Any]) -> tuple[str, ...]:
+    """Why a phrase may be false only because of how the scenario is written."""
+    if term.subject in ("target", "attacker"):
+        return near_misses(term, known[term.subject])
+    if term.subject == "distance" and known["distance"] is None:
+        return ("no distance is given",)
+    return ()
 
 
 def _policy(permission: str, fish: bool | None) -> str:

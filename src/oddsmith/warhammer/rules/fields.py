@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from oddsmith import reading, values
 from oddsmith.dice import Dice
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import EMPTY, InputError, shown
 from oddsmith.names import tidy
 
 NO_SAVE = 7
@@ -30,6 +30,8 @@ def read_ap(value: object) -> int:
 
 def read_save(value: object) -> int:
     """An armour save; 7 or a blank is no armour."""
+    if value is EMPTY:
+        raise InputError("this is empty. Give a roll such as 3+, or null if there is none.")
     return NO_SAVE if reading.is_blank(value) else reading.roll_needed(value, 2, NO_SAVE)
 
 
@@ -48,7 +50,7 @@ def read_dice(value: object, lowest: int, highest: int) -> Dice:
 
 
 def _measure(value: object) -> float:
-    text = tidy(str(value)).lower().replace(",", ".")
+    text = reading.in_digits(str(value)).lower().replace(",", ".")
     match = re.fullmatch(r"(\d{1,6}(?:\.\d{1,20})?) ?(?:\"|''|in|inches|pts|points)?", text)
     if not match or re.search(r",\d{3}\b", str(value)):
         raise InputError(f"{shown(value)} is not a number of 0 or more, such as 24 or 18.5.")

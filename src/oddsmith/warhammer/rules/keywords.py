@@ -45,7 +45,7 @@ class KeywordRule(Value):
     def effects_with(self, name: str, value: Dice, subject: str, condition: str) -> list[Effect]:
         """The effects, for one spelling's value, subject and `: KEYWORD` condition."""
         made = []
-        for index, template in enumerate(self.effects):
+        for index, template in enumerate(map(values.by_field, self.effects)):
             data: dict[str, Any] = {
                 field: str(value) if setting == "X" else setting
                 for field, setting in template.items()

@@ -32,6 +32,7 @@ from oddsmith.warhammer.rules.fields import (
     Words,
     read_dice,
 )
+from oddsmith.warhammer.rules.unit_keywords import UnitKeywords
 
 MAX_GROUPS = 24
 MAX_WEAPONS = 100
@@ -128,7 +129,9 @@ def read_weapons(value: object) -> tuple[Weapon | OneOf, ...]:
         raise LimitError(f"{len(value):,} weapons are listed; the limit is {MAX_WEAPONS}.")
     weapons = []
     for index, item in enumerate(value):
-        choice = isinstance(item, OneOf) or (isinstance(item, dict) and "one_of" in item)
+        choice = isinstance(item, OneOf) or (
+            isinstance(item, dict) and "one of" in map(name_key, map(str, item))
+        )
         try:
             with in_field(f"[{index}]"):
                 weapons.append(OneOf.read(item) if choice else Weapon.read(item))
@@ -150,7 +153,7 @@ class ModelGroup(DefenceRules):
     toughness: Positive = None
     character: Switch = False
     """Marks an attached leader."""
-    keywords: Words = ()
+    keywords: UnitKeywords = ()
     """Keywords that the unit has while one of these models lives."""
     damage_to: Text = ""
     """The group that takes the damage of this one's failed saves, until it is gone."""
@@ -193,7 +196,7 @@ class Unit(DefenceRules):
 
     name: Text = ""
     toughness: Positive = None
-    keywords: Words = ()
+    keywords: UnitKeywords = ()
     groups: Annotated[tuple[ModelGroup, ...], Field(max_length=MAX_GROUPS)] = ()
     stealth: Switch = False
     points: Measure = None

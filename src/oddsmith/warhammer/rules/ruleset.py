@@ -210,6 +210,8 @@ def merged(base: dict[str, Any], changes: dict[str, Any], depth: int = 1) -> dic
     for name, change in changes.items():
         old = base.get(name)
         if depth and isinstance(change, dict) and isinstance(old, dict | Value):
+            if name not in ("keywords", "effects"):
+                change = values.by_field(change, dict(old))
             change = merged(dict(old), change, depth - 1)
         result[name] = change
     return result

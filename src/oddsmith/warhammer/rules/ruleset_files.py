@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from oddsmith import files, reading
+from oddsmith import files, reading, values
 from oddsmith.errors import InputError, blaming, in_field, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.warhammer.rules.ruleset import Ruleset, merged
@@ -102,7 +102,9 @@ def _flatten(source: object, folder: Path | None, trail: tuple[object, ...]) -> 
         raise InputError(f"{shown(source)} is not a ruleset's name, file or table.", field=field)
     if len(trail) >= _MAX_DEPTH:
         raise InputError(f"goes more than {_MAX_DEPTH} rulesets deep.", field=field)
-    changes = {**source, "name": name if reading.is_blank(source.get("name")) else source["name"]}
+    changes = values.by_field(source, {*Ruleset.model_fields, "format", "extends"})
+    if not changes.get("name") or reading.is_blank(changes["name"]):
+        changes["name"] = name
     with in_field("format"):
         check_format(changes.pop("format", FORMAT))
     parent = changes.pop("extends", DEFAULT)

@@ -154,7 +154,7 @@ class Scenario(Value):
 
 def read_scenario(data: object, folder: Path | None = Path()) -> Scenario:
     """A scenario from plain data. A ruleset's path starts at `folder`; None forbids paths."""
-    if isinstance(data, Mapping) and "ruleset" in data:
+    if isinstance(data, Mapping) and "ruleset" in (data := values.by_field(data, {"ruleset"})):
         with in_field("ruleset"):
             data = {**data, "ruleset": load_ruleset(data["ruleset"], folder=folder)}
     return Scenario.read(data)

@@ -38,7 +38,7 @@ Data = dict[str, Any]
 def _table(value: object) -> Data:
     if not isinstance(value, Mapping):
         raise InputError(f"{shown(value)} is not a table of fields.")
-    return {str(name): each for name, each in value.items()}
+    return values.by_field(value)
 
 
 def _entries(data: Data, field: str) -> list[Any]:
@@ -157,13 +157,15 @@ def _correction(entry: object) -> Correction:
     return Correction.read(whom | {"changes": changes})
 
 
-def _document(name: str, raw: bytes, skipped: list[str]) -> Data:
+def _document(name: str, raw: bytes, guessed: list[str], skipped: list[str]) -> Data:
     if name.lower().removesuffix(".txt").endswith(sheets.SUFFIXES):
         rows = sheets.read_rows(raw, name, flat_table.is_header)
         skipped += [f"{name}: the column {shown(c)}" for c in flat_table.unread_columns(rows)]
-        return flat_table.to_document(rows)
+        document = flat_table.to_document(rows)
+        guessed += flat_table.blank_cells(document)
+        return document
     data = files.parse(files.decode(raw), files.format_of(Path(name)))
-    if isinstance(data, list) or (isinstance(data, dict) and "name" in data):
+    if isinstance(data, list) or (isinstance(data, dict) and "name" in _table(data)):
         return {"units": data}
     document = _table({} if data is None else data)
     known = ("format", *_DEFAULTS, *_LISTS)
@@ -180,10 +182,11 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
     units: dict[str, Datasheet] = {}
     corrections: dict[str, Correction] = {}
     abilities: list[tuple[str, Ability]] = []
+    guessed: list[str] = []
     skipped: list[str] = []
     for name, raw in raws.items():
         with blaming(name):
-            document = _document(name, raw, skipped)
+            document = _document(name, raw, guessed, skipped)
             defaults = {"edition": edition} if edition else {}
             defaults |= {field: document[field] for field in _DEFAULTS if field in document}
             for field in _LISTS:
@@ -209,7 +212,9 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
                     datasheets=own,
                     corrections=fixes,
                     abilities=shared,
-                    report=Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own))),
+                    report=Report(
+                        tuple(raws), (*guessed, *_rangeless(own)), (*skipped, *_not_applied(own))
+                    ),
                 )
             )
     return imported

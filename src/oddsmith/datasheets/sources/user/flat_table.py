@@ -154,6 +154,16 @@ def to_document(rows: Sequence[Row]) -> Data:
     return document
 
 
+def blank_cells(document: Data) -> Iterator[str]:
+    """What was assumed for the weapons whose rows leave a characteristic out."""
+    for unit in document["units"]:
+        for weapon in unit.get("weapons", ()):
+            for field, label, assumed in (("ap", "AP", 0), ("damage", "Damage", 1)):
+                if field not in weapon:
+                    whose = f"{unit['name']}: {weapon.get('name')}"
+                    yield f"{whose} has no {label}, so it was taken as {assumed}"
+
+
 def _add_row(entry: Data, cells: dict[str, str], more: Data, whole: bool) -> None:
     """`more` belongs to the row's ability, or else its weapon, or else its model, or its unit."""
     unit, model, weapon, ability = (_fields(cells, c) for c in (_UNIT, _MODEL, _WEAPON, _ABILITY))

@@ -51,6 +51,8 @@ def _csv(text: str, is_header: IsHeader) -> list[list[str]]:
     def grid(delimiter: str, strict: bool) -> Iterator[list[str]]:
         lines = io.StringIO(text)
         for cells in csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True):
+            if len(cells) == 1 and files.FENCE.fullmatch(cells[0]):
+                cells = []
             yield [files.unguarded(cell).strip() for cell in cells]
 
     try:

@@ -1,0 +1,65 @@
+"""A unit's keywords, as people paste them from a datasheet."""
+
+import re
+from functools import lru_cache
+from typing import Annotated
+
+from oddsmith import values
+from oddsmith.names import tidy
+from oddsmith.warhammer.rules.conditions import Term
+
+_CORE = (
+    "aircraft|battleline|beast|character|dedicated transport|epic hero|explosive|fly|fortification"
+    "|grenade|infantry|monster|mounted|psyker|smoke|swarm|titanic|towering|transport|vehicle|walker"
+)
+# These also occur in names, beside a core keyword: "Gnarled Chaos Beast" is one keyword.
+_ALLEGIANCES = "chaos|daemon|imperium"
+_KNOWN = re.compile(rf"(?i)(?<!\S)((?:{_CORE}|{_ALLEGIANCES})s?)\.?(?!\S)")
+_DIVIDER = re.compile(
+    r"(?i)\b(?:faction |unit )?keywords?\b(?:[^:\n]{0,60}:)?|(?<!\bw)/|[|•·■\t\n]"
+)
+
+
+def read_unit_keywords(value: object) -> tuple[str, ...]:
+    """Keywords without their heading, however they are divided.
+
+    >>> read_unit_keywords("KEYWORDS: Vehicle/Smoke, Fly Epic Hero, Ash Monster Hunters")
+    ('Vehicle', 'Smoke', 'Fly', 'Epic Hero', 'Ash Monster Hunters')
+    """
+    return values.listed([word for item in values.words(value) for word in _divided(item)])
+
+
+@lru_cache(maxsize=4096)
+def _divided(text: str) -> tuple[str, ...]:
+    phrases = (phrase.strip("* \u00a0") for phrase in _DIVIDER.split(text))
+    return tuple(word for phrase in phrases for word in _at_spaces(phrase))
+
+
+def _at_spaces(phrase: str) -> list[str]:
+    """A keyword can hold spaces, so they divide only what cannot be one unit's name."""
+    parts = [part.strip() for part in _KNOWN.split(tidy(phrase))]
+    core = sum(bool(re.match(_CORE, word.lower())) for word in parts[1::2])
+    if ":" in phrase or not (core > 1 or (core and not any(parts[::2]))):
+        return [phrase]
+    return [part for part in parts if part.lower() not in ("", "and", "&", "-")]
+
+
+@lru_cache(maxsize=4096)
+def near_misses(term: Term, keywords: frozenset[str]) -> tuple[str, ...]:
+    """Why a test of a unit's keywords, which finds none of them, may be meant to find one."""
+    if not term.any_of.isdisjoint(keywords):
+        return ()
+    return tuple(
+        f"{wanted.upper()!r} was read as one keyword. Put / between alternatives"
+        for wanted in sorted(term.any_of)
+        if len(_at_spaces(wanted)) > 1
+    ) + tuple(
+        f"the {term.subject}'s {keyword.upper()!r} was read as one keyword, which is not "
+        f"{wanted.upper()}. If it is several, put commas between them"
+        for wanted in sorted(term.any_of)
+        for keyword in sorted(keywords)
+        if f" {wanted} " in f" {keyword} " or f" {wanted}s " in f" {keyword} "
+    )
+
+
+UnitKeywords = Annotated[tuple[str, ...], values.read_by(read_unit_keywords)]
