@@ -7,6 +7,7 @@ from oddsmith import values, warhammer
 from oddsmith.api import requests
 from oddsmith.api.answers import attacks as answers
 from oddsmith.warhammer import Scenario
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.scenario import read_scenario
 
@@ -25,6 +26,7 @@ def attack(
     )
 
 
+@budget.question()
 def versus(
     scenario: requests.Scenario | Scenario,
     ruleset: object,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.warhammer.compile.salvo import Loadouts, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.resolution import caveats, ignored
@@ -52,24 +53,27 @@ def buffs() -> dict[str, dict[str, Effect]]:
     }
 
 
+@budget.question()
 def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
     """Try each buff alone, with both players' open choices made anew, and rank them by the goal."""
     engine = Engine(scenario, arithmetic(exact))
     program, chosen = best_attack(engine)
-    base, rolls = score(program), _rolls(engine)
-    options, idle, notes = [], [], [*scenario.notes, *chosen]
+    base, work, rolls = score(program), budget.spent(), _rolls(engine)
+    options, idle, notes, rivals = [], [], [*scenario.notes, *chosen], []
     for side, effect in _candidates(program):
         carrier = "target" if side == "defender" else "attacker"
         unit = getattr(scenario, carrier)
         changed = scenario.replace(**{carrier: unit.replace(effects=(*unit.effects, effect))})
-        rival = Engine(changed, engine.numbers, engine.lines)
-        if _rolls(rival) == rolls:
-            if not effect.when:
-                idle.append(effect.name)
-            continue
+        if _rolls(rival := Engine(changed, engine.numbers, engine.lines)) != rolls:
+            rivals.append((effect.name, side, rival))
+            budget.expect(work * len(rivals))
+        elif not effect.when:
+            idle.append(effect.name)
+    while rivals:
+        name, side, rival = rivals.pop(0)  # an engine keeps its tables, so let each one go
         attack = best_attack(rival).program
         value = score(attack)
-        options.append(Option(effect.name, side, value, gain(value, base)))
+        options.append(Option(name, side, value, gain(value, base)))
         notes += caveats(attack)
         if _seen_early(attack) > _seen_early(program):
             notes.append(_UNDERSTATED)
@@ -111,9 +115,7 @@ def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
 def _rolls(engine: Engine) -> list[Any]:
     """The numbers of every weapon that might be used, to tell whether an effect changes any."""
     options = Loadouts.of(engine.scenario.weapons).options
-    return [
-        {view: salvo.batch(view) for view in engine.target.views()}
-        for item in options
-        for weapons in item
-        for salvo in gather(engine.compiler, weapons)
-    ]
+    salvos = [s for item in options for weapons in item for s in gather(engine.compiler, weapons)]
+    views = engine.target.views()
+    budget.spend(budget.BATCH * len(salvos) * len(views))
+    return [{view: salvo.batch(view) for view in views} for salvo in salvos]

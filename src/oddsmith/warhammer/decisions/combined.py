@@ -11,6 +11,7 @@ from oddsmith.errors import InputError, LimitError
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import Target
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
@@ -94,6 +95,7 @@ def _wounded(scenario: Scenario, target: Target, state: State) -> Scenario:
     return scenario.replace(target=target.with_losses(scenario.target, state))
 
 
+@budget.question()
 def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
     """The attacks of several units on one target, in the order given.
 

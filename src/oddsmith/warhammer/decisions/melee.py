@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.errors import InputError
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import State
@@ -37,6 +38,7 @@ class Exchange(NamedTuple):
     notes: tuple[str, ...]
 
 
+@budget.question()
 def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool = False) -> Exchange:
     """The attack, then the blows of whoever is left.
 

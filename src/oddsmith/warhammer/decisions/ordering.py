@@ -8,6 +8,7 @@ from oddsmith.dice.arithmetic import Array, Number, arithmetic
 from oddsmith.errors import LimitError
 from oddsmith.warhammer.compile.allocation import MAX_ORDERS
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, SAVE
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import lower
@@ -51,6 +52,7 @@ class Orders(NamedTuple):
     notes: tuple[str, ...]
 
 
+@budget.question()
 def orders(scenario: Scenario, *, exact: bool = False) -> Orders:
     """Rank every order that is legal when the attack starts, each held for the whole attack.
 
@@ -68,10 +70,11 @@ def orders(scenario: Scenario, *, exact: bool = False) -> Orders:
     legal = dict.fromkeys(tuple(allocation.names(order)) for order in every)
     best, notes = best_attack(engine)
     play = best.salvos
-    rows = []
+    rows, before = [], budget.spent()
     for names in legal:
         fixed = allocation.ranked([scenario.target.index(name) for name in names])
         rows.append(_ranked(Program(engine, play, fixed), names))
+        budget.expect((budget.spent() - before) * len(legal) // len(rows))
 
     def compare(a: tuple[Ranked, Array], b: tuple[Ranked, Array]) -> int:
         return int(lower(b[1], a[1], len(a[1]))) - int(lower(a[1], b[1], len(a[1])))

@@ -7,6 +7,7 @@ from oddsmith.dice.arithmetic import arithmetic
 from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Tactic
 from oddsmith.warhammer.compile.salvo import Loadouts, Salvo, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack, defend
 from oddsmith.warhammer.resolution import TACTICS, summarise
@@ -36,6 +37,7 @@ class Plan(NamedTuple):
     """The best attack's answer. Its batches are in the order to fire them."""
 
 
+@budget.question()
 def plan(scenario: Scenario, *, exact: bool = False) -> Plan:
     """Search every profile, weapon order and tactic against the defender's replies.
 

@@ -13,6 +13,7 @@ from oddsmith.errors import InputError, LimitError
 from oddsmith.names import name_key, suggest
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.decisions.scores import score
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import TIE
@@ -44,6 +45,7 @@ class Needed(NamedTuple):
     notes: tuple[str, ...]
 
 
+@budget.question()
 def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool = False) -> Needed:
     """The fewest models or attacks that destroy the target with this chance, such as "85%".
 

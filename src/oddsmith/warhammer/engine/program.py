@@ -12,6 +12,7 @@ from oddsmith.warhammer.compile.allocation import Allocation, Preference, model_
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import View
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.offence import padded_sum
 from oddsmith.warhammer.engine.resolver import UNSAVED, Branch, Resolver
@@ -87,6 +88,7 @@ class Firing:
     def __init__(
         self, engine: Engine, salvo: Salvo, starts: list[State], ends: Index, fixed: Preference
     ):
+        budget.spend(budget.BATCH)
         self.salvo, self.starts, self.ends, self._numbers = salvo, starts, ends, engine.numbers
         by_view: dict[View, list[int]] = {}
         for row, state in enumerate(starts):

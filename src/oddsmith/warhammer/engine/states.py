@@ -22,6 +22,7 @@ class Index(dict[Any, int]):
     def __missing__(self, state: Any) -> int:
         if len(self) >= budget.MAX_STATES:
             raise budget.too_large()
+        budget.spend(budget.STATE)
         number = self[state] = len(self)
         return number
 
