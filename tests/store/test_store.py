@@ -84,6 +84,20 @@ def test_it_fills_once_and_refreshes_around_the_users_units(tmp_path, package):
     assert (mites.faction, mites.models[0].wounds) == ("Fen", 3)
 
 
+@pytest.mark.parametrize("sheets", [[], None])
+def test_a_package_that_cannot_be_read_leaves_the_store_usable(sheets, tmp_path, package, capsys):
+    path = tmp_path / "odds.duckdb"
+    assert names(Store(path)) == ["40kdc Bog Mites"]
+    package.update(stamp="two", sheets=sheets)
+    if sheets is None:
+        del package["sheets"]  # the translation fails with a KeyError
+    assert names(Store(path)) == ["40kdc Bog Mites"]
+    advised = capsys.readouterr().err.partition("pip install wh40kdc==")[2].strip()
+    assert f'"wh40kdc>={advised},' in (Path(__file__).parents[2] / "pyproject.toml").read_text()
+    package.update(stamp="three", sheets=[CARTS[0]])
+    assert names(Store(path)) == ["40kdc Cart"]
+
+
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [

@@ -15,7 +15,9 @@ from oddsmith.warhammer.rules.conditions import parse_term
 from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.fields import Extra, Positive, Switch, Words, read_dice
 
-_VALUE = re.compile(r"(?i)(?:^|[ (])\(?((?:\d* ?d\d+|\d+(?:\.0)?)(?: ?\+ ?\d*d?\d+)*) ?[+\"]?\)?$")
+_VALUE = re.compile(
+    r"(?i)(?:^|[ (])\(?((?:\d* ?d\d+|\d+(?:\.0)?)(?: ?\+ ?(?:\d*d)?\d+)*) ?[+\"]?\)?$"
+)
 
 
 class UnknownKeywordError(InputError):

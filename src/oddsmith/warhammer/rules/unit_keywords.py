@@ -16,7 +16,7 @@ _CORE = (
 _ALLEGIANCES = "chaos|daemon|imperium"
 _KNOWN = re.compile(rf"(?i)(?<!\S)((?:{_CORE}|{_ALLEGIANCES})s?)\.?(?!\S)")
 _DIVIDER = re.compile(
-    r"(?i)\b(?:faction |unit )?keywords?\b(?:[^:\n]{0,60}:)?|(?<!\bw)/|[|•·■\t\n]"
+    r"(?i)\b(?:faction |unit )?keywords?\b(?:\W{1,3}all models)? ?:?|(?<!\bw)/|[,;|•·■*\t\n]"
 )
 
 
@@ -31,8 +31,7 @@ def read_unit_keywords(value: object) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _divided(text: str) -> tuple[str, ...]:
-    phrases = (phrase.strip("* \u00a0") for phrase in _DIVIDER.split(text))
-    return tuple(word for phrase in phrases for word in _at_spaces(phrase))
+    return tuple(word for phrase in _DIVIDER.split(text) for word in _at_spaces(phrase.strip()))
 
 
 def _at_spaces(phrase: str) -> list[str]:
