@@ -55,13 +55,17 @@ MAKES = "Each time a model in this unit makes a melee attack"
 PARSERS = {
     "characteristic": (characteristic, ["2D6 + D3 + 1", "d3", "12.0"]),
     "notation": (notation, ["4d6r1kh3 + 2", "(2d6 + 1) * 3 >= 7", "d{1,2,2} - 2d6!2", "5d6cs>=4"]),
+    "faces": (
+        lambda text: api.pool({"dice": [{"count": 2, "faces": text}]}),
+        ["hit, hit+crit, block, -, -"],
+    ),
     "weapon keyword": (
         weapon_keyword,
         ["[ANTI-FLY 4+]", "Sustained Hits D3: non-MONSTER/VEHICLE", "Rapid Fire (D6+1)", "Blast"],
     ),
     "unit keywords": (
         unit_keywords,
-        ["KEYWORDS: Vehicle/Smoke Fly, Epic Hero Keywords: Fen"],
+        ["KEYWORDS: Vehicle/Smoke Fly, Epic Hero, Fen Host"],
     ),
     "condition": (
         lambda text: Effect.read({"when": text}),
@@ -72,7 +76,7 @@ PARSERS = {
         [
             f"{MAKES} that targets a <b>Vehicle</b> or Infantry unit, add 1 to the Wound roll.",
             f"Once per battle, if this unit made a Charge move this turn, {MAKES.lower()}, re-roll "
-            "a Hit roll of 1 and improve the Armour Penetration characteristic of that attack by 1.",
+            "a Hit roll of 1 and improve the Strength characteristic of that attack by 1.",
             "While this model is leading a unit, models in that unit have the Feel No Pain 5+ "
             "ability against mortal wounds and a 4+ invulnerable save.",
             "Select one of the following for melee weapons equipped by models in this unit:\n"

@@ -162,6 +162,13 @@ def test_a_units_fields_and_a_corrections_in_another_case():
     assert (fixed.models[0].toughness, fixed.wargear[0].profiles[0].strength.mean) == (9, 7)
 
 
+def test_a_bearer_in_another_case():
+    models = [{"name": name, "toughness": 4} | GROUP for name in ("Reeve", "Pike")]
+    unit = {"name": "Watch", "models": models, "weapons": [GUN | {"name": "Gun", "bearer": "PIKE"}]}
+    [watch] = imported(json.dumps(unit), "mine.json").datasheets
+    assert [model.wargear for model in watch.models] == [{}, {"Gun": 1}]
+
+
 def test_a_field_in_two_cases_is_refused():
     with pytest.raises(InputError, match=r"target\.toughness: this field is given twice"):
         api.attack(fight(Toughness=4))

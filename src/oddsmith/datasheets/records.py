@@ -294,7 +294,7 @@ def _overlaid(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 def _overlaid_by_name(entries: list[Any], changes: list[dict[str, Any]]) -> list[Any]:
     for change in map(values.by_field, changes):
-        name = name_key(str(change.get("name", "")))
+        name = name_key(values.text(change.get("name")))
         fields = {field: v for field, v in change.items() if field not in {"name", "remove"}}
         named = [e for e in entries if name in ("", name_key(e.get("name", "")))]
         if reading.yes_or_no(change.get("remove")):

@@ -19,7 +19,7 @@ from oddsmith.datasheets.records import (
 from oddsmith.datasheets.sources.drafts import Draft, unknown_keywords
 from oddsmith.datasheets.sources.user import flat_table, sheets
 from oddsmith.datasheets.statlines import split_mode
-from oddsmith.errors import InputError, MissingFieldError, blaming, in_field, shown
+from oddsmith.errors import EMPTY, InputError, MissingFieldError, blaming, in_field, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.names import tidy as tidy
 from oddsmith.warhammer.rules.profiles import Weapon
@@ -38,7 +38,10 @@ Data = dict[str, Any]
 def _table(value: object) -> Data:
     if not isinstance(value, Mapping):
         raise InputError(f"{shown(value)} is not a table of fields.")
-    return values.by_field(value)
+    table = values.by_field(value)
+    if table.get("name") in (None, EMPTY):
+        table.pop("name", None)
+    return table
 
 
 def _entries(data: Data, field: str) -> list[Any]:
@@ -81,6 +84,15 @@ def _weapon(data: Data) -> Weapon:
     return weapon
 
 
+def _bearer(typed: str, names: list[str]) -> str:
+    if not typed or typed in names:
+        return typed
+    alike = [name for name in names if name_key(name) == name_key(typed)]
+    if len(alike) != 1:
+        raise InputError(f"no model is named {typed!r}. {suggest(typed, names)}", field="bearer")
+    return alike[0]
+
+
 def _arm(data: Data, models: list[Data]) -> None:
     """Turn the short form, `weapons`, into wargear for each model that lists none of its own."""
     items: dict[str, list[Weapon]] = {}
@@ -89,9 +101,7 @@ def _arm(data: Data, models: list[Data]) -> None:
     for index, entry in enumerate(_tables(data, "weapons")):
         with in_field(f"weapons[{index}]"):
             weapon = _weapon(entry)
-            if weapon.bearer and weapon.bearer not in names:
-                hint = suggest(weapon.bearer, names)
-                raise InputError(f"no model is named {weapon.bearer!r}. {hint}", field="bearer")
+            bearer = _bearer(weapon.bearer, names)
             name, profile = split_mode(weapon.name)[0], weapon.replace(count=1, bearer="")
             profiles = items.setdefault(name, [])
             if profile not in profiles:
@@ -99,7 +109,7 @@ def _arm(data: Data, models: list[Data]) -> None:
                     raise InputError(f"two different weapons are named {name!r}. Rename one.")
                 profiles.append(profile)
         for model in unlisted:
-            if weapon.count and weapon.bearer in ("", model.get("name")):
+            if weapon.count and bearer in ("", model.get("name")):
                 model.setdefault("wargear", {})[name] = weapon.count
     short = [{"name": name, "profiles": profiles} for name, profiles in items.items()]
     data["wargear"] = _tables(data, "wargear") + short
