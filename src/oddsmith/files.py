@@ -191,10 +191,12 @@ def _check_yaml_size(text: str) -> None:
 def _parse_yaml(text: str) -> Any:
     import yaml
 
+    class Loader(yaml.SafeLoader):
+        yaml_constructors = yaml.SafeLoader.yaml_constructors | {"!empty": lambda *_: EMPTY}
+
     _check_yaml_size(text)
     try:
-        loader = yaml.SafeLoader(text)
-        loader.yaml_constructors = loader.yaml_constructors | {"!empty": lambda *_: EMPTY}
+        loader = Loader(text)
         root = loader.get_single_node()
         # Aliases are counted as if written out, before anything is built from them.
         pending, seen = [root], 0

@@ -175,7 +175,7 @@ def _document(name: str, raw: bytes, guessed: list[str], skipped: list[str]) -> 
         guessed += flat_table.blank_cells(document)
         return document
     data = files.parse(files.decode(raw), files.format_of(Path(name)))
-    if isinstance(data, list) or (isinstance(data, dict) and "name" in _table(data)):
+    if isinstance(data, list) or (isinstance(data, dict) and "name" in values.by_field(data)):
         return {"units": data}
     document = _table({} if data is None else data)
     known = ("format", *_DEFAULTS, *_LISTS)
