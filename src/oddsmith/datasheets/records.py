@@ -131,16 +131,23 @@ class Rule(Value):
     """Whether it acts on the owner's attacks, or on attacks against the owner."""
     effect: Effect = Field(default_factory=Effect)
     """Signs are those of the roll that changes. `when` holds what the engine can test."""
-    scope: Annotated[str, values.one_of("unit", "model")] = "unit"
+    scope: Annotated[str, values.one_of("unit", "model", "friends")] = "unit"
     """`unit` reaches the whole attached unit. `model` reaches only this datasheet's own models:
-    those of `model` if given, or the bearers of the ability's `wargear`."""
+    those of `model` if given, or the bearers of the ability's `wargear`. `friends` reaches its
+    own unit as `unit` does, and is a switch for every other unit of the army."""
     model: Text = ""
+    models: Words = ()
+    """Keywords, written as in `only`, that a model must itself have to be reached."""
     needs: Annotated[str, values.one_of("nothing", "leading", "led", "attached")] = "nothing"
     """It holds only while this datasheet leads a unit, is led, or either."""
     only: Words = ()
     """Keywords that the owner must have, each like `Infantry/Mounted` or `non-Titanic`."""
     weapon: Text = ""
-    """The name of the one weapon that it changes."""
+    """The names of the weapons that it changes, with `/` between them."""
+    mortals: Weapon | None = None
+    """Mortal wounds outside an attack, as a weapon with `mortal_on`. They are always a switch."""
+    each: Annotated[str, values.one_of("unit", "model", "toughness")] = "unit"
+    """Their dice are rolled once, for each model reached, or for each point of its Toughness."""
     extra_wounds: Amount = 0
     set_wounds: Positive = None
     """Changes to a model's Wounds characteristic, which no effect can make."""
@@ -148,6 +155,8 @@ class Rule(Value):
     """Its branch of a choice. Each branch is a switch of its own, "Ability: option"."""
     condition: Prose = ""
     """What the engine cannot test, in words. It makes the rule a switch, off until asked for."""
+    unless: Text = ""
+    """The `option` or `condition` of another rule, which takes this one's place while it is on."""
 
 
 class Ability(Value):

@@ -13,7 +13,23 @@ from oddsmith.names import name_key, suggest, tidy
 # What is known first comes first. An effect may read one rank and change a later one.
 GIVEN, KEYWORDS, STEALTH, COVER, NUMBERS = range(5)
 
+TABLE_FACTS = {
+    "closest": "the target is the closest eligible one",
+    "on_objective": "the attacker is within range of an objective",
+    "target_on_objective": "the target is within range of an objective",
+    "advanced": "the attacker advanced this turn",
+    "disembarked": "the attacker disembarked this turn",
+    "arrived": "the attacker was set up on the battlefield this turn",
+    "battle_shocked": "the attacker is battle-shocked",
+    "target_battle_shocked": "the target is battle-shocked",
+    "below_strength": "the attacker is below its starting strength",
+    "below_half": "the attacker is below half strength",
+    "target_below_strength": "the target is below its starting strength",
+    "target_below_half": "the target is below half strength",
+}
+"""The facts that no core rule reads, and many abilities do."""
 SITUATIONS = (
+    *TABLE_FACTS,
     "half_range",
     "stationary",
     "charged",

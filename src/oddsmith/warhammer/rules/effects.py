@@ -24,6 +24,12 @@ from oddsmith.warhammer.rules.fields import (
     Words,
 )
 
+PENALTIES = ("hit", "skill", "wound", "attacks", "strength", "ap", "damage")
+
+
+def _penalties(value: object) -> tuple[str, ...]:
+    return tuple(values.word_from(word, PENALTIES) for word in values.listed(value))
+
 
 def _single_rerolls(value: object) -> tuple[str, ...]:
     return tuple(values.word_from(v, ("hit", "wound", "damage")) for v in values.listed(value, 6))
@@ -82,10 +88,15 @@ class Effect(AttackRules, DefenceRules):
         tuple[str | Callable[..., Any], ...], values.read_by(conditions.read_condition)
     ] = ()
     """Phrases and predicates over the `Matchup`, all of which must hold."""
+    not_modelled: Text = ""
+    """What else it would change. While its condition holds, the answer lists that as ignored."""
     keywords: Words = ()
     """Weapon keywords that it grants."""
 
     attacks_modifier: Bonus = Dice()
+    set_attacks: Positive = None
+    set_skill: Roll = None
+    """These replace the characteristic, before any modifier."""
     attacks_per_five_models: Damage = Dice()
     attacks_locked: Switch = False
     """A unit's effect changes this weapon's Attacks only if its condition names the weapon."""
@@ -114,6 +125,10 @@ class Effect(AttackRules, DefenceRules):
     psychic: Switch = False
     ignores_cover: Switch = False
     ignore_hit_penalties: Switch = False
+    ignore_penalties: Annotated[tuple[str, ...], values.read_by(_penalties)] = ()
+    """The rolls and characteristics that nothing makes worse."""
+    overwatch_hit: Roll = None
+    """In Overwatch, a natural roll of this or more hits."""
     lowest_hit: Roll = None
     """A natural hit roll below this misses, even one that would be critical."""
     critical_if_hit: Roll = None
@@ -144,7 +159,7 @@ _CHANGES_RANK = {
 CHANGES = {
     name: field.default
     for name, field in Effect.model_fields.items()
-    if name not in {"name", "when"}
+    if name not in {"name", "when", "not_modelled"}
 }
 """Every field that changes an attack, with the value that leaves it alone."""
 

@@ -52,6 +52,15 @@ def _switch_or_name(value: object) -> bool | str:
     return reading.yes_or_no(value)
 
 
+def _tiers(value: object) -> tuple[tuple[int, Dice], ...]:
+    """Pairs such as `[6, "D3+3"]`."""
+    pairs = [values.listed(pair) for pair in values.listed(value, 6)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('list pairs of a roll and its mortal wounds, such as [[6, "D3+3"]].')
+    tiers = {reading.roll_needed(roll): read_dice(wounds, 0, 100) for roll, wounds in pairs}
+    return tuple(sorted(tiers.items()))
+
+
 class Weapon(AttackRules):
     """One weapon profile, and how the attacker uses it.
 
@@ -73,6 +82,12 @@ class Weapon(AttackRules):
     mortal_on: Annotated[int | None, values.optional(lambda v: reading.roll_needed(v, 1))] = None
     """Makes this no attack at all: each of `attacks` dice that rolls this deals `damage`
     mortal wounds."""
+    mortal_tiers: Annotated[tuple[tuple[int, Dice], ...], values.read_by(_tiers)] = ()
+    """Higher rolls, each with the mortal wounds that it deals in place of `damage`."""
+    mortal_most: Positive = None
+    """The most mortal wounds that all its dice deal together."""
+    mortal_per_model: Switch = False
+    """It rolls its dice for each model of the target."""
     mortal_spills: Switch = True
     """False: the mortal wounds of one `mortal_on` die all go to one model."""
     bearer: Text = ""

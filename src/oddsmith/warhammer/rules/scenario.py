@@ -45,6 +45,18 @@ class Situation(Value):
     one_shot_spent: Switch = False
     damaged: Switch = False
     """The attacker is in its damaged bracket."""
+    closest: Switch = False
+    on_objective: Switch = False
+    target_on_objective: Switch = False
+    advanced: Switch = False
+    disembarked: Switch = False
+    arrived: Switch = False
+    battle_shocked: Switch = False
+    target_battle_shocked: Switch = False
+    below_strength: Switch = False
+    below_half: Switch = False
+    target_below_strength: Switch = False
+    target_below_half: Switch = False
     extra: Extra = Field(default_factory=dict)
 
 
@@ -117,6 +129,8 @@ class Scenario(Value):
     """Rules that were left out in making the scenario. The answer repeats them."""
     available: TextLines = ()
     """Abilities that could be switched on."""
+    unchecked: TextLines = ()
+    """Rules that were applied without having been checked against printed text."""
     notes: TextLines = ()
     """Anything else that the reader of the answer should know, such as the data's version."""
 
