@@ -2,7 +2,7 @@ import pytest
 
 from oddsmith import api
 from oddsmith.datasheets.sources.detect import read_files
-from oddsmith.datasheets.sources.wahapedia.prose import compositions, of_size
+from oddsmith.datasheets.sources.prose import compositions, of_size
 from oddsmith.errors import InputError
 from tests.importing.invented import wahapedia
 

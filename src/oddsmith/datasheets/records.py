@@ -24,7 +24,7 @@ from oddsmith.warhammer.rules.fields import (
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.unit_keywords import UnitKeywords
 
-SOURCES = ("user", "40kdc", "bsdata", "wahapedia")
+SOURCES = ("user", "datacards", "40kdc", "bsdata", "wahapedia")
 """In the order that a name is looked for."""
 EDITIONS = ("11e", "10e")
 """Likewise. Each is also the name of the ruleset that its datasheets play under."""
@@ -180,6 +180,13 @@ class Ability(Value):
     faction: Text = ""
     """For an ability that is on no datasheet: whose it is. Absent: every faction's."""
     detachment: Text = ""
+    cost: Measure = None
+    """A stratagem's command points, or an enhancement's points."""
+    phases: Words = ()
+    """When a stratagem is used: `command`, `movement`, `shooting`, `charge`, `fight` or `any`."""
+    keywords: Words = ()
+    excludes: Words = ()
+    """The keywords by which an enhancement's bearer is chosen, and those that it may not have."""
 
 
 class Datasheet(Value):

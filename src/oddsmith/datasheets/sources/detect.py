@@ -7,7 +7,7 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from oddsmith import files
 from oddsmith.datasheets.records import Imported
-from oddsmith.datasheets.sources import archives, bsdata, user, wahapedia
+from oddsmith.datasheets.sources import archives, bsdata, datacards, user, wahapedia
 from oddsmith.datasheets.sources.bsdata.tree import Node, read_catalogue
 from oddsmith.errors import InputError
 from oddsmith.process import without_collection
@@ -17,8 +17,9 @@ __all__ = ["read_files", "read_source"]
 _CATALOGUES = (".cat", ".gst")
 _ZIPPED_CATALOGUES = (".catz", ".gstz")
 _FORMATS = (
-    "BSData (.cat, .gst, .json), a Wahapedia export (.csv), or your own units "
-    "(.toml, .yaml, .json, .csv, .xlsx), as a file, a folder, or a zip or tar archive"
+    "Game Datacards (.json), BSData (.cat, .gst, .json), "
+    "a Wahapedia export (.csv), or your own units (.toml, .yaml, .json, .csv, .xlsx), "
+    "as a file, a folder, or a zip or tar archive"
 )
 
 
@@ -63,16 +64,19 @@ def read_files(
     beside: Iterable[tuple[str, Node]] = (),
 ) -> list[Imported]:
     """The datasheets in some files, keyed by name, that came from `where`."""
-    catalogues, tables, own = {}, {}, {}
+    cards, catalogues, tables, own = {}, {}, {}, {}
     with without_collection():
         for name, raw in _unpacked(named):
             if PurePosixPath(name).name.lower() in wahapedia.TABLES and b"|" in raw[:40]:
                 tables[name] = raw
+            elif _suffix(name) == ".json" and datacards.is_card_file(raw):
+                cards[name] = raw
             elif _is_catalogue(name, raw) and (tree := read_catalogue(raw, name)):
                 catalogues[name] = tree
             elif _suffix(name) in user.SUFFIXES:
                 own[name] = raw
         imported = bsdata.read(catalogues, dict(beside)) if catalogues else []
+        imported += datacards.read(cards, edition) if cards else []
         imported += wahapedia.read(tables, edition) if tables else []
     if imported:
         # A source's download also holds files that are nobody's units.

@@ -33,6 +33,11 @@ FACTION_NAMES = {
     "Imperial Agents": "Agents of the Imperium",
     "Daemons": "Chaos Daemons",
     "Craftworlds": "Aeldari",
+    "Asuryani": "Aeldari",
+    "Heretic Astartes": "Chaos Space Marines",
+    "Legiones Daemonica": "Chaos Daemons",
+    "Black Templar": "Black Templars",
+    "Votann": "Leagues of Votann",
 }
 """Factions that the sources name differently, with the name that the default source uses."""
 
@@ -56,6 +61,13 @@ class Written(NamedTuple):
     """What must be so for the unit to have it at all."""
     faction: str = ""
     detachment: str = ""
+    cost: float | None = None
+    phases: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+
+
+_OF_A_SHARED_ABILITY = ("faction", "detachment", "cost", "phases", "keywords", "excludes")
 
 
 @dataclass
@@ -156,7 +168,7 @@ class Draft:
         self.abilities.append(Ability(name=name, kind="core", text=text, rules=rules))
 
     def add_core(self, name: str, models: Sequence[str] = (), condition: str = "") -> None:
-        """A core ability, with its value in its name. Only two of them change an attack's odds."""
+        """A core ability, with its value in its name. Only three change an attack's odds."""
         models = models or list(self.models)
         if match := re.fullmatch(r"(?i)feel no pain:? *(?:\(?([2-6])\+?\)?|(.*))", name):
             if match[1]:
@@ -164,6 +176,9 @@ class Draft:
             elif match[2]:
                 unread = "its value cannot be read"
                 self.abilities.append(Ability(name=name, not_modelled=unread, side="defence"))
+        elif match := re.fullmatch(r"(?i)damaged:? (\d{1,3})", name):
+            self._damage_at(int(match[1]))
+            self.abilities.append(Ability(name=name, kind="core"))
         elif name.lower() == "stealth":
             self._defend(name, "", models, Effect(stealth=True), condition)
         else:
@@ -174,13 +189,16 @@ class Draft:
         text = plain(text).replace("\n", " ")
         bracket = re.search(r"\d+ ?- ?(\d{1,3})", text)
         if bracket and re.search(r"(?i)subtract 1 from the hit roll|-1 to hit", text):
-            for model in self.models.values():
-                if model["wounds"] > int(bracket[1]):
-                    model["damaged_at"] = int(bracket[1])
+            self._damage_at(int(bracket[1]))
         unusual = affects_odds(text) and not _DAMAGED.fullmatch(text)
         self.abilities.append(
             Ability(name="Damaged", text=text, not_modelled=text if unusual else "", side="attack")
         )
+
+    def _damage_at(self, wounds: int) -> None:
+        for model in self.models.values():
+            if model["wounds"] > wounds:
+                model["damaged_at"] = wounds
 
     def finish(self, origin: Origin, interpreter: Interpreter) -> Datasheet:
         """The checked datasheet."""
@@ -332,7 +350,7 @@ def assemble(
             sheets[sheet.key] = sheet
     abilities = [
         interpreter.read(each.name, each.text, each.kind).model_copy(
-            update={"faction": each.faction, "detachment": each.detachment}
+            update={name: getattr(each, name) for name in _OF_A_SHARED_ABILITY}
         )
         for each in dict.fromkeys(shared)
     ]

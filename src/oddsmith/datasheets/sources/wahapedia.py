@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from oddsmith import files
 from oddsmith.datasheets.markup import label, plain
 from oddsmith.datasheets.records import EDITIONS, Imported, Origin, Report
+from oddsmith.datasheets.sources import printed
 from oddsmith.datasheets.sources.drafts import FACTION_NAMES, Draft, Written, assemble
-from oddsmith.datasheets.sources.wahapedia import prose
-from oddsmith.datasheets.statlines import Statline, split_mode
+from oddsmith.datasheets.statlines import Statline
 from oddsmith.errors import InputError, blaming
 from oddsmith.errors import in_field as in_field
-from oddsmith.names import akin, mentions, same_name, stems
+from oddsmith.names import akin
 
 CREDIT = "Powered by Wahapedia"
 NEEDED = {
@@ -179,21 +179,18 @@ class _Reader:
         faction = self.factions.get(row["faction_id"], row["faction_id"])
         draft = Draft(self.names[key], faction, key, row["source_id"] in self.legends)
         self._wargear(draft, key)
+        profiles = {
+            r["name"]: printed.Profile(r["T"], r["W"], r["Sv"], r["inv_sv"], r["inv_sv_descr"])
+            for r in self.rows["models", key]
+        }
         lines = [each["description"] for each in self.rows["unit_composition", key]]
-        options = prose.compositions(lines)
-        if not options:
-            options = [[prose.ModelRange(draft.name, 1, 1)]]
-            draft.incomplete.append("the source gives no composition, so it has one model")
-        self._models(draft, key, [part.name for parts in options for part in parts])
-        self._sizes(draft, key, options)
+        compositions = printed.add_models(draft, lines, profiles)
+        prices = [(plain(r["description"]), r["cost"]) for r in self.rows["models_cost", key]]
+        self.skipped += printed.add_sizes(draft, compositions, prices)
         self._keywords(draft, key)
-        self._equip(draft, row["loadout"])
-        for each in self.rows["options", key]:
-            found = prose.options_in(each["description"], list(draft.models), list(draft.wargear))
-            draft.options += found
-            if not found and re.search("replace|equipped", each["description"]):
-                text = plain(each["description"]).partition("\n")[0][:100]
-                self.skipped.append(f"{draft.name} ({faction}): the wargear option {text!r}")
+        printed.equip(draft, row["loadout"])
+        options = [each["description"] for each in self.rows["options", key]]
+        self.skipped += printed.add_options(draft, options)
         self._abilities(draft, row)
         if row["damaged_description"]:
             draft.add_damaged(row["damaged_description"])
@@ -205,76 +202,19 @@ class _Reader:
         return draft
 
     def _wargear(self, draft: Draft, key: str) -> None:
-        weapons: dict[str, list[Statline]] = {}
+        lines = []
         for row in self.rows["wargear", key]:
             if row["name"]:
                 name = f"{row['dice']} {row['name']}".strip()
                 stats = (
                     row[column] for column in ("range", "A", "BS_WS", "S", "AP", "D", "description")
                 )
-                line = Statline(
-                    name, "melee" in (row["type"].lower(), row["range"].lower()), *stats
-                )
-                weapon = split_mode(name)[0]
-                weapons.setdefault(
-                    next((w for w in weapons if w.lower() == weapon.lower()), weapon), []
-                ).append(line)
-        for name, lines in weapons.items():
-            draft.add_wargear(name, lines)
+                melee = "melee" in (row["type"].lower(), row["range"].lower())
+                lines.append(Statline(name, melee, *stats))
+        printed.add_weapons(draft, lines)
         for row in self.rows["abilities", key]:
-            if row["type"] == "Wargear" and not same_name(row["name"], draft.wargear):
-                draft.add_wargear(_item(row["name"]))
-
-    def _models(self, draft: Draft, key: str, kinds: list[str]) -> None:
-        profiles = {row["name"]: row for row in self.rows["models", key]}
-        if not profiles:
-            return
-        rest = next((name for name in profiles if name.upper().startswith("OTHER MODEL")), None)
-        matched: dict[str, str] = {}
-        for kind in dict.fromkeys(kinds):
-            name = same_name(kind, profiles) or next(
-                (n for n in profiles if re.search(r"[,/]| and ", n) and mentions(n, kind)), None
-            )
-            name = name or rest or akin(kind, profiles)
-            if name is None:
-                name = min(profiles, key=lambda name: name in matched.values())
-                if len(profiles) > 1:
-                    draft.guesses.append(f"{kind} was given the profile {name}")
-            matched[kind] = name
-            draft.add_model(kind, *(profiles[name][stat] for stat in ("T", "W", "Sv")))
-        for kind in draft.models:
-            row = profiles[matched[kind]]
-            if row["inv_sv"].strip("-"):
-                draft.add_invulnerable([kind], row["inv_sv"], row["inv_sv_descr"])
-
-    def _sizes(self, draft: Draft, key: str, options: list[list[prose.ModelRange]]) -> None:
-        smallest = {part.name: part.least for part in options[0]}
-        kinds = list(draft.models)
-        priced: list[tuple[dict[str, int], int]] = []
-        for row in self.rows["models_cost", key]:
-            text = plain(row["description"])
-            if not re.fullmatch(r"\+?\d{1,5}", row["cost"]):
-                continue
-            cost, parts = int(row["cost"]), prose.parts_of(text)
-            models: dict[str, int] | None = None
-            if row["cost"].startswith("+") and (kind := same_name(text, kinds)):
-                priced += [(m | {kind: 1}, price + cost) for m, price in priced if not m.get(kind)]
-                continue
-            if len(parts) == 1 and parts[0].name.lower() in ("model", "models"):
-                models = prose.of_size(options, parts[0].most)
-            elif parts and all(akin(part.name, kinds) for part in parts):
-                models = {akin(part.name, kinds) or "": part.most for part in parts}
-            elif item := same_name(re.sub(r"(?i)^per ", "", text), draft.wargear):
-                draft.wargear[item] = draft.wargear[item].replace(points=cost)
-                continue
-            if models is None:
-                self.skipped.append(f"{draft.name} ({draft.faction}): the price of {text!r}")
-            elif all(models != known for known, _ in priced):  # later ones are for allies or copies
-                priced.append((models, cost))
-        priced.sort(key=lambda size: sum(size[0].values()))
-        if not priced or sum(smallest.values()) < sum(priced[0][0].values()):
-            draft.sizes.append({"models": smallest, "points": priced[0][1] if priced else None})
-        draft.sizes += [{"models": models, "points": cost} for models, cost in priced]
+            if row["type"] == "Wargear":
+                printed.item(draft, row["name"])
 
     def _keywords(self, draft: Draft, key: str) -> None:
         for row in self.rows["keywords", key]:
@@ -288,34 +228,6 @@ class _Reader:
                 draft.keywords.append(word)
         if draft.models and not draft.all_keywords():
             draft.incomplete.append("the source gives it no keywords")
-
-    def _equip(self, draft: Draft, text: str) -> None:
-        equipped: set[str] = set()
-        for issue in prose.loadouts(text, list(draft.models)):
-            wargear, unknown = prose.wargear_in(issue.items, list(draft.wargear))
-            for item in unknown:
-                words = set(stems(item))
-                alike = [k for k in draft.wargear if words < set(stems(k)) or words > set(stems(k))]
-                if len(alike) == 1 and alike[0] not in wargear and not item[0].isdigit():
-                    wargear[alike[0]] = 1
-                    draft.guesses.append(f"its default {item!r} was taken to be {alike[0]}")
-                else:
-                    draft.incomplete.append(f"its default {item!r} has no profile")
-            if not issue.kinds and draft.models:
-                draft.incomplete.append(
-                    f"no model matches {issue.subject!r} in its default wargear"
-                )
-            for kind in issue.kinds:
-                if issue.number:
-                    kind = _set_apart(draft, kind, issue, kind in equipped)
-                elif kind in equipped:
-                    continue
-                equipped.add(kind)
-                draft.models[kind]["wargear"] = dict(wargear)
-        fielded = {kind for size in draft.sizes for kind, n in size["models"].items() if n}
-        bare = [kind for kind in draft.models if kind in fielded - equipped]
-        if bare and any(item.profiles for item in draft.wargear.values()):
-            draft.incomplete.append(f"the source gives no default wargear for {', '.join(bare)}")
 
     def _abilities(self, draft: Draft, sheet: Row) -> None:
         if not self.rows["abilities", sheet["id"]]:
@@ -332,31 +244,8 @@ class _Reader:
             if row["type"] == "Core":
                 draft.add_core(label(f"{name} {row['parameter']}"))
             elif row["type"] == "Wargear":
-                item = same_name(name, draft.wargear) or _item(name)
-                draft.written.append(Written(name, text, "wargear", item))
+                draft.written.append(Written(name, text, "wargear", printed.item(draft, name)))
             elif name:
                 kind = "army" if row["type"] == "Faction" else "unit"
-                chosen = "it is the one chosen for this round" if row["type"] == "Primarch" else ""
+                chosen = printed.CHOSEN if row["type"] == "Primarch" else ""
                 draft.written.append(Written(name, text, kind, condition=chosen))
-
-
-def _item(ability: str) -> str:
-    return re.sub(r" \(.*\)$", "", label(ability))
-
-
-def _set_apart(draft: Draft, kind: str, issue: prose.Issue, equipped: bool) -> str:
-    """A new kind for the few models of one that carry something else, unless they are all."""
-    numbers = [
-        (issue.number or 0)
-        * (sum(size["models"].values()) // issue.per_models if issue.per_models else 1)
-        for size in draft.sizes
-    ]
-    pairs = list(zip(draft.sizes, numbers, strict=True))
-    if not equipped and all(size["models"].get(kind, 0) == number for size, number in pairs):
-        return kind
-    name = next(n for copy in range(2, 999) if (n := f"{kind} ({copy})") not in draft.models)
-    draft.models[name] = draft.models[kind] | {"name": name}
-    for size, number in pairs:
-        moved = min(number, size["models"].get(kind, 0))
-        size["models"] = size["models"] | {kind: size["models"].get(kind, 0) - moved, name: moved}
-    return name

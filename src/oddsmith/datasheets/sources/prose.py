@@ -1,4 +1,4 @@
-"""Wahapedia's prose: what a unit is made of, what it carries, and what it may swap."""
+"""A datasheet's prose: what a unit is made of, what it carries, and what it may swap."""
 
 import re
 from collections import Counter

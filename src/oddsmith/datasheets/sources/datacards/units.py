@@ -1,0 +1,118 @@
+"""One card as a draft of a datasheet."""
+
+import re
+
+from oddsmith.datasheets.markup import BULLET, plain
+from oddsmith.datasheets.records import Ability
+from oddsmith.datasheets.sources import printed
+from oddsmith.datasheets.sources.datacards.cards import Card
+from oddsmith.datasheets.sources.drafts import Draft, Written
+from oddsmith.datasheets.statlines import Statline, split_mode
+from oddsmith.names import akin, mentions, same_name
+
+_EQUIPPED = re.compile(r"(?i)\b(?:is|are)(?: both| each)? equipped with")
+_ARMED = re.compile(r"(?i)the bearer is equipped with (?:1 (.+?)(?: and |\.|$)|the following)")
+
+
+def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
+    """All of a card but whom it leads. What cannot be read is added to `skipped`."""
+    draft = Draft(card.name, faction, card.id, card.legends, faction_keywords=[*card.factions])
+    _wargear(draft, card)
+    lines = [line for text in card.composition for line in plain(text).split("\n")]
+    save = card.abilities.invul
+    profiles = {
+        each.name or card.name: printed.Profile(
+            each.t, each.w, each.sv, *((save.value, save.info) if save else ("", ""))
+        )
+        for each in card.stats
+    }
+    parts = [_counted(line, card.name) for line in lines if not _EQUIPPED.search(line)]
+    compositions = printed.add_models(draft, parts, profiles)
+    skipped += printed.add_sizes(draft, compositions, _prices(card))
+    _keywords(draft, card)
+    printed.equip(draft, "\n".join([card.loadout, *filter(_EQUIPPED.search, lines)]))
+    skipped += printed.add_options(draft, _options(card))
+    _abilities(draft, card)
+    return draft
+
+
+def _counted(line: str, unit: str) -> str:
+    """A line of a composition as "1 Warden", which it may spell "• 1 Warden model" or "Warden"."""
+    line = re.sub(r"(?<=[^\d\s]) models?\b(?! maximum)", "", line.removeprefix(BULLET))
+    return f"1 {line}" if same_name(line.partition(" - ")[0], [unit]) else line
+
+
+def _wargear(draft: Draft, card: Card) -> None:
+    lines = [
+        Statline(
+            p.name, melee, p.range, p.attacks, p.skill, p.strength, p.ap, p.damage,
+            ", ".join(p.keywords),
+        )
+        for melee, weapons in ((False, card.ranged_weapons), (True, card.melee_weapons))
+        for weapon in weapons
+        for p in weapon.profiles
+    ]  # fmt: skip
+    printed.add_weapons(draft, lines)
+    for ability in card.abilities.wargear:
+        printed.item(draft, ability.name)
+    for instruction in card.wargear_options:
+        for option in instruction.options:
+            key = printed.item(draft, option.name)
+            if option.cost.isdecimal() and int(option.cost):
+                draft.wargear[key] = draft.wargear[key].replace(points=option.cost)
+
+
+def _prices(card: Card) -> list[tuple[str, str]]:
+    """Each size's price, those that hold in any army first."""
+    prices = sorted(card.points, key=lambda p: bool(p.keyword or p.faction or p.detachment))
+    return [(f"{price.models} models", price.cost) for price in prices]
+
+
+def _options(card: Card) -> list[str]:
+    return list(card.wargear)
+
+
+def _keywords(draft: Draft, card: Card) -> None:
+    """Some cards list them as "ALL MODELS: Infantry, Fly | WARDEN: Character"."""
+    words = draft.keywords
+    for word in filter(None, (w.strip() for each in card.keywords for w in each.split("|"))):
+        owner, _, word = word.rpartition(": ")
+        if owner:
+            kind = None if owner.upper().startswith("ALL") else akin(owner, draft.models)
+            words = draft.models[kind].setdefault("keywords", []) if kind else draft.keywords
+        words.append(word)
+
+
+def _abilities(draft: Draft, card: Card) -> None:
+    abilities = card.abilities
+    for core in abilities.core:
+        draft.add_core(
+            core.name, [kind for kind in draft.models if mentions(core.restriction, kind)]
+        )
+    draft.abilities += [Ability(name=rule.name, kind="army") for rule in abilities.faction]
+    draft.written += [Written(a.name, a.description) for a in abilities.other + abilities.special]
+    for choice in abilities.primarch:
+        chosen = printed.CHOSEN if len(choice.abilities) > 1 else ""
+        draft.written += [
+            Written(a.name, a.description, condition=chosen) for a in choice.abilities
+        ]
+    for ability in abilities.wargear:
+        key = printed.item(draft, ability.name)
+        draft.written.append(Written(ability.name, ability.description, "wargear", key))
+        if armed := _ARMED.match(text := plain(ability.description)):
+            _arm(draft, key, armed[1], Ability(name=ability.name, kind="wargear", text=text))
+    for weapon in card.ranged_weapons + card.melee_weapons:
+        for ability in weapon.abilities if weapon.profiles else ():
+            key = printed.item(draft, split_mode(weapon.profiles[0].name)[0])
+            draft.written.append(Written(ability.name, ability.description, "wargear", key))
+    if abilities.damaged and abilities.damaged.range and abilities.damaged.description:
+        draft.add_damaged(abilities.damaged.description)
+
+
+def _arm(draft: Draft, key: str, weapon: str | None, ability: Ability) -> None:
+    """Give an item such as a drone the weapon that it carries, or say that the data lacks it."""
+    if weapon and (known := same_name(weapon, draft.wargear)):
+        draft.wargear[key] = draft.wargear[key].replace(profiles=draft.wargear[known].profiles)
+    elif not draft.wargear[key].profiles:
+        gap = "its weapon's attacks, for which the data has no profile"
+        draft.abilities.append(ability.replace(wargear=key, not_modelled=gap, side="attack"))
