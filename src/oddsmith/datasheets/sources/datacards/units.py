@@ -8,7 +8,7 @@ from oddsmith.datasheets.sources import printed
 from oddsmith.datasheets.sources.datacards.cards import Card
 from oddsmith.datasheets.sources.drafts import Draft, Written
 from oddsmith.datasheets.statlines import Statline, split_mode
-from oddsmith.names import akin, mentions, same_name
+from oddsmith.names import akin, loose, mentions, same_name
 
 _EQUIPPED = re.compile(r"(?i)\b(?:is|are)(?: both| each)? equipped with")
 _ARMED = re.compile(r"(?i)the bearer is equipped with (?:1 (.+?)(?: and |\.|$)|the following)")
@@ -39,7 +39,7 @@ def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
 def _counted(line: str, unit: str) -> str:
     """A line of a composition as "1 Warden", which it may spell "• 1 Warden model" or "Warden"."""
     line = re.sub(r"(?<=[^\d\s]) models?\b(?! maximum)", "", line.removeprefix(BULLET))
-    return f"1 {line}" if same_name(line.partition(" - ")[0], [unit]) else line
+    return f"1 {line}" if loose(line.partition(" - ")[0]) == loose(unit) else line
 
 
 def _wargear(draft: Draft, card: Card) -> None:
