@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from oddsmith.datasheets.markup import label, plain
-from oddsmith.datasheets.sources import prose
+from oddsmith.datasheets.sources import options, prose
 from oddsmith.datasheets.sources.drafts import Draft
 from oddsmith.datasheets.statlines import Statline, split_mode
 from oddsmith.names import akin, mentions, same_name, stems
@@ -46,35 +46,47 @@ def add_models(
     draft: Draft, lines: Sequence[str], profiles: Mapping[str, Profile]
 ) -> list[list[prose.ModelRange]]:
     """List each kind of model that these lines name, and return their compositions."""
-    options = prose.compositions(lines)
-    if not options:
-        options = [[prose.ModelRange(draft.name, 1, 1)]]
+    compositions = prose.compositions(lines)
+    if not compositions:
+        compositions = [[prose.ModelRange(draft.name, 1, 1)]]
         draft.incomplete.append("the source gives no composition, so it has one model")
-    rest = next((name for name in profiles if name.upper().startswith("OTHER MODEL")), None)
-    matched: dict[str, str] = {}
-    for kind in dict.fromkeys(part.name for parts in options for part in parts if profiles):
-        name = same_name(kind, profiles) or next(
-            (n for n in profiles if re.search(r"[,/]| and ", n) and mentions(n, kind)), None
-        )
-        name = name or rest or akin(kind, profiles)
-        if name is None:
-            name = min(profiles, key=lambda name: name in matched.values())
-            if len(profiles) > 1:
-                draft.guesses.append(f"{kind} was given the profile {name}")
-        matched[kind] = name
+    ranges = [part for parts in compositions for part in parts]
+    matched = _matched(draft, ranges, list(profiles)) if profiles else {}
+    for kind, name in matched.items():
         draft.add_model(kind, *profiles[name][:3])
     for kind in draft.models:
         profile = profiles[matched[kind]]
         if profile.invuln.strip("-") or re.search(r"\d\+", profile.invuln_note):
             draft.add_invulnerable([kind], profile.invuln, profile.invuln_note)
-    return options
+    return compositions
+
+
+def _matched(draft: Draft, ranges: list[prose.ModelRange], profiles: list[str]) -> dict[str, str]:
+    """The profile of each kind of model. One that several share may be named after the last."""
+    rest = next((name for name in profiles if name.upper().startswith("OTHER MODEL")), None)
+    found = {
+        kind: same_name(kind, profiles)
+        or next((n for n in profiles if re.search(r"[,/]| and ", n) and mentions(n, kind)), rest)
+        or akin(kind, profiles)
+        for kind in dict.fromkeys(part.name for part in ranges)
+    }
+    unused = [name for name in profiles if name not in found.values()]
+    usual = found[max(ranges, key=lambda part: part.most).name]
+    matched = {}
+    for place, (kind, name) in enumerate(found.items()):
+        later = [usual] * mentions(kind, "sergeant") + list(found.values())[place:]
+        matched[kind] = name or next(filter(None, [*unused, *later, *profiles]))
+        if not name and len(profiles) > 1:
+            draft.guesses.append(f"{kind} was given the profile {matched[kind]}")
+            unused = unused[1:]
+    return matched
 
 
 def add_sizes(
-    draft: Draft, options: list[list[prose.ModelRange]], prices: Iterable[tuple[str, str]]
+    draft: Draft, compositions: list[list[prose.ModelRange]], prices: Iterable[tuple[str, str]]
 ) -> list[str]:
     """Price the unit from pairs such as "5 models" and "90". Return a line for each one unread."""
-    smallest = {part.name: part.least for part in options[0]}
+    smallest = {part.name: part.least for part in compositions[0]}
     kinds = list(draft.models)
     priced: list[tuple[dict[str, int], int]] = []
     skipped = []
@@ -87,7 +99,7 @@ def add_sizes(
             priced += [(m | {kind: 1}, price + cost) for m, price in priced if not m.get(kind)]
             continue
         if len(parts) == 1 and parts[0].name.lower() in ("model", "models"):
-            models = prose.of_size(options, parts[0].most)
+            models = prose.of_size(compositions, parts[0].most)
         elif parts and all(akin(part.name, kinds) for part in parts):
             models = {akin(part.name, kinds) or "": part.most for part in parts}
         elif key := same_name(re.sub(r"(?i)^per ", "", text), draft.wargear):
@@ -106,14 +118,12 @@ def add_sizes(
 
 def add_options(draft: Draft, sentences: Iterable[str]) -> list[str]:
     """List the wargear options, and return a line for each one that was not understood."""
-    skipped = []
-    for sentence in sentences:
-        found = prose.options_in(sentence, list(draft.models), list(draft.wargear))
-        draft.options += found
-        if not found and re.search("replace|equipped", sentence):
-            text = plain(sentence).partition("\n")[0][:100]
-            skipped.append(f"{draft.name} ({draft.faction}): the wargear option {text!r}")
-    return skipped
+    lines = (
+        plain(text).partition("\n")[0][:100]
+        for text in sentences
+        if not options.add_options(draft, text) and re.search(r"\bcan (?!only)", text)
+    )
+    return [f"{draft.name} ({draft.faction}): the wargear option {line!r}" for line in lines]
 
 
 def equip(draft: Draft, text: str) -> None:

@@ -1,19 +1,19 @@
-"""A datasheet's prose: what a unit is made of, what it carries, and what it may swap."""
+"""A datasheet's prose: what a unit is made of, and what it carries."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from oddsmith.datasheets.markup import BULLET, plain
+from oddsmith.datasheets.markup import plain
 from oddsmith.names import akin, same_name
 
-_NUMBER = r"(?:(?P<number>\d{1,3}|one|two|three|four|an?) )"
+NUMBER = r"(?:(?P<number>\d{1,3}|one|two|three|four|an?) )"
 _MOST_PARTS = 60
 _WORDS = {"one": 1, "a": 1, "an": 1, "two": 2, "three": 3, "four": 4}
 _SUBJECT = re.compile(
     r"(?i)(?:(?:for every|if the unit contains) (?P<per>\d\d?) [^,]*, )?(?:the |every |each )?"
-    rf"{_NUMBER}?(?:other )?(?P<rest>.*)"
+    rf"{NUMBER}?(?:other )?(?P<rest>.*)"
 )
 
 
@@ -25,7 +25,8 @@ class ModelRange(NamedTuple):
     most: int
 
 
-def _number(word: str | None) -> int:
+def number(word: str | None) -> int:
+    """What `NUMBER` matched, which is 1 if it matched nothing."""
     return 1 if word is None else _WORDS.get(word.lower()) or int(word)
 
 
@@ -64,11 +65,17 @@ def compositions(lines: Sequence[str]) -> list[list[ModelRange]]:
 
 
 def of_size(options: list[list[ModelRange]], total: int) -> dict[str, int] | None:
-    """A composition with this many models, filled from the rank and file first."""
+    """A composition with this many models, filled from the rank and file first.
+
+    A total between the rank and file's smallest and largest is one with optional models.
+    """
     for parts in options:
         if sum(p.least for p in parts) <= total <= sum(p.most for p in parts):
             counts = {part.name: part.least for part in parts}
-            for part in sorted(parts, key=lambda part: (not part.least, part.least - part.most)):
+            spare = sum(part.most for part in parts if not part.least)
+            extras = total <= sum(counts.values()) + spare
+            extras &= total != sum(part.most for part in parts if part.least)
+            for part in sorted(parts, key=lambda p: (bool(p.least) == extras, p.least - p.most)):
                 counts[part.name] += min(part.most - part.least, total - sum(counts.values()))
             return counts
     return None
@@ -79,9 +86,9 @@ def wargear_in(text: str, known: Sequence[str]) -> tuple[Counter[str], list[str]
     found: Counter[str] = Counter()
     unknown = []
     for item in filter(None, (item.strip(" .*") for item in text.split(";"))):
-        match = re.fullmatch(rf"(?i){_NUMBER}?(?P<name>.+)", item)
+        match = re.fullmatch(rf"(?i){NUMBER}?(?P<name>.+)", item)
         if match and (name := same_name(match["name"], known)):
-            found[name] += _number(match["number"])
+            found[name] += number(match["number"])
         elif len(pieces := re.split(r", | and (?=\d)|\. ", item)) > 1 or (
             len(pieces := item.split(" and ", 1)) > 1
         ):
@@ -124,39 +131,5 @@ def loadouts(text: str, kinds: Sequence[str]) -> Iterator[Issue]:
         names = [rest] if same_name(rest, kinds) else re.split(r", | and (?:every |the )?", rest)
         named = [kind for name in names if (kind := akin(name, kinds))]
         counted = opening["number"] and opening["number"].lower() not in ("a", "an")
-        number = _number(opening["number"]) if counted else None
-        yield Issue(named, number, int(opening["per"] or 0), subject, items)
-
-
-_SWAP = re.compile(
-    r"(?i)(?:for every (?P<per>\d+) models in (?:this|the) unit, )?"
-    rf"(?:up to |the |any number of |all |each |this )?(?:of the )?{_NUMBER}?(?P<who>[\w' -]+?)"
-    r"(?: in this unit)?(?:'s? (?P<old>.+?) can (?:each )?be replaced with"
-    r"| can (?:each )?(?:have (?:their|its) (?P<old2>.+?) (?:can be )?replaced with"
-    r"|replace (?:their|its) (?P<old3>.+?) with|be equipped with))"
-    r":? ?(?P<new>.*)"
-)
-
-
-def options_in(text: str, kinds: Sequence[str], known: Sequence[str]) -> list[dict[str, Any]]:
-    """The fields of each `Option` in a sentence, or none if any of it is not understood."""
-    first, *bullets = plain(text).split("\n")
-    if not (match := _SWAP.fullmatch(first[:500])):
-        return []
-    old, unknown = wargear_in(match["old"] or match["old2"] or match["old3"] or "", known)
-    who = re.sub(r"(?i) ?\bmodels?$", "", match["who"])
-    model = who and same_name(who, kinds)
-    if unknown or model is None:
-        return []
-    shared: dict[str, Any] = {"model": model, "replaces": dict(old)}
-    if match["number"]:
-        shared |= {"most": _number(match["number"]), "per_models": match["per"]}
-    options = []
-    for choice in [line.removeprefix(BULLET) for line in bullets if line.startswith(BULLET)] or [
-        match["new"]
-    ]:
-        new, unknown = wargear_in(re.sub(r" ?\(.*\)", "", choice), known)
-        if unknown or not new:
-            return []
-        options.append(shared | {"takes": dict(new)})
-    return options
+        count = number(opening["number"]) if counted else None
+        yield Issue(named, count, int(opening["per"] or 0), subject, items)

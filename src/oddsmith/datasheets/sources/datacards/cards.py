@@ -30,6 +30,7 @@ def _name(value: object) -> object:
 
 
 Stat = Annotated[str, BeforeValidator(_english)]
+"""Text in which a star is a footnote that matters."""
 Prose = Annotated[str, BeforeValidator(_unstarred)]
 Name = Annotated[str, BeforeValidator(_name)]
 
@@ -113,7 +114,7 @@ class _Item(_Part):
 
 
 class _Instruction(_Part):
-    instruction: Prose = ""
+    instruction: Stat = ""
     options: tuple[_Item, ...] = ()
 
 
@@ -140,7 +141,7 @@ class Card(_Part):
     abilities: _Abilities
     composition: tuple[Prose, ...] = ()
     loadout: Prose = ""
-    wargear: tuple[Prose, ...] = ()
+    wargear: tuple[Stat, ...] = ()
     wargear_options: tuple[_Instruction, ...] = ()
     points: tuple[_Price, ...] = ()
     leader: Prose = ""

@@ -4,12 +4,13 @@ import re
 
 from oddsmith.datasheets.markup import BULLET, plain
 from oddsmith.datasheets.records import Ability
-from oddsmith.datasheets.sources import printed
+from oddsmith.datasheets.sources import printed, prose
 from oddsmith.datasheets.sources.datacards.cards import Card
 from oddsmith.datasheets.sources.drafts import Draft, Written
 from oddsmith.datasheets.statlines import Statline, split_mode
-from oddsmith.names import akin, loose, mentions, same_name
+from oddsmith.names import akin, loose, mentions, name_key, same_name
 
+_DEFAULT = "Default Wargear"
 _EQUIPPED = re.compile(r"(?i)\b(?:is|are)(?: both| each)? equipped with")
 _ARMED = re.compile(r"(?i)the bearer is equipped with (?:1 (.+?)(?: and |\.|$)|the following)")
 
@@ -18,7 +19,9 @@ def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
     """All of a card but whom it leads. What cannot be read is added to `skipped`."""
     draft = Draft(card.name, faction, card.id, card.legends, faction_keywords=[*card.factions])
     _wargear(draft, card)
-    lines = [line for text in card.composition for line in plain(text).split("\n")]
+    # Either of these may run on into the other.
+    lines = [line for text in (*card.composition, card.loadout) for line in plain(text).split("\n")]
+    end = next((place for place, line in enumerate(lines) if _EQUIPPED.search(line)), len(lines))
     save = card.abilities.invul
     profiles = {
         each.name or card.name: printed.Profile(
@@ -26,11 +29,12 @@ def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
         )
         for each in card.stats
     }
-    parts = [_counted(line, card.name) for line in lines if not _EQUIPPED.search(line)]
+    parts = [_counted(line, card.name) for line in lines[:end]]
     compositions = printed.add_models(draft, parts, profiles)
-    skipped += printed.add_sizes(draft, compositions, _prices(card))
+    skipped += printed.add_sizes(draft, compositions, _prices(draft, card))
     _keywords(draft, card)
-    printed.equip(draft, "\n".join([card.loadout, *filter(_EQUIPPED.search, lines)]))
+    _mark_characters(draft, parts)
+    printed.equip(draft, _loadout(draft, card, lines[end:]))
     skipped += printed.add_options(draft, _options(card))
     _abilities(draft, card)
     return draft
@@ -62,14 +66,60 @@ def _wargear(draft: Draft, card: Card) -> None:
                 draft.wargear[key] = draft.wargear[key].replace(points=option.cost)
 
 
-def _prices(card: Card) -> list[tuple[str, str]]:
-    """Each size's price, those that hold in any army first."""
-    prices = sorted(card.points, key=lambda p: bool(p.keyword or p.faction or p.detachment))
-    return [(f"{price.models} models", price.cost) for price in prices]
+def _prices(draft: Draft, card: Card) -> list[tuple[str, str]]:
+    """Each size's price in an army of its own faction."""
+    usual = [p for p in card.points if not (p.keyword or p.faction or p.detachment)]
+    costs: dict[str, list[str]] = {}
+    for price in usual or card.points:
+        costs.setdefault(price.models, []).append(price.cost)
+    for models, found in costs.items():
+        found[:] = sorted(set(found), key=lambda cost: cost.zfill(9))
+        if len(found) > 1:
+            draft.guesses.append(
+                f"the data prices a unit of {models} at {' or '.join(found)} points; "
+                "the first is used"
+            )
+    return [(f"{models} models", found[0]) for models, found in costs.items()]
+
+
+def _loadout(draft: Draft, card: Card, sentences: list[str]) -> str:
+    """The printed loadout, made up from the app's lists of default wargear where it falls short."""
+    lists = [
+        [printed.item(draft, option.name) for option in each.options]
+        for each in card.wargear_options
+        if each.instruction == _DEFAULT
+    ]
+    text = "\n".join(sentences)
+    if len(lists) != len(draft.models):
+        return text
+    said = list(prose.loadouts(text, list(draft.models)))
+    if len(lists) == len(said) == 1:
+        counts, _ = prose.wargear_in(said[0].items, list(draft.wargear))
+        if not (unsaid := [key for key in lists[0] if key not in counts]):
+            return text
+        draft.guesses.append(f"its loadout does not name {', '.join(unsaid)}, so it has one")
+        lists = [[*(f"{count} {key}" for key, count in counts.items()), *unsaid]]
+    elif said:
+        return text
+    else:
+        draft.guesses.append("the data has no loadout, so each model has one of each default item")
+    pairs = zip(draft.models, lists, strict=True)
+    return "\n".join(f"Every {kind} is equipped with: {'; '.join(keys)}" for kind, keys in pairs)
 
 
 def _options(card: Card) -> list[str]:
-    return list(card.wargear)
+    """The app's own instructions, where they list their choices: `wargear` may be out of date."""
+    given = [each.instruction for each in card.wargear_options if each.instruction != _DEFAULT]
+    listed = all(BULLET in plain(text) for text in given if "following" in text)
+    return list(dict.fromkeys(given if given and listed else card.wargear))
+
+
+def _mark_characters(draft: Draft, lines: list[str]) -> None:
+    """The data pools its models' keywords. A retinue follows its Epic Heroes, or its first model."""
+    if len(draft.models) > 1 and "character" in map(name_key, draft.keywords):
+        heroes = {p.name for line in lines if "EPIC HERO" in line for p in prose.parts_of(line)}
+        for kind in [kind for kind in draft.models if kind in heroes] or list(draft.models)[:1]:
+            draft.models[kind].setdefault("keywords", []).append("Character")
 
 
 def _keywords(draft: Draft, card: Card) -> None:

@@ -1,0 +1,154 @@
+"""Wargear options, read from the sentences in which they are printed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from oddsmith.datasheets.markup import BULLET, plain
+from oddsmith.datasheets.sources.drafts import Draft
+from oddsmith.datasheets.sources.prose import NUMBER, number, wargear_in
+from oddsmith.names import mentions, same_name, stems
+
+Fields = dict[str, Any]
+
+_SIZE = re.compile(
+    r"(?i)(?:for every (?P<every>\d+) [\w' -]+? in (?:this|the) unit"
+    r"|if this unit contains (?:(?P<least>\d+)(?: or more)?|\d+ or fewer) models)[,:] ?"
+)
+_REWORDINGS = tuple(
+    (re.compile(f"(?i){pattern}"), instead)
+    for pattern, instead in (
+        (r"\b(?:additional|other) | \([^)]*\)", ""),
+        (r"^[il]f (?:this unit's )?(.+?) is ((?:not )?equipped with .+?), it can", r"\1 \2 can"),
+        (r"^if (.+?) is ((?:not )?equipped with .+?), its (.+?) can be", r"\1 \2 can have its \3"),
+        (r"^(?:it|this unit) can (?:have|be equipped with) (?=1|one)", "1 model can be equipped with "),
+        (r"^(?:each|any number) of this model's ", "this model's each "),
+        (r"^(?:1|one) of this model's ", "this model's 1 "),
+        (r"have each (.+?) it is equipped with", r"have its each \1"),
+        (r"one of their ", "their 1 "),
+        (r"\b(replaced|equipped) (?=one of|\d)", r"\1 with "),
+        (r"^up (?=\d)", "up to "),
+    )
+)  # fmt: skip
+"""Rarer wordings, each with the common one that means the same."""
+_SWAP = re.compile(
+    rf"(?i)(?:up to |the |any number of |all |each |this )?(?:of the )?{NUMBER}?(?P<who>[\w' -]+?)"
+    r"(?: in this unit)?(?: (?:that is )?(?P<not>not )?equipped with (?P<has>.+?))?"
+    r"(?:'s? (?P<old>.+?) can (?:each )?be replaced with"
+    r"| can (?:each )?(?:have (?:their|its) (?P<old2>.+?) (?:can be )?replaced with"
+    r"|replace (?:their|its) (?P<old3>.+?) with|be equipped with))"
+    r":? ?(?P<new>.*)"
+)
+_UP_TO = re.compile(rf"(?i)up to {NUMBER}(?P<rest>.*)")
+_CAP = re.compile(
+    r"(?i)same (?:weapon|option)[^.]*? more than (?P<times>once|twice)(?P<grows>[^.]*unless)?"
+    r"|duplicates are not allowed|maximum of 1 per (?P<per>\d+)"
+)
+
+
+def add_options(draft: Draft, text: str) -> bool:
+    """List the options that a sentence gives, and say whether all of it was understood."""
+    body = re.split(r"\s{2,}(?=\* |[A-Z])", text.strip(), maxsplit=1)[0]
+    first, *rest = plain(body).removeprefix(BULLET)[:5000].split("\n")
+    bullets = [line.removeprefix(BULLET) for line in rest if line.startswith(BULLET)]
+    per = None
+    if size := _SIZE.match(first):
+        per, first = size["every"] or size["least"], first[size.end() :]
+    sentences = [(first, bullets)] if first else [(bullet, []) for bullet in bullets]
+    found = [o for sentence, choices in sentences for o in _options(draft, sentence, choices, per)]
+    draft.options += [_capped(option, plain(text)) for option in found if option]
+    return bool(found) and all(found)
+
+
+def _capped(option: Fields, text: str) -> Fields:
+    """A footnote may limit how many models take the same one of a list."""
+    if not (cap := _CAP.search(text)):
+        return option
+    most = 2 if cap["times"] == "twice" else 1
+    per = cap["per"] or (option.get("per_models") if cap["grows"] else None)
+    if option.get("most", most + 1) <= most and not (cap["times"] and option.get("per_models")):
+        return option
+    return option | {"most": min(most, option.get("most", most)), "per_models": per}
+
+
+def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -> Iterator[Fields]:
+    """The fields of each `Option`, and an empty one for whatever is not understood."""
+    sentence = re.split(r"\. (?=[A-Z])", sentence[:500])[0]
+    for pattern, instead in _REWORDINGS:
+        sentence = pattern.sub(instead, sentence)
+    match = _SWAP.fullmatch(sentence)
+    model = _model(draft, match["who"]) if match else None
+    if match is None or model is None:
+        yield {}
+        return
+    carried: Counter[str] = Counter()
+    for kind in [model] if model else draft.models:
+        carried |= Counter(draft.models[kind]["wargear"])
+    has = _items(draft, re.sub(r"^either | or ", ";", match["has"] or ""))
+    if has is None or (match["not"] and has & carried):
+        yield {}
+        return
+    kept = Counter[str]() if match["not"] else has - carried
+    shared: Fields = {"model": model}
+    if match["number"] or per:
+        shared |= {"most": number(match["number"]), "per_models": per}
+    old = match["old"] or match["old2"] or match["old3"] or ""
+    for given_up, copies in _given_up(draft, old, carried):
+        for taken in _taken(draft, match["new"], choices):
+            if given_up is None or not taken:
+                yield {}
+            else:
+                takes = Counter({key: n * copies for key, n in taken.items()})
+                yield shared | {"replaces": dict(given_up + kept), "takes": dict(takes + kept)}
+
+
+def _model(draft: Draft, who: str) -> str | None:
+    """The kind of model that some words name, or "" for any."""
+    who = re.sub(r"(?i) ?\bmodels?$", "", who)
+    if not who:
+        return ""
+    words = stems(who)
+    ending = [kind for kind in draft.models if stems(kind)[-len(words) :] == words]
+    holding = [kind for kind in draft.models if mentions(kind, who) or mentions(who, kind)]
+    return same_name(who, draft.models) or next(
+        (kinds[0] for kinds in (ending, holding) if len(kinds) == 1), None
+    )
+
+
+def _items(draft: Draft, text: str) -> Counter[str] | None:
+    found, unknown = wargear_in(re.sub(r"(?i) ?\(.*\)|additional ", "", text), list(draft.wargear))
+    return None if unknown else found
+
+
+def _given_up(
+    draft: Draft, text: str, carried: Counter[str]
+) -> Iterator[tuple[Counter[str] | None, int]]:
+    """Each thing that may be replaced, and how many times over that is."""
+    if text == "ranged weapon":
+        text = " or ".join(
+            k for k in carried if any(not p.melee for p in draft.wargear[k].profiles)
+        )
+    for each in re.split(r" or (?:its )?", text):
+        items = _items(draft, each.removeprefix("each "))
+        most = max((carried[key] for key in items or ()), default=1)
+        for copies in range(1, max(most, 1) + 1) if each.startswith("each ") else (1,):
+            yield items and Counter({key: n * copies for key, n in items.items()}), copies
+
+
+def _taken(draft: Draft, text: str, choices: list[str]) -> Iterator[Counter[str] | None]:
+    """Each thing that may be taken. "Up to 2" gives one and two, unless duplicates are barred."""
+    most = 1
+    if up_to := _UP_TO.match(text):
+        if not choices or "can take duplicates" in text:
+            most = min(number(up_to["number"]), 10)
+        text = up_to["rest"]
+    elif "different weapons" in text:
+        yield None
+        return
+    if not choices and ":" in text:
+        choices = re.split(r"(?<! and) (?=\d+ )", text.partition(":")[2].strip())
+    for choice in choices or [text]:
+        items = _items(draft, re.split(r"\. (?=[A-Z])", choice)[0])
+        for copies in range(1, (1 if choice.endswith("*") else most) + 1):
+            yield items and Counter({key: n * copies for key, n in items.items()})
