@@ -22,12 +22,13 @@ _REWORDINGS = tuple(
         (r"\b(?:additional|other) | \([^)]*\)", ""),
         (r"^[il]f (?:this unit's )?(.+?) is ((?:not )?equipped with .+?), it can", r"\1 \2 can"),
         (r"^if (.+?) is ((?:not )?equipped with .+?), its (.+?) can be", r"\1 \2 can have its \3"),
-        (r"^(?:it|this unit) can (?:have|be equipped with) (?=1|one)", "1 model can be equipped with "),
+        (r"^(?:it|this unit) can (?:have|be equipped with) ", "1 model can be equipped with "),
         (r"^(?:each|any number) of this model's ", "this model's each "),
         (r"^(?:1|one) of this model's ", "this model's 1 "),
         (r"have each (.+?) it is equipped with", r"have its each \1"),
         (r"one of their ", "their 1 "),
         (r"\b(replaced|equipped) (?=one of|\d)", r"\1 with "),
+        (r"^for each (.+?) (this model) is equipped with, it can", r"\2 equipped with \1 can"),
         (r"^up (?=\d)", "up to "),
     )
 )  # fmt: skip
@@ -37,7 +38,7 @@ _SWAP = re.compile(
     r"(?: in this unit)?(?: (?:that is )?(?P<not>not )?equipped with (?P<has>.+?))?"
     r"(?:'s? (?P<old>.+?) can (?:each )?be replaced with"
     r"| can (?:each )?(?:have (?:their|its) (?P<old2>.+?) (?:can be )?replaced with"
-    r"|replace (?:their|its) (?P<old3>.+?) with|be equipped with))"
+    r"|replace (?:their |its )?(?P<old3>.+?) with|be equipped with))"
     r":? ?(?P<new>.*)"
 )
 _UP_TO = re.compile(rf"(?i)up to {NUMBER}(?P<rest>.*)")
@@ -49,13 +50,15 @@ _CAP = re.compile(
 
 def add_options(draft: Draft, text: str) -> bool:
     """List the options that a sentence gives, and say whether all of it was understood."""
-    body = re.split(r"\s{2,}(?=\* |[A-Z])", text.strip(), maxsplit=1)[0]
+    body = re.split(r"\s{2,}(?=[A-Z])|\s\*{1,3} ?(?=[A-Z])", text.strip(), maxsplit=1)[0]
     first, *rest = plain(body).removeprefix(BULLET)[:5000].split("\n")
     bullets = [line.removeprefix(BULLET) for line in rest if line.startswith(BULLET)]
     per = None
     if size := _SIZE.match(first):
         per, first = size["every"] or size["least"], first[size.end() :]
     sentences = [(first, bullets)] if first else [(bullet, []) for bullet in bullets]
+    if either := re.fullmatch(r"(.+?) (can .+) or (can .+)", first):
+        sentences = [(f"{either[1]} {either[part]}", []) for part in (2, 3)]
     found = [o for sentence, choices in sentences for o in _options(draft, sentence, choices, per)]
     draft.options += [_capped(option, plain(text)) for option in found if option]
     return bool(found) and all(found)

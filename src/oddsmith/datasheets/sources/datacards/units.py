@@ -1,6 +1,7 @@
 """One card as a draft of a datasheet."""
 
 import re
+from collections.abc import Sequence
 
 from oddsmith.datasheets.markup import BULLET, plain
 from oddsmith.datasheets.records import Ability
@@ -107,15 +108,17 @@ def _loadout(draft: Draft, card: Card, sentences: list[str]) -> str:
     return "\n".join(f"Every {kind} is equipped with: {'; '.join(keys)}" for kind, keys in pairs)
 
 
-def _options(card: Card) -> list[str]:
-    """The app's own instructions, where they list their choices: `wargear` may be out of date."""
-    given = [each.instruction for each in card.wargear_options if each.instruction != _DEFAULT]
+def _options(card: Card) -> Sequence[str]:
+    """The printed sentences, or the app's own if an outdated one has been left among them."""
+    given = list(
+        dict.fromkeys(e.instruction for e in card.wargear_options if e.instruction != _DEFAULT)
+    )
     listed = all(BULLET in plain(text) for text in given if "following" in text)
-    return list(dict.fromkeys(given if given and listed else card.wargear))
+    return given if listed and 0 < len(given) < len(card.wargear) else card.wargear
 
 
 def _mark_characters(draft: Draft, lines: list[str]) -> None:
-    """The data pools its models' keywords. A retinue follows its Epic Heroes, or its first model."""
+    """The data pools the models' keywords. Character is the Epic Heroes', or the first model's."""
     if len(draft.models) > 1 and "character" in map(name_key, draft.keywords):
         heroes = {p.name for line in lines if "EPIC HERO" in line for p in prose.parts_of(line)}
         for kind in [kind for kind in draft.models if kind in heroes] or list(draft.models)[:1]:
