@@ -17,7 +17,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from oddsmith.datasheets.records import Ability, Correction, Datasheet, Origin
+from oddsmith.datasheets.records import SOURCES, Ability, Correction, Datasheet, Origin
 
 
 class Entry(NamedTuple):
@@ -29,6 +29,13 @@ class Entry(NamedTuple):
     edition: str
     source: str
     legends: bool
+    outdated: bool = False
+    """Its faction has had a new codex since."""
+
+    @property
+    def precedence(self) -> float:
+        """Its place among the sources' datasheets of one unit. The lowest is used."""
+        return SOURCES.index("40kdc") + 0.5 if self.outdated else SOURCES.index(self.source)
 
 
 class Scope(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from oddsmith.datasheets.lookup import kin
-from oddsmith.datasheets.records import SOURCES, Datasheet
+from oddsmith.datasheets.lookup import family
+from oddsmith.datasheets.records import SOURCES, Datasheet, Model
 from oddsmith.errors import InputError
 from oddsmith.names import stem
 from oddsmith.warhammer.rules.profiles import Weapon
@@ -53,12 +53,10 @@ def pairs(sheets: Sequence[Datasheet]) -> Iterator[tuple[Datasheet, Datasheet]]:
         sources = [sheet.source for sheet in found]
         for one, other in combinations(found, 2):
             unique = sources.count(one.source) == sources.count(other.source) == 1
-            if one.source != other.source and (unique or _family(one) == _family(other)):
+            if one.source != other.source and (
+                unique or family(one.faction) == family(other.faction)
+            ):
                 yield one, other
-
-
-def _family(sheet: Datasheet) -> str:
-    return stem((kin(sheet.faction) or [sheet.faction])[0])
 
 
 def facts(one: Datasheet, other: Datasheet) -> Iterator[Fact]:
@@ -76,11 +74,13 @@ def facts(one: Datasheet, other: Datasheet) -> Iterator[Fact]:
 
 
 def _profiles(sheet: Datasheet) -> str:
-    lines = {
-        f"T{m.toughness} W{m.wounds} Sv{m.save}+" + (f" {m.invuln}++" if m.invuln else "")
-        for m in sheet.models
-    }
-    return " / ".join(sorted(lines))
+    return " / ".join(sorted(set(map(model_line, sheet.models))))
+
+
+def model_line(model: Model) -> str:
+    """A model's defences, such as "T4 W2 Sv3+ 5++"."""
+    invuln = f" {model.invuln}++" if model.invuln else ""
+    return f"T{model.toughness} W{model.wounds} Sv{model.save}+{invuln}"
 
 
 def _weapons(sheet: Datasheet) -> dict[tuple[str, bool], tuple[str, set[str]]]:
@@ -89,11 +89,12 @@ def _weapons(sheet: Datasheet) -> dict[tuple[str, bool], tuple[str, set[str]]]:
         for profile in item.profiles:
             name = profile.name or item.name
             lines = found.setdefault((stem(name), profile.melee), (name, set()))[1]
-            lines.add(_line(profile, sheet.edition))
+            lines.add(weapon_line(profile, sheet.edition))
     return found
 
 
-def _line(weapon: Weapon, edition: str) -> str:
+def weapon_line(weapon: Weapon, edition: str) -> str:
+    """A weapon's numbers and keywords, spelt alike for every source."""
     keywords = []
     for text in weapon.keywords:
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
@@ -78,6 +79,28 @@ def kin(faction: str) -> list[str]:
     return []
 
 
+@lru_cache(maxsize=1024)
+def family(faction: str) -> str:
+    """What all the factions that share their units have in common."""
+    return stem((kin(faction) or [faction])[0])
+
+
+def _is_branch(faction: str) -> bool:
+    return any(faction in members for _, members in _FAMILIES)
+
+
+def preferred(entries: Sequence[Entry]) -> list[Entry]:
+    """The entries of one source for each faction, the user's aside.
+
+    Game Datacards has the factions for which it is current, and the next source has the rest.
+    """
+    others = {entry.source for entry in entries} - {"user", "datacards"}
+    sources = ("datacards", *sorted(others, key=SOURCES.index)[:1])
+    found = [entry for entry in entries if entry.source in sources]
+    first = {family(e.faction): e.source for e in sorted(found, key=lambda e: -e.precedence)}
+    return [entry for entry in found if entry.source == first[family(entry.faction)]]
+
+
 def _factions(wanted: str, known: Iterable[str]) -> set[str]:
     """The known factions that a user's word means: itself, its aliases and its parent."""
     keys = {name_key(wanted)}
@@ -110,7 +133,15 @@ def in_scope(catalogue: Catalogue, scope: Scope) -> list[Entry]:
     if not (factions := _factions(scope.faction, known)):
         hint = suggest(scope.faction, known)
         raise UnknownUnitError(f"there is no faction {shown(scope.faction)}. {hint}")
-    return [entry for entry in entries if entry.faction in factions]
+    # The default source files a chapter's units under its parent, and Game Datacards does not.
+    branches = (
+        () if any(map(_is_branch, (*factions, scope.faction.title()))) else kin(min(factions))
+    )
+    return [
+        entry
+        for entry in entries
+        if entry.faction in factions or (entry.source == "datacards" and entry.faction in branches)
+    ]
 
 
 def corrected(catalogue: Catalogue, keys: Sequence[str]) -> list[Datasheet]:
@@ -146,15 +177,20 @@ def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None
     if not found:
         raise UnknownUnitError(_unknown(catalogue, name, entries))
 
+    edition = min((entry.edition for entry in found), key=EDITIONS.index)
+    leading = preferred([entry for entry in found if entry.edition == edition])
+
     def rank(entry: Entry) -> tuple[int, ...]:
         return (
             EDITIONS.index(entry.edition),
             entry.source != "user",
             home is not None and entry.source != home.source,
-            SOURCES.index(entry.source),
+            entry not in leading,
+            0 if entry in leading else SOURCES.index(entry.source),
             home is not None and entry.faction != home.faction,
             name_key(entry.faction) != name_key(scope.faction),
             entry.legends,
+            _is_branch(entry.faction),
         )
 
     first = min(map(rank, found))

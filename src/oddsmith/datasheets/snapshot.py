@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from oddsmith.datasheets.catalogue import Catalogue, Entry
-from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported, Origin
+from oddsmith.datasheets.records import OUTDATED, Ability, Correction, Datasheet, Imported, Origin
 from oddsmith.errors import InputError
 from oddsmith.names import name_key
 
@@ -72,7 +72,15 @@ class Snapshot:
     @cached_property
     def _entries(self) -> list[Entry]:
         return [
-            Entry(key, s["name"], s.get("faction", ""), s["edition"], s["source"], "legends" in s)
+            Entry(
+                key,
+                s["name"],
+                s.get("faction", ""),
+                s["edition"],
+                s["source"],
+                "legends" in s,
+                OUTDATED in s.get("guesses", ()),
+            )
             for key, s in sorted(self._data["datasheets"].items())
         ]
 

@@ -12,6 +12,8 @@ from oddsmith.warhammer.rules.keywords import parse_keyword
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
+_PREY = "MONSTER/VEHICLE"
+
 
 class Statline(NamedTuple):
     """A weapon profile, as text."""
@@ -74,6 +76,9 @@ def read_weapon(line: Statline) -> tuple[Weapon, tuple[str, ...]]:
         strength = strength[:-1]
     if reading.is_blank(line.skill) and "torrent" not in line.keywords.lower():
         guesses.append(f"{name} has no BS or WS, so it was taken to hit automatically")
+    if _lacks_its_prey(name, keywords):
+        keywords = [*(word for word in keywords if word.lower() != "hunter"), f"Hunter-{_PREY}"]
+        guesses.append(f"the data does not say what {name} may target, so it is taken as {_PREY}")
     if re.match(r"\W*[1-6]-[1-6] ", line.name):
         guesses.append(f"{split_mode(name)[0]} rolls for its profile, but is treated as choosing")
     weapon = Weapon.read(
@@ -90,6 +95,12 @@ def read_weapon(line: Statline) -> tuple[Weapon, tuple[str, ...]]:
         }
     )
     return weapon, tuple(guesses)
+
+
+def _lacks_its_prey(name: str, keywords: list[str]) -> bool:
+    """Whether it is a Hunter profile, which some sources mark by its name alone."""
+    marks = [word.lower() for word in keywords if word.lower().startswith("hunter")]
+    return marks == ["hunter"] or (not marks and name.lower().endswith(" - hunter"))
 
 
 def read_invulnerable(printed: str, note: str) -> tuple[int | None, dict[str, int]]:

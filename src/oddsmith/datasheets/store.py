@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from oddsmith.datasheets import database, tables
 from oddsmith.datasheets.catalogue import Entry
 from oddsmith.datasheets.database import Connection
-from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported, Origin
+from oddsmith.datasheets.records import OUTDATED, Ability, Correction, Datasheet, Imported, Origin
 from oddsmith.datasheets.sources import kdc
 from oddsmith.errors import InputError
 from oddsmith.names import name_key, nearest, offer
@@ -175,7 +175,8 @@ class Store:
         entries, origins, corrections = (
             connection.execute(query).fetchall()
             for query in (
-                "SELECT unit_key, name, faction, edition, source, legends FROM units",
+                "SELECT unit_key, name, faction, edition, source, legends, "
+                f"list_contains(guesses, {_literal([OUTDATED])}) FROM units",
                 "SELECT source, edition, version, credit, stamp FROM sources ORDER BY ALL",
                 "SELECT record FROM corrections ORDER BY key",
             )

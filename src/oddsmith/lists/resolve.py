@@ -48,12 +48,12 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
         army.no_profiles = _how_to_get(edition, source)
     own = [[entry.datasheet] for entry in roster.entries if carried and entry.datasheet]
     found = own or finder.datasheets([entry.name for entry in roster.entries])
-    for number, (entry, sheets) in enumerate(zip(roster.entries, found, strict=True), 1):
-        _add_unit(army, number, entry, sheets, finder)
+    _add_units(army, roster, found, finder)
+    if (aligned := _with_leaders_aligned(army, found)) != found:
+        _add_units(army, roster, aligned, finder)
     rules = [] if carried else finder.abilities(army)
     _match_detachments(army, roster, rules)
     _match_enhancements(army, roster, rules)
-    army.unresolved += attach(roster.entries, army.units)
     for line in roster.unread:
         near = finder.nearest(line.text)
         army.unresolved.append(Unresolved("line", line.text, line.number, line.text, near))
@@ -67,12 +67,30 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
     return army
 
 
+def _add_units(army: Army, roster: Roster, found: list[list[Datasheet]], finder: "_Finder") -> None:
+    """Give the army its units, each on the first of its datasheets, and attach them."""
+    army.units, army.unresolved = [], []
+    for number, (entry, sheets) in enumerate(zip(roster.entries, found, strict=True), 1):
+        _add_unit(army, number, entry, sheets, finder)
+    army.unresolved += attach(roster.entries, army.units)
+
+
+def _with_leaders_aligned(army: Army, found: list[list[Datasheet]]) -> list[list[Datasheet]]:
+    """Each unit's datasheets, with a leader's from the source of its unit first."""
+    aligned = []
+    for unit, sheets in zip(army.units, found, strict=True):
+        led = found[unit.attached_to - 1] if unit.attached_to else []
+        first = [s for s in sheets if led and s.source in ("user", led[0].source)][:1]
+        aligned.append([*first, *(sheet for sheet in sheets if sheet not in first)])
+    return aligned
+
+
 def _how_to_get(edition: str, source: str) -> str:
     held = f"{source} {edition}" if source else edition
     other = next(each for each in EDITIONS if each != edition)
     return (
         f"There are no {held} datasheets here, so the list's names are unchecked and its units "
-        f"cannot fight yet. Run `oddsmith data fetch bsdata-{edition}`, export the list as .rosz "
+        f"cannot fight yet. Run `oddsmith data fetch datacards-{edition}`, export the list as .rosz "
         f"or JSON, which carry their profiles, or add --edition {other} to use that edition's."
     )
 
@@ -112,7 +130,7 @@ class _Finder:
             self.own += [faction for _, faction in homes[:1] if faction not in self.own]
         self.faction = next(iter([*stated, *self.own]), "")
 
-    def _rank(self, line: Indexed) -> tuple[int, ...]:
+    def _rank(self, line: Indexed) -> tuple[float, ...]:
         own = line.faction in self.own
         mine = line.source == "user" and (own or not line.faction)
         kin = {word for hint in self.hints for word in stems(hint)} & set(stems(line.faction))
@@ -120,7 +138,7 @@ class _Finder:
             not mine,
             not own,
             line.legends,
-            SOURCES.index(line.source),
+            line.precedence,
             self.own.index(line.faction) if own else -self.votes[line.source, line.faction],
             -len(kin),
         )

@@ -13,6 +13,7 @@ from oddsmith.datasheets.abilities.relevance import affects_odds
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
 from oddsmith.datasheets.markup import plain
 from oddsmith.datasheets.records import (
+    OUTDATED,
     Ability,
     Datasheet,
     Imported,
@@ -354,7 +355,14 @@ def assemble(
         )
         for each in dict.fromkeys(shared)
     ]
-    guessed = [f"{s.name} ({s.faction}): {guess}" for s in sheets.values() for guess in s.guesses]
+    old = dict.fromkeys(sheet.faction for sheet in sheets.values() if OUTDATED in sheet.guesses)
+    guessed = [f"from an older codex, so 40kdc comes first: {', '.join(old)}"] if old else []
+    guessed += [
+        f"{sheet.name} ({sheet.faction}): {guess}"
+        for sheet in sheets.values()
+        for guess in sheet.guesses
+        if guess != OUTDATED
+    ]
     skipped += unknown_keywords(sheets.values())
     return Imported(
         origin=origin,

@@ -1,11 +1,13 @@
 """Downloading a public source into memory, whole or not at all."""
 
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from oddsmith import __version__
-from oddsmith.datasheets.sources import wahapedia
+from oddsmith.datasheets.sources import datacards, wahapedia
 from oddsmith.datasheets.sources.archives import MAX_FILE_BYTES
 from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.names import name_key, suggest
@@ -23,20 +25,24 @@ class Remote(NamedTuple):
 
     url: str
     edition: str = ""
-    is_export: bool = False
-    """The address is a folder of Wahapedia's tables, and not one file."""
+    folder_of: str = ""
+    """The source whose files the address is a folder of, unless it is that of one file."""
 
 
+_CARDS = "https://raw.githubusercontent.com/game-datacards/datasources/main"
 SOURCES = {
+    "datacards-10e": Remote(f"{_CARDS}/10th/gdc/", "10e", datacards.SOURCE),
+    "datacards-11e": Remote(f"{_CARDS}/11th/gdc/", "11e", datacards.SOURCE),
     "bsdata-10e": Remote("https://github.com/BSData/wh40k-10e/archive/HEAD.tar.gz", "10e"),
     "bsdata-11e": Remote("https://github.com/BSData/wh40k-11e/archive/HEAD.tar.gz", "11e"),
-    "wahapedia-10e": Remote("https://wahapedia.ru/wh40k10ed/", "10e", is_export=True),
-    "wahapedia-11e": Remote("https://wahapedia.ru/wh40k11ed/", "11e", is_export=True),
+    "wahapedia-10e": Remote("https://wahapedia.ru/wh40k10ed/", "10e", "wahapedia"),
+    "wahapedia-11e": Remote("https://wahapedia.ru/wh40k11ed/", "11e", "wahapedia"),
 }
 _SHORT = {
     "10e": "bsdata-10e",
     "11e": "bsdata-11e",
     "bsdata": "bsdata-11e",
+    "datacards": "datacards-11e",
     "wahapedia": "wahapedia-10e",
 }
 
@@ -62,7 +68,9 @@ def download(
     remote: Remote, timeout: float = TIMEOUT, progress: Progress | None = None
 ) -> dict[str, bytes]:
     """The source's files, by address. `timeout` is the longest silence, in seconds."""
-    if not remote.is_export:
+    if remote.folder_of == datacards.SOURCE and not _ONE_FILE.search(remote.url):
+        return _cards(remote, timeout, progress)
+    if remote.folder_of != "wahapedia":
         return {remote.url.partition("?")[0]: _get(remote.url, timeout, progress)}
     found = {}
     tables = [*wahapedia.NEEDED, *wahapedia.OPTIONAL]
@@ -80,6 +88,35 @@ def download(
     return found
 
 
+def _cards(remote: Remote, timeout: float, progress: Progress | None) -> dict[str, bytes]:
+    """The faction files that there are in a folder, or else in a copy of the repository."""
+    root, names = remote.url.rstrip("/"), datacards.file_names(remote.edition)
+    for folder in (root, f"{root}/{remote.edition.removesuffix('e')}th/gdc"):
+        found = {}
+        for done, name in enumerate(names, 1):
+            url = f"{folder}/{name}"
+            with suppress(_Absent):
+                found[url] = _get(url, timeout, None)
+            if url in found and not datacards.is_card_file(found[url]):
+                raise InputError(
+                    f"{url}: this is no faction's file. Nothing was imported. {_BY_HAND}"
+                )
+            if progress:
+                progress(done, len(names))
+        if found:
+            return found
+    raise InputError(f"{remote.url}: no faction's file is there. Nothing was imported. {_BY_HAND}")
+
+
+def absent(remote: Remote, downloaded: Collection[str]) -> list[str]:
+    """The faction files that a download of Game Datacards did not find."""
+    if remote.folder_of != datacards.SOURCE or _ONE_FILE.search(remote.url):
+        return []
+    found = {url.rpartition("/")[2] for url in downloaded}
+    return [name for name in datacards.file_names(remote.edition) if name not in found]
+
+
+_ONE_FILE = re.compile(r"(?i)\.(?:json|zip|tar|t?gz|xz|bz2)(?:\?|$)")
 _BY_HAND = "Try again later, or download it in a browser and use `oddsmith data import`."
 
 

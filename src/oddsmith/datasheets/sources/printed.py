@@ -67,7 +67,7 @@ def _matched(draft: Draft, ranges: list[prose.ModelRange], profiles: list[str]) 
     found = {
         kind: same_name(kind, profiles)
         or next((n for n in profiles if re.search(r"[,/]| and ", n) and mentions(n, kind)), rest)
-        or akin(kind, profiles)
+        or akin(kind, sorted(profiles, key=lambda name: stems(name)[-1:] != stems(kind)[-1:]))
         for kind in dict.fromkeys(part.name for part in ranges)
     }
     unused = [name for name in profiles if name not in found.values()]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from oddsmith import files
-from oddsmith.datasheets.records import EDITIONS, Imported, Origin, Report
+from oddsmith.datasheets.records import EDITIONS, OUTDATED, Imported, Origin, Report
 from oddsmith.datasheets.sources.datacards import leaders
 from oddsmith.datasheets.sources.datacards.cards import Card, Faction, Rule, checked
 from oddsmith.datasheets.sources.datacards.units import draft_of
@@ -18,6 +18,17 @@ CREDIT = "Data from Game Datacards (https://game-datacards.eu)."
 _MARKS = re.compile(rb'"(?:compatibleDataVersion|is_subfaction)"\s*:|"source"\s*:\s*"40k-\d+e"')
 _OTHER_GAMES = re.compile(r"(?i)combat_?patrol|leviathan")
 _CORE = "core"
+_NEW_CODEXES = {("11e", "Adeptus Astartes"): 995, ("11e", "Orks"): 995}
+"""The earliest data version known to hold each codex that the default source already has."""
+_FILES = """adeptasororitas adeptuscustodes adeptusmechanicus aeldari agents astramilitarum
+blacktemplar bloodangels chaos_spacemarines chaosdaemons chaosknights darkangels deathguard
+deathwatch drukhari emperors_children greyknights gsc imperialknights necrons orks space_marines
+spacewolves tau thousandsons titan tyranids votann worldeaters"""
+
+
+def file_names(edition: str) -> list[str]:
+    """The files of an edition's folder that hold its factions and core stratagems."""
+    return [f"{name}.json" for name in _FILES.split() + ["core", "unaligned"] * (edition == "10e")]
 
 
 def is_card_file(raw: bytes) -> bool:
@@ -81,10 +92,13 @@ def _imported(edition: str, found: list[tuple[str, Faction]], skipped: list[str]
     for owner, (name, faction) in sorted(newest.items()):
         read.append(f"{PurePosixPath(name).name}: {len(faction.datasheets):,} datasheets")
         shared += _shared(faction, owner)
+        current = _NEW_CODEXES.get((edition, _owner(faction.parent_name) or owner), 0)
+        notes = [OUTDATED] if faction.compatible_data_version < current else []
         for number, data in enumerate(faction.datasheets, 1):
             try:
                 card = checked(Card, data)
                 units.append((card, draft_of(card, owner, skipped)))
+                units[-1][1].guesses += notes
             except InputError as error:
                 skipped.append(f"{name}: datasheet {number}: {error}")
     leaders.link(units)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from oddsmith.datasheets.markup import label
@@ -118,7 +118,9 @@ class _Instruction(_Part):
     options: tuple[_Item, ...] = ()
 
 
-class _Attachment(_Part):
+class Attachment(_Part):
+    """A unit that a leader can join, by its name or its keywords."""
+
     target: Name
     target_type: str = "datasheet"
 
@@ -146,7 +148,7 @@ class Card(_Part):
     points: tuple[_Price, ...] = ()
     leader: Prose = ""
     leads: _Leads | None = None
-    attaches_to: tuple[_Attachment, ...] = ()
+    attaches_to: tuple[Attachment, ...] = ()
 
 
 class _Block(_Part):
@@ -200,6 +202,7 @@ class Faction(_Part):
     """A whole file. Its datasheets are read one by one, so that an odd one costs only itself."""
 
     name: Name
+    parent_name: Name = Field("", alias="parent_name")
     source: str = ""
     updated: str = ""
     compatible_data_version: int = 0

@@ -57,7 +57,7 @@ def _wargear(draft: Draft, card: Card) -> None:
         for weapon in weapons
         for p in weapon.profiles
     ]  # fmt: skip
-    printed.add_weapons(draft, lines)
+    printed.add_weapons(draft, _renamed(draft, card, lines))
     for ability in card.abilities.wargear:
         printed.item(draft, ability.name)
     for instruction in card.wargear_options:
@@ -65,6 +65,24 @@ def _wargear(draft: Draft, card: Card) -> None:
             key = printed.item(draft, option.name)
             if option.cost.isdecimal() and int(option.cost):
                 draft.wargear[key] = draft.wargear[key].replace(points=option.cost)
+
+
+def _renamed(draft: Draft, card: Card, lines: list[Statline]) -> list[Statline]:
+    """A profile under its item's name, where that is the only item and profile left over."""
+    items = {option.name for each in card.wargear_options for option in each.options}
+    weapons = {split_mode(line.name)[0] for line in lines}
+    known = [*weapons, *(each.name.partition(" (")[0] for each in card.abilities.wargear)]
+    bare = [name for name in items if not same_name(name, known)]
+    spare = [name for name in weapons if not same_name(name, items)]
+    if len(bare) != 1 or len(spare) != 1:
+        return lines
+    draft.guesses.append(f"{bare[0]} was given the profile that the data calls {spare[0]!r}")
+    return [
+        line._replace(name=split_mode(line.name)[1].replace(spare[0], bare[0], 1))
+        if split_mode(line.name)[0] == spare[0]
+        else line
+        for line in lines
+    ]
 
 
 def _prices(draft: Draft, card: Card) -> list[tuple[str, str]]:
@@ -158,8 +176,20 @@ def _abilities(draft: Draft, card: Card) -> None:
         for ability in weapon.abilities if weapon.profiles else ():
             key = printed.item(draft, split_mode(weapon.profiles[0].name)[0])
             draft.written.append(Written(ability.name, ability.description, "wargear", key))
+    _mark_unknown_items(draft)
     if abilities.damaged and abilities.damaged.range and abilities.damaged.description:
         draft.add_damaged(abilities.damaged.description)
+
+
+def _mark_unknown_items(draft: Draft) -> None:
+    """An item with no profile and no ability is one whose rules the data has lost."""
+    described = {each.wargear for each in draft.written}
+    for key, item in draft.wargear.items():
+        if not item.profiles and key not in described:
+            gap = "the data has neither a profile nor a rule for it"
+            draft.abilities.append(Ability(name=key, kind="wargear", wargear=key, not_modelled=gap))
+            if any(key in model["wargear"] for model in draft.models.values()):
+                draft.incomplete.append(f"its default {key!r} has no profile")
 
 
 def _arm(draft: Draft, key: str, weapon: str | None, ability: Ability) -> None:
