@@ -17,7 +17,7 @@ _HOMES = {
     "_risk": "risk risk_flow risk_needed risk_rounds risk_table",
     "_sql": "sql",
     "_sweep": "clear_sweeps sweep",
-    "_transfer": "export_datasheets fetch_datasheets import_datasheets",
+    "_transfer": "export_datasheets fetch_datasheets import_datasheets update_datasheets",
     "_underworlds": "underworlds underworlds_table",
     "_units": "army best matrix matrix_scenario",
     "_witness": "explain simulate",

@@ -8,9 +8,9 @@ from typing import Annotated, Any, cast
 from oddsmith import values
 from oddsmith.api import requests
 from oddsmith.api.answers import units as answers
-from oddsmith.datasheets import lookup
+from oddsmith.datasheets import changes, lookup
 from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
-from oddsmith.datasheets.sources import fetch, user
+from oddsmith.datasheets.sources import datacards, fetch, user
 from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.datasheets.store import Store, open_catalogue
 from oddsmith.errors import InputError, shown
@@ -35,6 +35,12 @@ class _Import(Value):
 
 class _Fetch(Value):
     source: Text
+    url: Text = ""
+    timeout: Measure = None
+
+
+class _Update(Value):
+    edition: Text = ""
     url: Text = ""
     timeout: Measure = None
 
@@ -74,19 +80,57 @@ def fetch_datasheets(
     store: Store | None = None,
     *,
     progress: fetch.Progress | None = None,
-) -> answers.Imported:
-    """Download a `source` and import it, answering as `import_datasheets` does.
+) -> answers.Fetched:
+    """Download a `source` and import it, answering as `import_datasheets` does, with `notes`.
 
     `url` replaces the source's address. `timeout` is the longest silence, in seconds.
     """
     asked = _Fetch.read(given(request))
-    if asked.timeout == 0:
-        raise InputError("give a number of seconds above 0.", field="timeout")
-    remote = fetch.locate(asked.source, asked.url)
-    downloaded = fetch.download(remote, asked.timeout or fetch.TIMEOUT, progress)
+    imported, notes = _downloaded(fetch.locate(asked.source, asked.url), asked.timeout, progress)
     with without_collection():
-        imported = read_files(downloaded, remote.url, remote.edition)
-        return _save(imported, store)
+        return {**_save(imported, store), "notes": notes}
+
+
+def update_datasheets(
+    request: requests.Update,
+    store: Store | None = None,
+    *,
+    progress: fetch.Progress | None = None,
+) -> answers.Updated:
+    """Download the newest Game Datacards of an `edition`, import it, and say what changed.
+
+    The answer is that of `fetch_datasheets`, with the `previous` copy's date and the `changes`
+    of each kind.
+    """
+    asked = _Update.read(given(request))
+    edition = lookup.read_scope(edition=asked.edition).edition or EDITIONS[0]
+    remote = fetch.locate(f"{datacards.SOURCE}-{edition}", asked.url)
+    place = datacards.SOURCE, edition
+    imported, notes = _downloaded(remote, asked.timeout, progress)
+    new = next((i for i in imported if (i.origin.source, i.origin.edition) == place), None)
+    if new is None:
+        raise InputError(
+            f"{remote.url}: this is not {edition} Game Datacards. Nothing was imported."
+        )
+    with _opened(store) as opened, without_collection():
+        held = {(origin.source, origin.edition): origin.version for origin in opened.origins()}
+        found = changes.changes(opened, new)
+        notes += changes.misfits(opened.corrections(), new)
+        saved = _save([new], opened)
+    listed = {
+        kind: [cast(answers.Change, change._asdict()) for change in found if change.kind == kind]
+        for kind in changes.KINDS
+    }
+    return {**saved, "notes": notes, "previous": held.get(place), "changes": listed}
+
+
+def _downloaded(
+    remote: fetch.Remote, timeout: float | None, progress: fetch.Progress | None
+) -> tuple[list[Imported], list[str]]:
+    if timeout == 0:
+        raise InputError("give a number of seconds above 0.", field="timeout")
+    downloaded = fetch.download(remote, timeout or fetch.TIMEOUT, progress)
+    return read_files(downloaded, remote.url, remote.edition), fetch.notes(remote, downloaded)
 
 
 def _save(imported: Sequence[Imported], store: Store | None) -> answers.Imported:

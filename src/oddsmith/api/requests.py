@@ -256,6 +256,12 @@ class Fetch(TypedDict, total=False):
     timeout: Number
 
 
+class Update(TypedDict, total=False):
+    edition: str | None
+    url: str | None
+    timeout: Number
+
+
 class Export(Scope, total=False):
     path: str | Path
     units: Names

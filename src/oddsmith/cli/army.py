@@ -32,7 +32,7 @@ def army(
     ] = "-",
     faction: Annotated[str, option("Use this faction, not the list's own.")] = "",
     edition: Annotated[str, option("Use 10e or 11e, not the list's own.")] = "",
-    source: Annotated[str, option("Use only 40kdc, bsdata, wahapedia or user.")] = "",
+    source: Annotated[str, option("Use only datacards, 40kdc, bsdata, wahapedia or user.")] = "",
     db: Db = None,
     as_json: Json = False,
 ) -> None:

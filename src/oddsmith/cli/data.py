@@ -9,7 +9,7 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.data_transfer import export, fetch, import_source
+from oddsmith.cli.data_transfer import export, fetch, import_source, update
 from oddsmith.cli.listing import Listing
 from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
 from oddsmith.datasheets.query import cell_text
@@ -17,7 +17,7 @@ from oddsmith.datasheets.store import open_catalogue
 
 Faction = Annotated[Text, option("Only this faction.")]
 Edition = Annotated[Text, option("11e or 10e.")]
-Source = Annotated[Text, option("40kdc, bsdata, wahapedia or user.")]
+Source = Annotated[Text, option("datacards, 40kdc, bsdata, wahapedia or user.")]
 
 data = typer.Typer(
     cls=Listing,
@@ -27,6 +27,7 @@ data = typer.Typer(
 )
 data.command("import")(import_source)
 data.command()(fetch)
+data.command()(update)
 data.command()(export)
 
 

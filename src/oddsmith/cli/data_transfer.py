@@ -1,4 +1,4 @@
-"""`oddsmith data import`, `fetch` and `export`."""
+"""`oddsmith data import`, `fetch`, `update` and `export`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +11,8 @@ from oddsmith.datasheets.store import open_catalogue
 from oddsmith.progress import progress_bar
 
 Full = Annotated[bool, flag("--full", "Print every line of the report.")]
+Url = Annotated[Text, option("Download the source from here instead.")]
+Timeout = Annotated[Text, option("The longest silence. Default: 30.", "SECONDS")]
 
 _FEW = 5
 
@@ -22,7 +24,7 @@ def import_source(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Import BSData, a Wahapedia export, or your own units and corrections.
+    """Import Game Datacards, BSData, Wahapedia, or your own units and corrections.
 
     Your own may be in TOML, YAML, JSON, CSV or xlsx. The format is detected.
 
@@ -35,17 +37,19 @@ def import_source(
 
 def fetch(
     source: Annotated[
-        str, argument("bsdata-10e, bsdata-11e, wahapedia-10e, wahapedia-11e or a URL.")
+        str, argument("datacards, bsdata or wahapedia, with -11e or -10e; or a URL.")
     ],
-    url: Annotated[Text, option("Download the source from here instead.")] = None,
-    timeout: Annotated[Text, option("The longest silence. Default: 30.", "SECONDS")] = None,
+    url: Url = None,
+    timeout: Timeout = None,
     full: Full = False,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
     """Download a public source and import it.
 
-    Example: oddsmith data fetch bsdata-10e
+    With no edition, datacards and bsdata mean 11th, and wahapedia means 10th.
+
+    Example: oddsmith data fetch datacards-10e
     """
     request: Any = {"source": source, "url": url, "timeout": timeout}
     with open_catalogue(db) as store, progress_bar("Fetching") as report:
@@ -66,13 +70,72 @@ def _show_import(answer: Mapping[str, Any], full: bool) -> None:
             )
             output.say(f"Combat abilities: {', '.join(shares)}.")
         for section in ("read", "incomplete", "guessed", "skipped"):
-            lines = report[section]
-            if not full and len(lines) > _FEW + 1:
-                lines = [*lines[:_FEW], f"and {len(lines) - _FEW:,} more, which --full lists"]
-            output.bullets(section.capitalize(), lines)
+            _list(section.capitalize(), report[section], full)
         output.say()
+    for note in answer.get("notes", ()):
+        output.say(note)
+    _show_counts(answer)
+
+
+def _list(title: str, lines: list[str], full: bool) -> None:
+    if not full and len(lines) > _FEW + 1:
+        lines = [*lines[:_FEW], f"and {len(lines) - _FEW:,} more, which --full lists"]
+    output.bullets(title, lines)
+
+
+def _show_counts(answer: Mapping[str, Any]) -> None:
     changes = (f"{answer[what]:,} {what}" for what in ("added", "changed", "removed", "unchanged"))
     output.say(f"Datasheets: {', '.join(changes)}.")
+
+
+def update(
+    edition: Annotated[Text, option("11e or 10e. Default: 11e.")] = None,
+    url: Url = None,
+    timeout: Timeout = None,
+    full: Full = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Download the newest printed rules, import them, and say what changed.
+
+    They come from Game Datacards. Your own units and corrections are kept.
+
+    Example: oddsmith data update
+    """
+    request = {"edition": edition, "url": url, "timeout": timeout}
+    with open_catalogue(db) as store, progress_bar("Downloading") as report:
+        answer = api.update_datasheets(request, store, progress=report)
+    output.emit(answer, as_json, lambda answer: _show_update(answer, full))
+
+
+def _show_update(answer: Mapping[str, Any], full: bool) -> None:
+    if answer["previous"] is None:
+        return _show_import(answer, full)
+    [report] = answer["sources"]
+    if any(answer["changes"].values()):
+        news = f"Updated from {answer['previous']} to {report['version']}"
+    else:
+        news = f"No points, profiles or rules have changed, as of {report['version']}"
+    output.say(f"{news}. {report['credit']}", "bold")
+    for kind, changes in answer["changes"].items():
+        _list(f"{kind.capitalize()} ({len(changes):,})", list(map(_change, changes)), full)
+    if skipped := report["skipped"]:
+        output.say(f"Passed over in the data: {len(skipped):,}, which --json lists.")
+    for note in answer["notes"]:
+        output.say(note)
+    return _show_counts(answer)
+
+
+def _change(change: Mapping[str, str]) -> str:
+    owner = f"{change['owner']} ({change['faction']})" if change["owner"] else change["faction"]
+    before, after = change["before"], change["after"]
+    if not change["about"]:
+        return owner
+    if not (before and after):
+        return f"{owner}: {change['about']} {'is new' if after else 'has gone'}"
+    if change["kind"] in ("points", "profiles"):
+        return f"{owner}: {change['about']}, {before} to {after}"
+    return f"{owner}: {change['about']} changed"
 
 
 def export(

@@ -30,7 +30,7 @@ FLAGS = (
     Flag("faction", "names", "faction", "The attacker's faction."),
     Flag("target-faction", "names", "target_faction", "The target's faction."),
     Flag("edition", "names", "edition", "The datasheets' edition: 11e or 10e."),
-    Flag("source", "names", "source", "40kdc, bsdata, wahapedia or user."),
+    Flag("source", "names", "source", "datacards, 40kdc, bsdata, wahapedia or user."),
     Flag("army", "names", "attacker_army", "An army list's file that has the attacker."),
     Flag("target-army", "names", "target_army", "An army list's file that has the target."),
     Flag("db", "store", "db", "The datasheet store's file."),

@@ -32,7 +32,7 @@ def sweep(
         Texts, flag("--target", "Only units whose names hold this. Repeatable.", "TEXT")
     ] = None,
     edition: Annotated[Text, option("Default: the newest in the store.", "11e|10e")] = None,
-    source: Annotated[Text, option("40kdc, bsdata, wahapedia or user.", "NAME")] = None,
+    source: Annotated[Text, option("datacards, 40kdc, bsdata, wahapedia or user.", "NAME")] = None,
     situations: Annotated[
         Texts,
         flag(

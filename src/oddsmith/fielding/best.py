@@ -9,7 +9,7 @@ from pydantic import Field
 from oddsmith import values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
-from oddsmith.datasheets.records import EDITIONS, SOURCES, Datasheet
+from oddsmith.datasheets.records import EDITIONS, Datasheet
 from oddsmith.errors import InputError, in_field
 from oddsmith.fielding.fielded import Fielded, muster, written
 from oddsmith.fielding.means import (
@@ -143,17 +143,14 @@ def _targets(asked: Contest, catalogue: Catalogue, edition: str) -> tuple[str, l
 def _candidates(
     asked: Contest, catalogue: Catalogue, scope: Scope
 ) -> tuple[list[Selection], list[str]]:
-    """The units in scope that have a price, from the first source that has any, and the user's."""
+    """The units in scope that have a price, from each faction's first source, and the user's."""
     entries = lookup.in_scope(catalogue, scope)
-    others = {entry.source for entry in entries} - {"user"}
-    sources = ("user", min(others, key=SOURCES.index, default="user"))
     chosen: dict[tuple[str, str], Entry] = {}
     own = {name_key(e.name) for e in entries if e.source == "user" and not e.faction}
-    for source in sources:
-        for entry in entries:
-            key = name_key(entry.name)
-            if entry.source == source and (source == "user" or key not in own):
-                chosen.setdefault((name_key(entry.faction), key), entry)
+    for entry in [e for e in entries if e.source == "user"] + lookup.preferred(entries):
+        key = name_key(entry.name)
+        if entry.source == "user" or key not in own:
+            chosen.setdefault((name_key(entry.faction), key), entry)
     keys = [entry.key for entry in chosen.values() if asked.legends or not entry.legends]
     sheets = lookup.corrected(catalogue, keys)
     priced = [sheet for sheet in sheets if sheet.models and sheet.compositions[0].points]

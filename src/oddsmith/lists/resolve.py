@@ -90,8 +90,9 @@ def _how_to_get(edition: str, source: str) -> str:
     other = next(each for each in EDITIONS if each != edition)
     return (
         f"There are no {held} datasheets here, so the list's names are unchecked and its units "
-        f"cannot fight yet. Run `oddsmith data fetch datacards-{edition}`, export the list as .rosz "
-        f"or JSON, which carry their profiles, or add --edition {other} to use that edition's."
+        f"cannot fight yet. Run `oddsmith data fetch datacards-{edition}`, export the list as "
+        f".rosz or JSON, which carry their profiles, or add --edition {other} to use that "
+        "edition's."
     )
 
 

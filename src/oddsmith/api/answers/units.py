@@ -40,6 +40,7 @@ class Entry(Place):
     key: str
     name: str
     legends: bool
+    outdated: bool
 
 
 class Origin(TypedDict):
@@ -296,6 +297,24 @@ class Imported(TypedDict):
     removed: int
     unchanged: int
     sources: list[Report]
+
+
+class Fetched(Imported):
+    notes: list[str]
+
+
+class Change(TypedDict):
+    kind: str
+    faction: str
+    owner: str
+    about: str
+    before: str
+    after: str
+
+
+class Updated(Fetched):
+    previous: str | None
+    changes: dict[str, list[Change]]
 
 
 class Exported(TypedDict):

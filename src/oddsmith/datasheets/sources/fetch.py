@@ -27,6 +27,7 @@ class Remote(NamedTuple):
     edition: str = ""
     folder_of: str = ""
     """The source whose files the address is a folder of, unless it is that of one file."""
+    note: str = ""
 
 
 _CARDS = "https://raw.githubusercontent.com/game-datacards/datasources/main"
@@ -61,7 +62,8 @@ def locate(source: str, url: str = "") -> Remote:
     remote = SOURCES.get(_SHORT.get(name, name))
     if remote is None:
         raise InputError(f"{shown(source)} is not a source. {suggest(source, SOURCES)}")
-    return remote._replace(url=url or remote.url)
+    note = "'wahapedia' means 10th edition. For 11th, fetch wahapedia-11e." * (name == "wahapedia")
+    return remote._replace(url=url or remote.url, note=note)
 
 
 def download(
@@ -108,12 +110,15 @@ def _cards(remote: Remote, timeout: float, progress: Progress | None) -> dict[st
     raise InputError(f"{remote.url}: no faction's file is there. Nothing was imported. {_BY_HAND}")
 
 
-def absent(remote: Remote, downloaded: Collection[str]) -> list[str]:
-    """The faction files that a download of Game Datacards did not find."""
+def notes(remote: Remote, downloaded: Collection[str]) -> list[str]:
+    """What the user should know of a download that succeeded."""
+    if remote.note:
+        return [remote.note]
     if remote.folder_of != datacards.SOURCE or _ONE_FILE.search(remote.url):
         return []
     found = {url.rpartition("/")[2] for url in downloaded}
-    return [name for name in datacards.file_names(remote.edition) if name not in found]
+    absent = ", ".join(name for name in datacards.file_names(remote.edition) if name not in found)
+    return [f"Not on the server, so their factions are left as they were: {absent}."] * bool(absent)
 
 
 _ONE_FILE = re.compile(r"(?i)\.(?:json|zip|tar|t?gz|xz|bz2)(?:\?|$)")
