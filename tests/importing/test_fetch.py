@@ -81,6 +81,7 @@ def test_a_source_is_one_request_away(source, origin, store):
     steps = []
     answer = api.fetch_datasheets({"source": source}, store, progress=lambda *s: steps.append(s))
     assert answer["added"] == 2
+    assert ("means 10th edition" in str(answer["notes"])) == (source == "wahapedia")
     assert {(entry.source, entry.edition) for entry in store.entries()} == {(origin, "10e")}
     assert steps[-1][0] == steps[-1][1]
     assert api.fetch_datasheets({"source": source}, store)["unchanged"] == 2

@@ -131,6 +131,8 @@ def _change(change: Mapping[str, str]) -> str:
     before, after = change["before"], change["after"]
     if not change["about"]:
         return owner
+    if change["kind"] == "points":
+        before, after = before or "none", after or "none"
     if not (before and after):
         return f"{owner}: {change['about']} {'is new' if after else 'has gone'}"
     if change["kind"] in ("points", "profiles"):
