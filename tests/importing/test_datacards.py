@@ -46,7 +46,7 @@ def test_a_squad_has_its_printed_numbers(edition):
     ]
     mortar = next(item for item in waders.wargear if item.name == "Peat mortar")
     assert (mortar.points, len(mortar.profiles)) == (15, 2)
-    assert not (waders.guesses or waders.incomplete or imported.report.skipped)
+    assert waders.guesses + waders.incomplete + imported.report.skipped == ()
     assert "marsh" not in str(imported)
 
 
@@ -98,7 +98,10 @@ def test_the_newer_form():
 
 
 def test_whom_a_leader_can_join():
-    text = "If a **{}** unit from your army can be attached to a **FEN WADERS** unit, it can be attached to this unit instead."
+    text = (
+        "If a **{}** unit from your army can be attached to a **FEN WADERS** unit, "
+        "it can be attached to this unit instead."
+    )
     guards = [
         card(
             name,
@@ -247,7 +250,7 @@ def test_an_older_codex_yields_to_the_default_source(version, first, stored, sto
 def test_best_ranks_each_unit_once(store):
     store.save(both_sources(912))
     target = {"toughness": 4, "groups": [{"count": 5, "wounds": 1, "save": 4}]}
-    assert len(api.best({"against": target, "top": 20}, store)["options"]) == 6
+    assert len(api.best({"against": target, "top": 20}, store)["units"]) == 6
 
 
 def test_a_listed_leader_comes_from_the_source_of_its_unit():

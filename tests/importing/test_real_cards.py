@@ -39,6 +39,9 @@ def digits(text):
 
 def printed(card):
     weapons = card.get("rangedWeapons", []) + card.get("meleeWeapons", [])
+    bracket = re.search(
+        r"(\d+) wounds remaining.*1 from the Hit", str(card["abilities"].get("damaged"))
+    )
     stats = ("range", "attacks", "skill", "strength", "ap", "damage")
     return (
         {tuple(int(line[stat].strip("+")) for stat in ("t", "w", "sv")) for line in card["stats"]},
@@ -48,7 +51,7 @@ def printed(card):
             for p in weapon["profiles"]
         },
         prices(card),
-        int((card["abilities"].get("damaged") or {"range": "1-0"})["range"].split()[0][2:]),
+        int(bracket[1]) if bracket else 0,
     )
 
 
@@ -57,7 +60,8 @@ def prices(card):
     return {(int(price["models"]), int(price["cost"])) for price in usual}
 
 
-def held(sheet):
+def held(sheet, priced):
+    """The same of a datasheet, which may add a smallest size that has no price of its own."""
     return (
         {(model.toughness, model.wounds, model.save) for model in sheet.models},
         {
@@ -70,7 +74,7 @@ def held(sheet):
             for item in sheet.wargear
             for p in item.profiles
         },
-        {(size.total, size.points) for size in sheet.sizes},
+        {(size.total, size.points) for size in sheet.sizes if size.total in priced},
         max(model.damaged_at or 0 for model in sheet.models),
     )
 
@@ -85,7 +89,7 @@ def test_datasheets_have_their_printed_numbers_or_say_why_not():
             for s in sheets
             if (s.name, list(s.faction_keywords)) == (card["name"].strip(), card["factions"])
         ]
-        if held(sheet) != printed(card):
+        if held(sheet, dict(prices(card))) != printed(card):
             wrong.append(sheet)
     print(f"\n{1009 - len(wrong)} of 1009 as printed; the rest: {[s.name for s in wrong]}")
     assert len(wrong) <= 0.02 * 1009

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.datasheets.catalogue import Entry as Indexed
-from oddsmith.datasheets.records import EDITIONS, SOURCES, Ability, Datasheet
+from oddsmith.datasheets.records import EDITIONS, OUTDATED, SOURCES, Ability, Datasheet
 from oddsmith.errors import InputError, shown
 from oddsmith.lists.army import Army, ArmyUnit, Unresolved
 from oddsmith.lists.attachments import attach
@@ -196,6 +196,7 @@ def _fitted(entry: Entry, sheets: list[Datasheet], echoes: bool) -> Loadout:
         for item in other.wargear[::-1]
         if item.profiles
         and loose(item.name) in loadout.lacking
+        and OUTDATED not in other.guesses
         and sheets[0].source not in (other.source, "user")
     }.values()
     if sheet and borrowed:

@@ -32,7 +32,9 @@ def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
     }
     parts = [_counted(line, card.name) for line in lines[:end]]
     compositions = printed.add_models(draft, parts, profiles)
-    skipped += printed.add_sizes(draft, compositions, _prices(draft, card))
+    if unpriced := printed.add_sizes(draft, compositions, _prices(draft, card)):
+        skipped += unpriced
+        draft.guesses.append("the data prices a size that its composition does not allow")
     _keywords(draft, card)
     _mark_characters(draft, parts)
     printed.equip(draft, _loadout(draft, card, lines[end:]))
