@@ -1,6 +1,7 @@
 import pytest
 
 from oddsmith import api
+from oddsmith.datasheets import lookup
 from oddsmith.datasheets.sources.detect import read_files
 from oddsmith.datasheets.sources.prose import compositions, of_size
 from oddsmith.errors import InputError
@@ -90,3 +91,24 @@ def test_a_table_cut_between_records_leaves_its_units_incomplete():
         name = f"Datasheets_{table}.csv"
         cut = files[name][: files[name].index(b"\n002|") + 1]
         assert read_files(files | {name: cut}, "here")[0].datasheets[1].incomplete, table
+
+
+def test_hunter_profiles_and_the_core_damaged_ability_of_11th_edition(store):
+    tables = {name: raw.replace(b"40k10ed", b"40k11ed") for name, raw in wahapedia().items()}
+    tables["Datasheets.csv"] = tables["Datasheets.csv"].replace(b"1-4", b"few")
+    tables["Abilities.csv"] += b"09|Damaged||Hurt.|\r\n"
+    tables["Datasheets_abilities.csv"] += b"002|09|||Core|5|\r\n"
+    tables["Datasheets_wargear.csv"] += (
+        b"002||Stomp and kick - Hunter||Melee|Melee|9|2|14|-4|6|\r\n"
+    )
+    store.save(read_files(tables, "here"))
+    assert lookup.find(store, "K-9 Strider").models[0].damaged_at == 5
+
+    def wounds_lost(keyword):
+        target = {"toughness": 4, "keywords": [keyword], "groups": [{"wounds": 60, "save": 7}]}
+        profiles = lookup.find(store, "K-9 Strider").wargear[0].profiles
+        answer = api.attack({"weapons": [profiles[1].to_data()], "target": target})
+        return answer["wounds_lost"]["mean"]
+
+    assert wounds_lost("Infantry") == 0
+    assert wounds_lost("Vehicle") == pytest.approx(9 * 5 / 6 * 5 / 6 * 6)
