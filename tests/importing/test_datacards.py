@@ -250,7 +250,7 @@ def test_an_older_codex_yields_to_the_default_source(version, first, stored, sto
 def test_best_ranks_each_unit_once(store):
     store.save(both_sources(912))
     target = {"toughness": 4, "groups": [{"count": 5, "wounds": 1, "save": 4}]}
-    assert len(api.best({"against": target, "top": 20}, store)["units"]) == 6
+    assert len(api.best({"against": target, "top": 20, "phase": "shooting"}, store)["units"]) == 6
 
 
 def test_a_listed_leader_comes_from_the_source_of_its_unit():

@@ -102,9 +102,10 @@ def update(
 
     Example: oddsmith data update
     """
-    request = {"edition": edition, "url": url, "timeout": timeout}
     with open_catalogue(db) as store, progress_bar("Downloading") as report:
-        answer = api.update_datasheets(request, store, progress=report)
+        answer = api.update_datasheets(
+            {"edition": edition, "url": url, "timeout": timeout}, store, progress=report
+        )
     output.emit(answer, as_json, lambda answer: _show_update(answer, full))
 
 

@@ -41,6 +41,7 @@ _SWAP = re.compile(
     r"|replace (?:their |its )?(?P<old3>.+?) with|be equipped with))"
     r":? ?(?P<new>.*)"
 )
+_FOOTNOTE = re.compile(r"\s\*{1,3} ?(?=[A-Z])|\s\s(?=(?:You|Th\w+|A|To|No|Maximum|Designer)\b)")
 _UP_TO = re.compile(rf"(?i)up to {NUMBER}(?P<rest>.*)")
 _CAP = re.compile(
     r"(?i)same (?:weapon|option)[^.]*? more than (?P<times>once|twice)(?P<grows>[^.]*unless)?"
@@ -50,15 +51,15 @@ _CAP = re.compile(
 
 def add_options(draft: Draft, text: str) -> bool:
     """List the options that a sentence gives, and say whether all of it was understood."""
-    body = re.split(r"\s{2,}(?=[A-Z])|\s\*{1,3} ?(?=[A-Z])", text.strip(), maxsplit=1)[0]
+    body = _FOOTNOTE.split(text.strip(), maxsplit=1)[0]
     first, *rest = plain(body).removeprefix(BULLET)[:5000].split("\n")
     bullets = [line.removeprefix(BULLET) for line in rest if line.startswith(BULLET)]
     per = None
     if size := _SIZE.match(first):
         per, first = size["every"] or size["least"], first[size.end() :]
     sentences = [(first, bullets)] if first else [(bullet, []) for bullet in bullets]
-    if either := re.fullmatch(r"(.+?) (can .+) or (can .+)", first):
-        sentences = [(f"{either[1]} {either[part]}", []) for part in (2, 3)]
+    if either := re.fullmatch(r"(.+?) (can .+?),? or (can .+)", first):
+        sentences = [(f"{either[1]} {either[2]}", []), (f"{either[1]} {either[3]}", bullets)]
     found = [o for sentence, choices in sentences for o in _options(draft, sentence, choices, per)]
     draft.options += [_capped(option, plain(text)) for option in found if option]
     return bool(found) and all(found)
@@ -147,8 +148,7 @@ def _taken(draft: Draft, text: str, choices: list[str]) -> Iterator[Counter[str]
             most = min(number(up_to["number"]), 10)
         text = up_to["rest"]
     elif "different weapons" in text:
-        yield None
-        return
+        yield None  # Each is offered alone, as the pairs that are allowed are not read.
     if not choices and ":" in text:
         choices = re.split(r"(?<! and) (?=\d+ )", text.partition(":")[2].strip())
     for choice in choices or [text]:

@@ -12,6 +12,8 @@ from oddsmith.names import akin, mentions, same_name, stems
 
 CHOSEN = "it is the one chosen for this round"
 """The condition on each of the abilities among which a model chooses."""
+_OFFER = re.compile(r"\bcan (?!only)|^(?!.*cannot).*(?:replace|equipped)")
+"""What tells an option from a footnote."""
 
 
 class Profile(NamedTuple):
@@ -75,7 +77,7 @@ def _matched(draft: Draft, ranges: list[prose.ModelRange], profiles: list[str]) 
     matched = {}
     for place, (kind, name) in enumerate(found.items()):
         later = [usual] * mentions(kind, "sergeant") + list(found.values())[place:]
-        matched[kind] = name or next(filter(None, [*unused, *later, *profiles]))
+        matched[kind] = name or next(filter(None, unused + later), profiles[0])
         if not name and len(profiles) > 1:
             draft.guesses.append(f"{kind} was given the profile {matched[kind]}")
             unused = unused[1:]
@@ -121,7 +123,7 @@ def add_options(draft: Draft, sentences: Iterable[str]) -> list[str]:
     lines = (
         plain(text).partition("\n")[0][:100]
         for text in sentences
-        if not options.add_options(draft, text) and re.search(r"\bcan (?!only)", text)
+        if not options.add_options(draft, text) and _OFFER.search(text)
     )
     return [f"{draft.name} ({draft.faction}): the wargear option {line!r}" for line in lines]
 

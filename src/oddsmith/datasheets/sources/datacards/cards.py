@@ -14,7 +14,7 @@ def _english(value: object) -> object:
     if isinstance(value, dict):
         value = value.get("en", value or "")
     if isinstance(value, int | float):
-        return str(value)
+        return str(value).removesuffix(".0")
     return re.sub(r"\r\n?", "\n", value) if isinstance(value, str) else value
 
 
