@@ -179,6 +179,11 @@ def test_what_the_data_has_lost_is_marked():
     assert "95 or 100" in twice.guesses[0]
 
 
+def test_a_legends_unit_may_share_a_name_and_an_id():
+    cards = [card("Eel", id="7"), card("Eel", id="7", legends=True)]
+    assert [each.legends for each in read(faction(cards)).datasheets] == [False, True]
+
+
 def test_the_repository_holds_more_than_factions():
     files = {
         "x/11th/gdc/fen.json": faction(),

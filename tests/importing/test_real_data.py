@@ -24,8 +24,9 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not FOLDER, reason="ODDSMITH_REAL_DATA names no folder"),
 ]
-# Counted apart from the importers: distinct root entries, and rows of Datasheets.csv.
+# Counted apart from the importers: distinct root entries, rows of Datasheets.csv, and cards.
 CENSUS = {"bsdata-11e": 884, "bsdata-10e": 1374, "wahapedia-10e": 1455}
+CENSUS |= {"datacards-11e": 1009, "datacards-10e": 1215}
 DUMMY = {"toughness": 5, "groups": [{"count": 1, "wounds": 3, "save": 4}]}
 PROBE = [{"attacks": 2, "skill": 3, "strength": 8, "ap": -1}]
 

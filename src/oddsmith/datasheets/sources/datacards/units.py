@@ -18,7 +18,8 @@ _ARMED = re.compile(r"(?i)the bearer is equipped with (?:1 (.+?)(?: and |\.|$)|t
 
 def draft_of(card: Card, faction: str, skipped: list[str]) -> Draft:
     """All of a card but whom it leads. What cannot be read is added to `skipped`."""
-    draft = Draft(card.name, faction, card.id, card.legends, faction_keywords=[*card.factions])
+    key = "legends" if card.legends else card.id  # it may share its successor's id
+    draft = Draft(card.name, faction, key, card.legends, faction_keywords=[*card.factions])
     _wargear(draft, card)
     # Either of these may run on into the other.
     lines = [line for text in (*card.composition, card.loadout) for line in plain(text).split("\n")]
