@@ -3,10 +3,11 @@
 import csv
 import io
 import json
+import os
 import re
 import tomllib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -239,10 +240,43 @@ def write_document(path: Path, data: Any) -> None:
         import tomli_w
 
         text = tomli_w.dumps(_without_none(data))
+    with writing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only when it is whole and on the disk.
+
+    Every file that a user names is written through this. A link still leads to the file, and the
+    file keeps its permissions.
+    """
     try:
-        path.write_text(text, encoding="utf-8")
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            yield path  # a pipe or a device holds nothing to lose, and must not be replaced
+            return
+        real = Path(os.path.realpath(path))
+        if existed := real.exists():
+            real.open("ab").close()  # refuses a folder, or a file that is read-only
+        draft = real.with_name(f".oddsmith-{os.urandom(6).hex()}.new")
+        draft.touch(real.stat().st_mode & 0o777 | 0o200 if existed else 0o666, exist_ok=False)
+        try:
+            yield draft
+            with draft.open("ab") as file:
+                os.fsync(file.fileno())
+            if existed:
+                with suppress(OSError):  # some disks have no permissions
+                    draft.chmod(real.stat().st_mode)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+        raise unwritten(path, error.strerror or str(error)) from None
+
+
+def unwritten(path: Path, reason: str) -> InputError:
+    """The error of a write that failed."""
+    return InputError(f"{path}: cannot be written ({reason}).")
 
 
 def _without_none(data: Any) -> Any:

@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from oddsmith import __version__, api
@@ -182,3 +184,87 @@ def test_a_dask_worker_is_killed_midway(tmp_path, expected, monkeypatch):
         assert doomed.wait(10)
     assert (answer["workers"], answer["computed"]) == (2, ROWS)
     assert_whole(store, expected)
+
+
+@contextmanager
+def small_cluster(folder, on_scheduler="", on_worker=""):
+    """A scheduler's address, itself and its one worker. Each first runs some code."""
+    distributed = pytest.importorskip("distributed")
+    (folder / "first_s.py").write_text(on_scheduler)
+    (folder / "first_w.py").write_text(on_worker)
+    card = folder / "scheduler.json"
+    own = ("--no-nanny", "--nthreads", 1, "--local-directory", folder)
+    with (
+        dask("scheduler", folder, "--port", 0, "--preload", folder / "first_s.py") as scheduler,
+        dask("worker", folder, *own, "--preload", folder / "first_w.py") as worker,
+    ):
+        until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=90)
+        yield address, scheduler, worker
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("loss", "cause"),
+    [
+        ("worker", "has no workers"),
+        ("scheduler", "has stopped answering"),
+        ("frozen scheduler", "has stopped answering"),
+    ],
+)
+def test_a_cluster_that_is_lost_midway(tmp_path, expected, monkeypatch, loss, cause):
+    def report(done, total):
+        if done == 48:
+            process = psutil.Process((worker if loss == "worker" else scheduler).pid)
+            process.suspend() if loss == "frozen scheduler" else process.kill()
+
+    monkeypatch.setattr(workers, "PATIENCE", 3)
+    store = stocked(tmp_path / "a.duckdb")
+    with (
+        small_cluster(tmp_path) as (address, scheduler, worker),
+        pytest.raises(InputError, match=cause) as caught,
+    ):
+        api.sweep(REQUEST | {"scheduler": address}, store, progress=report)
+    assert 48 <= (kept := len(table(store))) < ROWS
+    assert f"{kept} of {ROWS} rows are kept" in str(caught.value)
+    assert api.sweep(REQUEST | {"workers": 1}, store)["cached"] == kept
+    assert_whole(store, expected)
+
+
+ABSENT = "import sys; sys.modules['oddsmith'] = None"
+OTHER_DASK = """
+from distributed import versions
+from oddsmith.sweeps import chunks
+
+found = versions.get_package_info
+versions.get_package_info = lambda packages: found(packages) | {"distributed": "2020.1.0"}
+chunks.compute = lambda task: 1 / 0
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ({"on_worker": "import oddsmith; oddsmith.__version__ = '0.0.1'"}, r"it is 0\.0\.1"),
+        ({"on_worker": ABSENT}, "missing or different"),
+        ({"on_scheduler": ABSENT}, "missing or different"),
+        ({"on_worker": OTHER_DASK}, r"Dask is .* it is 2020\.1\.0"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Mismatched versions")
+def test_a_cluster_of_another_version_is_named(tmp_path, code, cause):
+    with (
+        small_cluster(tmp_path, **code) as (address, _, _),
+        pytest.raises(InputError, match=f"{cause}.*same version everywhere"),
+    ):
+        api.sweep({"scheduler": address}, stocked(tmp_path / "a.duckdb", 1))
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_on(monkeypatch):
+    monkeypatch.setattr(workers, "Processes", lambda count, warm_up: nullcontext(count))
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
+    with workers.local(200) as crew:
+        assert crew.executor.enter_result == crew.size == 61

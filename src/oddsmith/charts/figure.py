@@ -7,8 +7,8 @@ from typing import Any
 
 from plotly.graph_objects import Bar, Figure, Heatmap
 
+from oddsmith import files
 from oddsmith.charts.numbers import number
-from oddsmith.errors import InputError
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6602d", "#59636e"
 _MOST_LABELS = 400
@@ -77,7 +77,5 @@ def save(figure: Any, path: Path) -> None:
     page = figure.to_html(
         include_plotlyjs=True, default_height="96vh", config={"displaylogo": False}
     )
-    try:
-        path.write_text(f"<!doctype html>\n{page}", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+    with files.writing(path) as draft:
+        draft.write_text(f"<!doctype html>\n{page}", encoding="utf-8")

@@ -1,5 +1,6 @@
 """The command line: parse, call `oddsmith.api`, print."""
 
+import errno
 import io
 import os
 import sys
@@ -36,6 +37,8 @@ COMMANDS = {
     "pool": "dice:pool",
     "app": "app:app",
 }
+# The last is also how Windows reports a closed pipe.
+_NO_OUTPUT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EINVAL)
 
 
 def build(arguments: Sequence[str] = ()) -> "typer.Typer":
@@ -95,7 +98,13 @@ def _on_the_console() -> int:
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        # A file's own errors are InputErrors by now, so these are the output's.
+        if not isinstance(error, BrokenPipeError) and error.errno not in _NO_OUTPUT:
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        if isinstance(error, BrokenPipeError):
+            return 1
+        print(f"oddsmith: the output cannot be written ({error.strerror}).", file=sys.stderr)
+        return 2
     return status

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from oddsmith import api, values
+from oddsmith import api, files, values
 from oddsmith.charts import matrix as view
 from oddsmith.charts import matrix_page, matrix_sheets
 from oddsmith.charts.matrix import MEASURES, Data, Measure
@@ -78,10 +78,8 @@ def matrix(
     with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
         answer = api.matrix(request, catalogue, exact=exact, progress=progress)
     for path in paths or ():
-        try:
-            path.write_bytes(_WRITERS[path.suffix.lower()](answer))
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+        with files.writing(path) as draft:
+            draft.write_bytes(_WRITERS[path.suffix.lower()](answer))
     measures = [MEASURES[name] for name in names or ([] if paths else ["kill"])]
     output.emit(answer, as_json, lambda answer: _show(answer, measures, full))
     for path in paths or ():

@@ -2,7 +2,7 @@
 
 import json
 import math
-import os
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 
 from oddsmith import files
-from oddsmith.datasheets.database import Connection
+from oddsmith.datasheets.database import Connection, first_line
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError, LimitError
 
@@ -105,33 +105,38 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def export(store: Store, sql: str, path: Path) -> int:
-    """Write a SELECT's rows in the format that the file's ending names, and count them."""
+def export(store: Store, sql: str, path: Path, at_least: int = 0) -> int:
+    """Write a SELECT's rows in the format that the file's ending names, and count them.
+
+    With fewer rows than `at_least`, nothing is written.
+    """
     if (suffix := path.suffix.lower()) not in FORMATS:
         raise InputError(f"{path}: the file's name must end in .csv, .json or .parquet.")
     if path.resolve() == store.path.resolve():
         raise InputError(f"{path}: this is the store itself. Name another file.")
-    draft = path.absolute().with_name(f"{path.name}.{os.getpid()}.new")
-    try:
-        draft.touch()
+    with files.writing(path) as draft:
         if suffix == ".parquet":
-            count = _result(store, sql, partial(_write_parquet, draft), draft)
+            count = _result(store, sql, partial(_write_parquet, path, draft), draft)
         else:
             table = run(store, sql)
             count = len(table.rows)
             (_write_csv if suffix == ".csv" else _write_json)(draft, table)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
-    finally:
-        if draft.is_file():
-            draft.unlink()
+        if count < at_least:
+            raise InputError("the datasheets changed meanwhile. Run it again to export it.")
     return count
 
 
-def _write_parquet(path: Path, connection: Connection, select: duckdb.Statement) -> int:
+def _write_parquet(
+    path: Path, draft: Path, connection: Connection, select: duckdb.Statement
+) -> int:
     rows = connection.sql(select)
-    rows.write_parquet(str(path), use_tmp_file=False)
+    try:
+        rows.write_parquet(str(draft), use_tmp_file=False)
+    except duckdb.IOException as error:
+        # DuckDB has one error for the store that it reads and for the file that it writes.
+        if not (named := re.search(rf'{draft.name}\W*(.*?)("|$)', first_line(error))):
+            raise
+        raise files.unwritten(path, named[1]) from None
     [(count,)] = rows.count("*").fetchall()
     return int(count)
 

@@ -91,9 +91,8 @@ def sweep(
             crew = crew or stack.enter_context(_workers(asked, todo))
             running.run(store, corpus, todo, crew, progress)
     rows = len(corpus.weapons.rows) * len(corpus.units.rows) * len(points)
-    if export is not None and query.export(store, ledger.selection(corpus, points), export) < rows:
-        export.unlink()
-        raise InputError("the datasheets changed during the sweep. Run it again to export it.")
+    if export is not None:
+        query.export(store, ledger.selection(corpus, points), export, at_least=rows)
     computed = sum(chunk.rows for chunk in todo)
     return {
         "rows": rows,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import NamedTuple
 
@@ -74,10 +74,10 @@ def run(
             ledger.save(store, chunk.point.digest, chunk.weapons, chunk.units, outcomes)
             finished += chunk.rows
             progress(finished, total)
-    except (BrokenExecutor, CancelledError):
-        raise InputError(
-            f"the workers were lost after {finished:,} of {total:,} rows, which are kept. Run the "
-            "sweep again to go on; if memory ran out, use fewer with --workers."
+    except InputError as error:
+        kept = f"{finished:,} of {total:,} rows are kept, and a new run goes on from there."
+        raise type(error)(
+            f"{error.problem} {kept}" if finished else error.problem, field=error.field
         ) from None
     finally:
         chunks.forget()
@@ -88,16 +88,30 @@ def _computed(
 ) -> Iterator[tuple[Chunk, Outcomes]]:
     waiting = iter(todo)
     pending: dict[Future[Outcomes], Chunk] = {}
-    while True:
-        for chunk in islice(waiting, workers.ahead - len(pending)):
-            weapons, units = _json(corpus.weapons, chunk.weapons), _json(corpus.units, chunk.units)
-            task = chunks.Task(chunks.VERSION, chunk.point.text, weapons, units)
-            pending[workers.executor.submit(chunks.compute, task)] = chunk
-        if not pending:
-            return
-        # Without a timeout, Windows would not deliver Ctrl-C.
-        for future in islice(wait(pending, 0.5, FIRST_COMPLETED).done, 1):
-            yield pending.pop(future), future.result()
+    try:
+        while True:
+            for chunk in islice(waiting, workers.ahead - len(pending)):
+                sides = _json(corpus.weapons, chunk.weapons), _json(corpus.units, chunk.units)
+                task = chunks.Task(chunks.VERSION, chunk.point.text, *sides)
+                pending[workers.executor.submit(chunks.compute, task)] = chunk
+            if not pending:
+                return
+            # Without a timeout, Windows would not deliver Ctrl-C.
+            if done := wait(pending, 0.5, FIRST_COMPLETED).done:
+                future = done.pop()
+                outcomes = future.result()
+                yield pending.pop(future), outcomes
+            else:
+                workers.check(None)
+    except Exception as error:
+        yield from ((chunk, future.result()) for future, chunk in pending.items() if _ok(future))
+        if not isinstance(error, InputError):
+            workers.check(error)
+        raise
+
+
+def _ok(future: Future[Outcomes]) -> bool:
+    return future.done() and not future.cancelled() and not future.exception()
 
 
 def _json(side: Side, digests: Array) -> str:

@@ -1,9 +1,10 @@
 """Where chunks are computed: in this process, on every core, or on a Dask cluster."""
 
-import os
+import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -11,7 +12,10 @@ from oddsmith.errors import InputError, shown
 from oddsmith.process import Processes
 
 PATIENCE = 10
-"""Seconds to wait for a scheduler, and then for its first worker."""
+"""Seconds to wait for a scheduler, and then for a worker."""
+_MOST_ON_WINDOWS = 61
+"""Windows waits on at most 63 handles at once, and the pool needs two for itself."""
+_SAME = "Install the same version everywhere, and restart the scheduler and the workers."
 
 
 class Workers(NamedTuple):
@@ -21,12 +25,15 @@ class Workers(NamedTuple):
     size: int
     ahead: int
     """How many chunks to have under way at once."""
+    check: Callable[[Exception | None], None] = lambda error: None
+    """Raises an InputError if it knows why a chunk has failed, or why none will ever come."""
 
 
 def cores() -> int:
-    """The cores that this process may use."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else min(os.cpu_count() or 1, 61)
+    """The cores that this process may use, within any limit that a container sets."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 class _Here(Executor):
@@ -42,8 +49,20 @@ def local(count: int) -> Iterator[Workers]:
     if count == 1:
         yield Workers(_Here(), 1, 1)
         return
-    with Processes(count, _warm_up) as pool:
-        yield Workers(pool, count, 2 * count)
+    if sys.platform == "win32":
+        count = min(count, _MOST_ON_WINDOWS)
+    try:
+        pool = Processes(count, _warm_up)
+    except OSError as error:
+        problem = f"they cannot be started ({error.strerror}). Ask for fewer, or for 1."
+        raise InputError(problem, field="workers") from None
+    with pool:
+        yield Workers(pool, count, 2 * count, _check_local)
+
+
+def _check_local(error: Exception | None) -> None:
+    if isinstance(error, BrokenExecutor):
+        raise InputError("the workers were lost. If memory ran out, use fewer with --workers.")
 
 
 def _warm_up() -> None:
@@ -62,6 +81,8 @@ def cluster(address: str) -> Iterator[Workers]:
         raise InputError(problem, field="scheduler") from None
     try:
         client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+    except ImportError as error:  # how a scheduler refuses a client of another version
+        raise InputError(f"{error} {_SAME}", field="scheduler") from None
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f"no Dask scheduler answers at {shown(address)} ({error}). Start one with "
@@ -69,17 +90,60 @@ def cluster(address: str) -> Iterator[Workers]:
             field="scheduler",
         ) from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=PATIENCE)
-        except TimeoutError:
-            problem = f"it has no workers. Start some with 'dask worker {address}'."
-            raise InputError(problem, field="scheduler") from None
+        _check_cluster(client, address, None)
+        _check_oddsmith(client)
         threads = sum(client.nthreads().values())
-        try:
-            yield Workers(client.get_executor(pure=False), threads, 2 * threads + 2)
-        except distributed.KilledWorker:
-            raise InputError(
-                "one chunk keeps killing its workers. Give each more memory, and run the sweep "
-                "again: it goes on from here.",
-                field="scheduler",
-            ) from None
+        check = partial(_check_cluster, client, address)
+        yield Workers(client.get_executor(pure=False), threads, 2 * threads + 2, check)
+
+
+def _check_cluster(client: Any, address: str, error: Exception | None) -> None:
+    """Dask itself would wait for ever for a worker, or for a scheduler that has gone silent."""
+    distributed = import_module("distributed")
+    try:
+        if client.status != "running" or isinstance(error, CancelledError):
+            raise ConnectionError
+        if not client.nthreads(callback_timeout=3 * PATIENCE):
+            client.wait_for_workers(1, timeout=PATIENCE)
+        if error:
+            _check_oddsmith(client)
+            _check_dask(client)
+    except distributed.exceptions.WorkerStartTimeoutError:
+        problem = f"it has no workers. Start some with 'dask worker {address}'."
+    except OSError:
+        problem = f"the scheduler at {address} has stopped answering. Start it again."
+    else:
+        if not isinstance(error, distributed.KilledWorker):
+            return
+        problem = "one chunk keeps killing its workers. See their logs: memory may have run out."
+    raise InputError(problem, field="scheduler")
+
+
+def _version() -> str:
+    from oddsmith.sweeps import chunks
+
+    return chunks.VERSION
+
+
+def _check_oddsmith(client: Any) -> None:
+    """Dask sends functions by name, and a worker that cannot import one dies of it."""
+    found = client.run(_version, on_error="return")
+    try:
+        client.run_on_scheduler(_version)
+    except (ImportError, AttributeError) as error:
+        found[client.scheduler.address] = error
+    for place, version in found.items():
+        if version != _version() and not isinstance(version, OSError):  # that one has just gone
+            theirs = version if isinstance(version, str) else f"missing or different ({version})"
+            problem = f"oddsmith is {_version()} here, but at {place} it is {theirs}. {_SAME}"
+            raise InputError(problem, field="scheduler")
+
+
+def _check_dask(client: Any) -> None:
+    """Versions of Dask that differ often work together, so they are blamed only for a failure."""
+    found = client.get_versions()
+    ours = found["client"]["packages"]["distributed"]
+    for place, each in {client.scheduler.address: found["scheduler"], **found["workers"]}.items():
+        if (theirs := each["packages"]["distributed"]) != ours:
+            problem = f"Dask is {ours} here, but at {place} it is {theirs}. {_SAME}"
+            raise InputError(problem, field="scheduler")

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
+from oddsmith.files import unwritten, writing
 from oddsmith.web import STATIC
 
 # These go together: the wheels are built for this Pyodide's Python and platform.
@@ -34,28 +36,39 @@ def export(folder: Path, catalogue: Catalogue) -> int:
     stale = _earlier_files(folder)
     if not (npm := shutil.which("npm")):
         raise InputError("exporting needs npm, to fetch Pyodide. Install Node.js.")
-    with TemporaryDirectory() as scratch:
-        site = Path(scratch, "site")
-        shutil.copytree(STATIC, site)
-        _fetch_pyodide(npm, Path(scratch), site / "pyodide")
-        pip = [sys.executable, "-m", "pip", "download", "--only-binary", ":all:", *_TARGET]
-        _run("pip", [*pip, "--dest", str(site / "python"), *_WHEELS], Path(scratch))
-        _pack_source(site / "python" / "oddsmith.zip")
-        snapshot = json.dumps(Snapshot.of(catalogue).to_data(), separators=(",", ":"))
-        (site / "datasheets.json").write_text(snapshot, encoding="utf-8")
-        files = _finish(site)
-        try:
-            shutil.copytree(site, folder, dirs_exist_ok=True)
-            for path in stale - {folder / name for name in files}:
-                path.unlink()
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be written ({error}).") from None
-    return sum((folder / name).stat().st_size for name in files)
+    try:
+        with TemporaryDirectory() as scratch:
+            names = _build(site := Path(scratch, "site"), npm, catalogue)
+            # No file takes its place until all are written, so two versions are never mixed.
+            with ExitStack() as drafts:
+                for name in names:
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    draft = drafts.enter_context(writing(folder / name))
+                    draft.write_bytes((site / name).read_bytes())
+        for path in stale - {folder / name for name in names}:
+            path.unlink()
+    except OSError as error:
+        place = error.filename or "the temporary folder"
+        raise unwritten(folder, f"{error.strerror}: {place}") from None
+    return sum((folder / name).stat().st_size for name in names)
+
+
+def _build(site: Path, npm: str, catalogue: Catalogue) -> list[str]:
+    for source in filter(Path.is_file, STATIC.rglob("*")):
+        (copy := site / source.relative_to(STATIC)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source.read_bytes())
+    _fetch_pyodide(npm, site.parent, site / "pyodide")
+    pip = [sys.executable, "-m", "pip", "download", "--only-binary", ":all:", *_TARGET]
+    _run("pip", [*pip, "--dest", str(site / "python"), *_WHEELS], site.parent)
+    _pack_source(site / "python" / "oddsmith.zip")
+    snapshot = json.dumps(Snapshot.of(catalogue).to_data(), separators=(",", ":"))
+    (site / "datasheets.json").write_text(snapshot, encoding="utf-8")
+    return _finish(site)
 
 
 def _earlier_files(folder: Path) -> set[Path]:
     try:
-        if not folder.exists() or not any(folder.iterdir()):
+        if not folder.exists() or (folder.is_dir() and all(map(Path.is_dir, folder.rglob("*")))):
             return set()
         listed = set(json.loads((folder / _MANIFEST).read_bytes())["files"])
     except (OSError, ValueError, LookupError, TypeError):

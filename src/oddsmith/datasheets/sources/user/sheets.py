@@ -122,16 +122,12 @@ def _text(value: object) -> str:
 
 def write_rows(path: Path, rows: Sequence[Sequence[object]]) -> None:
     """Write a table in which no text can be taken for a formula."""
-    if path.suffix.lower() == ".xlsx":
-        raw = _as_workbook(path, rows)
-    else:
-        raw = files.csv_text(rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode(
-            "utf-8-sig"
-        )
-    try:
-        path.write_bytes(raw)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+    with files.writing(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            draft.write_bytes(_as_workbook(path, rows))
+        else:
+            text = files.csv_text(rows, "\t" if path.suffix.lower() == ".tsv" else ",")
+            draft.write_bytes(text.encode("utf-8-sig"))
 
 
 def _as_workbook(path: Path, rows: Sequence[Sequence[object]]) -> bytes:
