@@ -1,8 +1,9 @@
-"""Every setting of a whole process: its garbage collector, its BLAS threads and its signals."""
+"""Every setting of a whole process: its garbage collector, BLAS threads, signals and limits."""
 
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
@@ -39,6 +40,16 @@ def without_collection() -> Iterator[None]:
 def collect() -> None:
     """Free what has just been dropped, even while the collector is paused."""
     gc.collect()
+
+
+def may_write(size: int) -> bool:
+    """Whether this process may write so far into a file, which `ulimit -f` can forbid."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+    return limit == resource.RLIM_INFINITY or size <= limit
 
 
 class Processes(Executor):

@@ -85,14 +85,21 @@ def test_a_failed_write_leaves_the_old_file(line, store):
 @posix
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "line", ["data import new.csv", "sweep --source user --copies 2", "sweep --clear"]
+    "line",
+    [
+        "data import new.csv",
+        "sweep --source user",
+        "sweep --source user --copies 2",
+        "sweep --clear",
+    ],
 )
-def test_a_failed_write_leaves_the_store(line, store):
+@pytest.mark.parametrize("size", [100, 20_000])  # the second falls inside the first block
+def test_a_failed_write_leaves_the_store(line, size, store):
     def held():
         return [rows(store, f"FROM {table} ORDER BY ALL") for table in ("units", "sweep")]
 
     before = held()
-    done = capped(line)
+    done = capped(line, size)
     assert done.returncode == 2
     assert done.stderr.startswith(f"oddsmith: {store.path}: cannot be written, and is as it was.")
     assert held() == before
@@ -100,14 +107,33 @@ def test_a_failed_write_leaves_the_store(line, store):
 
 @posix
 @pytest.mark.slow
+def test_a_store_that_may_not_grow_stays_whole(store):
+    before = rows(store, "FROM sweep WHERE copies = 1 ORDER BY ALL")
+    done = capped("sweep --source user --copies 2 --copies 3", store.path.stat().st_size + 1000)
+    assert done.returncode == 0 or f"{store.path}: cannot be written" in done.stderr
+    assert rows(store, "FROM sweep WHERE copies = 1 ORDER BY ALL") == before
+
+
+FILLS_UP = """
+import pathlib, resource
+from oddsmith import api
+
+def report(done, total):
+    if done == total:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+api.sweep({"source": "user", "copies": 2}, export=pathlib.Path("old.parquet"), progress=report)
+"""
+
+
+@posix
+@pytest.mark.slow
 def test_a_sweep_whose_export_fails_does_not_blame_the_store(store):
-    api.sweep({"source": "user", "situations": ["each"], "buffs": ["each"], "workers": 1}, store)
     (old := Path("old.parquet")).write_bytes(OLD)
-    before = rows(store, "FROM sweep ORDER BY ALL")
-    # There is room for the store's log of changes, but not for the rows.
-    done = capped("sweep --source user --situation each --buff each --export old.parquet", 20_000)
-    assert done.stderr == "oddsmith: old.parquet: cannot be written (File too large).\n"
-    assert (old.read_bytes(), rows(store, "FROM sweep ORDER BY ALL")) == (OLD, before)
+    done = subprocess.run([sys.executable, "-B", "-c", FILLS_UP], capture_output=True, text=True)
+    assert done.stderr.endswith("InputError: old.parquet: cannot be written (File too large).\n")
+    assert old.read_bytes() == OLD
+    assert len(rows(store, "FROM sweep WHERE copies = 2")) == 18 * 3
 
 
 @posix

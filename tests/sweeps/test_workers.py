@@ -238,8 +238,7 @@ OTHER_DASK = """
 from distributed import versions
 from oddsmith.sweeps import chunks
 
-found = versions.get_package_info
-versions.get_package_info = lambda packages: found(packages) | {"distributed": "2020.1.0"}
+versions.get_package_info = lambda packages: {"distributed": "2020.1.0"}
 chunks.compute = lambda task: 1 / 0
 """
 

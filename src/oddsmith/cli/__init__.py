@@ -37,8 +37,7 @@ COMMANDS = {
     "pool": "dice:pool",
     "app": "app:app",
 }
-# The last is also how Windows reports a closed pipe.
-_NO_OUTPUT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EINVAL)
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def build(arguments: Sequence[str] = ()) -> "typer.Typer":
@@ -100,10 +99,11 @@ def _on_the_console() -> int:
         sys.stdout.flush()
     except OSError as error:
         # A file's own errors are InputErrors by now, so these are the output's.
-        if not isinstance(error, BrokenPipeError) and error.errno not in _NO_OUTPUT:
+        closed = error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL)
+        if not closed and error.errno not in _FULL:
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if closed:
             return 1
         print(f"oddsmith: the output cannot be written ({error.strerror}).", file=sys.stderr)
         return 2

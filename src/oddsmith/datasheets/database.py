@@ -16,6 +16,7 @@ import duckdb
 
 from oddsmith.datasheets import tables
 from oddsmith.errors import InputError
+from oddsmith.process import may_write
 
 PATIENCE = 30.0
 """Seconds to wait for another process."""
@@ -45,6 +46,9 @@ def connect(path: Path, *, write: bool = False, just_read: bool = False) -> Iter
     with _TURN:
         try:
             _prepare(path)
+            if write and not may_write(path.stat().st_size):
+                # DuckDB rewrites blocks in place, and one that the limit cut short would ruin it.
+                raise OSError("It is larger than the limit on a file's size (ulimit -f).")
             if write and not just_read:
                 with _open(path, write=False) as connection:
                     _check_format(path, connection)
