@@ -189,6 +189,13 @@ class Ability(Value):
     keywords: Words = ()
     excludes: Words = ()
     """The keywords by which an enhancement's bearer is chosen, and those that it may not have."""
+    owner: Text = ""
+    """For an ability that reaches friends, as other units are offered it: whose it is."""
+    bearer: Words = ()
+    """Keywords, written as in a rule's `only`, that an enhancement's bearer must have."""
+    basis: Annotated[str, values.one_of("text", "book", "source", "retired")] = "text"
+    """Whence its rules: its `text`, or the user; the `book`; a `source`'s own unchecked encoding;
+    or such an encoding of a rule that is no longer printed, which holds only when named."""
 
 
 class Datasheet(Value):

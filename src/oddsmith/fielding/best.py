@@ -11,6 +11,7 @@ from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, Datasheet
 from oddsmith.errors import InputError, in_field
+from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, muster, written
 from oddsmith.fielding.means import (
     Progress,
@@ -25,7 +26,6 @@ from oddsmith.fielding.means import (
 from oddsmith.fielding.panel import read_panel, read_target
 from oddsmith.fielding.refits import DEFAULT, refits
 from oddsmith.fielding.stances import Stance
-from oddsmith.fielding.switches import check_switches
 from oddsmith.names import name_key, stem
 from oddsmith.warhammer.rules.fields import Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit, Weapon

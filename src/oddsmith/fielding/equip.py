@@ -192,7 +192,7 @@ def choose(members: Sequence[Member], names: Sequence[str], melee: bool) -> froz
     chosen: set[int] = set()
     for text in names:
         count, name = None, text
-        if not any(_profiles_named(member, text) for member in members):
+        if not is_weapon(members, text):
             count, name = counted(text)
         if count is not None and not 0 < count <= MAX_MODELS:
             raise InputError(f"{shown(text)}: give from 1 to {MAX_MODELS}.", field="weapons")
@@ -205,6 +205,11 @@ def choose(members: Sequence[Member], names: Sequence[str], melee: bool) -> froz
         meant = held if held and count is None else [e for e in fitting if e[1] is item]
         chosen |= {id(profile) for *_, profile in meant}
     return frozenset(chosen)
+
+
+def is_weapon(members: Sequence[Member], name: str) -> bool:
+    """Whether a name is that of a weapon or a profile on their datasheets."""
+    return any(_profiles_named(member, name) for member in members)
 
 
 def _profiles_named(member: Member, name: str) -> list[tuple[Wargear, Weapon]]:
@@ -260,5 +265,5 @@ def _arm(member: Member, item: Wargear, count: int | None) -> None:
 def most_takers(option: Option, models: int) -> int:
     """How many of a unit's models may take an option."""
     if option.per_models:
-        return (option.most or 1) * models // option.per_models
+        return (option.most or 1) * (models // option.per_models)
     return option.most or models

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.datasheets.lookup import leads
+from oddsmith.datasheets.records import Ability
 from oddsmith.errors import InputError
-from oddsmith.fielding.equip import Member, choose, equip, unit_name, unit_points
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import Abilities
+from oddsmith.fielding.equip import Member, choose, equip, is_weapon, unit_name, unit_points
 from oddsmith.fielding.stances import Builder, Stance
-from oddsmith.fielding.switches import Abilities, Switches
+from oddsmith.fielding.switches import Switches, meaning
 from oddsmith.warhammer import resolution
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -44,12 +46,12 @@ class Fielded:
     def ignored(self, side: str) -> list[str]:
         """Its rules that are not applied in `attack`, or in `defence`, in either phase."""
         stances = map(self.offence if side == "attack" else self.defence, (False, True))
-        return list(dict.fromkeys(line for stance in stances for line in stance.ignored))
+        gaps = accounts.gaps(self.abilities, side, None) if self.abilities else ()
+        return lines(*(line for stance in stances for line in stance.ignored), *gaps)
 
     def knows(self, switch: str) -> bool:
         """Whether it has an ability or a detachment of this name."""
-        names = self.abilities.names() if self.abilities else ()
-        return switch_key(switch) in map(switch_key, names)
+        return self.abilities is not None and self.abilities.knows(switch)
 
 
 def muster(
@@ -64,7 +66,12 @@ def muster(
         if not sheet.models:
             raise InputError(f"{sheet.name} is incomplete: {'; '.join(sheet.incomplete)}")
     members = [equip(selection), *(equip(leader, True) for leader in selection.leaders)]
-    chosen = choose(members, only, melee)
+    chosen = frozenset[int]()
+    if only:
+        known = [a for a in Abilities(catalogue, members, switches).known if _deals_mortals(a)]
+        mortal = [n for n in only if meaning(n, known) and not is_weapon(members, n)]
+        switches = switches._replace(on=(*switches.on, *mortal))
+        chosen = choose(members, [name for name in only if name not in mortal], melee) | {0}
     abilities = Abilities(catalogue, members, switches)
     return Fielded(
         unit_name(members),
@@ -101,6 +108,7 @@ def fight(attacker: Fielded, target: Fielded, melee: bool, /, **terms: object) -
         "attacker": offence.unit,
         "target": defence.unit,
         "ignored": lines(*offence.ignored, *defence.ignored),
+        "unchecked": lines(*offence.unchecked, *defence.unchecked),
         "notes": lines(*attacker.notes, *target.notes),
     }
     return Scenario.read(scenario | terms)
@@ -109,6 +117,10 @@ def fight(attacker: Fielded, target: Fielded, melee: bool, /, **terms: object) -
 def lines(*texts: str) -> list[str]:
     """Each text once, cut to the length that a scenario holds."""
     return list(dict.fromkeys(text[:_LONGEST_LINE] for text in texts))
+
+
+def _deals_mortals(ability: Ability) -> bool:
+    return any(rule.mortals for rule in ability.rules)
 
 
 def _notes(catalogue: Catalogue, members: Sequence[Member]) -> tuple[str, ...]:

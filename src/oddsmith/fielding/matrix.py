@@ -9,6 +9,8 @@ from oddsmith import lists, values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, LimitError, in_field
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, absent, muster
 from oddsmith.fielding.means import (
     Outcome,
@@ -19,7 +21,6 @@ from oddsmith.fielding.means import (
     outline,
     panel_targets,
 )
-from oddsmith.fielding.switches import check_switches
 from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.engine.states import TIE
@@ -84,8 +85,8 @@ class Side:
 def _lines(unit: Fielded, kind: str) -> list[str]:
     if not unit.abilities:
         return []
-    lines = getattr(unit.abilities, kind)
-    return list(dict.fromkeys(lines("attack", None) + lines("defence", None)))
+    sides = (getattr(accounts, kind)(unit.abilities, side, None) for side in ("attack", "defence"))
+    return list(dict.fromkeys(line for lines in sides for line in lines))
 
 
 def matrix(
@@ -244,7 +245,9 @@ def _columns(
             if targets.army and not problem:
                 numbers = attackers.numbers[row], targets.numbers[column]
                 request = _matchup(numbers, (attacker, target), melee, asked)
-            cells.append(outcome._asdict() | {"ignored": lines, "matchup": request})
+            unchecked = list(dict.fromkeys([*offence.unchecked, *defence.unchecked]))
+            more = {"ignored": lines, "unchecked": unchecked, "matchup": request}
+            cells.append(outcome._asdict() | more)
         yield cells
 
 

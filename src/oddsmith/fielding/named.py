@@ -1,18 +1,18 @@
 """Two units, by name, as a scenario."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
 
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS
 from oddsmith.errors import InputError, in_field
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, fight, lines, muster
 from oddsmith.fielding.stances import Builder
-from oddsmith.fielding.switches import Abilities, Switches, check_switches
+from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -57,9 +57,13 @@ def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
     available = []
     for side, abilities in sides.items():
         role = "attacker" if side == "attack" else "target"
-        notes += [f"On for the {role}: {line}" for line in abilities.switched_on(side, melee)]
-        available += abilities.available(side, melee)
-    ignored += _idle(switches, sides, melee)
+        notes += [
+            f"On for the {role}: {line}" for line in accounts.switched_on(abilities, side, melee)
+        ]
+        available += accounts.available(abilities, side, melee)
+    notes += accounts.remarks(switches.on, sides, melee)
+    if scenario.unchecked:
+        notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
     return scenario.replace(
         ignored=lines(*ignored), available=lines(*available), notes=lines(*notes)
     )
@@ -71,21 +75,6 @@ def _unarmed(attacker: Fielded, melee: bool) -> str:
     if melee:
         return f"{attacker.name} has no melee weapons."
     return f"{attacker.name} has no ranged weapons by default. For a fight, add --melee."
-
-
-def _idle(switches: Switches, sides: Mapping[str, Abilities], melee: bool) -> list[str]:
-    """A line for each ability that was switched on, yet is not part of this attack."""
-    used = {
-        switch_key(name)
-        for side, abilities in sides.items()
-        for grant in abilities.active(side, melee)
-        for name in (grant.name, grant.ability.name, grant.rule.option, grant.ability.detachment)
-    }
-    return [
-        f"{name} (switched on, but it changes nothing in this attack)"
-        for name in switches.on
-        if switch_key(name) not in used
-    ]
 
 
 def _selections(catalogue: Catalogue, asked: Pairing) -> tuple[Selection, Selection]:

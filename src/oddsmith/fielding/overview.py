@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, lines
 from oddsmith.fielding.stances import Builder
-from oddsmith.fielding.switches import Switches, check_switches
+from oddsmith.fielding.switches import Switches
 
 
 def overview(unit: Fielded, switches: Switches) -> dict[str, Any]:
@@ -29,10 +31,11 @@ def overview(unit: Fielded, switches: Switches) -> dict[str, Any]:
         ],
         "sizes": [{"models": size.total, "points": size.points} for size in sheet.compositions],
         "leads": sheet.leads,
-        "applied": [line for side in sides for line in abilities.switched_on(side, None)],
-        "available": [line for side in sides for line in abilities.available(side, None)],
+        "applied": [line for side in sides for line in accounts.switched_on(abilities, side, None)],
+        "available": [line for side in sides for line in accounts.available(abilities, side, None)],
         "detachments": sorted(abilities.detachments),
         "ignored": lines(*unit.ignored("attack"), *unit.ignored("defence")),
+        "unchecked": [line for side in sides for line in accounts.unchecked(abilities, side, None)],
         "incomplete": sheet.incomplete,
         "notes": lines(*unit.notes),
     }

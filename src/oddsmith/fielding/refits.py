@@ -92,7 +92,9 @@ def _tally(figures: Sequence[Figure]) -> frozenset[object]:
 
 def _listed(sheet: Datasheet, counts: Mapping[str, int]) -> str:
     names = {item.key: item.name for item in sheet.wargear}
-    return " + ".join(f"{n} " * (n > 1) + names[key] for key, n in counts.items() if n)
+    return " + ".join(
+        f"{n} {names[key]}" if n > 1 else names[key] for key, n in counts.items() if n
+    )
 
 
 def _bearers(takers: Sequence[Figure], figures: Sequence[Figure]) -> str:

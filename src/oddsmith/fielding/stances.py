@@ -1,14 +1,15 @@
 """Equipped models and their abilities, as the unit and the weapons of a scenario."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from oddsmith.datasheets.abilities.matching import is_for
 from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.records import Wargear
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import Abilities, Grant
 from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
-from oddsmith.fielding.switches import Abilities, Grant
-from oddsmith.names import stem
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
@@ -27,6 +28,7 @@ class Stance(NamedTuple):
     weapons: Entries = ()
     ignored: tuple[str, ...] = ()
     """Its rules that are not applied."""
+    unchecked: tuple[str, ...] = ()
 
 
 class Builder:
@@ -49,10 +51,11 @@ class Builder:
         """The unit as it attacks. Its groups are there for its own losses."""
         grants = self._active("attack")
         weapons = self._weapons([grant for grant in grants if not self._on_unit(grant)])
+        weapons = (*self._mortals(grants), *weapons)
         effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
         spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
-        unit = self._unit(spread, {"effects": _distinct(effects)})
-        return Stance(unit, weapons, self._ignored("attack"))
+        unit = self._unit(spread, {"effects": _distinct(effects + self._gaps("attack"))})
+        return self._stance("attack", unit, weapons)
 
     def defence(self) -> Stance:
         """The unit as it is attacked."""
@@ -71,8 +74,9 @@ class Builder:
             else:
                 reason = f"{summary(grant.rule)}: not every model of the unit has it"
                 self._left_out.append(f"{self._name}: {grant.name} ({reason})")
+        effects += self._gaps("defence")
         unit = self._unit(personal, {"effects": _distinct(effects), "stealth": stealth})
-        return Stance(unit, (), self._ignored("defence"))
+        return self._stance("defence", unit, ())
 
     def self_contained(self) -> Entries:
         """Its weapons, each carrying the unit's effects too, as those that strike back must."""
@@ -97,7 +101,36 @@ class Builder:
         ]
 
     def _active(self, side: str) -> list[Grant]:
-        return self._abilities.active(side, self._melee)
+        """The rules in force that change an attack."""
+        grants = self._abilities.active(side, self._melee)
+        return [grant for grant in grants if not (grant.rule.mortals or accounts.is_gap(grant))]
+
+    def _gaps(self, side: str) -> list[Effect]:
+        """Gaps that only the engine can tell the need of. The others are simply left out."""
+        effects = []
+        for line, grant in accounts.gaps(self._abilities, side, self._melee).items():
+            if set(grant.rule.effect.when) <= {"melee", "ranged"}:
+                self._left_out.append(line)
+            else:
+                effects.append(grant.rule.effect.replace(name=grant.name))
+        return effects
+
+    def _mortals(self, buffs: Sequence[Grant]) -> Iterator[Weapon]:
+        """Mortal wounds outside an attack, each as a weapon of its own."""
+        for grant in self._abilities.active("attack", self._melee):
+            if not (weapon := grant.rule.mortals):
+                continue
+            if self._chosen and any(buff.ability is grant.ability for buff in buffs):
+                self._left_out.append(f"{grant.name} (its mortal wounds: --weapon leaves them out)")
+                continue
+            toughest = max(figure.model.toughness for figure in grant.figures)
+            count = {"unit": 1, "model": len(grant.figures), "toughness": toughest}[grant.rule.each]
+            limits = [
+                Effect(name=f"it needs {phrase!r}", when=(_negated(phrase),), cannot_attack=True)
+                for phrase in grant.rule.effect.when
+                if isinstance(phrase, str) and phrase not in ("melee", "ranged")
+            ]
+            yield weapon.replace(name=grant.name, count=count, melee=self._melee, effects=limits)
 
     def _weapons(self, grants: Sequence[Grant]) -> Entries:
         melee, chosen = bool(self._melee), self._chosen
@@ -119,20 +152,15 @@ class Builder:
                 )
         return entries
 
-    def _ignored(self, side: str) -> tuple[str, ...]:
-        members = self._members
+    def _stance(self, side: str, unit: Unit, weapons: Entries) -> Stance:
+        members, abilities = self._members, self._abilities
         lines = [
             f"{m.sheet.name} is incomplete: {why}" for m in members for why in m.sheet.incomplete
         ]
-        if side == "attack":
-            lines += [line for member in members for line in member.ignored]
-            lines += [
-                f"{self._name}: {g.name} (it is for {g.rule.weapon!r}, which the unit lacks)"
-                for g in self._abilities.active(side, None)
-                if g.rule.weapon
-                and not any(_is_for(g, item) for m in members for item in m.sheet.wargear)
-            ]
-        return tuple(dict.fromkeys([*lines, *self._left_out, *self._abilities.not_modelled(side)]))
+        lines += [line for member in members for line in member.ignored]
+        lines += [*self._left_out, *accounts.not_modelled(abilities, side)]
+        unchecked = accounts.unchecked(abilities, side, self._melee)
+        return Stance(unit, weapons, tuple(dict.fromkeys(lines)), tuple(unchecked))
 
     def _on_unit(self, grant: Grant) -> bool:
         return grant.figures == self._everyone and not grant.rule.weapon
@@ -263,7 +291,11 @@ def _distinct(effects: Sequence[Effect]) -> list[Effect]:
 
 
 def _is_for(grant: Grant, item: Wargear) -> bool:
-    return stem(grant.rule.weapon) in stem(item.name)
+    return is_for(grant.rule.weapon, item.name)
+
+
+def _negated(phrase: str) -> str:
+    return phrase.removeprefix("not ") if phrase.startswith("not ") else f"not {phrase}"
 
 
 def _carried(

@@ -9,7 +9,8 @@ from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, Ability, Datasheet
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, shown
-from oddsmith.fielding.fielded import muster
+from oddsmith.fielding import accounts
+from oddsmith.fielding.fielded import lines, muster
 from oddsmith.names import holds, name_key, nearest, offer
 from oddsmith.sweeps.digests import digest, text_of
 from oddsmith.values import Value, to_data
@@ -158,7 +159,9 @@ class _ArmyRules(Snapshot):
         if (source, edition) not in self._rules:
             every = self._catalogue.abilities(source, edition, None)
             self._rules[source, edition] = [
-                each for each in every if not each.detachment and each.kind != "stratagem"
+                each
+                for each in every
+                if not (each.detachment or each.owner or each.kind == "stratagem")
             ]
         return [a for a in self._rules[source, edition] if a.faction in ("", *(factions or ()))]
 
@@ -166,17 +169,19 @@ class _ArmyRules(Snapshot):
 def _add_units(corpus: Corpus, sheets: dict[str, Datasheet], rules: Catalogue) -> None:
     for key, sheet in sheets.items():
         try:
-            unit, _, ignored = muster(rules, Selection(sheet)).defence(None)
+            fielded = muster(rules, Selection(sheet))
+            unit, _, ignored, _ = fielded.defence(None)
         except InputError as error:
             corpus.skipped.append(f"{sheet.name}: {error}" if sheet.models else str(error))
             continue
+        assert fielded.abilities
         text = text_of(_bare(unit))
         corpus.units.texts[number := digest(text)] = text
         corpus.units.rows.append(
             {"key": key, "unit_key": key, "digest": number, "name": sheet.name}
             | {"faction": sheet.faction, "models": sum(group.count for group in unit.groups)}
             | {"points": unit.points, "group_names": unit.names}
-            | {"not_applied": list(ignored)}
+            | {"not_applied": lines(*ignored, *accounts.gaps(fielded.abilities, "defence", None))}
         )
 
 

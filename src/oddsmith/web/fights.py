@@ -34,6 +34,7 @@ class _Side(Value):
     weapons: Any = ()
     buffs: Names = ()
     ignored: TextLines = ()
+    unchecked: TextLines = ()
     notes: TextLines = ()
 
     def buffed(self, unit: Mapping[str, Any], role: str) -> Unit:
@@ -60,9 +61,13 @@ def scenario(request: object) -> Scenario:
     with in_field("weapons"):
         weapons = read_weapons(ours.weapons)
     with in_field("attacker"):
-        offence = Stance(ours.buffed(_attacker(ours), "attacker"), weapons, ours.ignored)
+        offence = Stance(
+            ours.buffed(_attacker(ours), "attacker"), weapons, ours.ignored, ours.unchecked
+        )
     with in_field("target"):
-        defence = Stance(theirs.buffed(dict(theirs.unit), "defender"), (), theirs.ignored)
+        defence = Stance(
+            theirs.buffed(dict(theirs.unit), "defender"), (), theirs.ignored, theirs.unchecked
+        )
     units = written(offence, ours.edition), written(defence, theirs.edition)
     base = ruleset.name.removesuffix(", changed")
     mixed = [unit for unit in units if unit.edition not in ("", base)]

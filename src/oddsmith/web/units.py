@@ -13,9 +13,11 @@ from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
 from oddsmith.errors import InputError
+from oddsmith.fielding import accounts
+from oddsmith.fielding.abilities import Abilities, Grant, bears_on
 from oddsmith.fielding.equip import Member
 from oddsmith.fielding.fielded import Fielded, lines, muster
-from oddsmith.fielding.switches import Abilities, Grant, Switches, bears_on
+from oddsmith.fielding.switches import Switches
 from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Measure, Text, Words
@@ -129,12 +131,14 @@ def _is_held(catalogue: Catalogue, sheet: Datasheet) -> bool:
 
 
 def _numbers(unit: Fielded) -> dict[str, Any]:
+    assert unit.abilities
     numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.defence(None).unit}
     for phase, melee in _PHASES.items():
         offence = unit.offence(melee)
         numbers[phase] = {"weapons": offence.weapons, "attacker": offence.unit}
     ignored = {side: lines(*unit.ignored(side)) for side in ("attack", "defence")}
-    return numbers | {"ignored": ignored, "notes": lines(*unit.notes)}
+    unchecked = {side: accounts.unchecked(unit.abilities, side, None) for side in ignored}
+    return numbers | {"ignored": ignored, "unchecked": unchecked, "notes": lines(*unit.notes)}
 
 
 def _options(unit: Fielded, untouched: Abilities) -> dict[str, Any]:
@@ -158,7 +162,7 @@ def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[
     """One that is `usual` is on until the pick's `off` names it; any other, off until `on` does."""
     does = [
         summary(*(grant.rule for grant in grants if grant.assumes == case))
-        + f" ({case})" * bool(case)
+        + (f" ({case})" if case else "")
         for case in dict.fromkeys(grant.assumes for grant in grants)
     ]
     phases = {

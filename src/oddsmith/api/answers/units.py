@@ -33,6 +33,7 @@ class Datasheet(Place, Caveats):
     applied: list[str]
     available: list[str]
     detachments: list[str]
+    unchecked: list[str]
     incomplete: list[str]
 
 
@@ -149,6 +150,7 @@ class Outcome(Means):
 
 class Cell(Outcome):
     ignored: list[str]
+    unchecked: list[str]
     problem: str
     matchup: requests.Matchup | None
 

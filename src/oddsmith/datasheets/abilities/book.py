@@ -8,14 +8,15 @@ import hashlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets.markup import plain
-from oddsmith.datasheets.records import KINDS, Ability, Rule
+from oddsmith.datasheets.records import KINDS, Ability, Datasheet, Rule
 
+EDITION = "11e"
 _MORTALS = {"dice": "attacks", "wounds": "damage"}
 
 
@@ -31,7 +32,8 @@ class Entry(NamedTuple):
     def ability(self) -> Ability:
         """The ability, without its text or its place in an army."""
         rules = [read_rule(fields) for fields in self.fields.get("rules", ())]
-        return Ability.read({"name": self.name, "kind": self.kind, **self.fields, "rules": rules})
+        head = {"name": self.name, "kind": self.kind, "basis": "book"}
+        return Ability.read({**head, **self.fields, "rules": rules})
 
 
 class Codex(NamedTuple):
@@ -94,3 +96,27 @@ def _entries(page: Mapping[str, Any]) -> Iterator[Entry]:
 def by_digest() -> dict[str, Entry]:
     """An entry for each text that the book has read."""
     return {entry.digest: entry for codex in codexes() for entry in codex.entries if entry.digest}
+
+
+def known(text: str) -> Entry | None:
+    """The entry for this very text, if the book has read it."""
+    return by_digest().get(digest(text)) if text else None
+
+
+def lent(sheets: Iterable[Datasheet]) -> list[Ability]:
+    """The datasheets' abilities that reach friends, as the rest of their army is offered them."""
+    found: dict[tuple[str, str, str], Ability] = {}
+    for sheet in sheets:
+        for ability in sheet.abilities:
+            rules = tuple(rule for rule in ability.rules if rule.scope == "friends")
+            if rules and ability.kind != "army":
+                place = {"faction": sheet.faction, "owner": sheet.name, "wargear": ""}
+                copy = ability.model_copy(update=place | {"rules": rules, "not_modelled": ""})
+                found.setdefault((sheet.faction, ability.name, repr(rules)), copy)
+    return list(found.values())
+
+
+def core_stratagems(edition: str) -> list[Ability]:
+    """Those that every army has."""
+    pages = (codex for codex in codexes() if not codex.faction and edition == EDITION)
+    return [entry.ability() for codex in pages for entry in codex.entries]

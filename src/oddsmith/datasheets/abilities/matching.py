@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from oddsmith.names import name_key, stems
+from oddsmith.names import name_key, stem, stems
 
 
 @lru_cache(maxsize=4096)
@@ -23,3 +23,8 @@ def has_keywords(own: Iterable[str], phrase: str) -> bool:
 
     negated = phrase.lower().startswith("non-")
     return negated != any(spelt(stems(one)[:12]) for one in phrase[4 * negated :].split("/"))
+
+
+def is_for(names: str, weapon: str) -> bool:
+    """Whether a weapon is among those that a rule names, as in `bolt rifle/flamer`."""
+    return any(stem(name) in stem(weapon) for name in names.split("/"))

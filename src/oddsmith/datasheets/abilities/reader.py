@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from oddsmith.datasheets.abilities import wording
+from oddsmith.datasheets.abilities import book, wording
+from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.phrases import Fields
 from oddsmith.datasheets.abilities.relevance import affects_odds
 from oddsmith.datasheets.abilities.sentences import Found, Sentence, State, Who
@@ -275,10 +276,10 @@ def _side(text: str) -> str:
 
 
 class Interpreter:
-    """Reads the abilities of one source, each distinct text once."""
+    """Gives the abilities of one source their rules: the book's, or else those that it reads."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, use_book: bool = True) -> None:
+        self.vocabulary, self._use_book = vocabulary, use_book
         self._known: dict[tuple[str, ...], Ability] = {}
 
     def read(self, name: str, text: str, kind: str = "unit") -> Ability:
@@ -289,7 +290,14 @@ class Interpreter:
         Effect(hit_modifier=1, when=('melee',))
         """
         if (name, text, kind) not in self._known:
-            self._known[name, text, kind] = self._read(name, plain(text), kind)
+            if self._use_book and (entry := book.known(text)):
+                own = {"name": name, "kind": kind, "text": plain(text), "cost": None}
+                ability = entry.ability().model_copy(update=own)
+            else:
+                ability = self._read(name, plain(text), kind)
+                if not ability.rules:
+                    ability = core_ability(name) or ability
+            self._known[name, text, kind] = ability
         return self._known[name, text, kind]
 
     def _read(self, name: str, text: str, kind: str) -> Ability:

@@ -6,6 +6,7 @@ from typing import Any
 from oddsmith.datasheets.records import Rule
 from oddsmith.warhammer.rules.conditions import parse_term
 from oddsmith.warhammer.rules.effects import CHANGES
+from oddsmith.warhammer.rules.profiles import Weapon
 
 _SIGNED = {
     "hit_modifier": "to hit",
@@ -123,7 +124,24 @@ def changes(rules: Iterable[Rule]) -> str:
         fields = {name: v for name, v in rule.effect.to_data().items() if name in CHANGES}
         fields |= {name: v for name in ("extra_wounds", "set_wounds") if (v := getattr(rule, name))}
         said += [phrase for name, value in fields.items() for phrase in _change(name, value)]
+        if rule.mortals:
+            said.append(_mortals(rule.mortals, rule.each))
+        if rule.effect.not_modelled:
+            said.append(f"not modelled: {rule.effect.not_modelled}")
     return _joined(list(dict.fromkeys(said)), "and")
+
+
+def _mortals(weapon: Weapon, each: str) -> str:
+    tiers = [(weapon.mortal_on, weapon.damage), *weapon.mortal_tiers]
+    said = "mortal wounds: " + ", ".join(
+        f"{n} on {roll}+" if roll != 1 else f"{n}" for roll, n in tiers
+    )
+    each = "enemy model" if weapon.mortal_per_model else each.replace("tough", "point of Tough")
+    if str(weapon.attacks) != "1":
+        said += f", {weapon.attacks} times"
+    if each != "unit":
+        said += f" for each {each}"
+    return f"{said}, at most {weapon.mortal_most}" if weapon.mortal_most else said
 
 
 def _change(name: str, value: Any) -> list[str]:

@@ -43,7 +43,9 @@ def translate(progress: Progress = lambda done, total: None) -> Imported:
 
     from wh40kdc.data.bundle import raw_data
 
+    from oddsmith.datasheets.abilities.book import lent
     from oddsmith.datasheets.sources.kdc.bundle import Bundle
+    from oddsmith.datasheets.sources.kdc.printed import with_printed_rules
     from oddsmith.datasheets.sources.kdc.units import datasheet
 
     bundle = Bundle(raw_data())
@@ -52,4 +54,8 @@ def translate(progress: Progress = lambda done, total: None) -> Imported:
         sheets.append(datasheet(bundle, unit))
         progress(len(sheets), len(bundle.units))
     origin = Origin(source=SOURCE, edition=EDITION, version=version("wh40kdc"), credit=CREDIT)
-    return Imported(origin=origin, datasheets=tuple(sheets), abilities=bundle.shared_abilities())
+    return Imported(
+        origin=origin,
+        datasheets=tuple(sheets),
+        abilities=(*with_printed_rules(bundle.shared_abilities()), *lent(sheets)),
+    )

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from wh40kdc import describe_ability, describe_condition
 
 from oddsmith.datasheets.abilities import wording
+from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.matching import has_keywords
 from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.datasheets.sources.kdc.changes import Change, NotModelled, changes
 from oddsmith.datasheets.sources.kdc.review import reviewed
 from oddsmith.errors import InputError
 from oddsmith.names import name_key
-from oddsmith.warhammer.rules.effects import Effect
 
 Raw = dict[str, Any]
 _PHASES = {"shooting": "ranged", "fight": "melee"}
@@ -140,15 +140,14 @@ class Reader:
         key = id(raw), kind, leader
         if key not in self._done:
             ability = self._ability(raw, kind, leader)
-            self._done[key] = reviewed(ability, raw.get("faction_id") or "")
+            ability = reviewed(ability, raw.get("faction_id") or "")
+            self._done[key] = ability if kind == "core" else ability.replace(basis="source")
         return self._done[key]
 
     def _ability(self, raw: Raw, kind: str, leader: bool) -> Ability:
         head = {"name": raw["name"], "kind": kind, "text": " ".join(describe_ability(raw).split())}
-        if raw["ability_id"] == "stealth":
-            # The data gives it its 10th edition meaning. The ruleset says what it does.
-            rule = Rule(side="defence", scope="model", effect=Effect(stealth=True))
-            return Ability.read(head | {"rules": [rule]})
+        if core := core_ability(raw["name"]):
+            return core
         if raw["ability_id"].startswith("deadly-demise"):
             return Ability.read(head)
         root = _limited(_Path(), raw.get("applies_to") or {})

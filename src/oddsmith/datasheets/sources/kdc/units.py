@@ -7,6 +7,7 @@ from typing import Any
 from oddsmith.datasheets.records import Ability, Datasheet, Rule, Wargear
 from oddsmith.datasheets.sources.kdc import EDITION, SOURCE
 from oddsmith.datasheets.sources.kdc.bundle import Bundle, Raw
+from oddsmith.datasheets.sources.kdc.printed import NO_ABILITIES, with_printed_abilities
 from oddsmith.errors import InputError
 from oddsmith.names import likeness, name_key, stem
 from oddsmith.warhammer.rules.effects import Effect
@@ -25,7 +26,7 @@ def datasheet(bundle: Bundle, unit: Raw) -> Datasheet:
         "legends": unit["is_legend"],
     }
     try:
-        return Datasheet.read(head | _Unit(bundle, unit).fields())
+        return with_printed_abilities(Datasheet.read(head | _Unit(bundle, unit).fields()))
     except InputError as error:
         return Datasheet.read(head | {"incomplete": f"its data cannot be read ({error})"})
 
@@ -301,9 +302,7 @@ class _Unit:
             ability = self.bundle.reader.ability(raw, "wargear" if item else kind, leader=leader)
             abilities.append(ability.replace(wargear=item) if item else ability)
         if all(each.kind in {"core", "army"} for each in abilities):
-            self.guesses.append(
-                "the data has no ability of its own, so check the printed datasheet"
-            )
+            self.guesses.append(NO_ABILITIES)
         saves = [
             Rule(side="defence", scope="model", model=row["name"], effect=Effect.read(effect))
             for row in rows

@@ -84,6 +84,7 @@ export function scenario(page) {
     ...(role === "attacker" && numbers[phaseOf(state)]),
     buffs: buffs?.[role],
     ignored: numbers.ignored?.[stance],
+    unchecked: numbers.unchecked?.[stance],
     notes: numbers.notes,
   });
   const base = rulesetOf(page);

@@ -1,0 +1,257 @@
+"""Every rule that a unit could have, settled against a player's switches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from oddsmith.datasheets.abilities.matching import has_keywords, is_for, switch_key
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.datasheets.lookup import kin
+from oddsmith.datasheets.records import Ability, Model, Rule
+from oddsmith.errors import InputError, shown
+from oddsmith.fielding import facts
+from oddsmith.fielding.equip import Figure, Member, most_takers
+from oddsmith.fielding.switches import Meant, Switches, meaning, options
+from oddsmith.names import nearest, offer
+
+
+class Grant(NamedTuple):
+    """A rule that a unit has, and the models that it reaches."""
+
+    name: str
+    ability: Ability
+    rule: Rule
+    figures: frozenset[Figure]
+    on: bool
+    offered: bool
+    """Whether it is worth listing. A stratagem is not until its detachment is known."""
+    assumes: str = ""
+
+
+class Owned(NamedTuple):
+    """An ability in play or on offer, and the member of the unit that would have it."""
+
+    member: Member
+    ability: Ability
+    held: bool
+    """Whether the unit has it without anyone's asking."""
+    named: bool
+    grants: list[Grant]
+
+
+def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
+    """Whether a rule can matter to this side of a fight, or of shooting. None is either."""
+    other = {True: {"ranged", "not melee"}, False: {"melee", "not ranged"}, None: set()}[melee]
+    return rule.side == side and other.isdisjoint(rule.effect.when)
+
+
+class Abilities:
+    """The abilities of an attached unit: its own, its army's, and those that friends lend it."""
+
+    def __init__(self, catalogue: Catalogue, members: Sequence[Member], switches: Switches) -> None:
+        self.members = members
+        self.everyone = frozenset(figure for member in members for figure in member.figures)
+        self._words = [word for member in members for word in _keywords(member)]
+        listed = members[0].selection.detachments
+        shared, factions = self._shared(catalogue, bool(any(switches) or listed))
+        self.detachments = {ability.detachment for ability in shared if ability.detachment}
+        chosen = set(map(switch_key, (*switches.on, *listed))) - set(map(switch_key, switches.off))
+        self.chosen = {name for name in self.detachments if switch_key(name) in chosen}
+        # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
+        shared.sort(key=lambda each: (not self._in_play(each), each.basis == "retired"))
+        own = [(member, ability) for member in members for ability in member.sheet.abilities]
+        self.known = [*(ability for _, ability in own), *shared]
+        self._on, self._off = (
+            set(filter(None, (meaning(name, self.known) for name in names))) for names in switches
+        )
+        self.owned = [self._own(member, ability, True) for member, ability in own]
+        taken = {switch_key(o.ability.name) for o in self.owned if _speaks(o.ability)}
+        for ability in shared:
+            key = switch_key(ability.name)
+            foreign = not ability.detachment and ability.faction not in factions
+            wanted = self._named(key) or self._bearer(ability)
+            if key not in taken and (wanted or (self._in_play(ability) and not foreign)):
+                self.owned.append(owned := self._own(self._holder(ability), ability, False))
+                if owned.grants or not (ability.rules or ability.owner):
+                    taken.add(key)
+        self.grants = [grant for owned in self.owned for grant in owned.grants]
+
+    def active(self, side: str, melee: bool | None) -> list[Grant]:
+        """The rules that are on for this side."""
+        return [g for g in self.grants if g.on and bears_on(g.rule, side, melee)]
+
+    def knows(self, name: str) -> bool:
+        """Whether `--with` or `--without` may name this."""
+        detachments = map(switch_key, self.detachments)
+        return switch_key(name) in detachments or meaning(name, self.known) is not None
+
+    def is_off(self, ability: Ability) -> bool:
+        """Whether the player has turned it off."""
+        return Meant(switch_key(ability.name)) in self._off
+
+    def _shared(self, catalogue: Catalogue, wide: bool) -> tuple[list[Ability], set[str]]:
+        """The abilities on no datasheet, if `wide` those of kindred factions too; its factions."""
+        sheet, sheets = self.members[0].sheet, [member.sheet for member in self.members]
+        own = [name for each in sheets for name in (each.faction, *each.faction_keywords)]
+        factions = list(dict.fromkeys(own + (kin(sheet.faction) if wide else [])))
+        sources = dict.fromkeys(("user", sheet.source))
+        found = [a for s in sources for a in catalogue.abilities(s, sheet.edition, factions)]
+        return found, {"", *own}
+
+    def _named(self, key: str) -> bool:
+        return any(meant.key == key for meant in self._on)
+
+    def _in_play(self, ability: Ability) -> bool:
+        return not ability.detachment or ability.detachment in self.chosen
+
+    def _bearer(self, ability: Ability) -> Member | None:
+        """The member that the list gives an enhancement to."""
+        key = switch_key(ability.name)
+        bearers = (m for m in self.members if key in map(switch_key, m.selection.enhancements))
+        return next(bearers, None) if ability.kind == "enhancement" else None
+
+    def _holder(self, ability: Ability) -> Member:
+        """An enhancement that no list places goes on the first leader that may bear it."""
+        if ability.kind != "enhancement":
+            return self.members[0]
+        members = [*self.members[1:], self.members[0]]
+        return self._bearer(ability) or max(members, key=lambda each: _may_bear(each, ability))
+
+    def _held(self, member: Member, ability: Ability) -> bool:
+        if ability.basis == "retired" or ability.owner:
+            return False
+        if ability.wargear:
+            return any(figure.carries[ability.wargear] for figure in member.figures)
+        if ability.kind == "enhancement":
+            return self._bearer(ability) is not None
+        if ability.kind == "detachment" and not ability.detachment:
+            return False
+        return ability.kind != "stratagem" and self._in_play(ability)
+
+    def _own(self, member: Member, ability: Ability, printed: bool) -> Owned:
+        """`printed`: it is on the member's own datasheet."""
+        held, key = self._held(member, ability), switch_key(ability.name)
+        named = self._named(key)
+        if ability.basis == "retired" and not (named and self._is_latest(ability)):
+            return Owned(member, ability, False, False, [])
+        owners = [member] if printed or ability.kind == "enhancement" else self.members
+        reached = [
+            (each, figures)
+            for rule in ability.rules
+            if (held or rule.scope == "friends" or _may_bear(member, ability))
+            and self._stands(rule, member, printed or held)
+            and (figures := self._reached(owners, ability, rule, held))
+            for each in facts.by_phase(rule)
+        ]
+        on = [rule for rule, _ in reached if self._is_on(key, rule, held)]
+        replaced = {text for rule in on for text in (rule.option, rule.condition) if text}
+        offered = held or (self._in_play(ability) and ability.basis != "retired")
+        grants = []
+        for rule, figures in reached:
+            is_on = rule in on and rule.unless not in replaced
+            if settled := facts.as_met(rule, on) if named and is_on else rule:
+                name = f"{ability.name}: {rule.option}" if rule.option else ability.name
+                lent = f"from {ability.owner}" if ability.owner else ""
+                carried = "it is carried" if ability.wargear and not held else ""
+                assumes = "; ".join(filter(None, (lent, rule.condition, carried)))
+                grants.append(Grant(name, ability, settled, figures, is_on, offered, assumes))
+        return Owned(member, ability, held, named, grants)
+
+    def _is_latest(self, retired: Ability) -> bool:
+        """Whether no rule that is still printed has a retired one's name."""
+        key = switch_key(retired.name)
+        return all(a.basis == "retired" or switch_key(a.name) != key for a in self.known)
+
+    def _is_on(self, key: str, rule: Rule, held: bool) -> bool:
+        if not self._off.isdisjoint({Meant(key), Meant(key, rule.option)}):
+            return False
+        if rule.option:
+            return Meant(key, rule.option) in self._on
+        return self._named(key) or (held and not rule.condition and not rule.mortals)
+
+    def _stands(self, rule: Rule, member: Member, own: bool) -> bool:
+        """Whether the unit is attached as a rule needs, and has its keywords and its weapon."""
+        attached = len(self.members) > 1
+        stands = {"leading": member.is_leader, "led": attached and not member.is_leader}
+        stands |= {"nothing": True, "attached": attached}
+        items = (item for each in self.members for item in each.sheet.wargear)
+        return (
+            (stands[rule.needs] or (rule.scope == "friends" and not own))
+            and all(has_keywords(self._words, phrase) for phrase in rule.only)
+            and (not rule.weapon or any(is_for(rule.weapon, item.name) for item in items))
+        )
+
+    def _reached(
+        self, owners: Sequence[Member], ability: Ability, rule: Rule, held: bool
+    ) -> frozenset[Figure]:
+        if rule.scope != "model" and not rule.models:
+            return self.everyone
+        found = []
+        for member in owners if rule.scope == "model" else self.members:
+            fitting = [
+                model
+                for model in member.sheet.models
+                if rule.model in ("", model.name)
+                and all(has_keywords(_keywords(member, model), each) for each in rule.models)
+            ]
+            figures = [figure for figure in member.figures if figure.model in fitting]
+            personal = ability.wargear and rule.scope == "model"
+            found += _carriers(member, figures, ability.wargear, held) if personal else figures
+        return frozenset(found)
+
+
+def _speaks(ability: Ability) -> bool:
+    """Whether a datasheet's ability stands for any of the army's of that name."""
+    return bool(ability.rules) and ability.basis != "retired"
+
+
+def _may_bear(member: Member, ability: Ability) -> bool:
+    return all(has_keywords(_keywords(member), phrase) for phrase in ability.bearer)
+
+
+def _keywords(member: Member, model: Model | None = None) -> list[str]:
+    """A member's keywords, or one model's. Names and army rules count among them."""
+    sheet = member.sheet
+    models = [model] if model else {id(f.model): f.model for f in member.figures}.values()
+    words = [sheet.name, *sheet.keywords, *(sheet.faction_keywords or [sheet.faction])]
+    if model and not model.keywords and any("Character" in m.keywords for m in sheet.models):
+        words = [word for word in words if word != "Character"]
+    words += [ability.name for ability in sheet.abilities if ability.kind == "army"]
+    return words + [word for each in models for word in (each.name, *each.keywords)]
+
+
+def _carriers(member: Member, figures: list[Figure], item: str, held: bool) -> list[Figure]:
+    """The models that carry an item, or else as many as could take it."""
+    if held:
+        return [figure for figure in figures if figure.carries[item]]
+    ways = [option for option in member.sheet.options if item in option.takes]
+    takers = [
+        figure
+        for way in ways
+        for figure in [f for f in figures if way.model in ("", f.model.name)][
+            : most_takers(way, len(member.figures))
+        ]
+    ]
+    return takers if ways else figures
+
+
+def check_switches(switches: Switches, sides: Sequence[Abilities]) -> None:
+    """Refuse a name that neither side has, or that leaves a choice open."""
+    for field, asked in (("with", switches.on), ("without", switches.off)):
+        for name in asked:
+            if not any(side.knows(name) for side in sides):
+                hint = offer(nearest(name, _names(sides), 4), "An answer lists those available.")
+                raise InputError(f"there is no switch named {shown(name)}. {hint}", field=field)
+    for name in switches.on:
+        key = switch_key(name)
+        if key in map(switch_key, switches.off):
+            raise InputError(f"{shown(name)} is switched both on and off.", field="with")
+        grants = [g for side in sides for g in side.grants if switch_key(g.ability.name) == key]
+        if grants and all(grant.rule.option and not grant.on for grant in grants):
+            choices = ", ".join(dict.fromkeys(repr(grant.name) for grant in grants))
+            raise InputError(f"{shown(name)} is a choice. Name one of: {choices}.", field="with")
+
+
+def _names(sides: Sequence[Abilities]) -> list[str]:
+    abilities = [each for side in sides for each in side.known if each.basis != "retired"]
+    names = {each.name for each in abilities}.union(*(side.detachments for side in sides))
+    return sorted(names | {f"{a.name}: {option}" for a in abilities for option in options(a)})

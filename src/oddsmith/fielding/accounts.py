@@ -1,0 +1,136 @@
+"""What an answer says of a unit's rules: on, on offer, unchecked, or left out."""
+
+from collections.abc import Iterable, Sequence
+
+from oddsmith.datasheets.abilities.matching import switch_key
+from oddsmith.datasheets.abilities.relevance import may_matter
+from oddsmith.datasheets.abilities.wording import summary
+from oddsmith.datasheets.records import Rule
+from oddsmith.fielding import facts
+from oddsmith.fielding.abilities import Abilities, Grant, Owned, bears_on
+from oddsmith.fielding.switches import meaning
+
+
+def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
+    """A line for each ability that is on, saying how it was read."""
+    return _lines(grant for grant in unit.active(side, melee) if not is_gap(grant))
+
+
+def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
+    """A line for each switch that is off, or that waits for a fact of the table."""
+    lines = _lines(
+        grant
+        for grant in unit.grants
+        if grant.offered
+        and (facts.asks(grant.rule) if grant.on else not grant.rule.unless)
+        and bears_on(grant.rule, side, melee)
+    )
+    if unit.detachments and not unit.chosen:
+        lines.append(
+            f"{unit.members[0].sheet.faction} detachments, such as {min(unit.detachments)}: name "
+            "one to turn on its rule and list its stratagems and enhancements "
+            "('oddsmith data show' lists them all)"
+        )
+    return lines
+
+
+def unchecked(unit: Abilities, side: str, melee: bool | None) -> list[str]:
+    """The rules that are on, though nobody has read them against printed text."""
+    grants = unit.active(side, melee)
+    names = (g.name for g in grants if g.ability.basis in ("source", "retired"))
+    return list(dict.fromkeys(names))
+
+
+def is_gap(grant: Grant) -> bool:
+    """Whether a rule only says what it would change."""
+    effect = grant.rule.effect
+    return bool(effect.not_modelled) and effect.model_fields_set <= {"when", "not_modelled"}
+
+
+def gaps(unit: Abilities, side: str, melee: bool | None) -> dict[str, Grant]:
+    """The rules that are on and cannot be applied, by the line that says so."""
+    return {
+        f"{_label(owned)} ({grant.rule.effect.not_modelled})": grant
+        for owned in unit.owned
+        for grant in owned.grants
+        if grant.on and is_gap(grant) and bears_on(grant.rule, side, melee)
+    }
+
+
+def not_modelled(unit: Abilities, side: str) -> list[str]:
+    """A line for each ability in play whose text is not understood, in whole or in part."""
+    lines, idle = [], dict[str, list[str]]()
+    for owned in unit.owned:
+        ability = owned.ability
+        if not (owned.named or owned.held) or unit.is_off(ability):
+            continue
+        if ability.not_modelled and (owned.named or ability.side in ("both", side)):
+            lines.append(f"{_label(owned)} ({ability.not_modelled})")
+        elif _unaccounted(owned):
+            idle.setdefault(owned.member.sheet.name, []).append(ability.name)
+    for member in unit.members:
+        chosen = {name: f"{member.sheet.name}: {name}" for name in member.selection.enhancements}
+        chosen |= {name: name for name in member.selection.detachments}
+        lines += [f"{text} (not in the data)" for n, text in chosen.items() if not unit.knows(n)]
+    return lines + [
+        f"{name}: {', '.join(names)} (no effect on an attack is recorded)"
+        for name, names in idle.items()
+    ]
+
+
+def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> list[str]:
+    """What to say of the names switched on: that one is retired, waiting, or idle."""
+    lines = []
+    for name in names:
+        on, waiting, unread = list[Grant](), list[Grant](), False
+        for side, unit in sides.items():
+            meant = meaning(name, unit.known)
+            for owned in unit.owned:
+                ability = owned.ability
+                rule = ability.kind == "detachment"
+                whole = rule and switch_key(ability.detachment) == switch_key(name)
+                if whole or (meant and meant.key == switch_key(ability.name)):
+                    grants = [g for g in owned.grants if bears_on(g.rule, side, melee)]
+                    on += [g for g in grants if g.on]
+                    if whole and not owned.named:
+                        waiting += [g for g in grants if not g.on or facts.asks(g.rule)]
+                    unread |= bool(ability.not_modelled)
+        if any(grant.ability.basis == "retired" for grant in on):
+            lines.append(f"{name} is not in the current rules. Its old effect was applied.")
+        if waiting:
+            switches = ", ".join(dict.fromkeys(repr(grant.name) for grant in waiting))
+            lines.append(f"{name}: part of its rule is a switch, and is off: {switches}.")
+        elif not (on or unread):
+            lines.append(f"{name} is switched on, but changes nothing in this attack.")
+    return lines
+
+
+def _label(owned: Owned) -> str:
+    """A detachment's rule is the whole army's, and one line serves for all its units."""
+    name = owned.ability.name
+    return name if owned.ability.kind == "detachment" else f"{owned.member.sheet.name}: {name}"
+
+
+def _unaccounted(owned: Owned) -> bool:
+    """Whether the data says nothing of what it does to an attack, though it may do something."""
+    ability = owned.ability
+    if ability.rules or ability.not_modelled or ability.basis in ("book", "retired"):
+        return False
+    if ability.name == "Damaged" and any(model.damaged_at for model in owned.member.sheet.models):
+        return False  # The ruleset applies it.
+    return may_matter(ability.name, ability.text)
+
+
+def _lines(grants: Iterable[Grant]) -> list[str]:
+    found: dict[str, dict[str, list[Rule]]] = {}
+    for grant in grants:
+        kind = "" if grant.ability.kind in {"core", "unit"} else f" ({grant.ability.kind})"
+        found.setdefault(grant.name + kind, {}).setdefault(grant.assumes, []).append(grant.rule)
+    return [
+        f"{name}: "
+        + "; ".join(
+            summary(*rules) + (f" ({assumes})" if assumes else "")
+            for assumes, rules in cases.items()
+        )
+        for name, cases in found.items()
+    ]
