@@ -23,6 +23,7 @@ FROM_THE_STORE = {
     "datasheet": {"name": "Cohort A"},
     "datasheets": {},
     "disagreements": {},
+    "coverage": {},
     "army": {"text": LIST + "\nStrangers (5 points)\n"},
     "matrix": ARMIES,
     "matrix_scenario": ARMIES | {"cell": {"row": 0, "column": 0}},

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "_attack": "attack versus",
-    "_datasheets": "datasheet datasheets disagreements matchup",
+    "_datasheets": "coverage datasheet datasheets disagreements matchup",
     "_decisions": "combine exchange needed orders plan what_if",
     "_dice": "pool roll",
     "_risk": "risk risk_flow risk_needed risk_rounds risk_table",

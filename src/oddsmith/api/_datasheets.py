@@ -92,3 +92,15 @@ def disagreements(
             raise InputError(f"no datasheet is named like {asked.name!r}.", field="name")
         sheets = lookup.corrected(found, [entry.key for entry in entries])
     return cast(answers.Disagreements, compare.disagreements(sheets, asked.scope.source))
+
+
+def coverage(request: requests.Scope, catalogue: Catalogue | None = None) -> answers.Coverage:
+    """How many combat abilities are modelled, for the `factions` of each source.
+
+    `outdated` lists the printed texts of Game Datacards that the book has not read.
+    """
+    from oddsmith.datasheets.abilities import coverage as counting
+
+    scope = _Browse.read(given(request)).scope
+    with reading(catalogue) as found:
+        return cast(answers.Coverage, counting.coverage(found, lookup.in_scope(found, scope)))

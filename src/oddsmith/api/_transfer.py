@@ -9,6 +9,7 @@ from oddsmith import values
 from oddsmith.api import requests
 from oddsmith.api.answers import units as answers
 from oddsmith.datasheets import changes, lookup
+from oddsmith.datasheets.abilities.coverage import tally
 from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Imported
 from oddsmith.datasheets.sources import datacards, fetch, user
 from oddsmith.datasheets.sources.detect import read_files, read_source
@@ -142,21 +143,11 @@ def _save(imported: Sequence[Imported], store: Store | None) -> answers.Imported
 def _report(imported: Imported) -> dict[str, Any]:
     sheets = imported.datasheets
     abilities = [*imported.abilities, *(each for sheet in sheets for each in sheet.abilities)]
-    combat = {
-        (each.name, each.text): (bool(each.rules), bool(each.not_modelled))
-        for each in abilities
-        if each.kind != "core"
-    }
-    states = list(combat.values())
     return {
         **imported.origin.model_dump(),
         "units": len(sheets),
         "corrections": len(imported.corrections),
-        "abilities": {
-            "modelled": states.count((True, False)),
-            "partly_modelled": states.count((True, True)),
-            "not_modelled": states.count((False, True)),
-        },
+        "abilities": tally(abilities),
         "incomplete": [f"{s.name}: {'; '.join(s.incomplete)}" for s in sheets if s.incomplete],
         **{name: list(lines) for name, lines in imported.report._asdict().items()},
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -88,6 +89,7 @@ def _show_unit(unit: Mapping[str, Any]) -> None:
     output.bullets("On (turn off with --without NAME)", unit["applied"])
     output.bullets("Available (turn on with --with NAME)", list(dict.fromkeys(unit["available"])))
     output.bullets("Not applied", unit["ignored"])
+    output.bullets("Not checked against printed text", unit["unchecked"])
     output.bullets("Notes", unit["notes"])
 
 
@@ -227,3 +229,37 @@ def _show_differences(answer: Mapping[str, Any]) -> None:
     ]
     output.heading("Agreement")
     output.table(["Sources", "Edition", "Units", "Profiles", "Points", "Weapons"], rows)
+
+
+@data.command()
+def coverage(
+    faction: Faction = None,
+    edition: Edition = None,
+    source: Source = None,
+    outdated: Annotated[bool, flag("--outdated", "List the texts that the book lacks.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Count the combat abilities that are modelled, by faction.
+
+    Example: oddsmith data coverage --source datacards
+    """
+    answer = _ask(api.coverage, db, {"faction": faction, "edition": edition, "source": source})
+    output.emit(answer, as_json, lambda answer: _show_coverage(answer, outdated))
+
+
+def _show_coverage(answer: Mapping[str, Any], outdated: bool) -> None:
+    keys = ("modelled", "partly_modelled", "not_modelled", "from_book", "unchecked")
+    for source, own in groupby(answer["factions"], lambda row: (row["source"], row["edition"])):
+        counts = {row["faction"]: [row[key] for key in keys] for row in own}
+        counts["All"] = [sum(column) for column in zip(*counts.values(), strict=True)]
+        rows = [
+            [name, total := sum(row[:3]), *(f"{n / (total or 1):.0%}" for n in row)]
+            for name, row in counts.items()
+        ]
+        headings = ["Combat abilities", "Whole", "In part", "Gap", "From the book", "Unchecked"]
+        output.block([" ".join(source), *headings], rows)
+    if outdated:
+        output.bullets("Texts that the book lacks", answer["outdated"] or ["None"])
+    elif answer["outdated"]:
+        output.say(f"The book lacks {len(answer['outdated']):,} texts. --outdated lists them.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.abilities.relevance import may_matter
 from oddsmith.datasheets.abilities.wording import summary
-from oddsmith.datasheets.records import Rule
+from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.fielding import facts
 from oddsmith.fielding.abilities import Abilities, Grant, Owned, bears_on
 from oddsmith.fielding.switches import meaning
@@ -66,7 +66,7 @@ def not_modelled(unit: Abilities, side: str) -> list[str]:
             continue
         if ability.not_modelled and (owned.named or ability.side in ("both", side)):
             lines.append(f"{_label(owned)} ({ability.not_modelled})")
-        elif _unaccounted(owned):
+        elif _unaccounted(owned) and not _stands_for(ability, unit):
             idle.setdefault(owned.member.sheet.name, []).append(ability.name)
     for member in unit.members:
         chosen = {name: f"{member.sheet.name}: {name}" for name in member.selection.enhancements}
@@ -109,6 +109,13 @@ def _label(owned: Owned) -> str:
     """A detachment's rule is the whole army's, and one line serves for all its units."""
     name = owned.ability.name
     return name if owned.ability.kind == "detachment" else f"{owned.member.sheet.name}: {name}"
+
+
+def _stands_for(ability: Ability, unit: Abilities) -> bool:
+    """Whether it only says that the datasheet has an army rule which is given elsewhere."""
+    key = switch_key(ability.name)
+    others = (each for each in unit.known if each.faction and switch_key(each.name) == key)
+    return ability.kind == "army" and not ability.text and any(others)
 
 
 def _unaccounted(owned: Owned) -> bool:

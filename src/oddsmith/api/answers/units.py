@@ -56,6 +56,19 @@ class Datasheets(TypedDict):
     sources: list[Origin]
 
 
+class Covered(Place):
+    modelled: int
+    partly_modelled: int
+    not_modelled: int
+    from_book: int
+    unchecked: int
+
+
+class Coverage(TypedDict):
+    factions: list[Covered]
+    outdated: list[str]
+
+
 class Compared(TypedDict):
     edition: str
     sources: list[str]

@@ -7,6 +7,7 @@ the odds is listed as not modelled.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from string import capwords
 from typing import NamedTuple
 
 from oddsmith.datasheets.abilities import book, wording
@@ -289,6 +290,7 @@ class Interpreter:
         >>> Interpreter(Vocabulary({})).read("Duellist", text).rules[0].effect
         Effect(hit_modifier=1, when=('melee',))
         """
+        name = capwords(name) if name.islower() else name
         if (name, text, kind) not in self._known:
             if self._use_book and (entry := book.known(text)):
                 own = {"name": name, "kind": kind, "text": plain(text), "cost": None}

@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets import statlines
+from oddsmith.datasheets.abilities import book
+from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.reader import Interpreter
 from oddsmith.datasheets.abilities.relevance import affects_odds
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
@@ -170,20 +172,14 @@ class Draft:
 
     def add_core(self, name: str, models: Sequence[str] = (), condition: str = "") -> None:
         """A core ability, with its value in its name. Only three change an attack's odds."""
-        models = models or list(self.models)
-        if match := re.fullmatch(r"(?i)feel no pain:? *(?:\(?([2-6])\+?\)?|(.*))", name):
-            if match[1]:
-                self._defend(name, "", models, Effect(fnp=int(match[1])), condition)
-            elif match[2]:
-                unread = "its value cannot be read"
-                self.abilities.append(Ability(name=name, not_modelled=unread, side="defence"))
+        ability = core_ability(name) or Ability(name=name, kind="core")
+        if not ability.rules and re.fullmatch(r"(?i)feel no pain:? *[^: ].*", name):
+            ability = Ability(name=name, not_modelled="its value cannot be read", side="defence")
         elif match := re.fullmatch(r"(?i)damaged:? (\d{1,3})", name):
             self._damage_at(int(match[1]))
-            self.abilities.append(Ability(name=name, kind="core"))
-        elif name.lower() == "stealth":
-            self._defend(name, "", models, Effect(stealth=True), condition)
-        else:
-            self.abilities.append(Ability(name=name, kind="core"))
+        self.abilities.append(
+            self._fitted(ability, Written(name, "", "core", "", (*models,), condition))
+        )
 
     def add_damaged(self, text: str) -> None:
         """The damaged bracket. The ruleset holds its usual penalty to hit."""
@@ -191,6 +187,9 @@ class Draft:
         bracket = re.search(r"\d+ ?- ?(\d{1,3})", text)
         if bracket and re.search(r"(?i)subtract 1 from the hit roll|-1 to hit", text):
             self._damage_at(int(bracket[1]))
+        if book.known(text):
+            self.written.append(Written("Damaged", text))
+            return
         unusual = affects_odds(text) and not _DAMAGED.fullmatch(text)
         self.abilities.append(
             Ability(name="Damaged", text=text, not_modelled=text if unusual else "", side="attack")
@@ -259,7 +258,8 @@ class Draft:
     def _fitted(self, ability: Ability, written: Written) -> Ability:
         """The ability as this unit has it."""
         changes: dict[str, Any] = {"wargear": written.wargear} if written.wargear else {}
-        rules = [rule for rule in ability.rules if not rule.weapon or self._has_one(rule.weapon)]
+        checked = ability.basis == "book"
+        rules = [r for r in ability.rules if checked or not r.weapon or self._has_one(r.weapon)]
         if len(rules) < len(ability.rules):
             unsure = "it is not clear which weapon it names"
             changes["not_modelled"] = f"{ability.not_modelled} {unsure}".strip()
@@ -273,7 +273,9 @@ class Draft:
             optional = f"the unit includes {written.models[0]}"
             rules = [_provided(r, optional) if r.scope == "unit" else r for r in rules]
         if written.condition:
-            rules = [_provided(rule, written.condition) for rule in rules]
+            rules = [
+                r if checked and r.condition else _provided(r, written.condition) for r in rules
+            ]
         if ability.rules:
             changes["rules"] = tuple(rules)
         return ability.model_copy(update=changes) if changes else ability
@@ -367,7 +369,7 @@ def assemble(
     return Imported(
         origin=origin,
         datasheets=tuple(sheets.values()),
-        abilities=tuple(abilities),
+        abilities=(*abilities, *book.lent(sheets.values())),
         report=Report(report.read, (*report.guessed, *guessed), tuple(skipped)),
     )
 

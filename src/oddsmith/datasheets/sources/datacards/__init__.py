@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from oddsmith import files
+from oddsmith.datasheets.abilities import book
 from oddsmith.datasheets.records import EDITIONS, OUTDATED, Imported, Origin, Report
 from oddsmith.datasheets.sources.datacards import leaders
 from oddsmith.datasheets.sources.datacards.cards import Card, Faction, Rule, checked
@@ -105,7 +106,9 @@ def _imported(edition: str, found: list[tuple[str, Faction]], skipped: list[str]
     date = max(faction.updated[:10] for _, faction in newest.values())
     origin = Origin(source=SOURCE, edition=edition, version=date, credit=CREDIT)
     report = Report(tuple(read), (), tuple(skipped))
-    return assemble(origin, [draft for _, draft in units], shared, report)
+    imported = assemble(origin, [draft for _, draft in units], shared, report)
+    # The core stratagems of 11th edition come with no text.
+    return imported.replace(abilities=(*imported.abilities, *book.core_stratagems(edition)))
 
 
 def _owner(name: str) -> str:
