@@ -31,7 +31,7 @@ def store(request, tmp_path_factory):
 
 @pytest.mark.parametrize("test", TESTS)
 def test_a_command_gives_the_printed_odds(test, store, capsys):
-    status = cli.main([*test["args"], "--db", str(store.path), "--json"])
+    status = cli.run([*test["args"], "--db", str(store.path), "--json"])
     printed = capsys.readouterr()
     assert not status, printed.err
     mean = json.loads(printed.out)["wounds_lost"]["mean"]
