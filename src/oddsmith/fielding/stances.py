@@ -130,6 +130,8 @@ class Builder:
                 for phrase in grant.rule.effect.when
                 if isinstance(phrase, str) and phrase not in ("melee", "ranged")
             ]
+            if "(psychic" in grant.name.lower():
+                weapon = weapon.replace(keywords=["Psychic"])
             yield weapon.replace(name=grant.name, count=count, melee=self._melee, effects=limits)
 
     def _weapons(self, grants: Sequence[Grant]) -> Entries:

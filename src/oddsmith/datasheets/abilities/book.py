@@ -17,7 +17,7 @@ from oddsmith.datasheets.markup import plain
 from oddsmith.datasheets.records import KINDS, Ability, Datasheet, Rule
 
 EDITION = "11e"
-_MORTALS = {"dice": "attacks", "wounds": "damage"}
+_MORTALS = {"dice": "attacks", "wounds": "damage", "keywords": "keywords"}
 
 
 class Entry(NamedTuple):
