@@ -153,3 +153,14 @@ def test_a_retired_rule_holds_only_when_named_and_warns():
     named = ask(eel, "Old Vow")
     assert (named["mean"], named["unchecked"]) == (BETTER, ["Old Vow"])
     assert any("not in the current rules" in line for line in named["notes"])
+
+
+def test_naming_the_army_s_state_turns_on_what_waits_for_it_but_buys_nothing():
+    tide = {"during": "High Tide", "condition": "at high tide"}
+    eel = [unit("Eel", ability("Surge", tide | {"hit_modifier": 1}))]
+    shared = [
+        ability("Flood", tide | {"option": "High Tide", "wound_modifier": 1}, kind="stratagem")
+    ]
+    assert mean(eel, shared=shared) == PLAIN
+    assert mean(eel, "High Tide", shared=shared) == mean(eel, "Tides: High Tide") == BETTER
+    assert mean(eel, "High Tide", "Flood", shared=shared) == BEST

@@ -157,6 +157,8 @@ class Rule(Value):
     """Its branch of a choice. Each branch is a switch of its own, "Ability: option"."""
     condition: Prose = ""
     """What the engine cannot test, in words. It makes the rule a switch, off until asked for."""
+    during: Words = ()
+    """Names of the army's state that its switch stands for. Naming one turns it on too."""
     unless: Text = ""
     """The `option` or `condition` of another rule, which takes this one's place while it is on."""
 

@@ -10,7 +10,7 @@ from oddsmith.datasheets.records import Ability, Model, Rule
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding import facts
 from oddsmith.fielding.equip import Figure, Member, most_takers
-from oddsmith.fielding.switches import Meant, Switches, meaning, options
+from oddsmith.fielding.switches import Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer
 
 
@@ -53,9 +53,11 @@ class Abilities:
         self._words = [word for member in members for word in _keywords(member)]
         listed = members[0].selection.detachments
         shared, factions = self._shared(catalogue, bool(any(switches) or listed))
-        self.detachments = {ability.detachment for ability in shared if ability.detachment}
+        self._switches = switches
+        self._every_detachment = {ability.detachment for ability in shared} - {""}
+        self.detachments = {a.detachment for a in shared if a.basis != "retired"} - {""}
         chosen = set(map(switch_key, (*switches.on, *listed))) - set(map(switch_key, switches.off))
-        self.chosen = {name for name in self.detachments if switch_key(name) in chosen}
+        self.chosen = {name for name in self._every_detachment if switch_key(name) in chosen}
         # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
         shared.sort(key=lambda each: (not self._in_play(each), each.basis == "retired"))
         own = [(member, ability) for member in members for ability in member.sheet.abilities]
@@ -81,8 +83,11 @@ class Abilities:
 
     def knows(self, name: str) -> bool:
         """Whether `--with` or `--without` may name this."""
-        detachments = map(switch_key, self.detachments)
-        return switch_key(name) in detachments or meaning(name, self.known) is not None
+        return (
+            switch_key(name) in map(switch_key, self._every_detachment)
+            or meaning(name, self.known) is not None
+            or any(is_during(rule, name) for each in self.known for rule in each.rules)
+        )
 
     def is_off(self, ability: Ability) -> bool:
         """Whether the player has turned it off."""
@@ -117,7 +122,9 @@ class Abilities:
         return self._bearer(ability) or max(members, key=lambda each: _may_bear(each, ability))
 
     def _held(self, member: Member, ability: Ability) -> bool:
-        if ability.basis == "retired" or ability.owner:
+        # A retired detachment, once chosen, is played as it was.
+        gone = ability.detachment and ability.detachment not in self.detachments
+        if ability.owner or (ability.basis == "retired" and not (gone and self._in_play(ability))):
             return False
         if ability.wargear:
             return any(figure.carries[ability.wargear] for figure in member.figures)
@@ -131,7 +138,7 @@ class Abilities:
         """`printed`: it is on the member's own datasheet."""
         held, key = self._held(member, ability), switch_key(ability.name)
         named = self._named(key)
-        if ability.basis == "retired" and not (named and self._is_latest(ability)):
+        if ability.basis == "retired" and not (held or (named and self._is_latest(ability))):
             return Owned(member, ability, False, False, [])
         owners = [member] if printed or ability.kind == "enhancement" else self.members
         reached = [
@@ -164,6 +171,8 @@ class Abilities:
     def _is_on(self, key: str, rule: Rule, held: bool) -> bool:
         if not self._off.isdisjoint({Meant(key), Meant(key, rule.option)}):
             return False
+        if any(is_during(rule, name) for name in self._switches.on) and (held or self._named(key)):
+            return True
         if rule.option:
             return Meant(key, rule.option) in self._on
         return self._named(key) or (held and not rule.condition and not rule.mortals)

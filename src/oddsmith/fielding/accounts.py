@@ -8,7 +8,7 @@ from oddsmith.datasheets.abilities.wording import summary
 from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.fielding import facts
 from oddsmith.fielding.abilities import Abilities, Grant, Owned, bears_on
-from oddsmith.fielding.switches import meaning
+from oddsmith.fielding.switches import is_during, meaning
 
 
 def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
@@ -85,6 +85,7 @@ def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> l
         on, waiting, unread = list[Grant](), list[Grant](), False
         for side, unit in sides.items():
             meant = meaning(name, unit.known)
+            on += [grant for grant in unit.active(side, melee) if is_during(grant.rule, name)]
             for owned in unit.owned:
                 ability = owned.ability
                 rule = ability.kind == "detachment"

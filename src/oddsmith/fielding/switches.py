@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.abilities.wording import changes
-from oddsmith.datasheets.records import Ability
+from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.names import stems
 
 
@@ -41,11 +41,20 @@ def _meaning(text: str, abilities: Sequence[Ability]) -> Meant | None:
                 return Meant(name, option)
             if rest in names:  # A choice may be printed as an ability of its own.
                 return Meant(rest)
-    for name, ability in zip(names, abilities, strict=True):
-        for option in options(ability):
-            if switch_key(option) == key:
-                return Meant(name, option)
-    return None
+    bare = [
+        (ability.kind in ("stratagem", "enhancement"), Meant(name, rule.option))
+        for name, ability in zip(names, abilities, strict=True)
+        for rule in ability.rules
+        if rule.option and not rule.during and switch_key(rule.option) == key
+    ]
+    # A branch's name alone never picks one of several things that must be paid for.
+    free = [meant for paid, meant in bare if not paid or len(set(bare)) == 1]
+    return free[0] if free else None
+
+
+def is_during(rule: Rule, name: str) -> bool:
+    """Whether a name, such as "Tides: High Tide", is that of the state which a rule waits for."""
+    return any(switch_key(name).endswith(switch_key(state)) for state in rule.during)
 
 
 def options(ability: Ability) -> list[str]:

@@ -8,7 +8,7 @@ from oddsmith.datasheets.abilities import book
 from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.lookup import kin
-from oddsmith.datasheets.records import Ability, Datasheet, Wargear
+from oddsmith.datasheets.records import Ability, Datasheet, Rule, Wargear
 from oddsmith.names import name_key, stem
 
 
@@ -20,17 +20,17 @@ def _current() -> Iterator[book.Codex]:
 def _pages() -> dict[tuple[str, str], tuple[book.Codex, list[book.Entry], list[str]]]:
     """By faction and datasheet: its codex, its entries, and its core abilities."""
     pages = {}
-    for codex in _current():
+    # A datasheet that a new codex dropped still has the profiles of the old one.
+    for codex in sorted(book.codexes(), key=lambda codex: not codex.superseded):
         for name, core in codex.core.items():
             own = [e for e in codex.entries if e.owner == name and e.kind in ("unit", "wargear")]
-            pages[name_key(codex.faction), stem(name)] = codex, own, core
+            pages[_family(codex.faction), stem(name)] = codex, own, core
     return pages
 
 
 def with_printed_abilities(sheet: Datasheet) -> Datasheet:
     """The datasheet with the book's abilities in place of its own, if the book has it."""
-    homes = ((name_key(each), stem(sheet.name)) for each in (sheet.faction, *kin(sheet.faction)))
-    if not (page := next(filter(None, map(_pages().get, homes)), None)) or not sheet.models:
+    if not (page := _pages().get((_family(sheet.faction), stem(sheet.name)))) or not sheet.models:
         printed = {name for codex in _current() for name in codex.armies}
         rules = [a for a in sheet.abilities if a.kind == "army" and a.name in printed]
         marks = [Ability(name=each.name, kind="army", basis="book") for each in rules]
@@ -71,13 +71,20 @@ def with_printed_rules(shared: Sequence[Ability]) -> list[Ability]:
     """The book's army rules and detachments, then those of the package that it does not cover."""
     factions = {name_key(ability.faction): ability.faction for ability in shared}
     printed = book.core_stratagems(book.EDITION)
-    for codex in _current():
+    superseded: list[Ability] = []
+    for codex in book.codexes():
         faction = factions.get(name_key(codex.faction), codex.faction)
-        printed += [
+        (superseded if codex.superseded else printed).extend(
             entry.ability().replace(faction=faction, detachment=entry.owner)
             for entry in codex.entries
-            if entry.kind not in ("unit", "wargear")
-        ]
+            if faction and entry.kind not in ("unit", "wargear")
+        )
+    current = {(_place(ability), switch_key(ability.name)) for ability in printed}
+    printed += [
+        _retired(each.replace(rules=[_for_anyone(rule, each.name) for rule in each.rules]))
+        for each in superseded
+        if (_place(each), switch_key(each.name)) not in current
+    ]
     rest: list[Ability] = []
     for place, group in groupby(sorted(shared, key=_place), _place):
         own, covered = list(group), [each for each in printed if _place(each) == place]
@@ -105,6 +112,11 @@ def _left_behind(old: Iterable[Ability], printed: Sequence[Ability]) -> Iterator
         for option in dict.fromkeys(rule.option for rule in ability.rules if rule.option):
             rules = [r.replace(option="") for r in ability.rules if r.option in ("", option)]
             yield _retired(ability.replace(name=f"{ability.name}: {option}", rules=rules))
+
+
+def _for_anyone(rule: Rule, army_rule: str) -> Rule:
+    """No new datasheet lists a retired army rule."""
+    return rule.replace(only=[phrase for phrase in rule.only if phrase != army_rule])
 
 
 def _retired(ability: Ability) -> Ability:
