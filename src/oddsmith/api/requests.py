@@ -44,8 +44,11 @@ class DefenceRules(TypedDict, total=False):
 class Effect(AttackRules, DefenceRules, total=False):
     name: str
     when: Any
+    not_modelled: str
     keywords: Names
     attacks_modifier: Number
+    set_attacks: Number
+    set_skill: Number
     attacks_per_five_models: Number
     attacks_locked: bool
     strength_modifier: Number
@@ -69,6 +72,8 @@ class Effect(AttackRules, DefenceRules, total=False):
     psychic: bool
     ignores_cover: bool
     ignore_hit_penalties: bool
+    ignore_penalties: Names
+    overwatch_hit: Number
     lowest_hit: Number
     critical_if_hit: Number
     no_hit_rerolls: bool
@@ -92,6 +97,9 @@ class Weapon(Profile, AttackRules, total=False):
     melee: bool
     range: Number
     mortal_on: Number
+    mortal_tiers: Sequence[Sequence[Number]]
+    mortal_most: Number
+    mortal_per_model: bool
     mortal_spills: bool
     bearer: str
     use_lethal_hits: Any
@@ -134,6 +142,18 @@ class Situation(TypedDict, total=False):
     split_attacks: bool
     one_shot_spent: bool
     damaged: bool
+    closest: bool
+    on_objective: bool
+    target_on_objective: bool
+    advanced: bool
+    disembarked: bool
+    arrived: bool
+    battle_shocked: bool
+    target_battle_shocked: bool
+    below_strength: bool
+    below_half: bool
+    target_below_strength: bool
+    target_below_half: bool
     extra: dict[str, Any]
 
 
@@ -154,6 +174,7 @@ class Scenario(Play, total=False):
     situation: Situation
     ignored: Names
     available: Names
+    unchecked: Names
     notes: Names
 
 

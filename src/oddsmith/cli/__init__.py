@@ -44,7 +44,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
     """The application, with just the command that the arguments name, or else with all."""
     import typer
 
-    from oddsmith.cli.listing import Listing
+    from oddsmith.cli.listing import Listing, Panelled
 
     app = typer.Typer(
         cls=Listing, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -65,7 +65,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Panelled)(command)
     return app
 
 

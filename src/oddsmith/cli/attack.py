@@ -152,6 +152,9 @@ def show_notes(answer: Answer) -> None:
         output.paragraph("; ".join(answer["applied"]))
     output.bullets("Available, with --with NAME", answer.get("available", ()))
     output.bullets("Not applied", answer["ignored"])
+    if answer.get("unchecked"):
+        output.heading("Applied, but not checked against printed text")
+        output.paragraph("; ".join(answer["unchecked"]))
     output.bullets("Notes", answer["notes"])
 
 
@@ -169,4 +172,5 @@ def _show_versus(first: Answer) -> None:
     output.block(["", first["ruleset"], second["ruleset"], "Change"], rows)
     show_working(first)
     show_working(second)
-    show_notes({key: list(dict.fromkeys(first[key] + second[key])) for key in ("ignored", "notes")})
+    shared = ("ignored", "unchecked", "notes")
+    show_notes({key: list(dict.fromkeys(first[key] + second[key])) for key in shared})

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from oddsmith.warhammer.rules.conditions import TABLE_FACTS
+
 
 class Flag(NamedTuple):
     """A flag, and where its value goes: the `weapon`, `group`, `names`, or a scenario's table."""
@@ -11,6 +13,8 @@ class Flag(NamedTuple):
     field: str
     help: str
     kind: str = "text"
+    panel: str = ""
+    """Its heading in the help, if it is not listed with the rest."""
 
     @property
     def parameter(self) -> str:
@@ -18,8 +22,8 @@ class Flag(NamedTuple):
         return f"flag_{self.name.replace('-', '_')}"
 
 
-def _situation(name: str, help: str) -> Flag:
-    return Flag(name, "situation", name.replace("-", "_"), help, "switch")
+def _situation(name: str, help: str, panel: str = "") -> Flag:
+    return Flag(name, "situation", name.replace("-", "_"), help, "switch", panel)
 
 
 FLAGS = (
@@ -71,6 +75,10 @@ FLAGS = (
     _situation("one-shot-spent", "One Shot weapons have been used."),
     _situation("split-attacks", "Some melee attacks go elsewhere: no Cleave."),
     Flag("distance", "situation", "distance", "Inches to the target."),
+    *(
+        _situation(fact.replace("_", "-"), f"{words.capitalize()}.", "Facts that abilities ask for")
+        for fact, words in TABLE_FACTS.items()
+    ),
     Flag("ruleset", "scenario", "ruleset", "11e, 10e, classic, classic-sequential or a file."),
     Flag("order", "scenario", "order", "best, a heuristic, or groups' names: 'shields, troops'."),
     Flag("goal", "scenario", "goal", "models, survive, wounds, points or 'keep NAME'."),

@@ -24,7 +24,9 @@ def signed(
         argument = typer.Argument(metavar=words, show_default=False)
         parameters.insert(0, _parameter("words", "list", argument))
     for flag in flags:
-        option = typer.Option(f"--{flag.name}", help=flag.help, show_default=False)
+        option = typer.Option(
+            f"--{flag.name}", help=flag.help, show_default=False, rich_help_panel=flag.panel or None
+        )
         parameters.append(_parameter(flag.parameter, flag.kind, option))
     run.__doc__, run.__name__ = command.__doc__, command.__name__
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -12,11 +12,14 @@ from oddsmith.sweeps.digests import digest, text_of
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.decisions.buffs import buffs
+from oddsmith.warhammer.rules.conditions import TABLE_FACTS
 from oddsmith.warhammer.rules.scenario import Situation
 
 MAX_POINTS = 5000
 NONE = "none"
 _SITUATIONS = [name for name in Situation.model_fields if name != "extra"]
+_EACH = [name for name in _SITUATIONS if name != "distance" and name not in TABLE_FACTS]
+"""The situations that the core rules read."""
 
 
 class Point(NamedTuple):
@@ -34,7 +37,7 @@ def points(
 ) -> list[Point]:
     """Every combination. A text may join several names with commas, and "each" is all alone."""
     axes = (
-        _axis("situations", situations, _situation, [n for n in _SITUATIONS if n != "distance"]),
+        _axis("situations", situations, _situation, _EACH),
         _axis("buffs", buff_sets, _buffs, [name for side in buffs().values() for name in side]),
         {count: {"copies": count} for count in copies or (1,)},
     )

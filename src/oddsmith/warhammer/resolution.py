@@ -24,6 +24,7 @@ from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, P
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.weapon_lines import profile
 
 TACTICS = {
     "fish_for_hits": ("re-roll only misses", "re-roll every hit roll that is not critical"),
@@ -82,6 +83,7 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         available=scenario.available,
         ignored=ignored(program),
         notes=(*scenario.notes, *notes, *caveats(program)),
+        unchecked=scenario.unchecked,
     )
 
 
@@ -99,7 +101,16 @@ def applied(salvos: Sequence[Salvo]) -> tuple[str, ...]:
 def ignored(program: Program) -> tuple[str, ...]:
     """The rules that were not applied."""
     own = (line for salvo in program.salvos for part in salvo.parts() for line in part.ignored)
-    return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
+    return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own, *gaps(program.salvos))))
+
+
+def gaps(salvos: Sequence[Salvo]) -> list[str]:
+    """What is not modelled of the rules in force, or in force once earlier batches slay models."""
+    found = [gap for salvo in salvos for part in salvo.parts() for gap in part.gaps]
+    later = (
+        part for s in salvos[1:] for view in s.compiler.target.views() for part in s.parts(view)
+    )
+    return found + sorted(gap for part in later for gap in part.gaps)
 
 
 def caveats(program: Program) -> list[str]:
@@ -206,21 +217,6 @@ def _stage_of(resolver: Resolver, count: str) -> Distribution:
     return (
         resolver.attacks if count == "attacks" else Distribution.from_array(resolver.total(count))
     )
-
-
-def profile(salvo: Salvo) -> str:
-    """A batch's weapons, as a datasheet prints them."""
-    lines = []
-    for weapon in salvo.weapons:
-        if weapon.mortal_on:
-            line = f"{weapon.attacks} dice, each {weapon.mortal_on}+ deals {weapon.damage} mortal"
-        else:
-            skill = f" {'WS' if weapon.melee else 'BS'}{weapon.skill}+" if weapon.skill else ""
-            line = f"A{weapon.attacks}{skill} S{weapon.strength} AP{weapon.ap} D{weapon.damage}"
-            line = line.replace(" DD", " D:D").replace(" SD", " S:D").replace("AD", "A:D")
-        keywords = f" [{', '.join(weapon.keywords)}]" if weapon.keywords else ""
-        lines.append(f"{weapon.count} x {line}{keywords}")
-    return " + ".join(lines)
 
 
 def tactics(salvo: Salvo) -> tuple[str, ...]:

@@ -89,6 +89,8 @@ class Result(NamedTuple):
     available: tuple[str, ...]
     ignored: tuple[str, ...]
     notes: tuple[str, ...]
+    unchecked: tuple[str, ...] = ()
+    """Rules that were applied without having been checked against printed text."""
 
     def to_data(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -82,6 +82,7 @@ class Attack(Stages[Total], UnitLosses, Played):
     hazardous: Hazard[Distribution] | None
     applied: list[str]
     available: list[str]
+    unchecked: list[str]
 
 
 class Versus(Attack):
@@ -220,6 +221,7 @@ class Simulation(Stages[Sample], SampledLosses, Played):
     compared: list[Rival]
     applied: list[str]
     available: list[str]
+    unchecked: list[str]
 
 
 class Rolled(TypedDict):

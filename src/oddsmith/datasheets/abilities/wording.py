@@ -54,6 +54,10 @@ _PHRASES = {
     "psychic": "Psychic",
     "ignores_cover": "Ignores Cover",
     "ignore_hit_penalties": "ignores penalties to hit",
+    "ignore_penalties": "ignores penalties to {}",
+    "overwatch_hit": "Overwatch hits on {}+",
+    "set_attacks": "Attacks become {}",
+    "set_skill": "BS or WS becomes {}+",
     "no_hit_rerolls": "no hit re-rolls",
     "cannot_attack": "cannot attack",
 }
@@ -83,6 +87,45 @@ _FACTS = {
     "overwatch": ("in Overwatch", "outside Overwatch"),
     "indirect": ("when firing indirectly", "unless firing indirectly"),
     "target_engaged": ("if the target is engaged", "unless the target is engaged"),
+    "closest": ("against the closest target", "except against the closest target"),
+    "on_objective": (
+        "if the attacker is on an objective",
+        "unless the attacker is on an objective",
+    ),
+    "target_on_objective": (
+        "if the target is on an objective",
+        "unless the target is on an objective",
+    ),
+    "advanced": ("after advancing", "without advancing"),
+    "disembarked": ("after disembarking", "without disembarking"),
+    "arrived": (
+        "in the turn that the attacker arrives",
+        "except in the turn that the attacker arrives",
+    ),
+    "battle_shocked": (
+        "if the attacker is battle-shocked",
+        "unless the attacker is battle-shocked",
+    ),
+    "target_battle_shocked": (
+        "if the target is battle-shocked",
+        "unless the target is battle-shocked",
+    ),
+    "below_strength": (
+        "if the attacker is below starting strength",
+        "if the attacker is at starting strength",
+    ),
+    "below_half": (
+        "if the attacker is below half strength",
+        "unless the attacker is below half strength",
+    ),
+    "target_below_strength": (
+        "if the target is below starting strength",
+        "if the target is at starting strength",
+    ),
+    "target_below_half": (
+        "if the target is below half strength",
+        "unless the target is below half strength",
+    ),
 }
 _SETS = {
     "target": "against {} units",

@@ -24,11 +24,12 @@ from oddsmith.warhammer.compile.batch import Batch
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.program import Engine
-from oddsmith.warhammer.rules.conditions import SITUATIONS, Term, keyword_key
+from oddsmith.warhammer.rules.conditions import Term, keyword_key
 from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 
 _DENSE = 4_000_000
+_WEAKENED = frozenset({"target_below_strength", "target_below_half"})
 
 
 class Numbered(dict[Hashable, int]):
@@ -86,7 +87,8 @@ class Classes:
         self.choices: set[str] = set()
         """The fields of `Tactic` for which some weapon so far has asked for the best."""
         situation, ruleset = setting.situation, setting.ruleset
-        self._settled = {name: getattr(situation, name) for name in SITUATIONS}
+        # A unit's own losses can put it below strength.
+        self._settled = {k: on for k, on in situation.facts().items() if on or k not in _WEAKENED}
         if situation.distance is not None:
             del self._settled["half_range"]
         self._defenders = [self._defender(unit) for unit in units]
@@ -231,7 +233,7 @@ class Classes:
 
     def _profiles(self, lens: Lens) -> Array:
         """Each unit's class, keywords apart."""
-        facts = lens.facts & {"models", "toughness", "pools", "save"}
+        facts = lens.facts & {"models", "toughness", "pools", "save", *_WEAKENED}
         key = (facts, lens.changes)
         if key not in self._unit_numbers:
             numbered = Numbered()
@@ -246,6 +248,7 @@ def _profile(defender: _Defender, lens: Lens) -> Hashable:
     return (
         lens.of(defender.rules),
         "models" in facts and target.models,
+        not _WEAKENED.isdisjoint(facts) and target.unit.weakened,
         "toughness" in facts and target.first_view.toughness,
         "pools" in facts
         and tuple(

@@ -27,7 +27,7 @@ class Chain:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        together = len(batch.chains) > 1 or any(roll.single_rerolls for roll in batch.chains[0])
+        together = len(batch.chains) > 1 or any(r.single_rerolls or r.cap for r in batch.chains[0])
         self.kind = Kind(tuple(sorted(offence.outcomes(batch))), not together, batch.direct)
         self.one = offence.one_attack(batch, self.kind.counts, DOUBLES)
         self._known: dict[tuple[Volley, ...], Array] = {}

@@ -62,14 +62,15 @@ PARTS = (
     VOLLEYS := _part(
         lambda batch: batch.volleys,
         "count attacks models",
-        "attacks_modifier attacks_per_five_models attacks_locked reroll_attacks cannot_attack",
+        "attacks_modifier attacks_per_five_models attacks_locked reroll_attacks cannot_attack "
+        "set_attacks",
     ),
     HIT := _part(
         lambda batch: batch.chains[0][: _wound_stage(batch)],
         "skill use_lethal_hits",
         "hit_modifier skill_modifier critical_hit reroll_hits single_rerolls critical_hit_mortals "
         "automatic_hits sustained_hits lethal_hits ignore_hit_penalties lowest_hit "
-        "critical_if_hit no_hit_rerolls stage",
+        "critical_if_hit no_hit_rerolls set_skill overwatch_hit stage",
     ),
     WOUND := _part(
         _from_the_wound_roll,
@@ -119,7 +120,7 @@ class Lens(NamedTuple):
 
     def sees(self, rule: CompiledRule) -> bool:
         """Whether a rule can reach the part."""
-        return any(field in self.changes for field, _ in rule.changes)
+        return rule.touches(self.changes)
 
     def of(self, rules: Iterable[CompiledRule]) -> tuple[Any, ...]:
         """These rules without their names, and without whatever cannot reach the part."""

@@ -1,6 +1,6 @@
 """Which effects apply to one weapon against one view of the target, and what they add up to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import lru_cache, reduce
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -10,14 +10,26 @@ from oddsmith.errors import InputError, in_field
 from oddsmith.values import Value
 from oddsmith.warhammer.rules import conditions
 from oddsmith.warhammer.rules.conditions import Term, keyword_key, parse_term
-from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES
+from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, Effect
 from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.scenario import Matchup, Situation
 
 _NO_DICE = (Dice(),)
-# Half range and the damaged bracket can differ from weapon to weapon.
-_FIXED = [fact for fact in conditions.SITUATIONS if fact not in ("half_range", "damaged")]
+# These can differ from weapon to weapon, or from unit to unit.
+_VARYING = ("half_range", "damaged", *conditions.STRENGTH_FACTS)
+_FIXED = [fact for fact in conditions.SITUATIONS if fact not in _VARYING]
 _FIXED_FACTS = attrgetter(*_FIXED)
+_PENALISED = {
+    "hit_modifier": "hit",
+    "skill_modifier": "skill",
+    "wound_modifier": "wound",
+    "attacks_modifier": "attacks",
+    "strength_modifier": "strength",
+    "worsen_ap": "ap",
+    "damage_modifier": "damage",
+    "damage_reduction": "damage",
+    "halve_damage": "damage",
+}
 
 
 class CompiledRule(NamedTuple):
@@ -32,6 +44,16 @@ class CompiledRule(NamedTuple):
     """Its condition must be tested for each group that might save."""
     shared: bool = False
     """A whole unit carries it, and not one weapon."""
+    gap: str = ""
+    """The line for what it does that is not modelled."""
+
+    def touches(self, fields: Container[str]) -> bool:
+        """Whether it changes any of these fields."""
+        return any(field in fields for field, _ in self.changes)
+
+    def keeping(self, fields: Container[str]) -> "CompiledRule":
+        """The same rule, changing only these fields."""
+        return self._replace(changes=tuple(c for c in self.changes if c[0] in fields))
 
     def holds(self, known: dict[str, Any], matchup: Matchup) -> bool:
         """Whether its condition is met."""
@@ -47,9 +69,9 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledR
     if "when" not in fields:
         stated.discard("keywords")
     changes = tuple([(field, fields[field]) for field in stated if fields[field] != CHANGES[field]])
-    when = fields.get("when")
+    when, gap = fields.get("when"), source.gap(name) if isinstance(source, Effect) else ""
     if not when:
-        return CompiledRule(name, changes, shared=shared)
+        return CompiledRule(name, changes, shared=shared, gap=gap)
     terms = tuple(parse_term(part) for part in when if isinstance(part, str))
     predicates = tuple(part for part in when if callable(part))
     groupwise = all(field in GROUP_CHANGES for field, _ in changes)
@@ -63,7 +85,7 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledR
     reads_ap = any("ap" in (term.subject, term.other) for term in terms)
     per_pool = reads_ap and all(field in ("save_modifier", "invuln") for field, _ in changes)
     by_group = groupwise and (reads_save or per_pool or bool(predicates))
-    return CompiledRule(name, changes, terms, predicates, rank, by_group, shared)
+    return CompiledRule(name, changes, terms, predicates, rank, by_group, shared, gap)
 
 
 class _Rules:
@@ -145,10 +167,24 @@ class Modifiers:
     def take(self, rules: Iterable[CompiledRule], known: dict[str, Any], matchup: Matchup) -> None:
         """Add each rule whose condition holds."""
         for rule in rules:
-            if rule.changes and rule.holds(known, matchup):
+            if (rule.changes or rule.gap) and rule.holds(known, matchup):
                 self.rules.append(rule)
                 for field, value in rule.changes:
                     self.values[field] = [*self.values.get(field, ()), value]
+        if "ignore_penalties" in self.values or "ignore_hit_penalties" in self.values:
+            for field in _PENALISED.keys() & self.values.keys():
+                if kept := [v for v in self.values.pop(field) if not self.ignores(field, v)]:
+                    self.values[field] = kept
+
+    def ignores(self, field: str, value: Any) -> bool:
+        """Whether this change is a penalty that the attacker disregards."""
+        kind = _PENALISED.get(field)
+        if not any(kind in kinds for kinds in self["ignore_penalties"]) and not (
+            kind in ("hit", "skill") and "ignore_hit_penalties" in self
+        ):
+            return False
+        signed = field.endswith("_modifier")
+        return not signed or bool((value.mean if isinstance(value, Dice) else value) < 0)
 
     def __contains__(self, field: str) -> bool:
         return field in self.values
@@ -205,7 +241,7 @@ def settle(
     with in_field("keywords"):
         uses = [keyword_use(ruleset, text) for text in written]
     known["weapon"] = frozenset().union(*(use.keys for use in uses))
-    for use in _without_duplicates(uses, known):
+    for use in without_duplicates(uses, known):
         file(use.rules, conditions.KEYWORDS)
     modifiers.take(ranks[conditions.KEYWORDS], known, matchup)
     known["psychic"], known["stealth"] = "psychic" in modifiers, "stealth" in modifiers
@@ -216,7 +252,7 @@ def settle(
     return modifiers, ranks[conditions.NUMBERS], uses
 
 
-def _without_duplicates(uses: list[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:
+def without_duplicates(uses: list[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:
     """Keywords of one name never add up: the largest that can trigger is the one used."""
 
     def merit(use: KeywordUse) -> tuple[bool, float]:

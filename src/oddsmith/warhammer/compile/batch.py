@@ -35,6 +35,19 @@ class Roll(NamedTuple):
     """A critical die ends up here and not at `SAVE`."""
     single_rerolls: int = 0
     """After the stage, so many failed dice that were not re-rolled are."""
+    tiers: tuple[tuple[int, Dice], ...] = ()
+    """From each of these faces up, a critical inflicts these in place of `mortals`."""
+    cap: int | None = None
+    """The most mortal wounds that the whole batch inflicts. Only a `direct` one has a cap."""
+
+    def mortals_on(self, face: int) -> Dice:
+        """The mortal wounds of a critical that shows this face."""
+        return next((dice for low, dice in reversed(self.tiers) if face >= low), self.mortals)
+
+    @property
+    def most_mortals(self) -> int:
+        """The most that one critical inflicts."""
+        return max(self.mortals_on(face).max for face in FACES)
 
 
 class Volley(NamedTuple):

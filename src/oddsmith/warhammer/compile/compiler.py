@@ -1,5 +1,7 @@
 """Weapon, target, situation and effects, compiled by a ruleset to plain numbers."""
 
+import re
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -8,21 +10,29 @@ from oddsmith.errors import InputError
 from oddsmith.warhammer.compile import rolls
 from oddsmith.warhammer.compile.active_effects import (
     CompiledRule,
+    KeywordUse,
     Modifiers,
     rule_of,
     settle,
     standing_rules,
+    without_duplicates,
 )
-from oddsmith.warhammer.compile.batch import DEVASTATING, Batch, Roll, Volley
+from oddsmith.warhammer.compile.batch import Batch, Roll, Volley
 from oddsmith.warhammer.compile.defences import Defence, defence, weapons_harm
 from oddsmith.warhammer.compile.target import Target, View
-from oddsmith.warhammer.rules.conditions import SITUATIONS, Term, keyword_key
+from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES
 from oddsmith.warhammer.rules.fields import REROLLS
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Matchup, Scenario
 from oddsmith.warhammer.rules.unit_keywords import near_misses
 
-_LOW_REROLLS = ("none", "ones", "low")
+_EVERY = frozenset(CHANGES)
+_OUTSIDE_OVERWATCH = _EVERY - {"overwatch_hit"}
+_BUT_SINGLES = _EVERY - {"single_rerolls"}
+# Mortal wounds outside an attack keep the target's saves only to know its groups apart.
+_OUTSIDE_AN_ATTACK = GROUP_CHANGES | {"cannot_attack"}
+_FELT_OUTSIDE_AN_ATTACK = frozenset({"fnp", "fnp_mortal", "psychic", "hazardous", "cannot_attack"})
 _AFTER_STRENGTH = {"wound_modifier", "critical_wound", "reroll_wounds", "critical_wound_mortals"}
 
 
@@ -49,6 +59,11 @@ class Compiled(NamedTuple):
     hazardous: bool
     applied: tuple[str, ...]
     ignored: tuple[str, ...]
+    gaps: tuple[str, ...]
+    """What the rules in force would also do, which is not modelled."""
+    modifiers: Modifiers
+    keywords: tuple[KeywordUse, ...]
+    """Its own and those granted, each name once."""
     singles: frozenset[CompiledRule]
     """The unit's single re-rolls that this weapon has taken."""
 
@@ -77,7 +92,7 @@ class Compiler:
             for group in scenario.target.groups
         ]
         situation = scenario.situation
-        self._known: dict[str, Any] = {name: getattr(situation, name) for name in SITUATIONS}
+        self._known = situation.facts(scenario.attacker, scenario.target)
         self._known["attacker"] = unit_keywords(scenario.attacker)
         self._known["distance"], self._known["models"] = situation.distance, self.target.models
         self._cache: dict[tuple[Any, ...], tuple[Weapon, Compiled]] = {}
@@ -138,14 +153,10 @@ class Compiler:
             if taken
             else self._rules
         )
+        if weapon.mortal_on:
+            own = 1 + len(weapon.effects)
+            rules[own:] = [rule.keeping(_OUTSIDE_AN_ATTACK) for rule in rules[own:]]
         base, late, keywords = settle(ruleset, rules, known, matchup)
-        ignored = [use.notice for use in keywords if use.notice]
-        ignored += [
-            f"{rule.name or 'An effect'}: {why}"
-            for rule in chain(rules, *[use.rules for use in keywords])
-            for term in rule.terms
-            for why in _doubts(term, known)
-        ]
 
         known["toughness"] = max(1, view.toughness + base.total("toughness_modifier"))
         known["ap"] = rolls.final_ap(weapon.ap, base)
@@ -167,18 +178,26 @@ class Compiler:
         stopped = [rule.name for rule in modifiers.rules if ("cannot_attack", True) in rule.changes]
         if weapon.range and not weapon.melee and (known["distance"] or 0) > weapon.range:
             stopped.append("out of range")
+        felt = _felt(weapon, modifiers)
+        settled = {k: v for k, v in known.items() if k != "strength"} if by_strength[1:] else known
+        ignored = [use.notice for use in keywords if use.notice]
+        ignored += [
+            f"{rule.name or 'An effect'}: {why}"
+            for rule in chain(rules, *[use.rules for use in keywords], *self._group_rules)
+            if rule.terms and (rule.gap or rule.touches(felt))
+            for why in self._doubts(rule, settled)
+        ]
         ignored += [f"{weapon.name or 'A weapon'} cannot attack: {why}" for why in stopped[:1]]
         choices: dict[str, bool] = {}
         if weapon.mortal_on:
-            chains: tuple[tuple[Roll, ...], ...] = ((_direct_roll(weapon),),)
+            chains: tuple[tuple[Roll, ...], ...] = ((rolls.mortal_roll(weapon),),)
         else:
             chains = tuple(
                 self._chain(rolled, each, tactic, choices, known, matchup)
                 for rolled, each in enumerate(by_strength, weapon.strength.min)
             )
-        volleys = () if stopped else (self._volley(weapon, modifiers),)
+        volleys = () if stopped else (rolls.volley(weapon, modifiers, self.target.models),)
         batch, pools = self._against_groups(modifiers, late, known, matchup, volleys, chains)
-        applied = [name for pool in pools for name in pool.applied]
         ignored += [line for pool in pools for line in pool.ignored]
         critical_first = (
             weapon.critical_pool != "last"
@@ -190,39 +209,40 @@ class Compiler:
             batch = batch._replace(critical_first=critical_first)
         if "precision" in modifiers and not weapon.mortal_on:
             batch = batch._replace(precision=self._precision(weapon, view))
-        applied += [rule.name for each in by_strength for rule in each.rules]
-        skill = (
-            None
-            if chains[0][0].automatic
-            else rolls.final_skill(weapon.skill or 0, modifiers, ruleset)
-        )
+        unit_rules = [rule for each in by_strength for rule in each.rules]
+        living = [pools[index].rules for index in self.target.alive(self.target.start)]
+        gaps = [rule.gap for rule in chain(unit_rules, *living) if rule.gap]
+        in_force = chain(*(pool.rules for pool in pools), unit_rules)
+        rolled_to_hit = not (weapon.mortal_on or chains[0][0].automatic)
+        skill = rolls.final_skill(weapon.skill, modifiers, ruleset) if rolled_to_hit else None
         return Compiled(
             batch,
             (skill, known["strength"], rolls.final_ap(weapon.ap, modifiers), weapon.melee),
             choices,
             "hazardous" in modifiers and not stopped,
-            tuple(dict.fromkeys(name for name in applied if name)),
+            tuple(dict.fromkeys(r.name for r in in_force if r.name and r.touches(felt))),
             tuple(ignored),
+            tuple(gaps) if weapon.count and not stopped else (),
+            modifiers,
+            tuple(without_duplicates(keywords, known)),
             frozenset(
                 r for r in modifiers.rules if r.shared and _without_singles(r) != r and not stopped
             ),
         )
 
-    def _volley(self, weapon: Weapon, modifiers: Modifiers) -> Volley:
-        if weapon.mortal_on:
-            return Volley(weapon.count, weapon.attacks)
-        bonus = modifiers.dice("attacks_modifier")
-        if "attacks_locked" in modifiers:
-            bonus = Dice()
-            for rule in modifiers.rules:
-                if not rule.shared or any(term.subject == "named" for term in rule.terms):
-                    bonus = bonus.plus(dict(rule.changes).get("attacks_modifier", Dice()))
-        for dice in modifiers["attacks_per_five_models"] * (self.target.models // 5):
-            bonus = bonus.plus(dice)
-        reroll = rolls.reroll_up_to(
-            weapon.attacks, modifiers.widest("reroll_attacks", _LOW_REROLLS)
-        )
-        return Volley(weapon.count, weapon.attacks, reroll, bonus)
+    def _doubts(self, rule: CompiledRule, known: dict[str, Any]) -> Iterator[str]:
+        """Why a rule may be off only because of how the scenario is written."""
+        for term in rule.terms:
+            if term.subject in ("target", "attacker"):
+                yield from near_misses(term, known[term.subject])
+            elif term.subject == "distance" and known["distance"] is None and not term.negated:
+                others = (t for t in rule.terms if t.subject != "distance" and t.is_decided(known))
+                if all(other.holds(known) for other in others) and not self._offered(rule.name):
+                    yield "no distance is given"
+
+    def _offered(self, name: str) -> bool:
+        starts = re.compile(rf"{re.escape(name)}(?!\w)").match
+        return bool(name) and any(map(starts, self.scenario.available))
 
     def _chain(
         self,
@@ -294,7 +314,7 @@ class Compiler:
             *pools, strict=True
         )
         singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
-        policy = "none" if direct else unit.widest("reroll_damage", _LOW_REROLLS)
+        policy = "none" if direct else unit.widest("reroll_damage", rolls.LOW_REROLLS)
         batch = Batch(
             volleys=volleys,
             strength=Dice() if direct else weapon.strength,
@@ -329,13 +349,11 @@ class Compiler:
         return characters if each_wound else characters[:1]
 
 
-def _doubts(term: Term, known: dict[str, Any]) -> tuple[str, ...]:
-    """Why a phrase may be false only because of how the scenario is written."""
-    if term.subject in ("target", "attacker"):
-        return near_misses(term, known[term.subject])
-    if term.subject == "distance" and known["distance"] is None:
-        return ("no distance is given",)
-    return ()
+def _felt(weapon: Weapon, modifiers: Modifiers) -> frozenset[str]:
+    """The fields through which a rule can touch this weapon."""
+    if weapon.mortal_on:
+        return _FELT_OUTSIDE_AN_ATTACK | ({"fnp_psychic"} if "psychic" in modifiers else set())
+    return _EVERY if any(map(rolls.limits_overwatch, modifiers.rules)) else _OUTSIDE_OVERWATCH
 
 
 def _policy(permission: str, fish: bool | None) -> str:
@@ -344,15 +362,8 @@ def _policy(permission: str, fish: bool | None) -> str:
     return "non-critical" if (permission == "non-critical" if fish is None else fish) else "failed"
 
 
-def _direct_roll(weapon: Weapon) -> Roll:
-    faces = rolls.faces_from(weapon.mortal_on or 1)
-    if weapon.mortal_spills:
-        return Roll("mortal", faces, faces, mortals=weapon.damage)
-    return Roll("mortal", faces, faces, critical_to=DEVASTATING)
-
-
 def _without_singles(rule: CompiledRule) -> CompiledRule:
-    return rule._replace(changes=tuple(c for c in rule.changes if c[0] != "single_rerolls"))
+    return rule.keeping(_BUT_SINGLES)
 
 
 def _check_random_strength(by_strength: list[Modifiers], by_group: list[CompiledRule]) -> None:

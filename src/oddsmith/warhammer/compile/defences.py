@@ -13,7 +13,7 @@ _ONCE = ("halve_damage", "negate_first_failed_save")
 
 
 class Defence(NamedTuple):
-    """One pool's entry in each of a `Batch`'s tuples, and what was and was not applied."""
+    """One pool's entry in each of a `Batch`'s tuples, its own rules, and what is ignored."""
 
     needs: int
     critical_needs: int
@@ -22,7 +22,7 @@ class Defence(NamedTuple):
     harm: Harm
     devastating_harm: Harm
     mortal_fnp: int
-    applied: list[str]
+    rules: list[CompiledRule]
     ignored: list[str]
 
 
@@ -73,6 +73,7 @@ def defence(
     negates = None
     if "negate_first_failed_save" in modifiers:
         negates = -1 if "negate_first_failed_save" in unit else line
+    twice = [field for field in _ONCE if modifiers[field][1:] and not weapon.mortal_on]
     return Defence(
         needs,
         critical_needs,
@@ -83,6 +84,6 @@ def defence(
         harm,
         mortal if mortal.fnp == mortal_fnp else mortal._replace(fnp=mortal_fnp),
         mortal_fnp,
-        [rule.name for rule in modifiers.rules[len(unit.rules) :]],
-        [f"{field} is given twice, and counts once" for field in _ONCE if modifiers[field][1:]],
+        modifiers.rules[len(unit.rules) :],
+        [f"{field} is given twice, and counts once" for field in twice],
     )

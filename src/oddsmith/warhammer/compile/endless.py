@@ -33,7 +33,7 @@ def with_endless_target(scenario: Scenario, margin: int = 1) -> Scenario:
         )
     most = margin * sum(v.copies * max(v.attacks.max + v.bonus.max, 1) for v in batch.volleys)
     for roll in (*batch.chains[0], *batch.after_save[0]):
-        most *= 1 + roll.adds.max + roll.mortals.max
+        most *= 1 + roll.adds.max + roll.most_mortals
     if rules.damage_spills or rules.devastating_spills:
         most *= batch.damage.max + batch.harm[0].bonus.max
     if most >= MOST_MODELS:

@@ -6,14 +6,23 @@ from typing import Any
 from oddsmith import reading
 from oddsmith.dice import Dice
 from oddsmith.errors import MissingFieldError, as_field
-from oddsmith.warhammer.compile.active_effects import Modifiers, rule_of
-from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, NO_FACES, Roll
+from oddsmith.warhammer.compile.active_effects import CompiledRule, Modifiers, rule_of
+from oddsmith.warhammer.compile.batch import (
+    CRITICAL_SAVE,
+    DEVASTATING,
+    FACES,
+    NO_FACES,
+    Roll,
+    Volley,
+)
 from oddsmith.warhammer.rules.extra_rolls import Stage
 from oddsmith.warhammer.rules.fields import NO_SAVE
+from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.ruleset import RollRules, Ruleset
 from oddsmith.warhammer.rules.scenario import Matchup
 
 ALL_FACES = frozenset(FACES)
+LOW_REROLLS = ("none", "ones", "low")
 
 
 @lru_cache(maxsize=64)
@@ -47,16 +56,21 @@ def _rerolled(policy: str, passes: frozenset[int], critical: frozenset[int]) -> 
     return ALL_FACES - (critical if policy == "non-critical" else passes)
 
 
-def final_skill(skill: int, modifiers: Modifiers, ruleset: Ruleset) -> int:
+def final_skill(skill: int | None, modifiers: Modifiers, ruleset: Ruleset) -> int:
     """BS or WS after the changes to the characteristic."""
-    changed = skill - _without_penalties("skill_modifier", modifiers)
+    skill = min(modifiers["set_skill"], default=skill)
+    if skill is None:
+        raise MissingFieldError(
+            "this field is needed, unless the weapon has Torrent.", field="skill"
+        )
+    changed = skill - modifiers.total("skill_modifier")
     return min(max(changed, ruleset.best_skill or changed), ruleset.worst_skill or 99)
 
 
-def _without_penalties(field: str, modifiers: Modifiers) -> int:
-    if "ignore_hit_penalties" in modifiers:
-        return sum(change for change in modifiers[field] if change > 0)
-    return modifiers.total(field)
+def limits_overwatch(rule: CompiledRule) -> bool:
+    """Whether a rule sets the natural roll that Overwatch needs."""
+    in_overwatch = any(term.subject == "overwatch" and not term.negated for term in rule.terms)
+    return in_overwatch and rule.touches({"lowest_hit"})
 
 
 def hit_roll(
@@ -65,16 +79,16 @@ def hit_roll(
     """The hit roll, given the attacker's re-roll policy and whether Lethal Hits are taken."""
     if "automatic_hits" in modifiers:
         return Roll("hit", ALL_FACES, automatic=True)
-    if skill is None:
-        raise MissingFieldError(
-            "this field is needed, unless the weapon has Torrent.", field="skill"
-        )
-    modifier = _capped(_without_penalties("hit_modifier", modifiers), ruleset.hit)
+    modifier = _capped(modifiers.total("hit_modifier"), ruleset.hit)
     needed = final_skill(skill, modifiers, ruleset) - modifier
     success, critical = _thresholds(needed, ruleset.hit, modifiers.best("critical_hit"))
     success = max([success, *modifiers["lowest_hit"]])
-    passes = faces_from(success)
     crits = faces_from(max(success, min(critical, modifiers.best("critical_if_hit"))))
+    if "overwatch_hit" in modifiers and any(map(limits_overwatch, modifiers.rules)):
+        others = (dict(rule.changes) for rule in modifiers.rules if not limits_overwatch(rule))
+        lowest = max((changes.get("lowest_hit", 0) for changes in others), default=0)
+        success = min(success, max(modifiers.best("overwatch_hit"), lowest))
+    passes = faces_from(success)
     allowed = "no_hit_rerolls" not in modifiers
     return Roll(
         "hit",
@@ -110,6 +124,40 @@ def wound_roll(
         critical_to=DEVASTATING if "devastating_wounds" in modifiers else better_ap,
         single_rerolls=_singles(modifiers, "wound"),
     )
+
+
+def mortal_roll(weapon: Weapon) -> Roll:
+    """The one roll of a weapon that makes no attack."""
+    tiers = [(weapon.mortal_on or 1, weapon.damage), *weapon.mortal_tiers]
+    while tiers[1:] and not tiers[0][1]:
+        del tiers[0]
+    faces, wounds = faces_from(tiers[0][0]), tiers[0][1]
+    if not weapon.mortal_spills:
+        return Roll("mortal", faces, faces, critical_to=DEVASTATING)
+    return Roll(
+        "mortal", faces, faces, mortals=wounds, tiers=tuple(tiers[1:]), cap=weapon.mortal_most
+    )
+
+
+def volley(weapon: Weapon, modifiers: Modifiers, models: int) -> Volley:
+    """A weapon's attacks, or its dice for mortal wounds, against so many models."""
+    if weapon.mortal_on:
+        return Volley(weapon.count * (models if weapon.mortal_per_model else 1), weapon.attacks)
+    bonus, set_to = modifiers.dice("attacks_modifier"), modifiers["set_attacks"]
+    if "attacks_locked" in modifiers:
+        bonus, set_to = Dice(), []
+        for rule in modifiers.rules:
+            if not rule.shared or any(term.subject == "named" for term in rule.terms):
+                for field, value in rule.changes:
+                    if field == "set_attacks":
+                        set_to.append(value)
+                    elif field == "attacks_modifier" and not modifiers.ignores(field, value):
+                        bonus = bonus.plus(value)
+    for dice in modifiers["attacks_per_five_models"] * (models // 5):
+        bonus = bonus.plus(dice)
+    attacks = Dice((), max(set_to)) if set_to else weapon.attacks
+    reroll = reroll_up_to(attacks, modifiers.widest("reroll_attacks", LOW_REROLLS))
+    return Volley(weapon.count, attacks, reroll, bonus)
 
 
 def _singles(modifiers: Modifiers, kind: str) -> int:

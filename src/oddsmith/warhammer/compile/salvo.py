@@ -10,7 +10,7 @@ from oddsmith.warhammer.compile.active_effects import CompiledRule
 from oddsmith.warhammer.compile.batch import Batch, Roll
 from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Compiled, Compiler, Tactic
 from oddsmith.warhammer.compile.target import View
-from oddsmith.warhammer.rules.profiles import OneOf, Weapon
+from oddsmith.warhammer.rules.profiles import MAX_WEAPONS, OneOf, Weapon
 
 MAX_ATTACK_DICE = 5000
 MAX_BATCHES = 40
@@ -26,7 +26,7 @@ class Salvo:
         slot: int = 0,
         tactic: Tactic = AS_WRITTEN,
     ) -> None:
-        self._compiler, self._members, self.slot = compiler, members, slot
+        self.compiler, self._members, self.slot = compiler, members, slot
         self.tactic = tactic
         self.weapons = tuple(weapon for weapon, _ in members)
         self._parts: dict[View, list[Compiled]] = {}
@@ -40,17 +40,29 @@ class Salvo:
 
     def using(self, tactic: Tactic) -> "Salvo":
         """The same weapons under another tactic."""
-        return Salvo(self._compiler, self._members, self.slot, tactic)
+        return Salvo(self.compiler, self._members, self.slot, tactic)
 
-    def against(self, compiler: Compiler) -> "Salvo":
-        """The same weapons and tactic, against the target in another condition."""
-        return Salvo(compiler, self._members, self.slot, self.tactic)
+    def against(self, compiler: Compiler) -> list["Salvo"]:
+        """The same weapons and tactic, against the target in another condition.
+
+        They make several batches if that condition sets them apart.
+        """
+        alike: dict[object, list[tuple[Weapon, frozenset[CompiledRule]]]] = {}
+        views = compiler.target.views() if self._members[1:] else ()
+        for weapon, taken in self._members:
+            parts = ((v, compiler.compile(weapon, v, self.tactic, taken)) for v in views)
+            key = frozenset((view, _likeness(part)) for view, part in parts)
+            alike.setdefault(key, []).append((weapon, taken))
+        return [
+            Salvo(compiler, members, self.slot + MAX_WEAPONS * place, self.tactic)
+            for place, members in enumerate(alike.values())
+        ]
 
     def parts(self, view: View | None = None) -> list[Compiled]:
         """Each weapon, compiled against a view of the target: by default, the first."""
-        view = view or self._compiler.target.first_view
+        view = view or self.compiler.target.first_view
         if view not in self._parts:
-            build = self._compiler.compile
+            build = self.compiler.compile
             self._parts[view] = [build(w, view, self.tactic, taken) for w, taken in self._members]
         return self._parts[view]
 
@@ -74,7 +86,7 @@ class Salvo:
     def choices(self) -> dict[str, bool]:
         """Each `Tactic` field that can matter, and whether the weapons ask for the best."""
         found: dict[str, bool] = {}
-        for view in self._compiler.target.views():
+        for view in self.compiler.target.views():
             for part in self.parts(view):
                 for field, best in part.choices.items():
                     found[field] = found.get(field, False) or best

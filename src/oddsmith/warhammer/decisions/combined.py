@@ -16,7 +16,7 @@ from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.resolution import caveats, ignored, losses, points
+from oddsmith.warhammer.resolution import caveats, gaps, ignored, losses, points
 from oddsmith.warhammer.results import GroupLosses, Points
 from oddsmith.warhammer.rules.scenario import Scenario
 
@@ -56,23 +56,29 @@ class _Activation:
         fixed: Preference,
     ):
         self.ends, self._size, self._numbers = Index(), len(starts), first.numbers
-        # Blast, and under some rules Toughness, are settled when the unit declares its target.
+        # Blast, the target's strength and, under some rules, its Toughness are settled when the
+        # unit declares its target.
         alike: dict[Any, list[int]] = {}
-        pools = first.target.pools
+        pools, lone = first.target.pools, sum(g.count for g in scenario.target.groups) == 1
         for row, state in enumerate(starts):
             left = [
                 -((lost - pool.total) // pool.wounds)
                 for lost, pool in zip(state, pools, strict=False)
             ]
-            alike.setdefault((sum(left), tuple(map(bool, left))), []).append(row)
+            weakened = lone and first.target.with_losses(scenario.target, state).weakened
+            alike.setdefault((sum(left), tuple(map(bool, left)), weakened), []).append(row)
+        self.gaps: list[str] = []
         self._parts: list[tuple[list[int], Program, Array]] = []
-        for (models, _), rows in alike.items():
+        for (models, *_), rows in alike.items():
             engine = Engine(
                 _wounded(scenario, first.target, starts[rows[0]]) if models else scenario,
                 first.numbers,
                 first.lines,
             )
-            batches = [salvo.against(engine.compiler) for salvo in play] if models else []
+            batches = (
+                [b for salvo in play for b in salvo.against(engine.compiler)] if models else []
+            )
+            self.gaps += gaps(batches)
             program = Program(engine, batches, fixed, [starts[row] for row in rows])
             self._parts.append(
                 (rows, program, np.array([self.ends[lasting(s)] for s in program.states]))
@@ -130,7 +136,9 @@ def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
         else 0
     )
     chances, after = numbers.array([1]), []
+    left_out = [line for attack in alone for line in ignored(attack.program)]
     for place, activation in enumerate(solved(orders[best])[1]):
+        left_out += activation.gaps
         chances = activation.forward(chances)
         lost, slain, wipe, groups = losses(first, list(activation.ends), chances)
         name = scenarios[place].attacker.name or scenarios[place].name or f"unit {place + 1}"
@@ -143,7 +151,6 @@ def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
         for s, a in zip(scenarios, alone, strict=True)
         for n in (*s.notes, *a.notes, *caveats(a.program))
     )
-    left_out = (line for attack in alone for line in ignored(attack.program))
     return Combined(
         lead.ruleset.name, tuple(after), tuple(dict.fromkeys(left_out)), tuple(dict.fromkeys(notes))
     )

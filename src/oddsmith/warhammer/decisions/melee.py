@@ -68,6 +68,7 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
         left = tuple(g.models_left for g in unit.groups)
         key = (
             left,
+            unit.weakened,
             tuple(g.total_wounds - g.wounds_lost <= (g.damaged_at or 0) for g in unit.groups),
         )
         if key not in answers:

@@ -1,7 +1,7 @@
 """How many models, or attacks, it takes to destroy the target."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -51,7 +51,8 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
 
     The models are those of the attacker's largest group, or else the copies of the most numerous
     weapons, or of the one named. A lone weapon with a fixed number of attacks grows by attacks.
-    Both sides play for the wipe, whatever the scenario's goal.
+    Mortal wounds that a unit deals once stay as they are. Both sides play for the wipe, whatever
+    the scenario's goal.
     """
     wanted = reading.chance(chance)
     scenario = scenario.replace(goal="survive")
@@ -62,7 +63,7 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     lone = weapons[0]
     by_attacks = (
         len(weapons) == lone.count == 1 and not lone.attacks.sides and not scenario.attacker.groups
-    )
+    ) and not lone.mortal_per_model
 
     def sized(size: int, others: bool = True) -> Scenario:
         def change(each: Weapon) -> Weapon:
@@ -87,6 +88,10 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     size, reason = 0, ""
     if wipe(0) < enough:
         reason = _hopeless(sized(1, others=False), wanted == 1)
+        if not reason and all(w.mortal_most for w in weapons if id(w) in shares):
+            ceiling = best_attack(Engine(_at_their_caps(scenario, shares), numbers)).program
+            if score(ceiling).p_wipe < enough:
+                reason = "their mortal wounds are capped, and the most that they deal is too few"
         size = 0 if reason else _smallest(lambda n: wipe(n) >= enough, wanted)
     program, notes = best_attack(Engine(sized(size or 1), arithmetic(exact)))
     names = {id(each): each.name or f"weapon {n}" for n, each in enumerate(weapons, 1)}
@@ -127,7 +132,11 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
                 field="weapon",
             )
         return found
-    if groups := scenario.attacker.groups:
+    groups = scenario.attacker.groups
+    # Mortal wounds are each model's only if a squad has several copies; otherwise the unit's.
+    squad = not groups or any(group.count > 1 for group in groups)
+    weapons = [w for w in weapons if not w.mortal_on or (squad and w.count > 1)] or weapons
+    if groups:
         largest = max(groups, key=lambda group: group.count)
         carried = [w for w in weapons if w.bearer == largest.name or len(groups) == 1]
         if found := {
@@ -136,8 +145,18 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
             if w.count and not w.count % largest.count
         }:
             return found
-    most = max(w.count for w in weapons)
+    most = max(w.count for w in [w for w in weapons if not w.mortal_on] or weapons)
     return {id(w): 1 for w in weapons if w.count == most}
+
+
+def _at_their_caps(scenario: Scenario, growing: Container[int]) -> Scenario:
+    """The scenario with the weapons that grow sure to deal all that they can."""
+
+    def change(each: Weapon) -> Weapon:
+        sure = {"count": each.mortal_most, "attacks": 1, "mortal_on": 1, "damage": 1}
+        return each.replace(**sure, mortal_tiers=()) if id(each) in growing else each
+
+    return scenario.replace(weapons=map_weapons(scenario.weapons, change))
 
 
 def _hopeless(one: Scenario, certainly: bool) -> str:

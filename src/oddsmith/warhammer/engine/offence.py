@@ -136,9 +136,17 @@ class _Attack:
             if roll.adds:
                 result = _times(result, self.repeated(self.passed(stage, (), SAVE), roll.adds))
             if roll.mortals and MORTAL in self.axes:
-                result = _times(result, self.repeated(self.marked(nothing, MORTAL), roll.mortals))
+                result = _times(result, self.mortals(roll))
             parts.append((critical, result))
         return _mixed([(self.numbers.ratio(share, 36), part) for share, part in parts if share])
+
+    def mortals(self, roll: Roll) -> Polynomial:
+        """What a critical inflicts. A roll with tiers has no re-rolls, so its faces weigh alike."""
+        point = self.marked({self.nothing: 1}, MORTAL)
+        if not roll.tiers:
+            return self.repeated(point, roll.mortals)
+        share = self.numbers.ratio(1, len(roll.critical))
+        return _mixed([(share, self.repeated(point, roll.mortals_on(f))) for f in roll.critical])
 
     def passed(self, stage: int, skips: tuple[str, ...], to: str) -> Polynomial:
         tally = {"hit": HITS, "wound": WOUNDS}.get(self.chain[stage].name)
@@ -186,7 +194,10 @@ def joint(batch: Batch, counts: Sequence[str], number: Distribution, numbers: Ar
         hits = number.max * prod(1 + roll.adds.max for roll in batch.chains[0])
         budget.check(numbers, hits**2)
     if len(batch.chains) == 1:
-        return _for_chain(batch.chains[0], counts, number, numbers)
+        total, cap = _for_chain(batch.chains[0], counts, number, numbers), batch.chains[0][0].cap
+        if cap and MORTAL in counts and total.shape[axis := counts.index(MORTAL)] > cap + 1:
+            total = np.add.reduceat(total, np.arange(cap + 1), axis)
+        return total
     shares: dict[tuple[Roll, ...], Any] = {}
     for total, chance in batch.strength.distribution(exact=numbers.exact).items():
         chain = batch.chains[total - batch.strength.min]

@@ -28,6 +28,8 @@ TABLE_FACTS = {
     "target_below_half": "the target is below half strength",
 }
 """The facts that no core rule reads, and many abilities do."""
+STRENGTH_FACTS = ("below_strength", "below_half", "target_below_strength", "target_below_half")
+"""Those of them that a unit's losses also decide."""
 SITUATIONS = (
     *TABLE_FACTS,
     "half_range",
@@ -78,6 +80,10 @@ class Term(NamedTuple):
     any_of: frozenset[str] = frozenset()
     relation: str = ""
     other: str | float = 0
+
+    def is_decided(self, known: Mapping[str, Any]) -> bool:
+        """Whether all that the phrase reads is among what is known."""
+        return self.subject in known and (not isinstance(self.other, str) or self.other in known)
 
     def holds(self, known: Mapping[str, Any]) -> bool:
         """Whether the phrase is true of what is known. An unknown number compares as false."""

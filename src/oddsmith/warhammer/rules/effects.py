@@ -96,7 +96,7 @@ class Effect(AttackRules, DefenceRules):
     attacks_modifier: Bonus = Dice()
     set_attacks: Positive = None
     set_skill: Roll = None
-    """These replace the characteristic, before any modifier."""
+    """These replace the characteristic, before any modifier. Of several, the best counts."""
     attacks_per_five_models: Damage = Dice()
     attacks_locked: Switch = False
     """A unit's effect changes this weapon's Attacks only if its condition names the weapon."""
@@ -128,13 +128,17 @@ class Effect(AttackRules, DefenceRules):
     ignore_penalties: Annotated[tuple[str, ...], values.read_by(_penalties)] = ()
     """The rolls and characteristics that nothing makes worse."""
     overwatch_hit: Roll = None
-    """In Overwatch, a natural roll of this or more hits."""
+    """In Overwatch, a natural roll of this or more hits. It makes no more rolls critical."""
     lowest_hit: Roll = None
     """A natural hit roll below this misses, even one that would be critical."""
     critical_if_hit: Roll = None
     """A natural roll of this or more is critical, provided that it hits."""
     no_hit_rerolls: Switch = False
     cannot_attack: Switch = False
+
+    def gap(self, name: str = "") -> str:
+        """The line for what it leaves out, if anything, under its own name or another."""
+        return self.not_modelled and f"{name or self.name or 'An effect'} ({self.not_modelled})"
 
     @model_validator(mode="after")
     def _reads_before_it_writes(self) -> Self:

@@ -58,6 +58,8 @@ def _tiers(value: object) -> tuple[tuple[int, Dice], ...]:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError('list pairs of a roll and its mortal wounds, such as [[6, "D3+3"]].')
     tiers = {reading.roll_needed(roll): read_dice(wounds, 0, 100) for roll, wounds in pairs}
+    if len(tiers) < len(pairs):
+        raise InputError("lists a roll twice. Give each roll one amount.")
     return tuple(sorted(tiers.items()))
 
 
@@ -85,9 +87,9 @@ class Weapon(AttackRules):
     mortal_tiers: Annotated[tuple[tuple[int, Dice], ...], values.read_by(_tiers)] = ()
     """Higher rolls, each with the mortal wounds that it deals in place of `damage`."""
     mortal_most: Positive = None
-    """The most mortal wounds that all its dice deal together."""
+    """The most mortal wounds that all its copies' dice deal together, before Feel No Pain."""
     mortal_per_model: Switch = False
-    """It rolls its dice for each model of the target."""
+    """It rolls its dice for each model that the target has when the attack starts."""
     mortal_spills: Switch = True
     """False: the mortal wounds of one `mortal_on` die all go to one model."""
     bearer: Text = ""
@@ -104,6 +106,21 @@ class Weapon(AttackRules):
     def _has_strength(self) -> Self:
         if not self.strength and self.mortal_on is None:
             raise MissingFieldError(field="strength")
+        return self
+
+    @model_validator(mode="after")
+    def _mortals_make_sense(self) -> Self:
+        for field in ("mortal_tiers", "mortal_most", "mortal_per_model"):
+            if getattr(self, field) and not self.mortal_on:
+                raise InputError(
+                    "is for mortal wounds outside an attack. Give mortal_on.", field=field
+                )
+        for field in ("mortal_tiers", "mortal_most"):
+            if getattr(self, field) and not self.mortal_spills:
+                raise InputError("is for wounds that spill. Leave mortal_spills true.", field=field)
+        if self.mortal_tiers and self.mortal_tiers[0][0] <= (self.mortal_on or 0):
+            problem = f"each roll must be above mortal_on, {self.mortal_on}, which deals `damage`."
+            raise InputError(problem, field="mortal_tiers")
         return self
 
 
@@ -223,6 +240,14 @@ class Unit(DefenceRules):
     def names(self) -> tuple[str, ...]:
         """The groups' names; one without a name is "group 1", and so on."""
         return tuple(group.name or f"group {i}" for i, group in enumerate(self.groups, 1))
+
+    @property
+    def weakened(self) -> tuple[bool, bool]:
+        """Whether it is below its starting strength, and below half. A lone model counts wounds."""
+        full, left = sum(g.count for g in self.groups), sum(g.models_left for g in self.groups)
+        if full == 1:
+            full, left = self.groups[0].wounds, self.groups[0].wounds - self.groups[0].wounds_lost
+        return left < full, 2 * left < full
 
     def index(self, name: str, field: str = "") -> int:
         """Where the group of this name is listed."""

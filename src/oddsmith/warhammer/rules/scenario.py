@@ -11,6 +11,7 @@ from oddsmith import values
 from oddsmith.errors import InputError, MissingFieldError, in_field, shown
 from oddsmith.names import name_key
 from oddsmith.values import Value
+from oddsmith.warhammer.rules.conditions import SITUATIONS
 from oddsmith.warhammer.rules.fields import Extra, Measure, Switch, Text
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon, Weapons
 from oddsmith.warhammer.rules.ruleset import Ruleset
@@ -58,6 +59,15 @@ class Situation(Value):
     target_below_strength: Switch = False
     target_below_half: Switch = False
     extra: Extra = Field(default_factory=dict)
+
+    def facts(self, attacker: Unit | None = None, target: Unit | None = None) -> dict[str, Any]:
+        """Its switches, with those that follow from them and from these units' losses."""
+        facts = {name: getattr(self, name) for name in SITUATIONS}
+        for side, unit in (("", attacker), ("target_", target)):
+            below_strength, below_half = unit.weakened if unit else (False, False)
+            facts[f"{side}below_half"] |= below_half
+            facts[f"{side}below_strength"] |= below_strength or facts[f"{side}below_half"]
+        return facts
 
 
 class Matchup(NamedTuple):

@@ -150,6 +150,7 @@ class Simulation(NamedTuple):
     available: tuple[str, ...]
     ignored: tuple[str, ...]
     notes: tuple[str, ...]
+    unchecked: tuple[str, ...] = ()
 
     def to_data(self) -> dict[str, Any]:
         """What `--json` prints."""

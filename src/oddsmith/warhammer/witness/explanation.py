@@ -8,8 +8,8 @@ from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.warhammer.compile.batch import FACES, SAVE, Batch, Roll, Volley
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import View
-from oddsmith.warhammer.resolution import profile
 from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.weapon_lines import profile
 from oddsmith.warhammer.witness.literal import Record, Table
 from oddsmith.warhammer.witness.models import Models
 from oddsmith.warhammer.witness.plan import STAGES, Plan

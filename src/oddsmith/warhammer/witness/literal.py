@@ -93,8 +93,10 @@ class Table:
             elif rolled.result == "critical":
                 going.append(die.critical(roll))
                 going += [Die()] * hand.total((number, roll.name, "adds"), roll.adds)
-                mortals = hand.total((number, roll.name, "mortals"), roll.mortals)
+                mortals = hand.total((number, roll.name, "mortals"), roll.mortals_on(rolled.die))
                 self._waiting[number, MORTAL] += mortals
+        if roll.cap:
+            self._waiting[number, MORTAL] = min(self._waiting[number, MORTAL], roll.cap)
         if roll.name in COUNTED:
             record.tally[COUNTED[roll.name]] += len(going)
         return going

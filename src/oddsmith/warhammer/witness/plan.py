@@ -27,7 +27,7 @@ from oddsmith.warhammer.engine.blows import state_of
 from oddsmith.warhammer.engine.budget import TooLargeToSolveError
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack
-from oddsmith.warhammer.resolution import caveats, order_used
+from oddsmith.warhammer.resolution import caveats, gaps, order_used
 from oddsmith.warhammer.rules.scenario import Scenario
 
 SAVES = (SAVE, CRITICAL_SAVE)
@@ -135,7 +135,7 @@ class Plan:
     def ignored(self) -> tuple[str, ...]:
         """The rules that were not applied."""
         lines = [line for salvo in self.salvos for part in salvo.parts() for line in part.ignored]
-        return tuple(dict.fromkeys([*self.scenario.ignored, *lines]))
+        return tuple(dict.fromkeys([*self.scenario.ignored, *lines, *gaps(self.salvos)]))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -165,7 +165,9 @@ def _solving() -> Iterator[None]:
 
 def _typical_dice(batch: Batch) -> float:
     def growth(rolls: Sequence[Roll]) -> float:
-        return prod(1 + len(r.critical) / 6 * (r.adds.mean + r.mortals.mean) for r in rolls)
+        return prod(
+            1 + sum(r.adds.mean + r.mortals_on(face).mean for face in r.critical) / 6 for r in rolls
+        )
 
     attacks = sum(v.copies * max(v.attacks.mean + v.bonus.mean, 1) for v in batch.volleys)
     chain = max(len(rolls) * growth(rolls) for rolls in batch.chains)

@@ -10,8 +10,9 @@ from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import InputError, LimitError, as_field, shown
 from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.compile.batch import DEVASTATING, MORTAL
-from oddsmith.warhammer.resolution import applied, profile, tactics, unit_points
+from oddsmith.warhammer.resolution import applied, tactics, unit_points
 from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.weapon_lines import profile
 from oddsmith.warhammer.witness import estimates
 from oddsmith.warhammer.witness.estimates import Histogram, Simulation, Sums
 from oddsmith.warhammer.witness.hazard import Tests, hazardous_tests
@@ -221,4 +222,5 @@ def _summary(
         available=scenario.available,
         ignored=plan.ignored,
         notes=plan.notes,
+        unchecked=scenario.unchecked,
     )

@@ -50,6 +50,16 @@ class Throw:
         results: Array = self._results[self.streams.roll((*self._purpose, "single"), rows)]
         return results
 
+    def mortals(self, rows: Array, dice: Array) -> Array:
+        """The mortal wounds of so many dice in each row, where the face decides the amount."""
+        total, roll = np.zeros(len(rows), np.int64), self.roll
+        for at in each(dice):
+            faces = self.streams.roll((*self._purpose, "first"), rows[at])
+            for face in roll.critical:
+                own, wounds = at[faces == face], roll.mortals_on(face)
+                total[own] += self.streams.total((*self._purpose, "mortals"), rows[own], wounds)
+        return np.minimum(total, roll.cap) if roll.cap else total
+
     def bonus(self, what: str, dice: Dice, rows: Array, criticals: Array) -> Array:
         """The total of one roll of `dice` for each critical."""
         if not dice.sides:
@@ -68,6 +78,8 @@ def through(
     def zeros() -> Array:
         return np.zeros(len(rows), np.int64)
 
+    if chain[0].tiers or chain[0].cap:
+        return {MORTAL: Throw(streams, number, chain[0]).mortals(rows, dice)}
     found: dict[str, Array] = defaultdict(zeros)
     going = {Die(): dice}
     for roll in chain:

@@ -6,7 +6,7 @@ import { bullets, button, card, fixed, h, note, notify, percent } from "../dom.j
 import { ask, withoutFlags } from "../engine.js";
 import { chips, fieldsOf, row, segments } from "../fields.js";
 import { blankSide, example } from "./scenario.js";
-import { situationToggles } from "./settings.js";
+import { situationToggles, tableFacts } from "./settings.js";
 
 const LISTS = { army: "Your list", enemy: "Their list" };
 const MOST_BYTES = 2_500_000;
@@ -93,7 +93,7 @@ const form = (page) => [
     null,
     Object.entries(LISTS).map((each) => listCard(page, each)),
   ),
-  chips("Situation", situationToggles(page)),
+  h("div.situation", null, chips("Situation", situationToggles(page), tableFacts(page))),
 ];
 
 /** Go to the 40k page, with one cell's two units. */

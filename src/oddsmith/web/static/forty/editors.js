@@ -20,6 +20,14 @@ const LOW_REROLLS = [
 const plus = (value) => (/^\d+$/.test(value) ? `${value}+` : (value ?? "–"));
 const unbroken = (text) => text.replace(/ (?=\S{1,2}$)/, "\u00a0");
 const title = (item, fallback) => `${item.count ?? 1} × ${item.name || fallback}`;
+const mortalLine = (w) =>
+  [
+    `${w.attacks ?? "?"} × D6${w.mortal_per_model ? " for each enemy model" : ""}`,
+    ...[[w.mortal_on, w.damage ?? 1], ...(w.mortal_tiers ?? [])].map(
+      ([roll, wounds]) => `${plus(roll)}: ${wounds} mortal`,
+    ),
+    ...(w.mortal_most ? [`at most ${w.mortal_most}`] : []),
+  ].join(" · ");
 const weaponLine = (w) =>
   `A${w.attacks ?? "?"} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${w.damage ?? 1}`;
 const groupLine = (g) =>
@@ -64,6 +72,7 @@ function weapon(page, data, path, remove, open) {
       ]),
       f.number("range", "Range", "any"),
       f.number("mortal_on", "Mortal wounds only, on", "–"),
+      f.number("mortal_most", "Mortal wounds at most", "–"),
     ),
   ];
   const fields = [
@@ -88,7 +97,11 @@ function weapon(page, data, path, remove, open) {
     path,
     () => [
       title(data, "weapon"),
-      [weaponLine(data), data.keywords].flat().filter(Boolean).map(unbroken).join(" · "),
+      [(data.mortal_on ? mortalLine : weaponLine)(data), data.keywords]
+        .flat()
+        .filter(Boolean)
+        .map(unbroken)
+        .join(" · "),
     ],
     fields,
     open,

@@ -127,7 +127,7 @@ export function batches(answer) {
       null,
       h("b", null, batch.name),
       h("span.hint", null, batch.profile),
-      h("span", null, [rolls, ...batch.tactics].join("; ")),
+      saves.length > 0 && h("span", null, [rolls, ...batch.tactics].join("; ")),
     );
   };
   return h("ol.batches", null, answer.batches.map(one));
@@ -163,6 +163,8 @@ export const rulesUsed = (answer) =>
   card(
     `Rules: ${answer.ruleset}`,
     answer.ignored.length ? bullets("Not applied", answer.ignored) : note("No rule was left out."),
+    answer.unchecked.length > 0 &&
+      note(`Applied, but not checked against printed text: ${answer.unchecked.join("; ")}`),
     bullets("Applied", answer.applied),
     bullets("Notes", answer.notes),
   );

@@ -22,6 +22,20 @@ const RARE = {
   one_shot_spent: "One Shot spent",
   damaged: "Attacker damaged",
 };
+const FACTS = {
+  closest: "Closest target",
+  on_objective: "Attacker on an objective",
+  target_on_objective: "Target on an objective",
+  advanced: "Advanced",
+  disembarked: "Disembarked",
+  arrived: "Just arrived",
+  battle_shocked: "Attacker battle-shocked",
+  target_battle_shocked: "Target battle-shocked",
+  below_strength: "Attacker below starting strength",
+  below_half: "Attacker below half strength",
+  target_below_strength: "Target below starting strength",
+  target_below_half: "Target below half strength",
+};
 const GOALS = [
   ["", "Models slain"],
   ["survive", "The unit's survival"],
@@ -34,18 +48,25 @@ const situationFields = (page) => fieldsOf(page.state.situation, "situation.");
 export const situationToggles = (page, names = COMMON) =>
   Object.entries(names).map(([key, label]) => situationFields(page).toggle(key, label));
 
+/** The facts of the table that only abilities read. */
+export function tableFacts(page) {
+  const used = Object.keys(page.state.situation).some((key) => key in FACTS);
+  const toggles = chips("Facts that abilities ask for", situationToggles(page, FACTS));
+  return page.fold("facts", "For abilities", [toggles], used);
+}
+
 export function situation(page, toolbar) {
   const distance = situationFields(page).text("distance", "Distance in inches", {
     inputmode: "decimal",
   });
   const rare = [chips("More of the situation", situationToggles(page, RARE)), row("two", distance)];
-  const used = Object.keys(page.state.situation).some((key) => !(key in COMMON));
+  const used = Object.keys(page.state.situation).some((key) => !(key in COMMON || key in FACTS));
   const more = page.fold("situation", "More", rare, used);
   return h(
     "section.card.situation",
     { "aria-label": "Situation" },
     toolbar,
-    chips("Situation", situationToggles(page), more),
+    chips("Situation", situationToggles(page), more, tableFacts(page)),
   );
 }
 
