@@ -43,7 +43,7 @@ def test_rules_read_as_a_player_says_them(rules, words):
 
 
 def test_every_change_and_fact_has_words_of_its_own():
-    samples = {"keywords": ["Lance"], "single_rerolls": ["hit"]}
+    samples = {"keywords": ["Lance"], "single_rerolls": ["hit"], "ignore_penalties": ["ap"]}
     samples |= {name: "ones" for name, blank in CHANGES.items() if blank == "none"}
     samples |= {name: True for name, blank in CHANGES.items() if blank is False}
     rules = [rule(**{name: samples.get(name, 3)}) for name in CHANGES]

@@ -17,6 +17,8 @@ from tests.sweeps.armoury import KEYWORDS, UNITS, figures, group, unit, weapon
 WEAPONS = [weapon(number) for number in range(26)] + [
     {"attacks": 6, "mortal_on": 4},
     {"attacks": 3, "mortal_on": 3, "damage": "D3", "mortal_spills": False},
+    {"attacks": 2, "mortal_on": 2, "damage": "D3", "mortal_tiers": [[6, "D3+3"]]},
+    {"attacks": 1, "mortal_on": 4, "mortal_per_model": True, "mortal_most": 3},
     {"attacks": 4, "skill": 3, "strength": 5, "critical_ap": 2, "critical_pool": "best"},
     {"attacks": 4, "skill": 3, "strength": 5, "critical_wound_mortals": 1},
     weapon(9) | {"use_lethal_hits": "best", "keywords": ["Lethal Hits", "Devastating Wounds"]},
@@ -91,7 +93,7 @@ def test_each_buff_equals_the_engine(side, name):
 
 def some_value(field):
     special = {"keywords": ["Lethal Hits"], "single_rerolls": ["hit", "wound", "damage"]}
-    special["lowest_hit"] = 5
+    special |= {"lowest_hit": 5, "set_attacks": 5, "ignore_penalties": ["wound"]}
     default = CHANGES[field]
     return special.get(field) or (True if default is False else "ones" if default == "none" else 2)
 
@@ -103,6 +105,7 @@ BACKGROUND = {
     "attacks_locked": {"attacks_modifier": 2},
     "ignores_cover": {"cover": True},
     "ignore_hit_penalties": {"hit_modifier": -1},
+    "ignore_penalties": {"wound_modifier": -1},
     "no_hit_rerolls": {"reroll_hits": "failed"},
 }
 
@@ -117,12 +120,25 @@ def test_a_class_never_hides_an_effect(field):
     if field == "precision":
         troops["groups"].append(group(1, 1, 6, character=True))
     neither, on_unit, on_weapon, _ = compare(
-        {"attack": [BACKGROUND.get(field, {})]},
+        {"attack": [BACKGROUND.get(field, {})], "situation": {"overwatch": "overwatch" in field}},
         [arm, arm | {"effects": [effect]}],
         [troops, troops | {"effects": [effect]}],
     )
     assert on_unit != pytest.approx(neither)
     assert on_weapon != pytest.approx(neither)
+
+
+def test_every_form_of_mortal_wounds_equals_the_engine():
+    compare({}, [each for each in WEAPONS if "mortal_on" in each], UNITS)
+
+
+@pytest.mark.parametrize("when", ["target_below_strength", "target_below_half"])
+@pytest.mark.parametrize("situation", [{}, {"target_below_half": True}])
+def test_a_class_never_hides_a_unit_s_losses(when, situation):
+    units = [unit(4, "Infantry", group(1, 9, 4, wounds_lost=lost)) for lost in (0, 1, 5)]
+    fields = {"attack": [{"when": when, "hit_modifier": 1}], "situation": situation}
+    answers = compare(fields, [{"attacks": 2, "skill": 4, "strength": 4}], units)
+    assert (answers[0] == pytest.approx(answers[2])) == bool(situation)
 
 
 @pytest.mark.parametrize(

@@ -450,15 +450,19 @@ class Fight:
     def ability(self, state, batch, view, held):
         """Mortal wounds that no attack causes."""
         attack = self.attack(batch, view)
-        each = roll(attack.damage if attack.mortal_spills else 1)
-        die = mix((p, each if face >= attack.mortal_on else {0: 1}) for face, p in DIE.items())
+        deals = dict.fromkeys(DIE, 0)
+        first = (attack.mortal_on, attack.damage if attack.mortal_spills else 1)
+        for lowest, wounds in (first, *sorted(attack.mortal_tiers)):
+            deals |= dict.fromkeys(range(lowest, 7), wounds)
+        die = mix((p, roll(deals[face])) for face, p in DIE.items())
         kind = "point" if attack.mortal_spills else "lump"
         then = ("batch", batch + 1, held)
         return mix(
             (p * q, counting(tally, batch, attacks=dice))
             for dice, p in attack.attacks.items()
             for n, q in throw(0, die, dice).items()
-            for tally in [self.mortals(state, batch, view, (kind,) * n, None, then)]
+            for dealt in [min(n, attack.mortal_most or n)]
+            for tally in [self.mortals(state, batch, view, (kind,) * dealt, None, then)]
         )
 
     def pools_of(self, attack, rolled):

@@ -16,7 +16,7 @@ REROLLS = ["none", "ones", "failed", "non-critical"]
 WEAPON_ONLY = {
     *("name", "count", "attacks", "skill", "strength", "ap", "damage", "melee", "range"),
     *("keywords", "effects", "use_lethal_hits", "use_precision", "critical_pool"),
-    *("mortal_on", "mortal_spills"),
+    *("mortal_on", "mortal_spills", "mortal_tiers", "mortal_most", "mortal_per_model"),
 }
 UNIT_ONLY = {
     *("name", "count", "wounds", "save", "toughness", "character", "keywords", "effects"),
@@ -30,6 +30,7 @@ KNOWN_CHANGES = {
     *("save_modifier", "negate_first_failed_save", "attacks_modifier", "strength_modifier"),
     *("toughness_modifier", "improve_ap", "worsen_ap", "damage_modifier", "multiply_damage"),
     *("set_damage", "armour", "improve_save", "cover", "stealth", "keywords", "when", "name"),
+    *("set_attacks", "set_skill", "overwatch_hit", "ignore_penalties"),
 }
 PLAIN_KEYWORDS = {
     *("Assault", "Blast", "Cleave", "Conversion", "Devastating Wounds", "Extra Attacks"),
@@ -181,24 +182,57 @@ def holds(effect, facts):
     return facts.get(when, False)
 
 
+def unhindered(effects, everyone):
+    """These effects without the penalties that any effect in force lets the attacker ignore."""
+    kinds = {kind for effect in everyone for kind in effect.get("ignore_penalties", ())}
+    negative = {f"{kind}_modifier" for kind in kinds}
+    always = ["worsen_ap"] * ("ap" in kinds)
+    always += ["damage_reduction", "halve_damage"] * ("damage" in kinds)
+    return [
+        {
+            field: value
+            for field, value in effect.items()
+            if field not in always and not (field in negative and average(roll(value)) < 0)
+        }
+        for effect in effects
+    ]
+
+
+def strength_of(unit):
+    """Whether a unit is below its starting strength, and below half of it."""
+    groups = unit.get("groups", ())
+    start = sum(group.get("count", 1) for group in groups)
+    lost = sum(group.get("wounds_lost", 0) // group["wounds"] for group in groups)
+    if start == 1:
+        start, lost = groups[0]["wounds"], groups[0].get("wounds_lost", 0)
+    return lost > 0, lost > start / 2
+
+
 def profile(scenario, weapon, rules, toughness, keywords, models):
     """One weapon against a target of this Toughness, with these keywords. None if it cannot."""
     eleventh, target, attacker = rules.eleventh, scenario["target"], scenario.get("attacker", {})
     facts = dict(scenario.get("situation", {}), target=keywords)
     ranged = facts["ranged"] = not weapon.get("melee")
     facts["melee"] = not ranged
+    facts["target_below_strength"], facts["target_below_half"] = strength_of(target)
     if ranged and "distance" in facts and "range" in weapon:
         if facts["distance"] > weapon["range"]:
             return None
         facts["half_range"] = facts["distance"] <= weapon["range"] / 2
-    mine = effects_of(weapon, WEAPON_ONLY) + attacker.get("effects", [])
+    mine = effects_of(weapon, WEAPON_ONLY) + (
+        [] if "mortal_on" in weapon else attacker.get("effects", [])
+    )
     theirs = effects_of(target, UNIT_ONLY)
-    early = Changes(e for e in mine + theirs if holds(e, facts))
+    given = [e for e in mine + theirs if holds(e, facts)]
+    early = Changes(unhindered(given, given))
     able = abilities(sum(early["keywords"], weapon.get("keywords", [])), keywords)
     toughness = max(1, toughness + sum(early["toughness_modifier"]))
     strength = max(1, weapon.get("strength", 1) + sum(early["strength_modifier"]))
     facts["strength > toughness"] = strength > toughness
-    mine, theirs = ([e for e in side if holds(e, facts)] for side in (mine, theirs))
+    mine, theirs = (
+        unhindered([e for e in side if holds(e, facts)], given) for side in (mine, theirs)
+    )
+    ignores = {kind for kinds in early["ignore_penalties"] for kind in kinds}
     now = Changes(mine + theirs)
 
     engaged = ranged and facts.get("engaged")
@@ -219,11 +253,12 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
         extra += [able["Blast"] or 1 if eleventh else 1] * (models // 5)
     if "Cleave" in able and eleventh and not facts.get("split_attacks"):
         extra += [able["Cleave"] or 1] * (models // 5)
-    printed = roll(weapon["attacks"])
+    set_attacks = [] if "mortal_on" in weapon else now["set_attacks"]
+    printed = roll(max(set_attacks, default=weapon["attacks"]))
     again = low_test(printed, now.widest("reroll_attacks", ["none", "ones", "low"]))
     each = combined(rolled_again(printed, again), roll(*extra), lambda a, b: max(1, a[0] + b))
     attacks = {0: Fraction(1)}
-    for _ in range(weapon.get("count", 1)):
+    for _ in range(weapon.get("count", 1) * (models if weapon.get("mortal_per_model") else 1)):
         attacks = combined(attacks, each)
 
     overwatch = ranged and facts.get("overwatch")
@@ -256,10 +291,11 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     else:
         to_roll += [-1] * stealth + [-1] * bool(indirect)
         lowest = 4 if indirect else 2
-    lowest = 6 if overwatch else lowest
+    to_roll = [m for m in to_roll if m > 0 or "hit" not in ignores]
+    to_skill = [m for m in to_skill if m > 0 or "skill" not in ignores]
     skill = None
     if "Torrent" not in able and "skill" in weapon:
-        skill = max(2, weapon["skill"] - sum(to_skill))
+        skill = max(2, now.lowest("set_skill", default=weapon["skill"]) - sum(to_skill))
         skill = min(6, skill) if eleventh else skill
     bonus = max(-1, min(1, sum(to_roll)))
     converts = "Conversion" in able and facts.get("distance", 0) > (able["Conversion"] or 12)
@@ -267,6 +303,8 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     def hit(face):
         if face < lowest:
             return "failed"
+        if overwatch and face < 6:
+            return "plain" if face >= now.lowest("overwatch_hit") else "failed"
         if face >= now.lowest("critical_hit", default=6):
             return "critical"
         if face + bonus < skill:
@@ -324,8 +362,9 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
     made.attacks = attacks
     made.singles = (singles["hit"] if skill else 0, singles["wound"], singles["damage"])
     made.mortal_on, made.mortal_spills = made.printed[-2:]
+    made.mortal_tiers, made.mortal_most = weapon.get("mortal_tiers", ()), weapon.get("mortal_most")
     made.own = [
-        Changes(e for e in effects_of(group, UNIT_ONLY) if holds(e, facts))
+        Changes(unhindered([e for e in effects_of(group, UNIT_ONLY) if holds(e, facts)], given))
         for group in target["groups"]
     ]
     made.unit = Changes(theirs)

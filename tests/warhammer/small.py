@@ -174,6 +174,39 @@ def unusual(seed, ruleset):
     return made
 
 
+PENALTIES = {
+    "hit": {"hit_modifier": -1},
+    "skill": {"skill_modifier": -1},
+    "wound": {"wound_modifier": -1},
+    "attacks": {"attacks_modifier": -1},
+    "strength": {"strength_modifier": -2},
+    "ap": {"worsen_ap": 1},
+    "damage": {"damage_reduction": 1, "damage_modifier": -1},
+}
+ABILITIES = {"set_attacks": [1, 2], "set_skill": [2, 5], "overwatch_hit": [3, 5]}
+MORTALS = {
+    "mortal_tiers": [[[6, "D2+1"]], [[5, 2], [6, 0]]],
+    "mortal_most": [1, 3],
+    "mortal_per_model": [True],
+}
+
+
+def with_abilities(seed, ruleset):
+    """A scenario with ignored penalties, set characteristics and mortal wounds of every form."""
+    rng, made = Random(f"abilities {seed}"), scenario(seed, ruleset)
+    made["weapons"] = made["weapons"][:1]
+    made["target"]["effects"] += rng.sample(list(PENALTIES.values()), 4)
+    made["attacker"]["effects"] += [
+        {"ignore_penalties": rng.sample(list(PENALTIES), 4)} | some(rng, ABILITIES, 0.5),
+        {"when": rng.choice(["target_below_strength", "not target_below_half"]), "improve_ap": 1},
+    ]
+    made["situation"]["overwatch"] = rng.random() < 0.4
+    if rng.random() < 0.6:
+        burst = {"attacks": rng.randint(1, 2), "mortal_on": 3, "damage": rng.choice([1, "D2"])}
+        made["weapons"].insert(rng.randrange(2), burst | some(rng, MORTALS, 0.6))
+    return made
+
+
 def numbers(answer):
     """Every chance in an answer of oddsmith's or of the oracle's, by its path."""
     losses = ("models_slain", "wounds_lost", "p_wipe")

@@ -36,6 +36,12 @@ def test_the_rarer_rules_equal_enumeration(ruleset, seed):
     check(small.unusual(seed, ruleset))
 
 
+@every_ruleset
+@seeds(6, 40)
+def test_what_abilities_need_equals_enumeration(ruleset, seed):
+    check(small.with_abilities(seed, ruleset))
+
+
 @seeds(2, 12)
 def test_reducers_can_be_made_to_work_on_devastating_wounds(seed):
     scenario = small.scenario(seed, {"extends": "11e", "devastating_reduced": True})

@@ -35,6 +35,18 @@ def fight(visitor):
     return visitor
 
 
+def test_a_fact_of_the_table_turns_an_ability_on(visitor):
+    gun = GUN | {"effects": [{"name": "Point Blank", "when": "closest", "set_attacks": 6}]}
+    red = side("Red", gun, {"count": 1, "wounds": 1, "save": 7})
+    red["numbers"]["unchecked"] = {"attack": ["Point Blank"]}
+    visitor.open("40k", sides=[red, BLUE])
+    visitor.says(at_least(2, 4, 1 / 6))
+    visitor.unfold("For abilities").get_by_text("Closest target").click()
+    visitor.says(at_least(2, 6, 1 / 6))
+    shows(visitor.card("From attacks"), "1 x A6 BS3+ S4")
+    shows(visitor.card("Rules: 11e"), "not checked against printed text: Point Blank")
+
+
 def test_a_fight_built_from_nothing(visitor):
     visitor.open("40k")
     visitor.press("Clear", "Attacker")

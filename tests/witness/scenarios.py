@@ -87,6 +87,13 @@ EFFECTS = {
     "critical_if_hit": [{"critical_if_hit": 4, "lethal_hits": True}],
     "no_hit_rerolls": [{"no_hit_rerolls": True, "reroll_hits": "failed"}],
     "cannot_attack": [{"cannot_attack": True, "when": "named: first"}],
+    "not_modelled": [{"not_modelled": "a die becomes a 6", "when": "strength > toughness"}],
+    "set_attacks": [{"set_attacks": 5, "attacks_modifier": -1}],
+    "set_skill": [{"set_skill": 6, "skill_modifier": 1}],
+    "ignore_penalties": [
+        {"ignore_penalties": ["wound", "damage"], "wound_modifier": -1, "halve_damage": True}
+    ],
+    "overwatch_hit": [{"overwatch_hit": 4, "sustained_hits": 1}],
 }
 
 _CRITICALS = {"devastating_wounds": True, "critical_wound": 4}
@@ -285,6 +292,7 @@ def scenario(seed, ruleset="11e", changes=None, effect=None, **fields):
         "target": target,
         "situation": {"half_range": pick.random() < 0.5, "cover": pick.random() < 0.2},
     }
+    data["situation"]["overwatch"] = "overwatch_hit" in (effect or ())
     return Scenario.read(data | fields)
 
 
@@ -319,7 +327,6 @@ def with_and_without(seed, field, changes, effect):
         return {name: value for name, value in table.items() if name != field}
 
     ruleset = SHIPPED[seed % len(SHIPPED)]
-    return (
-        scenario(seed, ruleset, changes, effect),
-        scenario(seed, ruleset, less(changes), effect if changes else less(effect)),
-    )
+    changed = scenario(seed, ruleset, changes, effect)
+    others = effect if changes else less(effect)
+    return changed, scenario(seed, ruleset, less(changes), others, situation=changed.situation)

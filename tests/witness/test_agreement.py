@@ -13,7 +13,7 @@ from tests.witness.checks import assert_engine_agrees, assert_same_dice_agree, s
 VARIATIONS = dict(scenarios.variations())
 # For each variation, a scenario in which its field makes a difference that a simulation can see.
 SEEDS = json.loads((Path(__file__).parent / "seeds.json").read_text(encoding="utf-8"))
-LABELS = {"ruleset name 0", "effect name 0"}
+LABELS = {"ruleset name 0", "effect name 0", "effect not_modelled 0"}
 
 
 def assert_all_agree(scenario, seed):
@@ -47,6 +47,21 @@ def test_a_field_is_agreed_on_where_it_matters(name):
     alike = len(without.batches) == len(rolled.batches)
     if alike and bool(without.hazardous) == bool(rolled.hazardous):
         assert strays(without, rolled)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"mortal_tiers": [[4, "D3"], [6, "D3+3"]]},
+        {"mortal_most": 2, "damage": "D3"},
+        {"mortal_per_model": True, "mortal_tiers": [[6, 2]], "mortal_most": 4},
+    ],
+)
+def test_mortal_wounds_outside_an_attack(form, seed):
+    base = scenarios.scenario(seed, scenarios.SHIPPED[seed])
+    burst = {"attacks": "D2", "count": 2, "mortal_on": 3} | form
+    assert_all_agree(base.replace(weapons=[burst, *base.weapons]), seed)
 
 
 @pytest.mark.slow

@@ -73,7 +73,6 @@ def scenario(request: object) -> Scenario:
     mixed = [unit for unit in units if unit.edition not in ("", base)]
     notes = [f"{unit.name} is from {unit.edition}, but plays by {base}." for unit in mixed]
     terms = {"name": "", "ruleset": ruleset, "notes": lines(*ours.notes, *theirs.notes, *notes)}
-    terms["unchecked"] = lines(*ours.unchecked, *theirs.unchecked)
     return fight(*units, page.melee, **(dict(page.model_extra or {}) | terms))
 
 

@@ -54,7 +54,7 @@ _PHRASES = {
     "psychic": "Psychic",
     "ignores_cover": "Ignores Cover",
     "ignore_hit_penalties": "ignores penalties to hit",
-    "ignore_penalties": "ignores penalties to {}",
+    "ignore_penalties": "ignores certain penalties",
     "overwatch_hit": "Overwatch hits on {}+",
     "set_attacks": "Attacks become {}",
     "set_skill": "BS or WS becomes {}+",

@@ -132,21 +132,27 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
                 field="weapon",
             )
         return found
-    groups = scenario.attacker.groups
-    # Mortal wounds are each model's only if a squad has several copies; otherwise the unit's.
-    squad = not groups or any(group.count > 1 for group in groups)
-    weapons = [w for w in weapons if not w.mortal_on or (squad and w.count > 1)] or weapons
-    if groups:
+    attacks = [w for w in weapons if not w.mortal_on]
+    if groups := scenario.attacker.groups:
         largest = max(groups, key=lambda group: group.count)
-        carried = [w for w in weapons if w.bearer == largest.name or len(groups) == 1]
-        if found := {
+        carried = [w for w in attacks if w.bearer == largest.name or len(groups) == 1]
+        found = {
             id(w): w.count // largest.count
             for w in carried
             if w.count and not w.count % largest.count
-        }:
+        }
+        if found or not attacks:
+            found |= _one_each(weapons, largest.count, largest.name)
+        if found:
             return found
-    most = max(w.count for w in [w for w in weapons if not w.mortal_on] or weapons)
-    return {id(w): 1 for w in weapons if w.count == most}
+    most = max(w.count for w in attacks or weapons)
+    return {id(w): 1 for w in attacks or weapons if w.count == most} | _one_each(weapons, most, "")
+
+
+def _one_each(weapons: list[Weapon], models: int, bearer: str) -> dict[int, int]:
+    """The mortal wounds that each of several models deals, and not the unit as a whole."""
+    mortals = (w for w in weapons if w.mortal_on and w.bearer in ("", bearer))
+    return {id(w): 1 for w in mortals if w.count == models > 1}
 
 
 def _at_their_caps(scenario: Scenario, growing: Container[int]) -> Scenario:

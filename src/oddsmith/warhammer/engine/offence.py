@@ -194,10 +194,10 @@ def joint(batch: Batch, counts: Sequence[str], number: Distribution, numbers: Ar
         hits = number.max * prod(1 + roll.adds.max for roll in batch.chains[0])
         budget.check(numbers, hits**2)
     if len(batch.chains) == 1:
-        total, cap = _for_chain(batch.chains[0], counts, number, numbers), batch.chains[0][0].cap
-        if cap and MORTAL in counts and total.shape[axis := counts.index(MORTAL)] > cap + 1:
-            total = np.add.reduceat(total, np.arange(cap + 1), axis)
-        return total
+        found, cap = _for_chain(batch.chains[0], counts, number, numbers), batch.chains[0][0].cap
+        if cap and MORTAL in counts and found.shape[axis := counts.index(MORTAL)] > cap + 1:
+            found = np.add.reduceat(found, np.arange(cap + 1), axis)
+        return found
     shares: dict[tuple[Roll, ...], Any] = {}
     for total, chance in batch.strength.distribution(exact=numbers.exact).items():
         chain = batch.chains[total - batch.strength.min]
