@@ -13,6 +13,7 @@ from math import ceil
 
 FACES = range(1, 7)
 REROLLS = ["none", "ones", "failed", "non-critical"]
+REDUCERS = ["damage_reduction", "halve_damage"]
 WEAPON_ONLY = {
     *("name", "count", "attacks", "skill", "strength", "ap", "damage", "melee", "range"),
     *("keywords", "effects", "use_lethal_hits", "use_precision", "critical_pool"),
@@ -186,21 +187,17 @@ def unhindered(effects, everyone):
     """These effects without the penalties that any effect in force lets the attacker ignore."""
     kinds = {kind for effect in everyone for kind in effect.get("ignore_penalties", ())}
     negative = {f"{kind}_modifier" for kind in kinds}
-    always = ["worsen_ap"] * ("ap" in kinds)
-    always += ["damage_reduction", "halve_damage"] * ("damage" in kinds)
-    return [
-        {
-            field: value
-            for field, value in effect.items()
-            if field not in always and not (field in negative and average(roll(value)) < 0)
-        }
-        for effect in effects
-    ]
+    always = ["worsen_ap"] * ("ap" in kinds) + REDUCERS * ("damage" in kinds)
+
+    def stays(field, value):
+        return field not in always and not (field in negative and average(roll(value)) < 0)
+
+    return [{f: value for f, value in effect.items() if stays(f, value)} for effect in effects]
 
 
 def strength_of(unit):
     """Whether a unit is below its starting strength, and below half of it."""
-    groups = unit.get("groups", ())
+    groups = unit["groups"]
     start = sum(group.get("count", 1) for group in groups)
     lost = sum(group.get("wounds_lost", 0) // group["wounds"] for group in groups)
     if start == 1:
@@ -219,9 +216,8 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
         if facts["distance"] > weapon["range"]:
             return None
         facts["half_range"] = facts["distance"] <= weapon["range"] / 2
-    mine = effects_of(weapon, WEAPON_ONLY) + (
-        [] if "mortal_on" in weapon else attacker.get("effects", [])
-    )
+    mine = effects_of(weapon, WEAPON_ONLY)
+    mine += [] if "mortal_on" in weapon else attacker.get("effects", [])
     theirs = effects_of(target, UNIT_ONLY)
     given = [e for e in mine + theirs if holds(e, facts)]
     early = Changes(unhindered(given, given))
@@ -253,8 +249,7 @@ def profile(scenario, weapon, rules, toughness, keywords, models):
         extra += [able["Blast"] or 1 if eleventh else 1] * (models // 5)
     if "Cleave" in able and eleventh and not facts.get("split_attacks"):
         extra += [able["Cleave"] or 1] * (models // 5)
-    set_attacks = [] if "mortal_on" in weapon else now["set_attacks"]
-    printed = roll(max(set_attacks, default=weapon["attacks"]))
+    printed = roll(max(now["set_attacks"], default=weapon["attacks"]))
     again = low_test(printed, now.widest("reroll_attacks", ["none", "ones", "low"]))
     each = combined(rolled_again(printed, again), roll(*extra), lambda a, b: max(1, a[0] + b))
     attacks = {0: Fraction(1)}

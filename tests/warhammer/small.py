@@ -194,7 +194,8 @@ MORTALS = {
 def with_abilities(seed, ruleset):
     """A scenario with ignored penalties, set characteristics and mortal wounds of every form."""
     rng, made = Random(f"abilities {seed}"), scenario(seed, ruleset)
-    made["weapons"] = made["weapons"][:1]
+    # Under "keep", twin groups can tie, and the oracle need not break the tie as oddsmith does.
+    made |= {"weapons": made["weapons"][:1], "goal": "models"}
     made["target"]["effects"] += rng.sample(list(PENALTIES.values()), 4)
     made["attacker"]["effects"] += [
         {"ignore_penalties": rng.sample(list(PENALTIES), 4)} | some(rng, ABILITIES, 0.5),

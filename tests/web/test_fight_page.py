@@ -41,7 +41,7 @@ def test_a_fact_of_the_table_turns_an_ability_on(visitor):
     red["numbers"]["unchecked"] = {"attack": ["Point Blank"]}
     visitor.open("40k", sides=[red, BLUE])
     visitor.says(at_least(2, 4, 1 / 6))
-    visitor.unfold("For abilities").get_by_text("Closest target").click()
+    visitor.unfold("For abilities").get_by_label("Closest target").check()
     visitor.says(at_least(2, 6, 1 / 6))
     shows(visitor.card("From attacks"), "1 x A6 BS3+ S4")
     shows(visitor.card("Rules: 11e"), "not checked against printed text: Point Blank")
