@@ -164,3 +164,10 @@ def test_naming_the_army_s_state_turns_on_what_waits_for_it_but_buys_nothing():
     assert mean(eel, shared=shared) == PLAIN
     assert mean(eel, "High Tide", shared=shared) == mean(eel, "Tides: High Tide") == BETTER
     assert mean(eel, "High Tide", "Flood", shared=shared) == BEST
+
+
+def test_a_step_follows_its_own_name_or_its_flag_but_not_the_ability_s_name():
+    step = {"option": "Dire", "step": True, "when": "below_half", "wound_modifier": 1}
+    eel = [unit("Eel", ability("Grit", {"when": "below_strength", "hit_modifier": 1}, step))]
+    assert (mean(eel), mean(eel, "Grit"), mean(eel, "Grit: Dire")) == (PLAIN, BETTER, BEST)
+    assert mean(eel, situation={"below_half": True}) == BEST

@@ -85,7 +85,7 @@ def test_every_rule_left_out_is_named():
     ignored = lines("ignored", weapons=["Ember gun"])
     assert all(name in ignored for name in ("Smouldering", "Firebomb", "Forced March"))
     assert "Firebomb" not in lines("ignored", "Bog Mites", "Ash Wardens")
-    assert "Steady Aim (switched on, but" in lines("ignored", melee=True, on=["Steady Aim"])
+    assert "Steady Aim is switched on, but" in lines("notes", melee=True, on=["Steady Aim"])
     assert "bsdata 7 (11e). Made up." in lines("notes")
 
 
@@ -101,8 +101,8 @@ def test_a_branch_that_needs_a_leader_is_said_to_change_nothing():
     branch = {"side": "attack", "effect": {"hit_modifier": 1}, "option": "Loud", "needs": "led"}
     wardens = WARDENS | {"abilities": [{"name": "Chant", "rules": [branch]}]}
     catalogue = Snapshot([imported([wardens, MITES])])
-    ignored = lines("ignored", catalogue=catalogue, on=["Chant: Loud"])
-    assert "Chant: Loud (switched on, but it changes nothing" in ignored
+    notes = lines("notes", catalogue=catalogue, on=["Chant: Loud"])
+    assert "Chant: Loud is switched on, but changes nothing" in notes
 
 
 def test_an_enhancement_goes_on_the_leader():

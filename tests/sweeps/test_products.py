@@ -107,6 +107,7 @@ BACKGROUND = {
     "ignore_hit_penalties": {"hit_modifier": -1},
     "ignore_penalties": {"wound_modifier": -1},
     "no_hit_rerolls": {"reroll_hits": "failed"},
+    "critical_if_wound": {"devastating_wounds": True},
 }
 
 

@@ -30,6 +30,13 @@ def attack(*weapons, **more):
     return api.attack(scenario(*weapons, **more), exact=True)
 
 
+@pytest.mark.parametrize(("strength", "critical", "plain"), [(2, 1, 0), (4, 2, 1), (8, 2, 3)])
+def test_only_a_successful_wound_becomes_critical(strength, critical, plain):
+    rule = {"critical_if_wound": 5, "devastating_wounds": True}
+    answer = attack(GUN | {"strength": strength}, mine=[rule])
+    assert mean(answer, "wounds_lost") == F(2, 3) * (F(critical, 6) + F(plain, 6) / 2)
+
+
 def test_a_higher_roll_deals_its_tier():
     answer = attack({"attacks": 1, "mortal_on": 2, "damage": "D3", "mortal_tiers": [[6, "D3+3"]]})
     assert pmf(answer, "wounds_lost") == [F(1, 6), *[F(2, 9)] * 3, *[F(1, 18)] * 3]

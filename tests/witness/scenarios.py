@@ -85,6 +85,7 @@ EFFECTS = {
     "ignore_hit_penalties": [{"ignore_hit_penalties": True, "hit_modifier": -1}],
     "lowest_hit": [{"lowest_hit": 5}],
     "critical_if_hit": [{"critical_if_hit": 4, "lethal_hits": True}],
+    "critical_if_wound": [{"critical_if_wound": 4, "devastating_wounds": True}],
     "no_hit_rerolls": [{"no_hit_rerolls": True, "reroll_hits": "failed"}],
     "cannot_attack": [{"cannot_attack": True, "when": "named: first"}],
     "not_modelled": [{"not_modelled": "a die becomes a 6", "when": "strength > toughness"}],

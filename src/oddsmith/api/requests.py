@@ -76,6 +76,7 @@ class Effect(AttackRules, DefenceRules, total=False):
     overwatch_hit: Number
     lowest_hit: Number
     critical_if_hit: Number
+    critical_if_wound: Number
     no_hit_rerolls: bool
     cannot_attack: bool
 

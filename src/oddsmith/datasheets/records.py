@@ -155,6 +155,8 @@ class Rule(Value):
     """Changes to a model's Wounds characteristic, which no effect can make."""
     option: Text = ""
     """Its branch of a choice. Each branch is a switch of its own, "Ability: option"."""
+    step: Switch = False
+    """Its branch also comes on when the question states the facts in its `when`."""
     condition: Prose = ""
     """What the engine cannot test, in words. It makes the rule a switch, off until asked for."""
     during: Words = ()

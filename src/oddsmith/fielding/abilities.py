@@ -150,11 +150,12 @@ class Abilities:
             for each in facts.by_phase(rule)
         ]
         on = [rule for rule, _ in reached if self._is_on(key, rule, held)]
+        steps = [rule for rule, _ in reached if rule.step and not self._is_off(key, rule)]
         replaced = {text for rule in on for text in (rule.option, rule.condition) if text}
         offered = held or (self._in_play(ability) and ability.basis != "retired")
         grants = []
         for rule, figures in reached:
-            is_on = rule in on and rule.unless not in replaced
+            is_on = (rule in on or (rule in steps and bool(on))) and rule.unless not in replaced
             if settled := facts.as_met(rule, on) if named and is_on else rule:
                 name = f"{ability.name}: {rule.option}" if rule.option else ability.name
                 lent = f"from {ability.owner}" if ability.owner else ""
@@ -168,8 +169,11 @@ class Abilities:
         key = switch_key(retired.name)
         return all(a.basis == "retired" or switch_key(a.name) != key for a in self.known)
 
+    def _is_off(self, key: str, rule: Rule) -> bool:
+        return not self._off.isdisjoint({Meant(key), Meant(key, rule.option)})
+
     def _is_on(self, key: str, rule: Rule, held: bool) -> bool:
-        if not self._off.isdisjoint({Meant(key), Meant(key, rule.option)}):
+        if self._is_off(key, rule):
             return False
         if any(is_during(rule, name) for name in self._switches.on) and (held or self._named(key)):
             return True

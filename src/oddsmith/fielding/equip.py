@@ -265,5 +265,5 @@ def _arm(member: Member, item: Wargear, count: int | None) -> None:
 def most_takers(option: Option, models: int) -> int:
     """How many of a unit's models may take an option."""
     if option.per_models:
-        return (option.most or 1) * (models // option.per_models)
+        return (option.most or 1) * models // option.per_models
     return option.most or models

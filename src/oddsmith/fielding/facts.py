@@ -41,7 +41,7 @@ def as_met(rule: Rule, beside: Sequence[Rule]) -> Rule | None:
         if term and term.subject in met:
             if term.negated:
                 return None
-        elif term and _is_distance(term) and (term.relation[0] == "<") == near:
+        elif term and rule in beside and _is_distance(term) and (term.relation[0] == "<") == near:
             # An unknown distance fails every comparison, and so passes its negated opposite.
             opposite = f"distance {_OPPOSITES[term.relation]} {term.other:g}"
             when.append(opposite if term.negated else f"not {opposite}")

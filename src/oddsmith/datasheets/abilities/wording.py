@@ -24,6 +24,7 @@ _PHRASES = {
     "critical_hit": "Critical Hits on {}+",
     "critical_wound": "Critical Wounds on {}+",
     "critical_if_hit": "successful hits of {}+ are critical",
+    "critical_if_wound": "successful wounds of {}+ are critical",
     "lowest_hit": "hit rolls below {} fail",
     "critical_ap": "AP improved by {} on a Critical Wound",
     "critical_hit_mortals": "{} mortal wounds on a Critical Hit",
@@ -54,12 +55,14 @@ _PHRASES = {
     "psychic": "Psychic",
     "ignores_cover": "Ignores Cover",
     "ignore_hit_penalties": "ignores penalties to hit",
-    "ignore_penalties": "ignores certain penalties",
     "overwatch_hit": "Overwatch hits on {}+",
     "set_attacks": "Attacks become {}",
     "set_skill": "BS or WS becomes {}+",
     "no_hit_rerolls": "no hit re-rolls",
     "cannot_attack": "cannot attack",
+}
+_WORDS = {"skill": "BS or WS", "ap": "AP"} | {
+    w: w.title() for w in ("attacks", "strength", "damage")
 }
 _ROLLS = {
     "reroll_hits": "hit rolls",
@@ -190,6 +193,9 @@ def _mortals(weapon: Weapon, each: str) -> str:
 def _change(name: str, value: Any) -> list[str]:
     if name == "keywords":
         return list(value)
+    if name == "ignore_penalties":
+        words = [each if each in ("hit", "wound") else _WORDS[each] for each in value]
+        return [f"ignores penalties to {_joined(words, 'and')}"]
     if name == "single_rerolls":
         counts = {roll: value.count(roll) for roll in value}
         return [f"re-roll {n} {roll} roll{'s' * (n > 1)}" for roll, n in counts.items()]

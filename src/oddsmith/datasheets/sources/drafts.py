@@ -269,7 +269,8 @@ class Draft:
                 for rule in rules
                 for name in written.models[: None if rule.scope == "model" else 1]
             ]
-        if written.models and self.sizes[0]["models"].keys().isdisjoint(written.models):
+        shared = written.models and any(rule.scope == "unit" for rule in rules)
+        if shared and self.sizes[0]["models"].keys().isdisjoint(written.models):
             optional = f"the unit includes {written.models[0]}"
             rules = [_provided(r, optional) if r.scope == "unit" else r for r in rules]
         if written.condition:

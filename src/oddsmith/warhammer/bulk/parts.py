@@ -75,7 +75,7 @@ PARTS = (
     WOUND := _part(
         _from_the_wound_roll,
         "strength toughness",
-        "wound_modifier critical_wound reroll_wounds single_rerolls critical_ap "
+        "wound_modifier critical_wound critical_if_wound reroll_wounds single_rerolls critical_ap "
         "critical_wound_mortals devastating_wounds stage",
     ),
     SAVES := _part(

@@ -33,7 +33,13 @@ _BUT_SINGLES = _EVERY - {"single_rerolls"}
 # Mortal wounds outside an attack keep the target's saves only to know its groups apart.
 _OUTSIDE_AN_ATTACK = GROUP_CHANGES | {"cannot_attack"}
 _FELT_OUTSIDE_AN_ATTACK = frozenset({"fnp", "fnp_mortal", "psychic", "hazardous", "cannot_attack"})
-_AFTER_STRENGTH = {"wound_modifier", "critical_wound", "reroll_wounds", "critical_wound_mortals"}
+_AFTER_STRENGTH = {
+    "wound_modifier",
+    "critical_wound",
+    "critical_if_wound",
+    "reroll_wounds",
+    "critical_wound_mortals",
+}
 
 
 class Tactic(NamedTuple):

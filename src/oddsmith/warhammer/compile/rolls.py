@@ -113,6 +113,7 @@ def wound_roll(
         return Roll("wound", NO_FACES)
     needed -= _capped(modifiers.total("wound_modifier"), ruleset.wound)
     success, critical = _thresholds(needed, ruleset.wound, modifiers.best("critical_wound"))
+    critical = max(success, min(critical, modifiers.best("critical_if_wound")))
     passes, crits = faces_from(success), faces_from(critical)
     better_ap = CRITICAL_SAVE if "critical_ap" in modifiers else ""
     return Roll(

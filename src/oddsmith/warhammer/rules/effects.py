@@ -132,7 +132,8 @@ class Effect(AttackRules, DefenceRules):
     lowest_hit: Roll = None
     """A natural hit roll below this misses, even one that would be critical."""
     critical_if_hit: Roll = None
-    """A natural roll of this or more is critical, provided that it hits."""
+    critical_if_wound: Roll = None
+    """A natural roll of this or more is critical, provided that it succeeds."""
     no_hit_rerolls: Switch = False
     cannot_attack: Switch = False
 
