@@ -17,14 +17,22 @@ def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
 
 
 def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
-    """A line for each switch that is off, or that waits for a fact of the table."""
-    lines = _lines(
+    """A line for each switch that is off, or that waits for a fact of the table.
+
+    For one phase, those that other units lend share a line.
+    """
+    grants = [
         grant
         for grant in unit.grants
         if grant.offered
         and (facts.asks(grant.rule) if grant.on else not grant.rule.unless)
         and bears_on(grant.rule, side, melee)
-    )
+    ]
+    lent = [grant for grant in grants if grant.ability.owner and melee is not None]
+    lines = _lines(grant for grant in grants if not (lent and grant.ability.owner))
+    if lent:
+        names = dict.fromkeys(f"{grant.name} (from {grant.ability.owner})" for grant in lent)
+        lines.append(f"By other {unit.members[0].sheet.faction} units: {', '.join(names)}")
     if unit.detachments and not unit.chosen:
         lines.append(
             f"{unit.members[0].sheet.faction} detachments, such as {min(unit.detachments)}: name "
@@ -32,6 +40,11 @@ def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
             "('oddsmith data show' lists them all)"
         )
     return lines
+
+
+def waiting(unit: Abilities, side: str, melee: bool | None) -> list[str]:
+    """Those of the `available` lines that the situation can turn on."""
+    return _lines(grant for grant in unit.active(side, melee) if facts.asks(grant.rule))
 
 
 def unchecked(unit: Abilities, side: str, melee: bool | None) -> list[str]:

@@ -108,6 +108,7 @@ def fight(attacker: Fielded, target: Fielded, melee: bool, /, **terms: object) -
         "attacker": offence.unit,
         "target": defence.unit,
         "ignored": lines(*offence.ignored, *defence.ignored),
+        "available": lines(*offence.waiting, *defence.waiting),
         "unchecked": lines(*offence.unchecked, *defence.unchecked),
         "notes": lines(*attacker.notes, *target.notes),
     }

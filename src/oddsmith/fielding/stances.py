@@ -29,6 +29,8 @@ class Stance(NamedTuple):
     ignored: tuple[str, ...] = ()
     """Its rules that are not applied."""
     unchecked: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()
+    """Its rules that wait for a fact of the table."""
 
 
 class Builder:
@@ -162,7 +164,8 @@ class Builder:
         lines += [line for member in members for line in member.ignored]
         lines += [*self._left_out, *accounts.not_modelled(abilities, side)]
         unchecked = accounts.unchecked(abilities, side, self._melee)
-        return Stance(unit, weapons, tuple(dict.fromkeys(lines)), tuple(unchecked))
+        waiting = accounts.waiting(abilities, side, self._melee)
+        return Stance(unit, weapons, (*dict.fromkeys(lines),), (*unchecked,), (*waiting,))
 
     def _on_unit(self, grant: Grant) -> bool:
         return grant.figures == self._everyone and not grant.rule.weapon

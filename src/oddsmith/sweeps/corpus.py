@@ -170,7 +170,7 @@ def _add_units(corpus: Corpus, sheets: dict[str, Datasheet], rules: Catalogue) -
     for key, sheet in sheets.items():
         try:
             fielded = muster(rules, Selection(sheet))
-            unit, _, ignored, _ = fielded.defence(None)
+            unit, _, ignored, *_ = fielded.defence(None)
         except InputError as error:
             corpus.skipped.append(f"{sheet.name}: {error}" if sheet.models else str(error))
             continue
