@@ -26,7 +26,13 @@ class Meant(NamedTuple):
 def meaning(text: str, abilities: Sequence[Ability]) -> Meant | None:
     """What a name means among these abilities, of which the earlier are the likelier."""
     current = [ability for ability in abilities if ability.basis != "retired"]
-    return _meaning(text, current) or _meaning(text, abilities)
+    retired = (ability.name for ability in abilities if ability.basis == "retired")
+    branches = (name for name in retired if switch_key(name.partition(": ")[2]) == switch_key(text))
+    return (
+        _meaning(text, current)
+        or _meaning(text, abilities)
+        or next((Meant(switch_key(name)) for name in branches), None)
+    )
 
 
 def _meaning(text: str, abilities: Sequence[Ability]) -> Meant | None:

@@ -12,7 +12,10 @@ from oddsmith.warhammer.bulk import ENGINE
 
 SOURCE = "40kdc"
 EDITION = "11e"
-CREDIT = "Profiles of October 2026; rules as printed in July 2026 or later. Powered by 40kdc-data (https://40kdc.alpacasoft.dev); abilities CC BY 4.0."
+CREDIT = (
+    "Profiles of October 2026, rules of July 2026 or later. "
+    "Powered by 40kdc-data (https://40kdc.alpacasoft.dev); abilities CC BY 4.0."
+)
 TRANSLATORS = (
     "*.py",
     "dice/*.py",
