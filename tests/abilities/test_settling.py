@@ -128,7 +128,9 @@ def test_a_detachment_turns_on_what_always_holds_and_says_what_waits():
     shared = [ability("Tide", *rules, kind="detachment", faction="Fen", detachment="Shoal")]
     some = ask([unit("Eel")], "Shoal", shared=shared)
     assert some["mean"] == BETTER
-    assert "Shoal: part of its rule is a switch, and is off: 'Tide'." in some["notes"]
+    assert (
+        "Shoal: part of its rule depends on the table, and has a switch: 'Tide'." in some["notes"]
+    )
     assert mean([unit("Eel")], "Shoal", "Tide", shared=shared) == BEST
 
 
@@ -171,3 +173,9 @@ def test_a_step_follows_its_own_name_or_its_flag_but_not_the_ability_s_name():
     eel = [unit("Eel", ability("Grit", {"when": "below_strength", "hit_modifier": 1}, step))]
     assert (mean(eel), mean(eel, "Grit"), mean(eel, "Grit: Dire")) == (PLAIN, BETTER, BEST)
     assert mean(eel, situation={"below_half": True}) == BEST
+
+
+def test_a_retired_branch_is_never_added_to_its_ability():
+    both = {"hit_modifier": 1}, {"attacks_modifier": 1}
+    eel = [unit("Eel", ability("Vow", both[1]), ability("Vow: Kept", *both, basis="retired"))]
+    assert (mean(eel), mean(eel, "Vow: Kept")) == (2 * PLAIN, 2 * BETTER)

@@ -65,6 +65,10 @@ class Abilities:
         self._on, self._off = (
             set(filter(None, (meaning(name, self.known) for name in names))) for names in switches
         )
+        # A retired branch holds all of its ability, and stands in for it.
+        retired = (each.name for each in self.known if each.basis == "retired")
+        branches = [name for name in retired if ": " in name and self._named(switch_key(name))]
+        self._off |= {Meant(switch_key(name.partition(": ")[0])) for name in branches}
         self.owned = [self._own(member, ability, True) for member, ability in own]
         taken = {switch_key(o.ability.name) for o in self.owned if _speaks(o.ability)}
         for ability in shared:

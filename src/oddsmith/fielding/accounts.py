@@ -113,7 +113,9 @@ def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> l
             lines.append(f"{name} is not in the current rules. Its old effect was applied.")
         if waiting:
             switches = ", ".join(dict.fromkeys(repr(grant.name) for grant in waiting))
-            lines.append(f"{name}: part of its rule is a switch, and is off: {switches}.")
+            lines.append(
+                f"{name}: part of its rule depends on the table, and has a switch: {switches}."
+            )
         elif not (on or unread):
             lines.append(f"{name} is switched on, but changes nothing in this attack.")
     return lines

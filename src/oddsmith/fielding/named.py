@@ -62,7 +62,8 @@ def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
         ]
         available += accounts.available(abilities, side, melee)
     notes += accounts.remarks(switches.on, sides, melee)
-    if scenario.unchecked:
+    grants = (grant for side, unit in sides.items() for grant in unit.active(side, melee))
+    if any(grant.ability.basis == "source" for grant in grants):
         notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
     return scenario.replace(
         ignored=lines(*ignored), available=lines(*available), notes=lines(*notes)

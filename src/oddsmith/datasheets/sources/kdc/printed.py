@@ -105,13 +105,15 @@ def _family(faction: str) -> str:
 def _left_behind(old: Iterable[Ability], printed: Sequence[Ability]) -> Iterator[Ability]:
     """What keeps a command working that names a rule, or a branch, which is not printed."""
     names = {switch_key(ability.name) for ability in printed}
+    names |= {switch_key(f"{a.name}: {rule.option}") for a in printed for rule in a.rules}
     for ability in old:
         if switch_key(ability.name) not in names:
             yield _retired(ability)
             continue
         for option in dict.fromkeys(rule.option for rule in ability.rules if rule.option):
             rules = [r.replace(option="") for r in ability.rules if r.option in ("", option)]
-            yield _retired(ability.replace(name=f"{ability.name}: {option}", rules=rules))
+            if switch_key(name := f"{ability.name}: {option}") not in names:
+                yield _retired(ability.replace(name=name, rules=rules, detachment=""))
 
 
 def _for_anyone(rule: Rule, army_rule: str) -> Rule:
