@@ -1,7 +1,6 @@
 """The outcome of a Warhammer 40,000 attack."""
 
 from pathlib import Path
-from typing import cast
 
 from oddsmith import warhammer
 from oddsmith.api import requests
@@ -10,23 +9,18 @@ from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.scenario import read_scenario
 
+Data = requests.Scenario | Scenario
+
 
 def attack(
-    scenario: requests.Scenario | Scenario,
-    *,
-    exact: bool = False,
-    full: bool = False,
-    folder: Path | None = Path(),
+    scenario: Data, *, exact: bool = False, full: bool = False, folder: Path | None = Path()
 ) -> answers.Attack:
     """What `oddsmith attack --json` prints. With `folder=None`, the scenario can name no file."""
-    return cast(
-        answers.Attack,
-        warhammer.attack(read_scenario(scenario, folder), exact=exact, full=full).to_data(),
-    )
+    return as_data(warhammer.attack(read_scenario(scenario, folder), exact=exact, full=full))
 
 
 def versus(
-    scenario: requests.Scenario | Scenario,
+    scenario: Data,
     ruleset: object,
     *,
     exact: bool = False,
@@ -43,7 +37,4 @@ def versus(
         "wounds_lost": second.wounds_lost.mean - first.wounds_lost.mean,
         "p_wipe": second.p_wipe - first.p_wipe,
     }
-    return cast(
-        answers.Versus,
-        first.to_data() | {"versus": second.to_data(), "difference": as_data(difference)},
-    )
+    return as_data(first) | as_data({"versus": second, "difference": difference})

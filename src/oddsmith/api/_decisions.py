@@ -2,35 +2,28 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
-from oddsmith.api import requests
+from oddsmith.api._attack import Data
 from oddsmith.api.answers import attacks as answers
 from oddsmith.errors import InputError, in_field
-from oddsmith.warhammer import Scenario, decisions
+from oddsmith.warhammer import decisions
 from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.scenario import read_scenario
-
-Data = requests.Scenario | Scenario
 
 
 def orders(scenario: Data, *, exact: bool = False, folder: Path | None = Path()) -> answers.Orders:
     """The defender's legal orders, ranked, and what to declare for each number of wounds."""
-    return cast(
-        answers.Orders, as_data(decisions.orders(read_scenario(scenario, folder), exact=exact))
-    )
+    return as_data(decisions.orders(read_scenario(scenario, folder), exact=exact))
 
 
 def plan(scenario: Data, *, exact: bool = False, folder: Path | None = Path()) -> answers.Plan:
     """The attacker's best profiles, weapon order and tactics, beside the obvious play."""
-    return cast(answers.Plan, as_data(decisions.plan(read_scenario(scenario, folder), exact=exact)))
+    return as_data(decisions.plan(read_scenario(scenario, folder), exact=exact))
 
 
 def what_if(scenario: Data, *, exact: bool = False, folder: Path | None = Path()) -> answers.WhatIf:
     """Each single buff or defence, ranked by what it does to the goal."""
-    return cast(
-        answers.WhatIf, as_data(decisions.what_if(read_scenario(scenario, folder), exact=exact))
-    )
+    return as_data(decisions.what_if(read_scenario(scenario, folder), exact=exact))
 
 
 def needed(
@@ -42,12 +35,8 @@ def needed(
     folder: Path | None = Path(),
 ) -> answers.Needed:
     """How many models or attacks destroy the target with this chance."""
-    return cast(
-        answers.Needed,
-        as_data(
-            decisions.needed(read_scenario(scenario, folder), chance, weapon=weapon, exact=exact)
-        ),
-    )
+    read = read_scenario(scenario, folder)
+    return as_data(decisions.needed(read, chance, weapon=weapon, exact=exact))
 
 
 def combine(
@@ -60,7 +49,7 @@ def combine(
     for index, scenario in enumerate(scenarios):
         with in_field(f"[{index}]"):
             read.append(read_scenario(scenario, folder))
-    return cast(answers.Combined, as_data(decisions.combine(read, exact=exact)))
+    return as_data(decisions.combine(read, exact=exact))
 
 
 def exchange(
@@ -68,7 +57,4 @@ def exchange(
 ) -> answers.Exchange:
     """A melee attack, and the blows of the survivors: `reply`, or the scenario's `strike_back`."""
     back = None if reply is None else read_scenario(reply, folder)
-    return cast(
-        answers.Exchange,
-        as_data(decisions.exchange(read_scenario(scenario, folder), back, exact=exact)),
-    )
+    return as_data(decisions.exchange(read_scenario(scenario, folder), back, exact=exact))

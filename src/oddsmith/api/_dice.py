@@ -1,5 +1,6 @@
 """Dice notation, and pools of custom dice."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Annotated, Any, cast
 
@@ -83,21 +84,22 @@ def pool(request: requests.Pool, *, exact: bool = False) -> answers.Pool:
         "symbols": {name: ours.count(name, exact=exact).to_data() for name in ours.symbols},
     }
     if theirs.dice:
-        results = opposed(ours, theirs, _Comparison(asked.compare), exact=exact)
+        results = opposed(ours, theirs, _comparison(asked.compare), exact=exact)
         for name in ("p_win", "p_draw", "p_lose"):
             answer[name] = plain(results.get(name, 0 if exact else 0.0))
     return cast(answers.Pool, answer)
 
 
-class _Comparison:
-    def __init__(self, steps: tuple[str, ...]) -> None:
-        self.steps = [step.replace("+", " ").split() for step in steps]
+def _comparison(entries: tuple[str, ...]) -> Callable[[Symbols, Symbols], str]:
+    steps = [entry.replace("+", " ").split() for entry in entries]
 
-    def __call__(self, ours: Symbols, theirs: Symbols) -> str:
+    def compare(ours: Symbols, theirs: Symbols) -> str:
         with in_field("compare"):
-            margins = [sum(ours[name] - theirs[name] for name in step) for step in self.steps]
+            margins = [sum(ours[name] - theirs[name] for name in step) for step in steps]
         margin = next(filter(None, margins), 0)
         return "p_win" if margin > 0 else "p_lose" if margin else "p_draw"
+
+    return compare
 
 
 def _pool(groups: tuple[_Dice, ...]) -> Pool:

@@ -38,10 +38,8 @@ def risk_needed(request: requests.Risk, *, exact: bool = False) -> answers.RiskN
     question = read_question(request, (*PLAY, "chance"), ("chance", "defenders"))
     chance = question.asked.chance
     attackers = game.fewest_attackers(question.battle_of(MAX_ARMIES), chance, exact=exact)
-    return cast(
-        answers.RiskNeeded,
-        {"chance": chance} | _odds(question, question.battle_of(attackers), exact),
-    )
+    odds = _odds(question, question.battle_of(attackers), exact)
+    return cast(answers.RiskNeeded, {"chance": chance} | odds)
 
 
 def risk_table(request: requests.Risk, *, exact: bool = False) -> answers.RiskTable:
@@ -55,19 +53,15 @@ def risk_table(request: requests.Risk, *, exact: bool = False) -> answers.RiskTa
         battle = battle.replace(attackers=battle.stop_at + _TABLE_SIZE)
     first = battle.stop_at + 1
     table = game.win_table(battle, exact=exact)[first:, 1:].tolist()
-    return cast(
-        answers.RiskTable,
-        {
-            "armies": [a + question.home for a in range(first, battle.attackers + 1)],
-            "defenders": list(range(1, battle.all_defenders + 1)),
-            "balanced_blitz": battle.balanced_blitz,
-            "p_win": [[plain(chance) for chance in row] for row in table] if exact else table,
-            "counting": "Armies exclude the one that stays home."
-            if question.asked.all_attack
-            else "Armies include the one that stays home.",
-            **context(question, battle),
-        },
-    )
+    counted = "exclude" if question.asked.all_attack else "include"
+    answer = {
+        "armies": [a + question.home for a in range(first, battle.attackers + 1)],
+        "defenders": list(range(1, battle.all_defenders + 1)),
+        "balanced_blitz": battle.balanced_blitz,
+        "p_win": [[plain(chance) for chance in row] for row in table] if exact else table,
+        "counting": f"Armies {counted} the one that stays home.",
+    }
+    return cast(answers.RiskTable, answer | context(question, battle))
 
 
 def risk_rounds(request: requests.Risk, *, exact: bool = False) -> answers.RiskRounds:
@@ -76,10 +70,8 @@ def risk_rounds(request: requests.Risk, *, exact: bool = False) -> answers.RiskR
     rules, rounds = question.rules, []
     for defence in range(1, rules.defence_dice + 1):
         for attack in range(1, rules.attack_dice + 1):
-            losses, pairs = (
-                game.round_odds(attack, defence, rules, exact=exact),
-                min(attack, defence),
-            )
+            losses = game.round_odds(attack, defence, rules, exact=exact)
+            pairs = min(attack, defence)
             outcomes = [
                 {"attackers_lost": n, "defenders_lost": pairs - n, "p": plain(losses.exactly(n))}
                 for n in range(pairs + 1)
@@ -102,29 +94,23 @@ def risk_flow(request: requests.Risk, *, exact: bool = False) -> answers.RiskFlo
     for link in links:
         visits[link.target] += link.chance
     places = {state: place for place, state in enumerate(visits)}
-    return cast(
-        answers.RiskFlow,
-        _odds(question, battle, exact)
-        | {
-            "states": [
-                {
-                    "attackers": a,
-                    "defenders": d,
-                    "p": plain(chance if exact else min(chance, 1.0)),
-                    "ending": "win" if not d else "loss" if a <= battle.stop_at else None,
-                }
-                for (a, d), chance in visits.items()
-            ],
-            "links": [
-                {"source": places[source], "target": places[target], "p": plain(chance)}
-                for source, target, chance in links
-            ],
-        },
-    )
+    states = [
+        {
+            "attackers": a,
+            "defenders": d,
+            "p": plain(chance if exact else min(chance, 1.0)),
+            "ending": "win" if not d else "loss" if a <= battle.stop_at else None,
+        }
+        for (a, d), chance in visits.items()
+    ]
+    steps = [{"source": places[a], "target": places[b], "p": plain(p)} for a, b, p in links]
+    answer = _odds(question, battle, exact) | {"states": states, "links": steps}
+    return cast(answers.RiskFlow, answer)
 
 
 def _odds(question: Question, battle: game.Battle, exact: bool) -> dict[str, Any]:
     odds, attackers = game.resolve(battle, exact=exact), battle.attackers
+    fronts = zip(battle.defenders, odds.p_reach, odds.p_take, strict=True)
     return {
         "p_win": plain(odds.p_win),
         "attackers_left": odds.attackers_left.to_data(),
@@ -142,9 +128,7 @@ def _odds(question: Question, battle: game.Battle, exact: bool) -> dict[str, Any
                 "p_reach": plain(reach),
                 "p_take": plain(take),
             }
-            for territory, reach, take in zip(
-                battle.defenders, odds.p_reach, odds.p_take, strict=True
-            )
+            for territory, reach, take in fronts
         ],
         "advice": [{"roll": list(roll), "dice": dice} for roll, dice in odds.advice.items()],
         "counting": f"Of {attackers + 1:,} armies on the territory, one stays home and "

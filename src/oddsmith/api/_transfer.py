@@ -1,7 +1,7 @@
 """Bringing datasheets into the store, and the user's own out of it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -48,13 +48,8 @@ class _Export(Value):
     overwrite: Switch = False
 
 
-@contextmanager
-def _opened(store: Store | None) -> Iterator[Store]:
-    if store is not None:
-        yield store
-    else:
-        with open_catalogue() as usual:
-            yield usual
+def _opened(store: Store | None) -> AbstractContextManager[Store]:
+    return open_catalogue() if store is None else nullcontext(store)
 
 
 def import_datasheets(request: requests.Import, store: Store | None = None) -> answers.Imported:
@@ -85,8 +80,7 @@ def fetch_datasheets(
     remote = fetch.locate(asked.source, asked.url)
     downloaded = fetch.download(remote, asked.timeout or fetch.TIMEOUT, progress)
     with without_collection():
-        imported = read_files(downloaded, remote.url, remote.edition)
-        return _save(imported, store)
+        return _save(read_files(downloaded, remote.url, remote.edition), store)
 
 
 def _save(imported: Sequence[Imported], store: Store | None) -> answers.Imported:
@@ -141,12 +135,8 @@ def export_datasheets(request: requests.Export, store: Store | None = None) -> a
             corrections = opened.corrections()
             abilities = [(e, each) for e in EDITIONS for each in opened.abilities("user", e, None)]
     if not (sheets or corrections or abilities):
-        raise InputError(
-            "you have no units of your own yet. Name a unit to start from a copy of it."
-        )
+        problem = "you have no units of your own yet. Name a unit to start from a copy of it."
+        raise InputError(problem)
     user.write(asked.path, sheets, corrections, abilities)
-    counts = {"units": sheets, "corrections": corrections, "abilities": abilities}
-    return cast(
-        answers.Exported,
-        {"file": str(asked.path)} | {name: len(each) for name, each in counts.items()},
-    )
+    counts = {"units": len(sheets), "corrections": len(corrections), "abilities": len(abilities)}
+    return cast(answers.Exported, {"file": str(asked.path)} | counts)

@@ -45,11 +45,10 @@ def underworlds(request: requests.Underworlds, *, exact: bool = False) -> answer
     asked = _Request.read(request)
     first = Matchup.read({name: getattr(asked, name) for name in Matchup.model_fields})
     attacks = [first] * asked.times
+    inherited = {name: getattr(first, name) for name in _INHERITED}
     for index, later in enumerate(asked.then):
         with in_field(f"then[{index}]"):
-            attacks.append(
-                Matchup.read({name: getattr(first, name) for name in _INHERITED} | later)
-            )
+            attacks.append(Matchup.read(inherited | later))
     answer: dict[str, Any] = {}
     if asked.wounds:
         result = take_out(attacks, asked.wounds, exact=exact)
@@ -63,23 +62,13 @@ def underworlds(request: requests.Underworlds, *, exact: bool = False) -> answer
             "damage": result.damage.to_data(),
         }
     elif len(attacks) > 1:
-        raise InputError(
-            "several attacks need the wounds that the target has left.", field="wounds"
-        )
+        problem = "several attacks need the wounds that the target has left."
+        raise InputError(problem, field="wounds")
     odds = resolve(first, exact=exact)
     chances = {k: plain(v) for k, v in vars(odds).items() if k.startswith("p_") and v is not None}
-    return cast(
-        answers.Underworlds,
-        {
-            "edition": first.edition.name,
-            "attack": str(first.attack),
-            "defence": str(first.defence),
-            **chances,
-            "damage": odds.damage.to_data(),
-            **answer,
-            "notes": caveats(attacks),
-        },
-    )
+    rolls = {"attack": str(first.attack), "defence": str(first.defence)}
+    one = {"edition": first.edition.name, **rolls, **chances, "damage": odds.damage.to_data()}
+    return cast(answers.Underworlds, one | answer | {"notes": caveats(attacks)})
 
 
 def underworlds_table(
@@ -99,13 +88,10 @@ def underworlds_table(
     every = [matchup for row in grid for matchup in row]
     check_work(sum(map(work, every)))
     odds = [[resolve(matchup, exact=exact) for matchup in row] for row in grid]
-    return cast(
-        answers.UnderworldsTable,
-        {
-            "edition": every[0].edition.name,
-            "attacks": [str(row[0].attack) for row in grid],
-            "defences": [str(matchup.defence) for matchup in grid[0]],
-            **{name: [[plain(getattr(o, name)) for o in row] for row in odds] for name in _CHANCES},
-            "notes": caveats(every),
-        },
-    )
+    answer = {
+        "edition": every[0].edition.name,
+        "attacks": [str(row[0].attack) for row in grid],
+        "defences": [str(matchup.defence) for matchup in grid[0]],
+        **{name: [[plain(getattr(o, name)) for o in row] for row in odds] for name in _CHANCES},
+    }
+    return cast(answers.UnderworldsTable, answer | {"notes": caveats(every)})

@@ -46,7 +46,7 @@ def matrix(
     asked = grids.Armies.read(given(request))
     with reading(catalogue) as found:
         sides = grids.field_sides(asked, found)
-    return cast(answers.Matrix, as_data(grids.matrix(asked, sides, exact, progress)))
+    return as_data(grids.matrix(asked, sides, exact, progress))
 
 
 def matrix_scenario(
@@ -86,4 +86,4 @@ def best(
     asked = picks.Contest.read(given(request))
     with reading(catalogue) as found:
         lineup = picks.enter(asked, found)
-    return cast(answers.Best, as_data(picks.rank(asked, lineup, exact, progress)))
+    return as_data(picks.rank(asked, lineup, exact, progress))

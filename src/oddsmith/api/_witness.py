@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import cast
 
-from oddsmith.api import requests
+from oddsmith.api._attack import Data
 from oddsmith.api.answers import attacks as answers
-from oddsmith.warhammer import Scenario
+from oddsmith.warhammer.results import as_data
 from oddsmith.warhammer.rules.scenario import read_scenario
 from oddsmith.warhammer.witness import explanation, simulation
 
 
 def explain(
-    scenario: requests.Scenario | Scenario,
+    scenario: Data,
     *,
     dice: str | Sequence[int] | None = None,
     seed: int = 0,
@@ -21,16 +20,12 @@ def explain(
     folder: Path | None = Path(),
 ) -> answers.Trace:
     """What `oddsmith explain --json` prints: one batch's typed save dice, or a seeded attack."""
-    return cast(
-        answers.Trace,
-        explanation.explain(
-            read_scenario(scenario, folder), dice, seed=seed, trial=trial, batch=batch
-        ).to_data(),
-    )
+    read = read_scenario(scenario, folder)
+    return as_data(explanation.explain(read, dice, seed=seed, trial=trial, batch=batch))
 
 
 def simulate(
-    scenario: requests.Scenario | Scenario,
+    scenario: Data,
     *,
     trials: int = simulation.TRIALS,
     seed: int = 0,
@@ -42,9 +37,5 @@ def simulate(
 
     `compare` lists other orders to play on the same dice, or is "all".
     """
-    return cast(
-        answers.Simulation,
-        simulation.simulate(
-            read_scenario(scenario, folder), trials, seed=seed, compare=compare, progress=progress
-        ).to_data(),
-    )
+    read = read_scenario(scenario, folder)
+    return as_data(simulation.simulate(read, trials, seed=seed, compare=compare, progress=progress))

@@ -12,6 +12,17 @@ from typing_extensions import TypedDict
 Number = float | str | None
 """A number, or a text such as "3+" or "D6+1"."""
 Names = Sequence[str] | None
+Text = str | None
+
+Play = TypedDict("Play", {"ruleset": Any, "order": Any, "goal": str}, total=False)
+Scope = TypedDict("Scope", {"faction": Text, "edition": Text, "source": Text}, total=False)
+Switches = TypedDict("Switches", {"with": Names, "without": Names}, total=False)
+_For = TypedDict("_For", {"for": Text}, total=False)
+Query = TypedDict("Query", {"query": str}, total=False)
+Import = TypedDict("Import", {"path": str | Path, "edition": Text}, total=False)
+Fetch = TypedDict("Fetch", {"source": str, "url": Text, "timeout": Number}, total=False)
+Roll = TypedDict("Roll", {"expression": str}, total=False)
+Dice = TypedDict("Dice", {"count": Number, "faces": Any}, total=False)
 
 
 class AttackRules(TypedDict, total=False):
@@ -137,12 +148,6 @@ class Situation(TypedDict, total=False):
     extra: dict[str, Any]
 
 
-class Play(TypedDict, total=False):
-    ruleset: Any
-    order: Any
-    goal: str
-
-
 class Scenario(Play, total=False):
     format: int
     name: str
@@ -157,21 +162,11 @@ class Scenario(Play, total=False):
     notes: Names
 
 
-class Scope(TypedDict, total=False):
-    faction: str | None
-    edition: str | None
-    source: str | None
-
-
 class Browse(Scope, total=False):
     name: str
 
 
-Switches = TypedDict("Switches", {"with": Names, "without": Names}, total=False)
-
-
-class Datasheet(Browse, Switches, total=False):
-    pass
+class Datasheet(Browse, Switches): ...
 
 
 class Army(Browse, total=False):
@@ -184,7 +179,7 @@ class Matchup(Scope, Switches, total=False):
     target: str
     melee: bool
     weapons: Names
-    target_faction: str | None
+    target_faction: Text
     attacker_army: Army | str | None
     target_army: Army | str | None
 
@@ -192,8 +187,8 @@ class Matchup(Scope, Switches, total=False):
 class Terms(Play, Switches, total=False):
     panel: Any
     phase: str
-    edition: str | None
-    source: str | None
+    edition: Text
+    source: Text
     situation: Situation
 
 
@@ -214,13 +209,10 @@ class Cell(Matrix, total=False):
     cell: Place
 
 
-_For = TypedDict("_For", {"for": str | None}, total=False)
-
-
 class Best(Terms, _For, total=False):
     against: Unit | str | None
-    faction: str | None
-    target_faction: str | None
+    faction: Text
+    target_faction: Text
     by: str
     top: Number
     legends: bool
@@ -228,7 +220,7 @@ class Best(Terms, _For, total=False):
 
 
 class Sweep(Scope, Play, total=False):
-    target_faction: str | None
+    target_faction: Text
     attackers: Names
     targets: Names
     weapons: Names
@@ -238,37 +230,13 @@ class Sweep(Scope, Play, total=False):
     copies: Sequence[int] | int
     workers: Number
     chunk_size: Number
-    scheduler: str | None
-
-
-class Query(TypedDict, total=False):
-    query: str
-
-
-class Import(TypedDict, total=False):
-    path: str | Path
-    edition: str | None
-
-
-class Fetch(TypedDict, total=False):
-    source: str
-    url: str | None
-    timeout: Number
+    scheduler: Text
 
 
 class Export(Scope, total=False):
     path: str | Path
     units: Names
     overwrite: bool
-
-
-class Roll(TypedDict, total=False):
-    expression: str
-
-
-class Dice(TypedDict, total=False):
-    count: Number
-    faces: Any
 
 
 class Pool(TypedDict, total=False):

@@ -7,17 +7,18 @@ from typing_extensions import TypedDict
 from oddsmith.api.answers.dice import Distribution, Real
 
 T = TypeVar("T")
+Order = str | list[str]
+_Weapons = TypedDict("_Weapons", {"name": str, "profile": str})
+_Models = TypedDict("_Models", {"name": str, "models": int})
+_Rules = TypedDict("_Rules", {"order": Order, "applied": list[str], "available": list[str]})
 
-
-class Caveats(TypedDict):
-    ignored: list[str]
-    notes: list[str]
-
-
-class Total(TypedDict):
-    mean: Real
-    sd: NotRequired[float]
-    pmf: NotRequired[list[Real]]
+Caveats = TypedDict("Caveats", {"ignored": list[str], "notes": list[str]})
+Total = TypedDict("Total", {"mean": Real, "sd": NotRequired[float], "pmf": NotRequired[list[Real]]})
+Save = TypedDict("Save", {"group": str, "needs": int | None, "per_attack": Real})
+Points = TypedDict("Points", {"destroyed": Real, "spent": Real | None, "per_100": Real | None})
+Change = TypedDict("Change", {"mean": float, "se": float})
+Rolled = TypedDict("Rolled", {"stage": str, "die": int, "rerolled_from": int | None, "result": str})
+Left = TypedDict("Left", {"group": str, "models": int, "wounds": int})
 
 
 class Stages(TypedDict, Generic[T]):
@@ -33,20 +34,10 @@ class Losses(TypedDict, Generic[T]):
     p_wipe: Real
 
 
-class Group(Losses[T]):
-    name: str
-    models: int
+class Group(_Models, Losses[T]): ...
 
 
-class Save(TypedDict):
-    group: str
-    needs: int | None
-    per_attack: Real
-
-
-class Batch(Stages[Distribution]):
-    name: str
-    profile: str
+class Batch(_Weapons, Stages[Distribution]):
     hit: int | None
     wound: list[int]
     saves: list[Save]
@@ -60,12 +51,6 @@ class Hazard(TypedDict, Generic[T]):
     models_slain: T | None
 
 
-class Points(TypedDict):
-    destroyed: Real
-    spent: Real | None
-    per_100: Real | None
-
-
 class UnitLosses(Losses[Distribution]):
     groups: list[Group[Distribution]]
     points: Points | None
@@ -76,12 +61,9 @@ class Played(Caveats):
     goal: str
 
 
-class Attack(Stages[Total], UnitLosses, Played):
-    order: str | list[str]
+class Attack(Stages[Total], UnitLosses, Played, _Rules):
     batches: list[Batch]
     hazardous: Hazard[Distribution] | None
-    applied: list[str]
-    available: list[str]
 
 
 class Versus(Attack):
@@ -90,7 +72,7 @@ class Versus(Attack):
 
 
 class Ranked(TypedDict):
-    order: str | list[str]
+    order: Order
     goal: Real
     mean: Real
     sd: float
@@ -117,11 +99,7 @@ class Score(Losses[Real]):
     goal: Real
 
 
-class Choice(TypedDict):
-    kind: str
-    what: str
-    taken: bool
-    gain: Score
+Choice = TypedDict("Choice", {"kind": str, "what": str, "taken": bool, "gain": Score})
 
 
 class Plan(TypedDict):
@@ -132,11 +110,7 @@ class Plan(TypedDict):
     result: Attack
 
 
-class Option(TypedDict):
-    name: str
-    side: str
-    score: Score
-    gain: Score
+Option = TypedDict("Option", {"name": str, "side": str, "score": Score, "gain": Score})
 
 
 class WhatIf(Played):
@@ -184,14 +158,10 @@ class SampledLosses(Losses[Sample]):
     p_wipe_se: float
 
 
-class SampledGroup(SampledLosses):
-    name: str
-    models: int
+class SampledGroup(_Models, SampledLosses): ...
 
 
-class SampledBatch(Stages[Sample]):
-    name: str
-    profile: str
+class SampledBatch(_Weapons, Stages[Sample]):
     tactics: list[str]
 
 
@@ -199,34 +169,19 @@ class SampledPoints(Points):
     destroyed_se: float
 
 
-class Change(TypedDict):
-    mean: float
-    se: float
-
-
 class Rival(SampledLosses):
-    order: str | list[str]
+    order: Order
     change: dict[str, Change]
 
 
-class Simulation(Stages[Sample], SampledLosses, Played):
+class Simulation(Stages[Sample], SampledLosses, Played, _Rules):
     trials: int
     seed: int
-    order: str | list[str]
     groups: list[SampledGroup]
     batches: list[SampledBatch]
     hazardous: Hazard[Sample] | None
     points: SampledPoints | None
     compared: list[Rival]
-    applied: list[str]
-    available: list[str]
-
-
-class Rolled(TypedDict):
-    stage: str
-    die: int
-    rerolled_from: int | None
-    result: str
 
 
 class Damage(TypedDict):
@@ -236,12 +191,6 @@ class Damage(TypedDict):
     feel_no_pain: list[int]
     wounds_lost: int
     slain: bool
-
-
-class Left(TypedDict):
-    group: str
-    models: int
-    wounds: int
 
 
 class Step(TypedDict):
@@ -258,9 +207,7 @@ class Step(TypedDict):
     left: list[Left]
 
 
-class BatchTrace(Stages[int]):
-    name: str
-    profile: str
+class BatchTrace(_Weapons, Stages[int]):
     strength: int | None
     rolls: list[Rolled]
     orders: list[list[str]]
@@ -269,7 +216,7 @@ class BatchTrace(Stages[int]):
 
 class Trace(Caveats):
     ruleset: str
-    order: str | list[str]
+    order: Order
     seed: int
     trial: int
     dice: list[int] | None

@@ -1,6 +1,6 @@
 """Answers about dice, Risk and Underworlds."""
 
-from typing import TYPE_CHECKING, Any, NotRequired
+from typing import TYPE_CHECKING, Any, Generic, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     Real = float | Any
 else:
     Real = float | str
+T = TypeVar("T")
+
+PoolOutcome = TypedDict("PoolOutcome", {"symbols": dict[str, int], "p": Real})
+DiceAdvice = TypedDict("DiceAdvice", {"roll": list[int], "dice": int})
+Estimate = TypedDict("Estimate", {"value": float, "se": float})
+Link = TypedDict("Link", {"source": int, "target": int, "p": Real})
+RoundOutcome = TypedDict("RoundOutcome", {"attackers_lost": int, "defenders_lost": int, "p": Real})
+Blow = TypedDict("Blow", {"attack": str, "damage": int, "p_out": Real})
 
 
 class Distribution(TypedDict):
@@ -30,11 +38,6 @@ class Roll(Distribution):
     margin: NotRequired[Distribution]
 
 
-class PoolOutcome(TypedDict):
-    symbols: dict[str, int]
-    p: Real
-
-
 class Pool(TypedDict):
     outcomes: list[PoolOutcome]
     symbols: dict[str, Distribution]
@@ -49,9 +52,7 @@ class RiskRules(TypedDict):
     notes: list[str]
 
 
-class Survivors(TypedDict):
-    attackers_left: Distribution
-    defenders_left: Distribution
+Survivors = TypedDict("Survivors", {"attackers_left": Distribution, "defenders_left": Distribution})
 
 
 class Territory(TypedDict):
@@ -59,16 +60,6 @@ class Territory(TypedDict):
     variants: list[str]
     p_reach: Real
     p_take: Real
-
-
-class DiceAdvice(TypedDict):
-    roll: list[int]
-    dice: int
-
-
-class Estimate(TypedDict):
-    value: float
-    se: float
 
 
 class RiskSimulation(TypedDict):
@@ -104,12 +95,6 @@ class BattleState(TypedDict):
     ending: str | None
 
 
-class Link(TypedDict):
-    source: int
-    target: int
-    p: Real
-
-
 class RiskFlow(Risk):
     states: list[BattleState]
     links: list[Link]
@@ -123,12 +108,6 @@ class RiskTable(RiskRules):
     counting: str
 
 
-class RoundOutcome(TypedDict):
-    attackers_lost: int
-    defenders_lost: int
-    p: Real
-
-
 class Round(TypedDict):
     attack_dice: int
     defence_dice: int
@@ -139,41 +118,29 @@ class RiskRounds(RiskRules):
     rounds: list[Round]
 
 
-class Blow(TypedDict):
-    attack: str
-    damage: int
-    p_out: Real
+TakeOut = TypedDict("TakeOut", {"wounds": int, "attacks": list[Blow], "damage": Distribution})
 
 
-class TakeOut(TypedDict):
-    wounds: int
-    attacks: list[Blow]
-    damage: Distribution
-
-
-class Underworlds(TypedDict):
+class Results(TypedDict, Generic[T]):
     edition: str
+    p_hit: T
+    p_draw: T
+    p_fail: T
+    p_critical: T
+    notes: list[str]
+
+
+class Underworlds(Results[Real]):
     attack: str
     defence: str
-    p_hit: Real
-    p_draw: Real
-    p_fail: Real
-    p_critical: Real
     p_overrun: NotRequired[Real]
     p_stand_fast: NotRequired[Real]
     p_backlash: NotRequired[Real]
     p_take_out: NotRequired[Real]
     damage: Distribution
     take_out: NotRequired[TakeOut]
-    notes: list[str]
 
 
-class UnderworldsTable(TypedDict):
-    edition: str
+class UnderworldsTable(Results[list[list[Real]]]):
     attacks: list[str]
     defences: list[str]
-    p_hit: list[list[Real]]
-    p_draw: list[list[Real]]
-    p_fail: list[list[Real]]
-    p_critical: list[list[Real]]
-    notes: list[str]

@@ -8,16 +8,15 @@ from oddsmith.api import requests
 from oddsmith.api.answers.attacks import Caveats
 from oddsmith.api.answers.dice import Real
 
-
-class Place(TypedDict):
-    faction: str
-    edition: str
-    source: str
-
-
-class Size(TypedDict):
-    models: int
-    points: float | None
+Place = TypedDict("Place", {"faction": str, "edition": str, "source": str})
+Size = TypedDict("Size", {"models": int, "points": float | None})
+Origin = TypedDict("Origin", {"source": str, "edition": str, "version": str, "credit": str})
+Compared = TypedDict("Compared", {"edition": str, "sources": list[str]})
+Squad = TypedDict("Squad", {"name": str, "count": int, "wargear": dict[str, int]})
+_For = TypedDict("_For", {"for": str | None})
+GridPoint = TypedDict("GridPoint", {"situation": str, "buffs": str, "copies": int})
+Swept = TypedDict("Swept", {"store": str})
+Exported = TypedDict("Exported", {"file": str, "units": int, "corrections": int, "abilities": int})
 
 
 class Datasheet(Place, Caveats):
@@ -42,21 +41,7 @@ class Entry(Place):
     legends: bool
 
 
-class Origin(TypedDict):
-    source: str
-    edition: str
-    version: str
-    credit: str
-
-
-class Datasheets(TypedDict):
-    units: list[Entry]
-    sources: list[Origin]
-
-
-class Compared(TypedDict):
-    edition: str
-    sources: list[str]
+Datasheets = TypedDict("Datasheets", {"units": list[Entry], "sources": list[Origin]})
 
 
 class Agreement(Compared):
@@ -76,12 +61,6 @@ class Difference(Compared):
 class Disagreements(TypedDict):
     agreement: list[Agreement]
     differences: list[Difference]
-
-
-class Squad(TypedDict):
-    name: str
-    count: int
-    wargear: dict[str, int]
 
 
 class ArmyUnit(TypedDict):
@@ -227,9 +206,6 @@ class RatedWeapon(Rated):
     carried_by: list[str]
 
 
-_For = TypedDict("_For", {"for": str | None})
-
-
 class Best(_For):
     against: str
     edition: str
@@ -243,16 +219,6 @@ class Best(_For):
     left_out: list[str]
     settings: requests.Scenario
     notes: list[str]
-
-
-class GridPoint(TypedDict):
-    situation: str
-    buffs: str
-    copies: int
-
-
-class Swept(TypedDict):
-    store: str
 
 
 class Sweep(Swept, Caveats):
@@ -296,10 +262,3 @@ class Imported(TypedDict):
     removed: int
     unchanged: int
     sources: list[Report]
-
-
-class Exported(TypedDict):
-    file: str
-    units: int
-    corrections: int
-    abilities: int
