@@ -1,6 +1,7 @@
 """The offences of many batches. Those that roll alike share the powers of one attack."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -41,15 +42,12 @@ class Chain:
             known.update(zip(small, self._mixed(list(small.values())), strict=True))
         for each in new.keys() - small.keys():
             batch = self.batch._replace(volleys=each)
-            known[each] = offence.joint(
-                batch, self.kind.counts, offence.attacks(batch, DOUBLES), DOUBLES
-            )
+            attacks = offence.attacks(batch, DOUBLES)
+            known[each] = offence.joint(batch, self.kind.counts, attacks, DOUBLES)
         return [known[each] for each in volleys]
 
     def _fits(self, most: int) -> bool:
-        cells = most + 1
-        for size in self.one.shape:
-            cells *= (size - 1) * most + 1
+        cells = (most + 1) * prod((size - 1) * most + 1 for size in self.one.shape)
         return self.kind.independent and cells <= _MOST_CELLS
 
     def _mixed(self, odds: list[Array]) -> list[Array]:

@@ -76,9 +76,8 @@ class Products:
         fields = [field for field in Tactic._fields if field in self._classes.choices]
         for answers in product((False, True), repeat=len(fields)) if fields else ():
             rival = self._under(weapons, Tactic(**dict(zip(fields, answers, strict=True))))
-            better = lower(
-                np.moveaxis(found, 0, -1), np.moveaxis(rival, 0, -1), len(engine.criteria)
-            )
+            values = np.moveaxis(found, 0, -1), np.moveaxis(rival, 0, -1)
+            better = lower(*values, len(engine.criteria))
             found = np.where(better, rival, found)
         named = dict(zip(responses.measures(engine), found, strict=False))
         leader = found[_LEADER].astype(np.int8)
@@ -102,13 +101,9 @@ class Products:
         for number, kind in sorted(enumerate(kinds.things), key=lambda each: len(each[1].counts)):
             mine = np.flatnonzero(kind_of == number)
             pairs = np.flatnonzero(kind_of[attack_of] == number)
-            runs = _runs(
-                [joints[i] for i in mine],
-                (chain_of[mine], volley_of[mine]),
-                pairs,
-                np.searchsorted(mine, attack_of[pairs]),
-                defence_of[pairs],
-            )
+            offences, origins = [joints[i] for i in mine], (chain_of[mine], volley_of[mine])
+            places = np.searchsorted(mine, attack_of[pairs])
+            runs = _runs(offences, origins, pairs, places, defence_of[pairs])
             example = chains[chain_of[mine[0]]].batch
             work = [(*self._defence(example, *described[d]), own) for d, own in runs.items()]
             self._multiply(kind, work, chains, values)
