@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from heapq import nlargest
-from itertools import pairwise
+from itertools import chain, pairwise
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
@@ -150,6 +150,11 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if close := nearest(name, known, 1):
         return f"Did you mean {close[0]!r}?"
     return f"Choose from: {', '.join(known)}."
+
+
+def unique(*parts: Iterable[str]) -> tuple[str, ...]:
+    """The names or lines of all these parts in order, each once."""
+    return tuple(dict.fromkeys(chain(*parts)))
 
 
 def offer(close: Iterable[str], otherwise: str = "") -> str:

@@ -128,9 +128,8 @@ class Distribution:
         """`pmf` as a NumPy array."""
         if self._lowest <= 0:
             return self._chances
-        return np.concatenate(
-            [np.zeros(_checked(self._lowest), self._chances.dtype), self._chances]
-        )
+        zeros = np.zeros(_checked(self._lowest), self._chances.dtype)
+        return np.concatenate([zeros, self._chances])
 
     def items(self) -> Iterator[tuple[int, Number]]:
         """Each possible outcome with its probability, lowest first."""
@@ -198,12 +197,10 @@ class Distribution:
 
     def to_data(self) -> dict[str, Any]:
         """`mean`, `sd` and `pmf` as JSON holds them, and `min` if the pmf starts below 0."""
-        (mean, sd), pmf, zeros = self._mean_and_sd(), self._chances.tolist(), self._lowest
-        data: dict[str, Any]
-        if type(mean) is float:
-            data = {"mean": mean, "sd": sd, "pmf": [0.0] * zeros + pmf}
-        else:
-            data = {"mean": plain(mean), "sd": sd, "pmf": ["0"] * zeros + list(map(plain, pmf))}
+        mean, sd = self._mean_and_sd()
+        pmf, zeros = self._chances.tolist(), self._lowest
+        pmf = ["0"] * zeros + list(map(plain, pmf)) if self.exact else [0.0] * zeros + pmf
+        data = {"mean": plain(mean), "sd": sd, "pmf": pmf}
         return data | {"min": zeros} if zeros < 0 else data
 
     def __add__(self, other: "int | Distribution") -> "Distribution":
@@ -249,20 +246,15 @@ class Distribution:
             weights, bottom = to_weights(self._chances)
             moments = list(map(mul, outcomes, weights.tolist()))
             exact = Fraction(sum(moments), bottom)
-            self._moments = (
-                exact,
-                sqrt(Fraction(sum(map(mul, outcomes, moments)), bottom) - exact**2),
-            )
+            square = Fraction(sum(map(mul, outcomes, moments)), bottom)
+            self._moments = exact, sqrt(square - exact**2)
         else:
-            chances = self._chances.tolist()
-            outcome, mean, variance = float(self._lowest), 0.0, 0.0
-            for chance in chances:  # for a few outcomes, quicker than NumPy or `map`
+            chances, mean, variance = self._chances.tolist(), 0.0, 0.0
+            # For a few outcomes, loops are quicker than NumPy or `map`.
+            for outcome, chance in enumerate(chances, self._lowest):
                 mean += outcome * chance
-                outcome += 1.0
-            outcome = float(self._lowest)
-            for chance in chances:
+            for outcome, chance in enumerate(chances, self._lowest):
                 variance += (outcome - mean) * (outcome - mean) * chance
-                outcome += 1.0
             self._moments = mean, sqrt(variance)
         return self._moments
 

@@ -91,9 +91,8 @@ class _Parser:
             other = self._atom(nesting)
             if product.terms and other.terms:
                 self._refuse("dice can be multiplied only by a number, as in 2*d6.")
-            product = (
-                other.times(product.constant) if other.terms else product.times(other.constant)
-            )
+            dice, factor = (other, product) if other.terms else (product, other)
+            product = dice.times(factor.constant)
         return product
 
     def _atom(self, nesting: int) -> Sum:

@@ -42,9 +42,9 @@ class Handful:
 
     def bounds(self) -> tuple[int, int]:
         """Numbers that the result cannot pass."""
-        low, high = self._die_bounds()
-        kept = abs(self.keep or self.count)
-        return kept * low, kept * high
+        scores, kept = [self._score(face) for face in self.faces], abs(self.keep or self.count)
+        low, high, throws = min(scores), max(scores), self.depth + 1
+        return kept * min(low, low * throws), kept * max(high, high * throws)
 
     def bits(self) -> float:
         """About how long the result's denominator is."""
@@ -79,11 +79,6 @@ class Handful:
 
     def _score(self, face: int) -> int:
         return face if self.successes is None else int(face in self.successes)
-
-    def _die_bounds(self) -> tuple[int, int]:
-        scores = [self._score(face) for face in self.faces]
-        low, high = min(scores), max(scores)
-        return min(low, low * (self.depth + 1)), max(high, high * (self.depth + 1))
 
     def _exploded(self, weights: dict[int, int], exact: bool) -> Distribution:
         def among(faces: list[int]) -> tuple[int, Distribution]:

@@ -119,8 +119,7 @@ class Pool:
         return Pool(self.dice + other.dice) if isinstance(other, Pool) else NotImplemented
 
     def __mul__(self, copies: int) -> "Pool":
-        copies = reading.whole(copies, 0, MAX_POOL)
-        return Pool(self.dice * copies)
+        return Pool(self.dice * reading.whole(copies, 0, MAX_POOL))
 
     __rmul__ = __mul__
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
+from oddsmith.names import unique
 from oddsmith.warhammer.compile.allocation import Preference, model_points
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
 from oddsmith.warhammer.compile.compiler import Tactic, unit_keywords
@@ -56,21 +57,15 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
     """Run a program forwards and gather its answer."""
     engine, scenario = program.engine, program.engine.scenario
     starts, unsaved, ends = program.trace()
-    batches = tuple(
-        _batch(engine, *each) for each in zip(program.firings, starts, unsaved, strict=True)
-    )
-    attacks, hits, wounds, unsaved_total = (
-        _total(program, batches, stage, full) for stage in ("attacks", HITS, WOUNDS, UNSAVED)
-    )
+    firings = zip(program.firings, starts, unsaved, strict=True)
+    batches = tuple(_batch(engine, *each) for each in firings)
+    totals = {s: _total(program, batches, s, full) for s in ("attacks", HITS, WOUNDS, UNSAVED)}
     wounds_lost, models_slain, p_wipe, groups = losses(engine, program.states, ends)
     return Result(
         ruleset=scenario.ruleset.name,
         goal=scenario.goal,
         order=order_used(engine, program.fixed),
-        attacks=attacks,
-        hits=hits,
-        wounds=wounds,
-        unsaved=unsaved_total,
+        **totals,
         wounds_lost=wounds_lost,
         models_slain=models_slain,
         p_wipe=p_wipe,
@@ -93,13 +88,13 @@ def order_used(engine: Engine, fixed: Preference) -> str | tuple[str, ...]:
 
 def applied(salvos: Sequence[Salvo]) -> tuple[str, ...]:
     """The rules that were applied."""
-    return tuple(dict.fromkeys(name for s in salvos for part in s.parts() for name in part.applied))
+    return unique(name for salvo in salvos for part in salvo.parts() for name in part.applied)
 
 
 def ignored(program: Program) -> tuple[str, ...]:
     """The rules that were not applied."""
-    own = (line for salvo in program.salvos for part in salvo.parts() for line in part.ignored)
-    return tuple(dict.fromkeys((*program.engine.scenario.ignored, *own)))
+    parts = (part for salvo in program.salvos for part in salvo.parts())
+    return unique(program.engine.scenario.ignored, *(part.ignored for part in parts))
 
 
 def caveats(program: Program) -> list[str]:
@@ -120,11 +115,8 @@ def caveats(program: Program) -> list[str]:
         notes.append("Identical weapons with different tactics are resolved as separate batches.")
     if any(batch.single_damage_rerolls for batch in batches):
         notes.append("A single damage re-roll is spent on the first roll that is below average.")
-    if (
-        best
-        and len(engine.target.pools) > 1
-        and (ruleset.damage_spills or ruleset.devastating_spills)
-    ):
+    spills = ruleset.damage_spills or ruleset.devastating_spills
+    if best and spills and len(engine.target.pools) > 1:
         notes.append(
             "Spilt damage goes to the next model in order; the defender does not pick anew."
         )
@@ -187,7 +179,6 @@ def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> Bat
     batch, rolls = resolver.batch, {roll.name: roll for roll in resolver.batch.chains[0]}
     hit = rolls.get("hit") or rolls["mortal"]
     wounds = (roll for chain in batch.chains for roll in chain if roll.name == "wound")
-    attacks = mixed("attacks")
     return BatchResult(
         name=firing.salvo.name,
         profile=profile(firing.salvo),
@@ -195,7 +186,7 @@ def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> Bat
         wound=tuple(sorted({min(roll.passes, default=7) for roll in wounds})),
         saves=() if batch.direct else _saves(engine, resolver),
         tactics=tactics(firing.salvo),
-        attacks=attacks,
+        attacks=mixed("attacks"),
         hits=mixed(HITS),
         wounds=mixed(WOUNDS),
         unsaved=Distribution.from_array(unsaved),
@@ -203,9 +194,9 @@ def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> Bat
 
 
 def _stage_of(resolver: Resolver, count: str) -> Distribution:
-    return (
-        resolver.attacks if count == "attacks" else Distribution.from_array(resolver.total(count))
-    )
+    if count == "attacks":
+        return resolver.attacks
+    return Distribution.from_array(resolver.total(count))
 
 
 def profile(salvo: Salvo) -> str:
@@ -233,11 +224,7 @@ def _saves(engine: Engine, resolver: Resolver) -> tuple[Save, ...]:
     numbers, batch, joint = engine.numbers, resolver.batch, resolver.offence
     attacks, means = resolver.attacks.mean or 1, {}
     for axis, count in enumerate(resolver.now + resolver.held):
-        odds = (
-            joint
-            if joint.ndim == 1
-            else np.moveaxis(joint, axis, 0).reshape(joint.shape[axis], -1).sum(1)
-        )
+        odds = np.moveaxis(joint, axis, 0).reshape(joint.shape[axis], -1).sum(1)
         means[count] = number(odds @ np.arange(len(odds)), numbers) / attacks
     saves: dict[int, Save] = {}
     for index, pool in enumerate(engine.target.pools):
@@ -290,9 +277,8 @@ def points(
     if prices is None:
         return None
     by_line = {pool.line: price for pool, price in zip(engine.target.pools, prices, strict=True)}
-    destroyed = number(
-        sum(by_line[n] * group.models_slain.mean for n, group in enumerate(groups)), numbers
-    )
+    worth = sum(by_line[n] * group.models_slain.mean for n, group in enumerate(groups))
+    destroyed = number(worth, numbers)
     costs = [unit_points(unit) for unit in attackers]
     if not all(costs):
         return Points(destroyed)
@@ -300,39 +286,30 @@ def points(
     return Points(destroyed, spent, 100 * destroyed / spent)
 
 
-def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard | None:
-    weapons = [
-        w for s in salvos for w, part in zip(s.weapons, s.parts(), strict=True) if part.hazardous
-    ]
+def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard[Distribution] | None:
+    fired = (pair for s in salvos for pair in zip(s.weapons, s.parts(), strict=True))
+    weapons = [weapon for weapon, part in fired if part.hazardous]
     if not weapons:
         return None
     scenario, exact = engine.scenario, engine.numbers.exact
-    unit, rules, tests = (
-        scenario.attacker,
-        scenario.ruleset.hazardous,
-        sum(w.count for w in weapons),
-    )
+    unit, rules = scenario.attacker, scenario.ruleset.hazardous
+    tests = sum(weapon.count for weapon in weapons)
     large = frozenset(map(keyword_key, scenario.ruleset.large))
     models = [unit.replace(groups=[group.replace(damage_to="")]) for group in unit.groups] or [unit]
     each = rules.mortal_wounds
     if all(large & unit_keywords(model) for model in models):
         each = rules.large_mortal_wounds
-    one_test = (
-        Distribution({0: 6 - rules.fails_on, each: rules.fails_on}, exact=exact) if each else None
-    )
-    mortal_wounds = one_test.repeat(tests) if one_test else Distribution.constant(0, exact=exact)
+    mortal_wounds = Distribution.constant(0, exact=exact)
+    if each:
+        one_test = Distribution({0: 6 - rules.fails_on, each: rules.fails_on}, exact=exact)
+        mortal_wounds = one_test.repeat(tests)
     groups = [group.replace(damage_to="", toughness=1) for group in unit.groups]
     if rules.on_bearer and groups and all(weapon.bearer for weapon in weapons):
-        bearers = [unit.index(weapon.bearer) for weapon in weapons]
-        carried = [
-            sum(w.count for w, b in zip(weapons, bearers, strict=True) if b == n)
-            for n in range(len(groups))
-        ]
+        carried = [0] * len(groups)
+        for weapon in weapons:
+            carried[unit.index(weapon.bearer)] += weapon.count
         groups = [
-            g.replace(
-                count=min(n, g.models_left),
-                wounds_lost=g.wounds_lost % g.wounds,
-            )
+            g.replace(count=min(n, g.models_left), wounds_lost=g.wounds_lost % g.wounds)
             for g, n in zip(groups, carried, strict=True)
             if n and g.wounds_lost < g.total_wounds
         ]
@@ -344,8 +321,6 @@ def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard | None:
         damage=Dice((), each),
         mortal_spills=not rules.on_bearer,
     )
-    own = Scenario(
-        ruleset=scenario.ruleset, weapons=(harm,), target=unit.replace(groups=groups, effects=())
-    )
-    result = attack(own, exact=exact)
+    target = unit.replace(groups=groups, effects=())
+    result = attack(Scenario(ruleset=scenario.ruleset, weapons=(harm,), target=target), exact=exact)
     return Hazard(tests, mortal_wounds, result.wounds_lost, result.models_slain)

@@ -1,11 +1,12 @@
 """What an attack comes to, and how JSON holds it."""
 
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Number, plain
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+Count = TypeVar("Count")
 
 
 class Mean(NamedTuple):
@@ -50,13 +51,13 @@ class BatchResult(NamedTuple):
     unsaved: Distribution
 
 
-class Hazard(NamedTuple):
+class Hazard(NamedTuple, Generic[Count]):
     """What Hazardous weapons cost the attacker. Losses need the attacker's groups."""
 
     tests: int
-    mortal_wounds: Distribution
-    wounds_lost: Distribution | None = None
-    models_slain: Distribution | None = None
+    mortal_wounds: Count
+    wounds_lost: Count | None = None
+    models_slain: Count | None = None
 
 
 class Points(NamedTuple):
@@ -83,7 +84,7 @@ class Result(NamedTuple):
     p_wipe: Number
     groups: tuple[GroupLosses, ...]
     batches: tuple[BatchResult, ...]
-    hazardous: Hazard | None
+    hazardous: Hazard[Distribution] | None
     points: Points | None
     applied: tuple[str, ...]
     available: tuple[str, ...]
@@ -92,8 +93,7 @@ class Result(NamedTuple):
 
     def to_data(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = as_data(self)
-        return data
+        return dict(as_data(self))
 
     def _repr_html_(self) -> str:
         lead = f"<p>Wipe: {float(self.p_wipe):.1%}. Models slain:</p>"

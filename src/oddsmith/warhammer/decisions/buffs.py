@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oddsmith.dice.arithmetic import Number, arithmetic
+from oddsmith.names import unique
 from oddsmith.warhammer.compile.salvo import Loadouts, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
 from oddsmith.warhammer.engine.program import Engine, Program
@@ -74,15 +75,8 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
         if _seen_early(attack) > _seen_early(program):
             notes.append(_UNDERSTATED)
     options.sort(key=_worth, reverse=True)
-    return WhatIf(
-        scenario.ruleset.name,
-        scenario.goal,
-        base,
-        tuple(options),
-        tuple(idle),
-        ignored(program),
-        tuple(dict.fromkeys(notes)),
-    )
+    named = scenario.ruleset.name, scenario.goal
+    return WhatIf(*named, base, tuple(options), tuple(idle), ignored(program), unique(notes))
 
 
 def _worth(option: Option) -> list[Number]:

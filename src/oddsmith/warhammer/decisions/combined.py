@@ -8,9 +8,9 @@ import numpy as np
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Array, Number, arithmetic
 from oddsmith.errors import InputError, LimitError
+from oddsmith.names import unique
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.salvo import Salvo
-from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import Engine, Program
 from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
@@ -59,23 +59,19 @@ class _Activation:
         alike: dict[Any, list[int]] = {}
         pools = first.target.pools
         for row, state in enumerate(starts):
-            left = [
-                -((lost - pool.total) // pool.wounds)
-                for lost, pool in zip(state, pools, strict=False)
-            ]
+            pairs = zip(state, pools, strict=False)
+            left = [-((lost - pool.total) // pool.wounds) for lost, pool in pairs]
             alike.setdefault((sum(left), tuple(map(bool, left))), []).append(row)
         self._parts: list[tuple[list[int], Program, Array]] = []
         for (models, _), rows in alike.items():
-            engine = Engine(
-                _wounded(scenario, first.target, starts[rows[0]]) if models else scenario,
-                first.numbers,
-                first.lines,
-            )
+            seen, state = scenario, starts[rows[0]]
+            if models:
+                seen = scenario.replace(target=first.target.with_losses(scenario.target, state))
+            engine = Engine(seen, first.numbers, first.lines)
             batches = [salvo.against(engine.compiler) for salvo in play] if models else []
             program = Program(engine, batches, fixed, [starts[row] for row in rows])
-            self._parts.append(
-                (rows, program, np.array([self.ends[lasting(s)] for s in program.states]))
-            )
+            places = np.array([self.ends[lasting(state)] for state in program.states])
+            self._parts.append((rows, program, places))
 
     def backward(self, values: Array) -> Array:
         before = self._numbers.zeros((self._size, values.shape[1]))
@@ -88,10 +84,6 @@ class _Activation:
         for rows, program, places in self._parts:
             np.add.at(after, places, program.run(chances=chances[rows, None, None])[:, 0])
         return after
-
-
-def _wounded(scenario: Scenario, target: Target, state: State) -> Scenario:
-    return scenario.replace(target=target.with_losses(scenario.target, state))
 
 
 def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
@@ -121,34 +113,23 @@ def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
             values = activation.backward(values)
         return values[0], chain
 
-    orders = fixed_orders(first)
-    best = (
-        first_best(np.array([solved(o)[0] for o in orders]), len(first.criteria), False)
-        if orders[1:]
-        else 0
-    )
+    orders, best = fixed_orders(first), 0
+    if len(orders) > 1:
+        best = first_best(np.array([solved(o)[0] for o in orders]), len(first.criteria), False)
     chances, after = numbers.array([1]), []
     for place, activation in enumerate(solved(orders[best])[1]):
         chances = activation.forward(chances)
         lost, slain, wipe, groups = losses(first, list(activation.ends), chances)
         name = scenarios[place].attacker.name or scenarios[place].name or f"unit {place + 1}"
         spent = points(first, groups, [each.attacker for each in scenarios[: place + 1]])
-        after.append(
-            After(name, tuple(s.name for s in plays[place]), lost, slain, wipe, groups, spent)
-        )
-    notes = (
-        n
-        for s, a in zip(scenarios, alone, strict=True)
-        for n in (*s.notes, *a.notes, *caveats(a.program))
-    )
-    left_out = (line for attack in alone for line in ignored(attack.program))
-    return Combined(
-        lead.ruleset.name, tuple(after), tuple(dict.fromkeys(left_out)), tuple(dict.fromkeys(notes))
-    )
+        weapons = tuple(salvo.name for salvo in plays[place])
+        after.append(After(name, weapons, lost, slain, wipe, groups, spent))
+    pairs = zip(scenarios, alone, strict=True)
+    notes = unique(n for s, a in pairs for n in (*s.notes, *a.notes, *caveats(a.program)))
+    left_out = unique(line for attack in alone for line in ignored(attack.program))
+    return Combined(lead.ruleset.name, tuple(after), left_out, notes)
 
 
 def _shape(scenario: Scenario) -> list[tuple[Any, ...]]:
-    return [
-        (g.name, g.count, g.wounds, g.wounds_lost, g.character, g.damage_to)
-        for g in scenario.target.groups
-    ]
+    groups = scenario.target.groups
+    return [(g.name, g.count, g.wounds, g.wounds_lost, g.character, g.damage_to) for g in groups]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.errors import InputError
+from oddsmith.names import unique
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import State
@@ -14,6 +15,8 @@ from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
 from oddsmith.warhammer.rules.profiles import OneOf, Weapon, map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
+
+_HAZARD_LEFT_OUT = "Hazardous: the first unit's own losses do not carry into the blows it takes"
 
 
 class Reply(NamedTuple):
@@ -50,13 +53,10 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     if reply is None:
         reply, left_out = _reversed(scenario), _one_way(scenario)
     elif [g.count for g in reply.attacker.groups] != [g.count for g in scenario.target.groups]:
-        raise InputError(
-            "the reply's attacker must have the groups of the first attack's target.", field="reply"
-        )
+        problem = "the reply's attacker must have the groups of the first attack's target."
+        raise InputError(problem, field="reply")
     if first.hazardous:
-        left_out.append(
-            "Hazardous: the first unit's own losses do not carry into the blows it takes"
-        )
+        left_out.append(_HAZARD_LEFT_OUT)
 
     answers: dict[Any, Result] = {}
 
@@ -84,41 +84,26 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     groups = []
     for parts in zip(*(result.groups for result in results), strict=True):
         slain, (name, models) = mixed(parts, "models_slain"), parts[0][:2]
-        groups.append(
-            GroupLosses(name, models, slain, mixed(parts, "wounds_lost"), slain.exactly(models))
-        )
-    slain, back = mixed(results, "models_slain"), Engine(reply, engine.numbers)
+        lost = mixed(parts, "wounds_lost")
+        groups.append(GroupLosses(name, models, slain, lost, slain.exactly(models)))
+    lost, slain = mixed(results, "wounds_lost"), mixed(results, "models_slain")
+    back, batches = Engine(reply, engine.numbers), answers[blows(engine.start)].batches
+    wipe, worth = slain.exactly(back.target.models), points(back, groups, [reply.attacker])
     return Exchange(
         first,
-        Reply(
-            mixed(results, "wounds_lost"),
-            slain,
-            slain.exactly(back.target.models),
-            tuple(groups),
-            points(back, groups, [reply.attacker]),
-            answers[blows(engine.start)].batches,
-        ),
-        tuple(
-            dict.fromkeys(
-                [*first.ignored, *(line for r in results for line in r.ignored), *left_out]
-            )
-        ),
-        tuple(dict.fromkeys([*first.notes, *(line for r in results for line in r.notes)])),
+        Reply(lost, slain, wipe, tuple(groups), worth, batches),
+        unique(first.ignored, *(result.ignored for result in results), left_out),
+        unique(first.notes, *(result.notes for result in results)),
     )
 
 
 def _reversed(scenario: Scenario) -> Scenario:
     if not scenario.strike_back:
         raise InputError("list the target's melee weapons here.", field="strike_back")
+    attacker, target = (unit.replace(effects=()) for unit in (scenario.target, scenario.attacker))
+    sides = {"weapons": scenario.strike_back, "attacker": attacker, "target": target}
     try:
-        return Scenario.read(
-            {
-                "ruleset": scenario.ruleset,
-                "weapons": scenario.strike_back,
-                "attacker": scenario.target.replace(effects=()),
-                "target": scenario.attacker.replace(effects=()),
-            }
-        )
+        return Scenario.read({"ruleset": scenario.ruleset, **sides})
     except InputError as error:
         raise InputError(error.problem, field=error.field.replace("target", "attacker")) from None
 

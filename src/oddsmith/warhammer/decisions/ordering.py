@@ -109,9 +109,8 @@ def _rule(program: Program) -> tuple[Advice, ...]:
 
         def declared(saves: int, pending: dict[str, int] = pending) -> tuple[str, ...]:
             known = {(0, name): n for name, n in (pending | {counts[0]: saves}).items()}
-            return tuple(
-                engine.allocation.names(program.decision(0, (0, counts[0]), engine.start, known))
-            )
+            order = program.decision(0, (0, counts[0]), engine.start, known)
+            return tuple(engine.allocation.names(order))
 
         possible = [saves for saves in range(1, len(joint)) if joint[(saves, *others)]]
         for order, run in groupby(possible, declared):

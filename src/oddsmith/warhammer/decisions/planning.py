@@ -53,23 +53,20 @@ def plan(scenario: Scenario, *, exact: bool = False) -> Plan:
     if _weapons(listed) != _weapons(first):
         plain = score(defend(engine, listed))
         used = ", ".join(s.name for s in listed if not _weapons([s]) <= _weapons(first))
-        choices.append(
-            Choice("weapons", f"use {used or 'fewer weapons'}", True, gain(plain, obvious))
-        )
+        what = f"use {used or 'fewer weapons'}"
+        choices.append(Choice("weapons", what, True, gain(plain, obvious)))
     if in_order != listed:
         what = f"resolve {', then '.join(salvo.name for salvo in play)}"
-        choices.append(
-            Choice("weapon_order", what, True, gain(score(defend(engine, in_order)), plain))
-        )
+        value = score(defend(engine, in_order))
+        choices.append(Choice("weapon_order", what, True, gain(value, plain)))
     chosen = {salvo.slot: salvo.tactic for salvo in play}
     for salvo in listed:
         for field, answer in _departures(engine, salvo):
             changed = salvo.using(Tactic(**{field: answer}))
             value = score(defend(engine, [changed if s is salvo else s for s in listed]))
             taken = getattr(chosen[salvo.slot], field) == answer
-            choices.append(
-                Choice(field, f"{salvo.name}: {TACTICS[field][answer]}", taken, gain(value, plain))
-            )
+            what = f"{salvo.name}: {TACTICS[field][answer]}"
+            choices.append(Choice(field, what, taken, gain(value, plain)))
     return Plan(best, obvious, gain(best, obvious), tuple(choices), summarise(program, notes))
 
 

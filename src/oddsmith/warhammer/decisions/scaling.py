@@ -10,7 +10,7 @@ from oddsmith import reading
 from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import FRACTIONS, Number, arithmetic
 from oddsmith.errors import InputError, LimitError
-from oddsmith.names import name_key, suggest
+from oddsmith.names import name_key, suggest, unique
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.decisions.scores import score
 from oddsmith.warhammer.engine.program import Engine
@@ -57,20 +57,16 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     if not weapons:
         raise InputError("list at least one weapon.", field="weapons")
     shares = _shares(scenario, weapons, weapon)
-    lone = weapons[0]
-    by_attacks = (
-        len(weapons) == lone.count == 1 and not lone.attacks.sides and not scenario.attacker.groups
-    )
+    lone = len(weapons) == weapons[0].count == 1 and not scenario.attacker.groups
+    by_attacks = lone and not weapons[0].attacks.sides
 
     def sized(size: int, others: bool = True) -> Scenario:
         def change(each: Weapon) -> Weapon:
             if id(each) not in shares:
                 return each if others else each.replace(count=0)
-            return (
-                each.replace(attacks=Dice((), size))
-                if by_attacks
-                else each.replace(count=size * shares[id(each)])
-            )
+            if by_attacks:
+                return each.replace(attacks=Dice((), size))
+            return each.replace(count=size * shares[id(each)])
 
         return scenario.replace(weapons=map_weapons(scenario.weapons, change))
 
@@ -98,8 +94,8 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
         shown(wipe(size)) if found else None,
         shown(wipe(size - 1)) if size else None,
         attack(sized(size), exact=exact).attacks.mean if found else None,
-        tuple(dict.fromkeys(name for key, name in names.items() if key in shares)),
-        tuple(dict.fromkeys(name for key, name in names.items() if key not in shares)),
+        unique(name for key, name in names.items() if key in shares),
+        unique(name for key, name in names.items() if key not in shares),
         ignored(program),
         (*scenario.notes, *notes),
     )
@@ -120,20 +116,14 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
         key = name_key(named)
         found = {id(w): 1 for w in weapons if f"{name_key(w.name)} ".startswith(f"{key} ")}
         if not found:
-            raise InputError(
-                f"no weapon is named {named!r}. {suggest(named, (w.name for w in weapons))}",
-                field="weapon",
-            )
+            hint = suggest(named, (w.name for w in weapons))
+            raise InputError(f"no weapon is named {named!r}. {hint}", field="weapon")
         return found
     if groups := scenario.attacker.groups:
         largest = max(groups, key=lambda group: group.count)
         carried = [w for w in weapons if w.bearer == largest.name or len(groups) == 1]
-        if found := {
-            id(w): w.count // largest.count
-            for w in carried
-            if w.count and not w.count % largest.count
-        }:
-            return found
+        if even := [w for w in carried if w.count and not w.count % largest.count]:
+            return {id(w): w.count // largest.count for w in even}
     most = max(w.count for w in weapons)
     return {id(w): 1 for w in weapons if w.count == most}
 
@@ -141,23 +131,16 @@ def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, 
 def _hopeless(one: Scenario, certainly: bool) -> str:
     """Why no number of these will do, or nothing if some number will."""
     # Each group is tried alone, but with the keywords that the whole unit has.
-    target = one.target.replace(
-        keywords=sorted(Target(one.target, one.ruleset).first_view.keywords)
-    )
+    keywords = sorted(Target(one.target, one.ruleset).first_view.keywords)
     unaimed = map_weapons(one.weapons, lambda each: each.replace(use_precision=False))
-    one = one.replace(target=target, weapons=unaimed)
+    one = one.replace(target=one.target.replace(keywords=keywords), weapons=unaimed)
     for name, group in zip(one.target.names, one.target.groups, strict=True):
         if group.wounds_lost < group.total_wounds:
-            alone = one.target.replace(
-                groups=[group.replace(damage_to="", negate_first_failed_save=False)]
-            )
-            lost = attack(
-                one.replace(target=alone.replace(negate_first_failed_save=False), order="best"),
-                exact=certainly,
-            ).wounds_lost
-            if not lost.max and not any(
-                e.negate_first_failed_save for e in (*group.effects, *alone.effects)
-            ):
+            bare = group.replace(damage_to="", negate_first_failed_save=False)
+            alone = one.target.replace(groups=[bare], negate_first_failed_save=False)
+            lost = attack(one.replace(target=alone, order="best"), exact=certainly).wounds_lost
+            negates = any(e.negate_first_failed_save for e in (*group.effects, *alone.effects))
+            if not lost.max and not negates:
                 return f"these attacks cannot harm {name}"
             if certainly and not lost.min:
                 return "the dice can always fail, so nothing is certain"

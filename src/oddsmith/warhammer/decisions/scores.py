@@ -24,9 +24,8 @@ def score(program: Program) -> Score:
     engine = program.engine
     extra = [] if WIPE in engine.criteria else [WIPE]
     values = dict(zip([*engine.criteria, *extra], program.solve(extra), strict=True))
-    goal, slain, lost = (
-        number(max(values[m], 0), engine.numbers) for m in (engine.criteria[0], SLAIN, LOST)
-    )
+    measures = engine.criteria[0], SLAIN, LOST
+    goal, slain, lost = (number(max(values[m], 0), engine.numbers) for m in measures)
     return Score(goal, slain, lost, chance(values[WIPE], engine.numbers))
 
 

@@ -13,6 +13,7 @@ from oddsmith.warhammer.compile.batch import Batch, Harm, Roll
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.states import State
+from oddsmith.warhammer.rules.ruleset import Ruleset
 
 Outcomes = dict[Any, Any]
 Pick = Callable[[State], int | None]
@@ -45,14 +46,12 @@ def marked_pools(state: State) -> list[int]:
     return [pool for pool in range(len(state) - 1) if state[-1] >> pool & 1] if state[-1] else []
 
 
-def damage_dealt(
-    harm: Harm, rolled: int, bonus: int, order: Sequence[str], zero_final: bool
-) -> int:
+def damage_dealt(harm: Harm, rolled: int, bonus: int, rules: Ruleset) -> int:
     """Damage after its modifiers, in the ruleset's order."""
     value: int | Fraction = rolled
-    for step in order:
+    for step in rules.damage_order:
         if step == "set" and harm.set_to is not None:
-            if zero_final and not harm.set_to:
+            if rules.zero_damage_is_final and not harm.set_to:
                 return 0
             value = harm.set_to
         elif step == "multiply":
@@ -139,9 +138,7 @@ class Blows:
             rolls = _damage_rolls(batch.damage, batch.reroll_damage_up_to, single, numbers)
             for bonus, share in harm.bonus.distribution(exact=numbers.exact).items():
                 for (rolled, spent), chance in rolls.items():
-                    dealt = damage_dealt(
-                        harm, rolled, bonus, rules.damage_order, rules.zero_damage_is_final
-                    )
+                    dealt = damage_dealt(harm, rolled, bonus, rules)
                     _add(found, (dealt, spent), chance * share)
         self._damage[key] = found
         return found
@@ -151,8 +148,7 @@ class Blows:
         batch, rules = self.batch, self.ruleset
         if batch.damage.sides or any(harm.bonus.sides or harm.fnp < 7 for harm in batch.harm):
             return None
-        rolled, order, final = batch.damage.bonus, rules.damage_order, rules.zero_damage_is_final
-        dealt = [damage_dealt(harm, rolled, harm.bonus.bonus, order, final) for harm in batch.harm]
+        dealt = [damage_dealt(h, batch.damage.bonus, h.bonus.bonus, rules) for h in batch.harm]
         return dealt if all(dealt) else None
 
     def marked(self, state: State, pool: int) -> State:
@@ -203,10 +199,8 @@ class Blows:
     def devastating(self, state: State, pool: int, pick: Pick) -> Outcomes:
         """One critical's mortal wounds on a model of this pool."""
         batch = self.batch
-        spills = self.ruleset.devastating_spills and not batch.direct
-        return self._strike(
-            state, pool, batch.devastating_harm[pool], pick if spills else None, batch.mortal_fnp
-        )
+        spill = pick if self.ruleset.devastating_spills and not batch.direct else None
+        return self._strike(state, pool, batch.devastating_harm[pool], spill, batch.mortal_fnp)
 
     def failed_save(self, state: State, pool: int, pick: Pick) -> Outcomes:
         """All that follows a save failed by a model of this pool."""
@@ -222,19 +216,16 @@ class Blows:
             for place, feels in enumerate(dice):
                 before, going = going, {}
                 for now, weight in before.items():
-                    saver = pick(now) if place and self._changed(state, now) else pool
-                    landed = (
-                        {now: 1} if saver is None else self._land(now, saver, pick, negated, feels)
-                    )
+                    saver = pick(now) if place and now[:-1] != state[:-1] else pool
+                    if saver is None:
+                        landed = {now: 1}
+                    else:
+                        landed = self._land(now, saver, pick, negated, feels)
                     for then, share in landed.items():
                         _add(going, then, weight * share)
             for now, weight in going.items():
                 _add(found, now, weight)
         return found
-
-    @staticmethod
-    def _changed(before: State, after: State) -> bool:
-        return before[:-1] != after[:-1]
 
     def _land(self, state: State, saver: int, pick: Pick, negated: bool, feels: bool) -> Outcomes:
         target, harms = self.target, self.batch.harm

@@ -49,9 +49,8 @@ class Ladder:
                 if lost == end:
                     break
             level, share = levels.index(below[saver]), below[saver]
-            failing = (
-                numbers.binomials(most, share, 36)[:, first + 1 :] * reached[level, first + 1 :]
-            )
+            chances = numbers.binomials(most, share, 36)
+            failing = chances[:, first + 1 :] * reached[level, first + 1 :]
             table[:, first + 1 :] = failing
             table[:, first] -= failing.sum(1)
             if lost < end:
@@ -64,11 +63,9 @@ class Ladder:
         self._table, self._places = table[:, : len(places)], np.array(places)
 
     def pull(self, values: Array) -> Array:
-        """See `steps.Response`."""
         return self.numbers.matmul(self._table, values[self._places])[None]
 
     def push(self, chances: Array, count: bool) -> Array:
-        """See `steps.Response`."""
         arriving = self.numbers.matmul(self._table.T, chances[0])
         rungs = len(arriving)
         budget.check(self.numbers, len(self._ends) * arriving.size)

@@ -135,9 +135,8 @@ def _stretches(kinds: set[Kind], most: int, blows: Blows) -> dict[Kind, _Stretch
             inside = numbers.zeros((most + 1, size))
             inside[1:, :end] = progress[1:, :end]
             crossing = crossing[possible[0] : possible[-1] + 1]
-            found[kind] = _Stretch(
-                base, kind[2] - base, inside, positions, possible[0] + 1, crossing
-            )
+            start = kind[2] - base
+            found[kind] = _Stretch(base, start, inside, positions, possible[0] + 1, crossing)
     return found
 
 
@@ -215,27 +214,22 @@ class LineResponse:
         offsets = [0]
         while routes:
             index: dict[tuple[int, Kind], int] = {}
-            nodes = [
-                index.setdefault((p, leg.kind), len(index))
-                for p, leg in zip(parents, legs, strict=True)
-            ]
+            pairs = zip(parents, legs, strict=True)
+            nodes = [index.setdefault((p, leg.kind), len(index)) for p, leg in pairs]
             for track, kind in {(leg.track, leg.kind) for leg in legs}:
                 self._register(lines.tracks[track], track, stretches[kind])
             own = [stretches[kind] for _, kind in index]
             levels = [level_of[kind[0]] for _, kind in index]
-            budget.check(
-                self.numbers, len(own) * reached[0].size, len(own) * reached[0].size * most
-            )
+            cells = len(own) * reached[0].size
+            budget.check(self.numbers, cells, cells * most)
             if len(reached) > 1 or len(own) > 1:
                 reached = reached[[parent for parent, _ in index]]
             offsets = [offsets[parent] for parent, _ in index]
             shifts = np.array(offsets)
             stops, halts = self._ending_here(reached, shifts, levels, own)
             at = slice(None) if len(routes) == self._count else np.array(routes)
-            starts = [stretch.start for stretch in own]
-            self._depths.append(
-                _Depth(at, nodes, [leg.track for leg in legs], levels, starts, stops, shifts, halts)
-            )
+            starts, tracks = [stretch.start for stretch in own], [leg.track for leg in legs]
+            self._depths.append(_Depth(at, nodes, tracks, levels, starts, stops, shifts, halts))
 
             onward = [node for node, s in enumerate(own) if offsets[node] + s.fewest <= most]
             if not onward:
@@ -258,14 +252,11 @@ class LineResponse:
     def _register(self, states: tuple[State, State], track: int, stretch: _Stretch) -> None:
         """Number the states that a leg can reach. Unreachable positions stay at -1."""
         before, after = states
-        columns = self._columns.get(track)
-        if columns is None:
-            columns = self._columns[track] = [-1] * stretch.progress.shape[1]
+        columns = self._columns.setdefault(track, [-1] * stretch.progress.shape[1])
         for position in stretch.positions:
             if columns[position] < 0:
-                columns[position] = self._ends[
-                    (*before, stretch.base + position, *after) if after else before
-                ]
+                state = (*before, stretch.base + position, *after) if after else before
+                columns[position] = self._ends[state]
 
     def _ending_here(
         self, reached: Array, offsets: Array, levels: list[int], own: list[_Stretch]
@@ -348,7 +339,6 @@ class LineResponse:
         return table, np.maximum(states, 0)
 
     def pull(self, values: Array) -> Array:
-        """See `steps.Response`."""
         table, states = self._tables.get(self) or self._table()
         if table.size + sum(kept.size for kept, _ in self._tables.values()) <= budget.MAX_CELLS:
             self._tables[self] = table, states
@@ -356,16 +346,14 @@ class LineResponse:
         return self.numbers.matmul(table, values[states])
 
     def push(self, chances: Array, count: bool) -> Array:
-        """See `steps.Response`."""
         numbers, size, columns = self.numbers, self.most + 1, chances.shape[2]
         budget.check(numbers, len(self._ends) * size * columns)
         # Two spare rows: a state for unreachable positions, and failures past the last die.
         result = numbers.zeros((len(self._ends) + 1, size + 1, columns))
         for depth in self._depths:
             arriving = chances[depth.routes]
-            nodes: Any = (
-                slice(None) if len(depth.levels) == len(depth.nodes) else np.array(depth.nodes)
-            )
+            shared = len(depth.levels) < len(depth.nodes)
+            nodes: Any = np.array(depth.nodes) if shared else slice(None)
             levels = [depth.levels[node] for node in depth.nodes]
             if max(levels) >= 0:
                 below, stops = numbers.zeros(arriving.shape), depth.stops[nodes]
@@ -375,18 +363,14 @@ class LineResponse:
                 for track, at in _by_value(depth.tracks):
                     states = self._columns[track]
                     part = stops[at, :, : len(states)].transpose(1, 2, 0)
-                    result[states, :size] += numbers.matmul(
-                        part, below[at].transpose(1, 0, 2)
-                    ).transpose(1, 0, 2)
+                    ended = numbers.matmul(part, below[at].transpose(1, 0, 2))
+                    result[states, :size] += ended.transpose(1, 0, 2)
             halted = numbers.matmul(depth.halts[nodes], arriving)
-            entries = [
-                self._columns[t][depth.starts[n]]
-                for t, n in zip(depth.tracks, depth.nodes, strict=True)
-            ]
+            places = zip(depth.tracks, depth.nodes, strict=True)
+            entries = np.array([self._columns[t][depth.starts[n]] for t, n in places])
             failures = np.minimum(depth.offsets[nodes, None] + np.arange(halted.shape[1]), size)
-            cells = (np.array(entries)[:, None] * (size + 1) + failures)[
-                ..., None
-            ] * columns + np.arange(columns)
+            rows = entries[:, None] * (size + 1) + failures
+            cells = rows[..., None] * columns + np.arange(columns)
             np.add.at(result.reshape(-1), cells.reshape(-1), halted.reshape(-1))
         result = result[:-1, :size]
         return result if count else result.sum(1, keepdims=True)

@@ -19,13 +19,8 @@ from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Step
 from oddsmith.warhammer.rules.scenario import Scenario
 
-SLAIN, LOST, WIPE, POINTS, KEPT_LOST = (
-    "models_slain",
-    "wounds_lost",
-    "p_wipe",
-    "points_lost",
-    "p_lost",
-)
+SLAIN, LOST, WIPE = "models_slain", "wounds_lost", "p_wipe"
+POINTS, KEPT_LOST = "points_lost", "p_lost"
 _GOALS = {"models": SLAIN, "survive": WIPE, "wounds": LOST, "points": POINTS, "keep": KEPT_LOST}
 
 
@@ -69,9 +64,7 @@ class Engine:
         table = numbers.zeros((len(states), len(measures)))
         for column, measure in enumerate(measures):
             if measure == POINTS:
-                prices = [
-                    numbers.ratio(p.numerator, p.denominator) for p in model_points(target) or []
-                ]
+                prices = [numbers.ratio(*p.as_integer_ratio()) for p in model_points(target) or []]
                 table[:, column] = numbers.matmul(numbers.array(slain), numbers.array(prices))
             elif measure in (WIPE, KEPT_LOST):
                 kept = [measure == WIPE or bool(worth) for worth in self.allocation.worth]
@@ -122,12 +115,11 @@ class Firing:
 
     def forward(self, chances: Array, choices: list[Any] | None, tally: str) -> Array:
         """The ends' chances."""
-        return padded_sum(
-            [
-                branch.forward(chances[rows], choices[place] if choices else None, tally)
-                for place, (rows, branch) in enumerate(self.branches)
-            ]
-        )
+        parts = [
+            branch.forward(chances[rows], choices[place] if choices else None, tally)
+            for place, (rows, branch) in enumerate(self.branches)
+        ]
+        return padded_sum(parts)
 
 
 def _after_the_saves(resolver: Resolver, alive: Sequence[int]) -> tuple[Any, ...]:
@@ -198,22 +190,14 @@ class Program:
 
     def solve(self, measures: Sequence[str] = ()) -> Array:
         """The expected criteria, then these measures, under the best defence."""
-        engine = self.engine
-        expected: Array = self.backward(engine.values(self.states, [*engine.criteria, *measures]))[
-            0
-        ]
-        return expected
+        values = self.engine.values(self.states, [*self.engine.criteria, *measures])
+        return np.asarray(self.backward(values)[0])
 
     @property
     def choices(self) -> tuple[list[Any], list[Any]]:
         """The best defence in each batch, and for each held count."""
         if self._choices is None:
-            steps = [
-                step
-                for firing in self.firings
-                for _, branch in firing.branches
-                for step in branch.steps
-            ]
+            steps = [s for firing in self.firings for _, b in firing.branches for s in b.steps]
             if any(step.options.open for step in steps + [held.step for held in self.held]):
                 self.solve()
         self._choices = self._choices or ([None] * len(self.firings), [None] * len(self.held))
@@ -228,9 +212,8 @@ class Program:
             going = self.firings[number].forward(going, choices[number], counted)
         for held, chosen in zip(self.held, held_choices, strict=True):
             going = going.reshape(len(going), held.step.most + 1, -1, going.shape[-1])
-            going = held.step.forward(
-                going, chosen, tally == UNSAVED and only in (None, held.firing)
-            )
+            counting = tally == UNSAVED and only in (None, held.firing)
+            going = held.step.forward(going, chosen, counting)
         return going[:, 0]
 
     def trace(self) -> tuple[list[Array], list[Array], Array]:
@@ -265,26 +248,15 @@ class Program:
         `place` is the firing's branch that has the batch's starting state among its rows.
         `attacks_left` includes the present attack, where a branch goes `one_by_one`.
         """
-        held = [
-            ((h.firing, h.name), h.step.most + 1)
-            for h in self.held
-            if firing is None or h.firing <= firing
-        ]
-        if firing is None:
-            axes, steps, chosen = held, [h.step for h in self.held], self.choices[1]
-        else:
-            own, choices = self.firings[firing], self.choices[0][firing]
-            branch = own.branches[place][1]
-            axes = [
-                ((firing, name), size)
-                for name, size in zip(branch.resolver.now, branch.shape, strict=True)
-            ] + held
-            steps = branch.steps
-            chosen = (
-                choices[place][attacks_left - 1 if branch.one_by_one else 0]
-                if choices
-                else [None] * len(steps)
-            )
+        known = [h for h in self.held if firing is None or h.firing <= firing]
+        axes = [((h.firing, h.name), h.step.most + 1) for h in known]
+        steps, chosen = [h.step for h in self.held], self.choices[1]
+        if firing is not None:
+            branch, choices = self.firings[firing].branches[place][1], self.choices[0][firing]
+            now = zip(branch.resolver.now, branch.shape, strict=True)
+            axes, steps = [((firing, name), size) for name, size in now] + axes, branch.steps
+            roll = attacks_left - 1 if branch.one_by_one else 0
+            chosen = choices[place][roll] if choices else [None] * len(steps)
         at = [axis for axis, _ in axes].index(count)
         number, *later = (min(counts.get(axis, 0), size - 1) for axis, size in axes[at:])
         sizes = [size for _, size in axes[at + 1 :]]

@@ -43,9 +43,7 @@ def timing(batch: Batch, ruleset: Ruleset) -> tuple[list[str], list[str]]:
         held.append(DEVASTATING)
     (now if ruleset.mortal_timing == "after-batch" or batch.direct else held).append(MORTAL)
     possible = offence.outcomes(batch)
-    return [count for count in now if count in possible], [
-        count for count in held if count in possible
-    ]
+    return [c for c in now if c in possible], [c for c in held if c in possible]
 
 
 class Resolver:
@@ -117,12 +115,8 @@ class Resolver:
             blow = blows.mortal
         elif count == DEVASTATING and (self.ruleset.devastating_is_mortal or batch.direct):
             blow = blows.devastating
-        fails = [
-            self.numbers.ratio(
-                sum(face_weights(n, batch.reroll_saves)[: n - 1]) if saves else 36, 36
-            )
-            for n in needs
-        ]
+        failing = [face_weights(n, batch.reroll_saves)[: n - 1] if saves else [36] for n in needs]
+        fails = [self.numbers.ratio(sum(weights), 36) for weights in failing]
         tallied = count != MORTAL and not batch.direct
 
         def picks(state: State) -> list[int]:
@@ -134,10 +128,8 @@ class Resolver:
         def resolve(state: State, pool: int) -> Edges:
             if self.each_wound and not batch.direct:
                 state = blows.marked(state, pool)
-            chance = fails[pool]
-            edges = [
-                (then, chance * p, tallied) for then, p in blow(state, pool, pick).items() if chance
-            ]
+            chance, outcomes = fails[pool], blow(state, pool, pick)
+            edges = [(then, chance * p, tallied) for then, p in outcomes.items() if chance]
             return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
 
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
@@ -168,9 +160,8 @@ class Branch:
             self.steps = self._chain(list(closed), closed)
         self._places = np.array([ends[state] for state in closed])
         cells, attacks = len(closed) * prod(held) * prod(self.shape), resolver.attacks.max
-        budget.check_passes(
-            self.numbers, cells * min(attacks, sum(resolver.blows.target.totals)), attacks
-        )
+        depth = min(attacks, sum(resolver.blows.target.totals))
+        budget.check_passes(self.numbers, cells * depth, attacks)
 
     def _chain(self, starts: list[State], ends: Index) -> list[Step]:
         steps = []
@@ -185,11 +176,9 @@ class Branch:
         counts = [*resolver.now, *resolver.held, *tally]
         if self.one_by_one:
             return offence.one_attack(resolver.batch, counts, self.numbers)
-        return (
-            offence.joint(resolver.batch, counts, resolver.attacks, self.numbers)
-            if tally
-            else resolver.offence
-        )
+        if tally:
+            return offence.joint(resolver.batch, counts, resolver.attacks, self.numbers)
+        return resolver.offence
 
     def _kernel(self, *tally: str) -> Array:
         """[held before, counts now, held after, added to the tally]: what one roll does."""
@@ -199,17 +188,15 @@ class Branch:
         now, held = len(self.shape), self.held
         extra = joint.shape[-1:] if tally else ()
         if not self.one_by_one:
-            return offence.fitted(joint, (*self.shape, *held, *extra)).reshape(
-                1, prod(self.shape), prod(held), -1
-            )
+            fitted = offence.fitted(joint, (*self.shape, *held, *extra))
+            return fitted.reshape(1, prod(self.shape), prod(held), -1)
         budget.check(self.numbers, prod(held) ** 2 * prod(self.shape) * prod(extra))
         kernel = self.numbers.zeros((*held, *self.shape, *held, *extra))
         everything = (slice(None),) * now
         for before in product(*map(range, held)):
             for added in product(*map(range, joint.shape[now : now + len(held)])):
-                after = tuple(
-                    min(b + a, size - 1) for b, a, size in zip(before, added, held, strict=True)
-                )
+                sums = zip(before, added, held, strict=True)
+                after = tuple(min(b + a, size - 1) for b, a, size in sums)
                 kernel[before + everything + after] += joint[everything + added]
         return kernel.reshape(prod(held), prod(self.shape), prod(held), -1)
 
@@ -222,9 +209,8 @@ class Branch:
         for count, chance in resolver.attacks.items():
             certain = Distribution.constant(count, exact=numbers.exact)
             joint = offence.joint(resolver.batch, resolver.now + resolver.held, certain, numbers)
-            kernel[..., count] = chance * offence.fitted(joint, self.shape + self.held).reshape(
-                plain.shape[:-1]
-            )
+            fitted = offence.fitted(joint, self.shape + self.held)
+            kernel[..., count] = chance * fitted.reshape(plain.shape[:-1])
         return kernel
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, list[list[Any]]]:
@@ -256,9 +242,8 @@ class Branch:
         states, columns = len(values), values.shape[-1]
         by_roll = values.reshape(states, now, -1, after, columns).transpose(0, 2, 1, 3, 4)
         flat = by_roll.reshape(-1, now * after, columns)
-        return self.numbers.matmul(kernel.reshape(before, -1), flat).reshape(
-            states, -1, columns
-        ), chosen
+        expected = self.numbers.matmul(kernel.reshape(before, -1), flat)
+        return expected.reshape(states, -1, columns), chosen
 
     def forward(self, chances: Array, choices: list[list[Any]] | None, tally: str) -> Array:
         """The ends' chances. `tally` names what to count: one of the four stages, or nothing."""
@@ -266,17 +251,15 @@ class Branch:
         if not self.one_by_one:
             return self._roll_forward(chances, kernel, choices[0] if choices else None, tally)
         own, odds = prod(self.held), self.resolver.attacks.to_array()
-        budget.check_passes(
-            self.numbers, len(self._places) * own * chances[0].size * prod(self.shape), len(odds)
-        )
+        cells = len(self._places) * own * chances[0].size * prod(self.shape)
+        budget.check_passes(self.numbers, cells, len(odds))
         going = self.numbers.zeros((len(self._places), chances.shape[1] * own, chances.shape[2]))
         for left in reversed(range(len(odds))):
             if odds[left]:
                 going[: self._starts, ::own, : chances.shape[2]] += odds[left] * chances
             if left:
-                going = self._roll_forward(
-                    going, kernel, choices[left - 1] if choices else None, tally
-                )
+                chosen = choices[left - 1] if choices else None
+                going = self._roll_forward(going, kernel, chosen, tally)
         result = self.numbers.zeros((len(self._ends), *going.shape[1:]))
         result[self._places] = going
         return result
@@ -288,9 +271,8 @@ class Branch:
         states, length = len(chances), chances.shape[2]
         budget.check(self.numbers, chances.size // before * now * after * added)
         by_roll = chances.reshape(-1, before, length)
-        parts = [
-            self.numbers.matmul(kernel[..., n].reshape(before, -1).T, by_roll) for n in range(added)
-        ]
+        rolls = (kernel[..., n].reshape(before, -1).T for n in range(added))
+        parts = [self.numbers.matmul(roll, by_roll) for roll in rolls]
         rolled = parts[0]
         if added > 1:
             rolled = self.numbers.zeros((*rolled.shape[:2], length + added - 1))

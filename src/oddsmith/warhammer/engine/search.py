@@ -82,9 +82,8 @@ def best_attack(engine: Engine, everything: bool = False) -> Attack:
     while settled < len(open_items):
         item = open_items[0]
         open_items = [*open_items[1:], item]
-        rivals = [
-            (*picks[:item], i, *picks[item + 1 :]) for i in range(len(loadouts.options[item]))
-        ]
+        options = range(len(loadouts.options[item]))
+        rivals = [(*picks[:item], i, *picks[item + 1 :]) for i in options]
         plays = _plays(engine, loadouts, sorted(rivals, key=picks.__ne__), False, False)
         play = best_play(engine, [play for _, play in plays])
         better = next(own for own, rival in plays if rival is play)
@@ -112,10 +111,8 @@ def _plays(
     everything: bool,
     reorder: bool,
 ) -> list[tuple[tuple[int, ...], Play]]:
-    options = [
-        [tactics(s, everything) for s in gather(engine.compiler, loadouts.weapons(p))]
-        for p in picks
-    ]
+    loads = (gather(engine.compiler, loadouts.weapons(pick)) for pick in picks)
+    options = [[tactics(salvo, everything) for salvo in salvos] for salvos in loads]
     size = sum(prod(map(len, each)) * (factorial(len(each)) if reorder else 1) for each in options)
     if size > MAX_PLAYS:
         raise LimitError(
@@ -189,9 +186,7 @@ class _Contest:
         result = self.engine.numbers.zeros((len(wanted), len(measures)))
         by_held: dict[tuple[Any, ...], list[int]] = {}
         for row, number in enumerate(wanted):
-            key = tuple(
-                (firing.first, *firing.held) for firing in self.plays[number] if firing.held
-            )
+            key = tuple((each.first, *each.held) for each in self.plays[number] if each.held)
             by_held.setdefault(key, []).append(row)
         for rows in by_held.values():
             plays = [tuple(self.plays[wanted[row]]) for row in rows]
@@ -214,14 +209,11 @@ class _Contest:
             by_firing.setdefault((end[0], after[end[1:]].shape), []).append(end)
         found: dict[tuple[Firing, ...], Array] = {}
         for (firing, shape), group in by_firing.items():
-            together = max(
-                1,
-                _CHUNK_CELLS // (len(firing.starts) * firing.first.offence.size * prod(shape[1:])),
-            )
+            cells = len(firing.starts) * firing.first.offence.size * prod(shape[1:])
+            together = max(1, _CHUNK_CELLS // cells)
             for first in range(0, len(group), together):
                 chunk = group[first : first + together]
-                values, _ = firing.backward(
-                    np.concatenate([after[end[1:]] for end in chunk], axis=1), criteria
-                )
+                joined = np.concatenate([after[end[1:]] for end in chunk], axis=1)
+                values, _ = firing.backward(joined, criteria)
                 found |= zip(chunk, np.split(values, len(chunk), axis=1), strict=True)
         return found

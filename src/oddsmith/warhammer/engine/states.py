@@ -38,6 +38,7 @@ class Moves:
         self, edges: list[tuple[int, int, Any]], shape: tuple[int, int], numbers: Arithmetic
     ):
         self.edges, self.shape, self.numbers = edges, shape, numbers
+        self._kept: dict[bool, list[tuple[Any, Array, Array]]] = {}
 
     def pull(self, values: Array) -> Array:
         """Each row's expectation of the columns' values."""
@@ -53,7 +54,9 @@ class Moves:
             result = self.numbers.matmul(self._dense.T if forwards else self._dense, flat)
         else:
             result = self.numbers.zeros((self.shape[forwards], flat.shape[1]))
-            for targets, sources, chances in self._into_columns if forwards else self._into_rows:
+            if forwards not in self._kept:
+                self._kept[forwards] = self._layers(int(forwards))
+            for targets, sources, chances in self._kept[forwards]:
                 result[targets] += chances * flat[sources]
         return result.reshape(len(result), *array.shape[1:])
 
@@ -63,14 +66,6 @@ class Moves:
         for row, column, chance in self.edges:
             matrix[row, column] += chance
         return matrix
-
-    @cached_property
-    def _into_rows(self) -> list[tuple[Any, Array, Array]]:
-        return self._layers(0)
-
-    @cached_property
-    def _into_columns(self) -> list[tuple[Any, Array, Array]]:
-        return self._layers(1)
 
     def _layers(self, side: int) -> list[tuple[Any, Array, Array]]:
         """The edges in sets that each touch a target once, so that plain indexing can add them."""

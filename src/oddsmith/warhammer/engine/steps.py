@@ -39,12 +39,6 @@ class Step(Protocol):
         """The option taken in a state, with this number still to resolve."""
 
 
-def tallied(kept: Array, raised: Array) -> Array:
-    """`kept` as it is, plus `raised` one higher in the tally, at the same length."""
-    kept[..., 1:] += raised[..., :-1]
-    return kept
-
-
 def widened(chances: Array, extra: int) -> Array:
     """Room for the tally to grow."""
     wide = np.zeros((*chances.shape[:-1], chances.shape[-1] + extra), chances.dtype)
@@ -77,9 +71,8 @@ class OneAtATime:
                 legal = picks(state) if endless or depth < most else []
                 options.append(list(legal) or [None])
                 for pool in options[-1]:
-                    for then, chance, counts in (
-                        [(state, 1, False)] if pool is None else resolve(state, pool)
-                    ):
+                    moves = [(state, 1, False)] if pool is None else resolve(state, pool)
+                    for then, chance, counts in moves:
                         edges[counts].append((rows, index[then], chance))
                     rows += 1
             frontier, depth = list(index)[known:] if len(index) > known else [], depth + 1
@@ -90,7 +83,6 @@ class OneAtATime:
         self._ends, self._places = ends, np.array([ends[state] for state in index])
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
-        """See `Step`."""
         values = values[self._places]
         budget.check(self.numbers, values[: self._starts].size * (self.most + 1))
         budget.check_passes(self.numbers, values.size, self.most)
@@ -103,12 +95,10 @@ class OneAtATime:
         return result, chosen
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
-        """See `Step`."""
         count = count and bool(self._counted.edges)
         _, _, pending, tally = chances.shape
-        budget.check_passes(
-            self.numbers, len(self._states) * pending * (tally + self.most * count // 2), self.most
-        )
+        cells = len(self._states) * pending * (tally + self.most * count // 2)
+        budget.check_passes(self.numbers, cells, self.most)
         going = self.numbers.zeros((len(self._states), pending, tally))
         for number in range(self.most, 0, -1):
             going[: self._starts, :, :tally] += chances[:, number]
@@ -126,7 +116,6 @@ class OneAtATime:
         return result
 
     def decision(self, chosen: Any, state: State, number: int, pending: int) -> Any:
-        """See `Step`."""
         row = self._states[state]
         taken = chosen[number] if chosen else None
         return self.options.options[row][0 if taken is None else taken[row, pending]]
@@ -162,11 +151,6 @@ class Declared:
         self.routes = sum(map(len, orders))
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
-        """See `Step`."""
-        return self.options.best(self.by_route(values), criteria)
-
-    def by_route(self, values: Array) -> Array:
-        """[route, dice, pending, measure]: the values before the defender has chosen."""
         flat = values.reshape(len(values), -1)
         budget.check(self.numbers, self.routes * (self.most + 1) * flat.shape[1])
         if len(self._responses) == 1:
@@ -175,10 +159,9 @@ class Declared:
             result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
             for routes, response in self._responses:
                 result[routes] = response.pull(flat)
-        return result.reshape(self.routes, -1, *values.shape[1:])
+        return self.options.best(result.reshape(self.routes, -1, *values.shape[1:]), criteria)
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
-        """See `Step`."""
         _, _, pending, tally = chances.shape
         budget.check(self.numbers, self.routes * (self.most + 1) * pending * tally)
         rows = self.options.spread(chances, chosen).reshape(self.routes, self.most + 1, -1)
@@ -195,6 +178,5 @@ class Declared:
         return result
 
     def decision(self, chosen: Any, state: State, number: int, pending: int) -> Any:
-        """See `Step`."""
         row = self._starts.index(state)
         return self.options.options[row][0 if chosen is None else chosen[row, number, pending]]

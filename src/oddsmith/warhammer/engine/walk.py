@@ -17,7 +17,7 @@ from oddsmith.warhammer.compile.allocation import Order, leading
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.states import Index, Moves, State
-from oddsmith.warhammer.engine.steps import tallied, widened
+from oddsmith.warhammer.engine.steps import widened
 
 
 @cache
@@ -42,12 +42,10 @@ class Walk:
         self.most, self.numbers, self._ends = most, blows.numbers, ends
         target, numbers = blows.target, blows.numbers
         nodes = Index()
-        self._routes = np.array(
-            [nodes[state, leading(order, state, target)] for state, order in routes]
-        )
-        failures: list[
-            tuple[int, Any]
-        ] = []  # for each node: the roll needed, and where failing leads
+        firsts = [(state, leading(order, state, target)) for state, order in routes]
+        self._routes = np.array([nodes[first] for first in firsts])
+        # For each node: the roll needed, and where failing leads.
+        failures: list[tuple[int, Any]] = []
         frontier, depth = list(nodes), 0
         while frontier:
             known = len(nodes)
@@ -72,10 +70,8 @@ class Walk:
         rolls = sorted({needed for needed, _ in failures})
         self._faces: list[tuple[int, dict[int, Any]]] = []  # weight, and each roll's chance to fail
         if sorting == "rolled":
-            fails = {
-                r: numbers.ratio(sum(face_weights(r, reroll)[: r - 1]), 36) for r in rolls if r
-            }
-            self._faces.append((36, fails))
+            ways = {r: sum(face_weights(r, reroll)[: r - 1]) for r in rolls if r}
+            self._faces.append((36, {r: numbers.ratio(n, 36) for r, n in ways.items()}))
         else:
             faces = range(6, 0, -1) if sorting == "descending" else range(1, 7)
             for failing, alike in groupby(faces, lambda face: [r for r in rolls if face < r]):
@@ -100,7 +96,6 @@ class Walk:
         return self.numbers.binomials(self.most, self._faces[step][0], left)
 
     def pull(self, values: Array) -> Array:
-        """See `steps.Response`."""
         size, numbers = self.most + 1, self.numbers
         cells = self._size * size * values.shape[1]
         budget.check_passes(numbers, cells, size * len(self._faces) // 4)
@@ -126,13 +121,11 @@ class Walk:
         return whole
 
     def push(self, chances: Array, count: bool) -> Array:
-        """See `steps.Response`."""
         size, numbers = self.most + 1, self.numbers
         cells = self._size * size * chances.shape[2] * size**count
         budget.check_passes(numbers, cells, size * len(self._faces) // 4)
-        going = numbers.zeros(
-            (self._size, size, chances.shape[2], 1)
-        )  # [node, dice left, column, tally]
+        # [node, dice left, column, tally]
+        going = numbers.zeros((self._size, size, chances.shape[2], 1))
         np.add.at(going, self._routes, chances[..., None])
         going = widened(going, self.most * count)
         last = max((step for step, moves in enumerate(self._moves) if moves[2].edges), default=-1)
@@ -144,11 +137,9 @@ class Walk:
                 if step == last:  # no later die changes anything, so their number is forgotten
                     arriving = arriving.sum(1, keepdims=True)
                 if total is not None:
-                    moved = (
-                        tallied(saved.push(total), failed.push(total))
-                        if count
-                        else moves.push(total)
-                    )
+                    moved = (saved if count else moves).push(total)
+                    if count:
+                        moved[..., 1:] += failed.push(total)[..., :-1]
                     arriving[:, : moved.shape[1]] += moved
                 total = arriving
             assert total is not None

@@ -100,9 +100,8 @@ class Blows:
             criticals = rows[results == CRITICAL]
             yield from self._after_save(rows[results == PASSED], stages[1:], skips)
             yield from self._after_save(criticals, stages[1:], (*skips, throw.roll.skips))
-            for at in each(
-                throw.bonus("adds", throw.roll.adds, criticals, np.ones_like(criticals))
-            ):
+            added = throw.bonus("adds", throw.roll.adds, criticals, np.ones_like(criticals))
+            for at in each(added):
                 yield from self._after_save(criticals[at], stages[1:], ())
 
     def _normal_damage(self, rows: Array, saver: int, negated: bool, feels: bool) -> None:

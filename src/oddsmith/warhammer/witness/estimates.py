@@ -7,7 +7,7 @@ import numpy as np
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Array
-from oddsmith.warhammer.results import as_data
+from oddsmith.warhammer.results import Hazard, as_data
 
 
 class Estimate(NamedTuple):
@@ -67,9 +67,8 @@ class Sums:
     def estimate(self) -> Estimate:
         """The summary."""
         mean = self._sum / self._trials
-        return Estimate(
-            mean, sqrt(max(self._squares / self._trials - mean**2, 0) / (self._trials - 1))
-        )
+        variance = max(self._squares / self._trials - mean**2, 0)
+        return Estimate(mean, sqrt(variance / (self._trials - 1)))
 
 
 class GroupSample(NamedTuple):
@@ -93,15 +92,6 @@ class BatchSample(NamedTuple):
     hits: Sample
     wounds: Sample
     unsaved: Sample
-
-
-class HazardSample(NamedTuple):
-    """What Hazardous weapons cost the attacker. Losses need the attacker's groups."""
-
-    tests: int
-    mortal_wounds: Sample
-    wounds_lost: Sample | None
-    models_slain: Sample | None
 
 
 class PointsSample(NamedTuple):
@@ -143,7 +133,7 @@ class Simulation(NamedTuple):
     p_wipe_se: float
     groups: tuple[GroupSample, ...]
     batches: tuple[BatchSample, ...]
-    hazardous: HazardSample | None
+    hazardous: Hazard[Sample] | None
     points: PointsSample | None
     compared: tuple[Rival, ...]
     applied: tuple[str, ...]
@@ -153,5 +143,4 @@ class Simulation(NamedTuple):
 
     def to_data(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = as_data(self)
-        return data
+        return dict(as_data(self))

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from oddsmith.dice import Dice
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -36,13 +37,11 @@ def hazardous_tests(plan: Plan) -> Tests | None:
         if large.isdisjoint(map(keyword_key, (*unit.keywords, *own))):
             each = rules.mortal_wounds
     groups = _exposed(unit, bearers if rules.on_bearer and "" not in bearers else None)
-    roll = Weapon.read(
-        {
-            "attacks": bearers.total() if rules.fails_on else 0,
-            "mortal_on": 7 - (rules.fails_on or 1),
-            "damage": each,
-            "mortal_spills": not rules.on_bearer,
-        }
+    roll = Weapon(
+        attacks=Dice((), bearers.total() if rules.fails_on else 0),
+        mortal_on=7 - (rules.fails_on or 1),
+        damage=Dice((), each),
+        mortal_spills=not rules.on_bearer,
     )
     target = unit.replace(groups=groups or [{"wounds": 1, "save": 7}], toughness=1, effects=())
     own_attack = Scenario(ruleset=plan.ruleset, weapons=(roll,), target=target)

@@ -74,11 +74,8 @@ class Table:
         """The dice that go on to the next stage."""
         hand, number = self.hand, record.facing.number
         going = [die for die in dice if roll.automatic or roll.name in die.skips]
-        thrown = [
-            (die, roll_stage(hand, number, roll))
-            for die in sorted(dice)
-            if not (roll.automatic or roll.name in die.skips)
-        ]
+        rolling = [die for die in sorted(dice) if not (roll.automatic or roll.name in die.skips)]
+        thrown = [(die, roll_stage(hand, number, roll)) for die in rolling]
         failures = [
             place
             for place, (_, rolled) in enumerate(thrown)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from oddsmith.dice.arithmetic import DOUBLES
 from oddsmith.errors import LimitError
+from oddsmith.names import unique
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import (
     CRITICAL_SAVE,
@@ -51,9 +52,8 @@ class Die(NamedTuple):
 
     def critical(self, roll: Roll) -> "Die":
         """The same attack after a critical."""
-        return Die(
-            (*self.skips, roll.skips) if roll.skips else self.skips, roll.critical_to or self.to
-        )
+        skips = (*self.skips, roll.skips) if roll.skips else self.skips
+        return Die(skips, roll.critical_to or self.to)
 
     @property
     def place(self) -> str:
@@ -85,9 +85,8 @@ class Plan:
         self._notes: tuple[str, ...] = ()
         self._facings: dict[tuple[int, View], Facing] = {}
         loadouts = Loadouts.of(scenario.weapons)
-        self.salvos: Sequence[Salvo] = gather(
-            engine.compiler, loadouts.weapons(next(loadouts.picks()))
-        )
+        weapons = loadouts.weapons(next(loadouts.picks()))
+        self.salvos: Sequence[Salvo] = gather(engine.compiler, weapons)
         one_order = scenario.order == "best" and self.ruleset.allocation == "once"
         if (
             loadouts.size > 1
@@ -134,8 +133,8 @@ class Plan:
     @property
     def ignored(self) -> tuple[str, ...]:
         """The rules that were not applied."""
-        lines = [line for salvo in self.salvos for part in salvo.parts() for line in part.ignored]
-        return tuple(dict.fromkeys([*self.scenario.ignored, *lines]))
+        parts = (part for salvo in self.salvos for part in salvo.parts())
+        return unique(self.scenario.ignored, *(part.ignored for part in parts))
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -11,9 +11,10 @@ from oddsmith.errors import InputError, LimitError, as_field, shown
 from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.compile.batch import DEVASTATING, MORTAL
 from oddsmith.warhammer.resolution import applied, profile, tactics, unit_points
+from oddsmith.warhammer.results import Hazard
 from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.witness import estimates
-from oddsmith.warhammer.witness.estimates import Histogram, Simulation, Sums
+from oddsmith.warhammer.witness.estimates import Histogram, Sample, Simulation, Sums
 from oddsmith.warhammer.witness.hazard import Tests, hazardous_tests
 from oddsmith.warhammer.witness.plan import STAGES, Plan
 from oddsmith.warhammer.witness.streams import MAX_SEED, Streams, whole
@@ -93,10 +94,8 @@ def _check_work(plans: Sequence[Plan], trials: int) -> None:
             "Use fewer attacks."
         )
     if trials * sum(each) > MAX_DICE:
-        raise LimitError(
-            f"{trials:,} would take too long. Ask for at most {int(MAX_DICE / sum(each)):,}.",
-            field="trials",
-        )
+        problem = f"{trials:,} would take too long. Ask for at most {int(MAX_DICE / sum(each)):,}."
+        raise LimitError(problem, field="trials")
 
 
 def _losses(played: Trials) -> tuple[Array, Array]:
@@ -114,8 +113,7 @@ class _Tally:
         self.plan, self.prices = plan, model_points(plan.target)
         self.seen: dict[Hashable, Histogram] = defaultdict(Histogram)
         self.sums: dict[Hashable, Sums] = defaultdict(Sums)
-        groups = plan.target.unit.groups
-        self.models = [group.models_left for group in groups]
+        self.models = [group.models_left for group in plan.target.unit.groups]
 
     def add(self, streams: Streams) -> dict[str, Array]:
         """Play a block of trials, and return each one's losses."""
@@ -141,12 +139,18 @@ class _Tally:
             self.seen[measure, line].add(counts)
         return found
 
-    def losses(
-        self, line: int | None = None
-    ) -> tuple[estimates.Sample, estimates.Sample, float, float]:
+    def losses(self, line: int | None = None) -> tuple[Sample, Sample, float, float]:
         """A group's or the unit's models slain, wounds lost, and share of wipes with its error."""
         slain, lost, wiped = (self.seen[measure, line].sample() for measure in _LOSSES)
         return slain, lost, wiped.mean, wiped.se
+
+    def batch(self, number: int) -> estimates.BatchSample:
+        salvo, stages = self.plan.salvos[number], (self.seen[s, number].sample() for s in STAGES)
+        return estimates.BatchSample(salvo.name, profile(salvo), tactics(salvo), *stages)
+
+    def as_rival(self) -> estimates.Rival:
+        change = {measure: self.sums["change", measure].estimate() for measure in _LOSSES}
+        return estimates.Rival(self.plan.order, *self.losses(), change)
 
 
 def _take_tests(tests: Tests, streams: Streams, seen: dict[str, Histogram]) -> None:
@@ -157,12 +161,9 @@ def _take_tests(tests: Tests, streams: Streams, seen: dict[str, Histogram]) -> N
     seen["models_slain"].add(slain.sum(0))
 
 
-def _hazard(tests: Tests, seen: dict[str, Histogram]) -> estimates.HazardSample:
-    lost, slain = (
-        seen[measure].sample() if tests.has_models else None
-        for measure in ("wounds_lost", "models_slain")
-    )
-    return estimates.HazardSample(tests.number, seen["mortal_wounds"].sample(), lost, slain)
+def _hazard(tests: Tests, seen: dict[str, Histogram]) -> Hazard[Sample]:
+    losses = ("wounds_lost", "models_slain") if tests.has_models else ()
+    return Hazard(tests.number, *(seen[name].sample() for name in ("mortal_wounds", *losses)))
 
 
 def _points(tally: _Tally) -> estimates.PointsSample | None:
@@ -175,11 +176,7 @@ def _points(tally: _Tally) -> estimates.PointsSample | None:
 
 
 def _summary(
-    trials: int,
-    seed: int,
-    main: _Tally,
-    rivals: Sequence[_Tally],
-    hazardous: estimates.HazardSample | None,
+    trials: int, seed: int, main: _Tally, rivals: Sequence[_Tally], hazardous: Hazard[Sample] | None
 ) -> Simulation:
     plan, scenario = main.plan, main.plan.scenario
     slain, lost, p_wipe, p_wipe_se = main.losses()
@@ -198,25 +195,10 @@ def _summary(
             estimates.GroupSample(name, main.models[line], *main.losses(line))
             for line, name in enumerate(plan.target.names)
         ),
-        batches=tuple(
-            estimates.BatchSample(
-                salvo.name,
-                profile(salvo),
-                tactics(salvo),
-                *(main.seen[stage, number].sample() for stage in STAGES),
-            )
-            for number, salvo in enumerate(plan.salvos)
-        ),
+        batches=tuple(map(main.batch, range(len(plan.salvos)))),
         hazardous=hazardous,
         points=_points(main),
-        compared=tuple(
-            estimates.Rival(
-                rival.plan.order,
-                *rival.losses(),
-                {measure: rival.sums["change", measure].estimate() for measure in _LOSSES},
-            )
-            for rival in rivals
-        ),
+        compared=tuple(rival.as_rival() for rival in rivals),
         applied=applied(plan.salvos),
         available=scenario.available,
         ignored=plan.ignored,

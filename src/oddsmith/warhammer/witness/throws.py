@@ -47,8 +47,7 @@ class Throw:
 
     def single(self, rows: Array) -> Array:
         """The result of one single re-roll in each row."""
-        results: Array = self._results[self.streams.roll((*self._purpose, "single"), rows)]
-        return results
+        return self._results.take(self.streams.roll((*self._purpose, "single"), rows))
 
     def bonus(self, what: str, dice: Dice, rows: Array, criticals: Array) -> Array:
         """The total of one roll of `dice` for each critical."""

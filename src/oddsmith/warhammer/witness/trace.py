@@ -99,5 +99,4 @@ class Trace(NamedTuple):
 
     def to_data(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = as_data(self)
-        return data
+        return dict(as_data(self))

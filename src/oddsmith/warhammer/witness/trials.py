@@ -118,8 +118,7 @@ class Trials:
             if not rows.size:
                 return rows
             legal, which = self._legal(facing, kind, rows)
-            pools: Array = np.array([options[0] if options else -1 for options in legal])[which]
-            return pools
+            return np.take([options[0] if options else -1 for options in legal], which)
 
         units, waiting = self.units, self._waiting[facing.number, kind]
         blows, needs = Blows(facing, units, self.streams, pick), np.array(facing.needs(kind))
@@ -214,8 +213,7 @@ class _Queue:
 
     def next_pools(self, rows: Array) -> Array:
         """The pools that would be current if the present die were over."""
-        pools: Array = self._pools[self._next_places(rows)]
-        return pools
+        return np.asarray(self._pools[self._next_places(rows)])
 
     def advance(self, rows: Array) -> None:
         """Pass over the entries that have no model left."""
