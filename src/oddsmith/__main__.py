@@ -1,5 +1,3 @@
-"""`python -m oddsmith`."""
-
 from oddsmith.cli import main
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from reprlib import Repr
 from typing import Self
 
 
@@ -27,8 +28,6 @@ class LimitError(InputError):
 
 
 class MissingFieldError(InputError):
-    """A field that is needed was left out."""
-
     def __init__(self, problem: str = "this field is needed.", *, field: str = "") -> None:
         super().__init__(problem, field=field)
 
@@ -60,10 +59,17 @@ def blaming(source: object) -> Iterator[None]:
         raise (type(error)(f"{source}: {error}") if source else error) from None
 
 
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Refuse a file that the system does not let us write."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+
+
 def shown(value: object) -> str:
     """A value as a message quotes it: never longer than a line."""
-    from reprlib import Repr
-
     short = Repr()
     short.maxstring = short.maxother = 70
     short.maxlevel = 2

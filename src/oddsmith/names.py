@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import lru_cache
 from heapq import nlargest
 from itertools import chain, pairwise
@@ -19,15 +20,17 @@ _PLURALS = {"ies": "y", "ves": "f", "men": "man"}
 _SHORTLIST = 8
 
 
-def _plainly(mark: re.Match[str]) -> str:
-    return mark[0].translate(_TYPOGRAPHY)
-
-
 def tidy(text: str) -> str:
     """Text with plain dashes, quotes and single spaces."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _UNUSUAL.sub(_plainly, text))
+        plainer = _UNUSUAL.sub(lambda mark: mark[0].translate(_TYPOGRAPHY), text)
+        text = unicodedata.normalize("NFKC", plainer)
     return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """Text with a space in place of each control character."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 @lru_cache(maxsize=4096)
@@ -91,15 +94,8 @@ def shared_words(one: str, other: str) -> int:
 
 def likeness(name: str, other: str) -> float:
     """From 0 to 1 by their letters, and up to half as much again for the words that they share."""
-    return _ratio(name_key(name), name_key(other)) + shared_words(name, other) / (
-        2 * len(set(stems(name))) + 2
-    )
-
-
-def _ratio(one: str, other: str) -> float:
-    from difflib import SequenceMatcher
-
-    return SequenceMatcher(None, other, one).ratio()
+    letters = SequenceMatcher(None, name_key(other), name_key(name)).ratio()
+    return letters + shared_words(name, other) / (2 * len(set(stems(name))) + 2)
 
 
 def nearest(name: str, known: Iterable[str], count: int = 3, least: float = 0.6) -> list[str]:
@@ -113,9 +109,8 @@ def nearest(name: str, known: Iterable[str], count: int = 3, least: float = 0.6)
 
     shortlist = nlargest(_SHORTLIST, sorted(set(known)), key=roughly)
     scores = {other: likeness(name, other) for other in shortlist}
-    return [
-        other for other in nlargest(count, scores, scores.__getitem__) if scores[other] >= least
-    ]
+    best = nlargest(count, scores, scores.__getitem__)
+    return [other for other in best if scores[other] >= least]
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

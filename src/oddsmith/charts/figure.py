@@ -8,7 +8,7 @@ from typing import Any
 from plotly.graph_objects import Bar, Figure, Heatmap
 
 from oddsmith.charts.numbers import number
-from oddsmith.errors import InputError
+from oddsmith.errors import writing
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6602d", "#59636e"
 _MOST_LABELS = 400
@@ -74,10 +74,7 @@ def heat_map(
 
 def save(figure: Any, path: Path) -> None:
     """Write a figure as one HTML file that needs no network."""
-    page = figure.to_html(
-        include_plotlyjs=True, default_height="96vh", config={"displaylogo": False}
-    )
-    try:
+    config = {"displaylogo": False}
+    page = figure.to_html(include_plotlyjs=True, default_height="96vh", config=config)
+    with writing(path):
         path.write_text(f"<!doctype html>\n{page}", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None

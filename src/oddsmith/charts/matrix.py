@@ -55,7 +55,6 @@ MEASURES = {
 
 
 def phase(melee: bool) -> str:
-    """A phase's name."""
     return "melee" if melee else "shooting"
 
 

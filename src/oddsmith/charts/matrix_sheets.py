@@ -8,6 +8,7 @@ from oddsmith import files
 from oddsmith.charts import matrix
 from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.charts.numbers import number
+from oddsmith.names import printable
 
 _NUMBERS = ("p_wipe", "models_slain", "wounds_lost", "share", "points_destroyed", "per_100")
 _FORMATS = {"chance": "0%", "mean": "0.0", "points": "0"}
@@ -84,7 +85,7 @@ class _Sheet:
         for column, value in enumerate(values, 1):
             cells.append(cell := self.sheet.cell(self._row, column))
             if value and isinstance(value, str):
-                cell.value = "".join(c if c.isprintable() else " " for c in value)
+                cell.value = printable(value)
                 cell.data_type = "s"
             elif value != "":
                 cell.value = value

@@ -4,7 +4,7 @@ from collections import defaultdict
 from math import sqrt
 from typing import Any
 
-from plotly.graph_objects import Bar, Figure, Scatter
+from plotly.graph_objects import Bar, Figure
 
 from oddsmith.charts.figure import BLUE, GREY, ORANGE, bars, doubles, heat_map, label, styled
 from oddsmith.charts.numbers import number
@@ -12,6 +12,7 @@ from oddsmith.charts.numbers import number
 _WIDTHS = 24
 _BOW = 0.25
 _MOST_LABELLED = 12
+_PLAIN_LINES = {"mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
 
 def battle_figure(answer: dict[str, Any]) -> Any:
@@ -30,13 +31,8 @@ def table_figure(answer: dict[str, Any]) -> Any:
     """A heat map of the chance to win."""
     figure = heat_map(answer["p_win"], answer["armies"], answer["defenders"])
     title = f"The attacker's chance to win{_variants(answer)}"
-    return styled(
-        _whole_ticks(figure),
-        title,
-        [answer["counting"], *answer["notes"]],
-        "Defenders",
-        "Attacking armies",
-    )
+    lines = [answer["counting"], *answer["notes"]]
+    return styled(_whole_ticks(figure), title, lines, "Defenders", "Attacking armies")
 
 
 def rounds_figure(answer: dict[str, Any]) -> Any:
@@ -51,10 +47,8 @@ def rounds_figure(answer: dict[str, Any]) -> Any:
         pairings, chances = zip(*points, strict=True)
         name = f"Attacker loses {lost}"
         figure.add_trace(Bar(x=pairings, y=doubles(chances), name=name, texttemplate="%{y:.1%}"))
-    title = f"One round{_variants(answer)}"
-    return styled(
-        figure, title, ["The defender loses the other pairs.", *answer["notes"]], "Dice", "Chance"
-    )
+    lines = ["The defender loses the other pairs.", *answer["notes"]]
+    return styled(figure, f"One round{_variants(answer)}", lines, "Dice", "Chance")
 
 
 def flow_figure(answer: dict[str, Any]) -> Any:
@@ -68,9 +62,7 @@ def flow_figure(answer: dict[str, Any]) -> Any:
     largest = min(56, 460 / (size + 1))
     for width, points in sorted(lines.items()):
         style = {"width": width / _WIDTHS * largest / 3, "color": "#b9c2cb", "shape": "spline"}
-        figure.add_trace(
-            Scatter(**_places(points), mode="lines", line=style, hoverinfo="skip", showlegend=False)
-        )
+        figure.add_scatter(**_places(points), line=style, **_PLAIN_LINES)
     for ending, name, colour, side in (
         (None, "Still fighting", GREY, "top left"),
         ("win", "Attacker wins", BLUE, "middle left"),
@@ -78,29 +70,24 @@ def flow_figure(answer: dict[str, Any]) -> Any:
     ):
         points = [state for state in states if state["ending"] == ending]
         chances = doubles([state["p"] for state in points])
-        discs = Scatter(
+        sizes = [3 + largest * sqrt(p) for p in chances]
+        figure.add_scatter(
             **_places(points),
             name=name,
             mode="markers+text" if size <= _MOST_LABELLED else "markers",
-            marker={
-                "size": [3 + largest * sqrt(p) for p in chances],
-                "color": colour,
-                "opacity": 1,
-            },
+            marker={"size": sizes, "color": colour, "opacity": 1},
             customdata=chances,
             text=list(map(label, chances)),
             textposition=side,
             hovertemplate="%{y} attackers, %{x} defenders: %{customdata:.2%}<extra></extra>",
         )
-        figure.add_trace(discs)
     subtitle = ["The chance of passing through each state, from the start at top right."]
     subtitle += answer["notes"]
     figure.update_layout(legend_itemsizing="constant")
     figure.update_xaxes(zeroline=False, range=[-0.8, states[0]["defenders"] + 0.5])
     figure.update_yaxes(zeroline=False)
-    return styled(
-        _whole_ticks(figure), _title(answer), subtitle, "Defenders left", "Attackers left"
-    )
+    figure = _whole_ticks(figure)
+    return styled(figure, _title(answer), subtitle, "Defenders left", "Attackers left")
 
 
 def _path(source: dict[str, Any], target: dict[str, Any]) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from oddsmith import __version__
@@ -42,7 +42,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
     """The application, with just the command that the arguments name, or else with all."""
     import typer
 
-    from oddsmith.cli.listing import Listing
+    from oddsmith.cli.options import Listing
 
     app = typer.Typer(
         cls=Listing, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -58,8 +58,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
             raise typer.Exit
 
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        module, attribute = COMMANDS[name].split(":")
-        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        command = resolve_name(f"{__name__}.{COMMANDS[name]}")
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
@@ -82,20 +81,14 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    """The `oddsmith` program."""
     with as_program():
-        status = _on_the_console()
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
+        try:
+            status = run(sys.argv[1:])
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = 1
     sys.exit(status)
-
-
-def _on_the_console() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    try:
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return status

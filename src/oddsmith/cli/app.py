@@ -1,5 +1,3 @@
-"""`oddsmith app`."""
-
 import sys
 import threading
 import webbrowser

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from oddsmith import api, files
 from oddsmith.cli import output
 from oddsmith.cli.options import Db, Json, argument, option
-from oddsmith.cli.output import plural
-from oddsmith.datasheets.store import open_catalogue
-from oddsmith.lists import MAX_BYTES, Unresolved
+from oddsmith.cli.stored import ask
+from oddsmith.lists.army import Unresolved
+from oddsmith.lists.formats import MAX_BYTES
 
 
 def list_request(file: str | Path) -> dict[str, Any]:
@@ -44,8 +44,7 @@ def army(
     Example: oddsmith army my-list.txt
     """
     request: Any = list_request(file) | {"faction": faction, "edition": edition, "source": source}
-    with open_catalogue(db) as catalogue:
-        answer = api.army(request, catalogue)
+    answer = ask(api.army, db, request)
     output.emit(answer, as_json, _show)
 
 
@@ -53,11 +52,9 @@ def _show(army: Mapping[str, Any]) -> None:
     units = army["units"]
     title = [army["name"], army["faction"], ", ".join(army["detachments"])]
     output.say(" | ".join(filter(None, title)) or "Army list", "bold")
-    output.say(
-        f"{len(units):,} {plural('unit', len(units))}, "
-        f"{army['models']:,} {plural('model', army['models'])}, "
-        f"{army['points']:,} points ({army['edition']}, {army['format']})"
-    )
+    counts = {"unit": len(units), "model": army["models"]}
+    size = ", ".join(f"{n:,} {output.plural(noun, n)}" for noun, n in counts.items())
+    output.say(f"{size}, {army['points']:,} points ({army['edition']}, {army['format']})")
     output.say()
     width = max(len(unit["name"]) for unit in units)
     output.say(f"  {'#':>3}  {'Unit':<{width}}  Models  Points", "dim")

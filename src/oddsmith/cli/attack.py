@@ -1,5 +1,3 @@
-"""`oddsmith attack`."""
-
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any
@@ -76,7 +74,6 @@ def headline(answer: Answer, whom: str = "the target") -> str:
 
 
 def show(answer: Answer) -> None:
-    """An attack's whole answer."""
     if not answer["batches"]:
         say("No attack is made: no weapon is known that could make it.", "bold")
         show_notes(answer)

@@ -10,15 +10,15 @@ from oddsmith.charts.numbers import number
 from oddsmith.cli import output
 from oddsmith.cli.fights import Full, some, takes_terms
 from oddsmith.cli.options import Db, Exact, Json, Text, flag, option
-from oddsmith.datasheets.store import open_catalogue
+from oddsmith.cli.stored import ask
 from oddsmith.errors import InputError
-from oddsmith.progress import progress_bar
 
 _SHARES = {
     "wounds": "the mean share of its wounds lost",
     "slain": "the mean share of its models slain",
     "kill": "the chance to destroy it",
 }
+_WORDS = {"units": ["Unit", "Wargear"], "options": ["Wargear"], "weapons": ["Weapon", "Carried by"]}
 
 
 @takes_terms
@@ -50,8 +50,7 @@ def best(
     request: Any = {"against": against, "for": unit, "faction": faction}
     request |= {"target_faction": target_faction, "default_wargear": default_wargear}
     request |= terms | {"by": by, "top": top, "legends": legends}
-    with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
-        answer = api.best(request, catalogue, exact=exact, progress=progress)
+    answer = ask(api.best, db, request, "Attacks", exact=exact)
     output.emit(answer, as_json, lambda answer: _show(answer, full))
 
 
@@ -92,11 +91,7 @@ def _show(answer: Data, full: bool) -> None:
 
 def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
     targets, priced = answer["targets"], bool(rows[0].get("points"))
-    words = {
-        "units": ["Unit", "Wargear"],
-        "options": ["Wargear"],
-        "weapons": ["Weapon", "Carried by"],
-    }[kind]
+    words = _WORDS[kind]
     means = ["Kill", "Slain", "Wounds"] if len(targets) == 1 else range(1, len(targets) + 1)
     numbers = [*map(str, means), "Damage"]
     header = ["", *words, *(["Points", *numbers, "Per 100"] if priced else numbers)]

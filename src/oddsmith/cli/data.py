@@ -10,10 +10,10 @@ import typer
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.data_transfer import export, fetch, import_source
-from oddsmith.cli.listing import Listing
-from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
+from oddsmith.cli.options import Db, Json, Listing, Text, Texts, argument, flag, option
+from oddsmith.cli.stored import ask
+from oddsmith.datasheets.catalogue import Scope
 from oddsmith.datasheets.query import cell_text
-from oddsmith.datasheets.store import open_catalogue
 
 Faction = Annotated[Text, option("Only this faction.")]
 Edition = Annotated[Text, option("11e or 10e.")]
@@ -28,11 +28,6 @@ data = typer.Typer(
 data.command("import")(import_source)
 data.command()(fetch)
 data.command()(export)
-
-
-def _ask(function: Any, db: Path | None, request: Mapping[str, Any], **options: Any) -> Any:
-    with open_catalogue(db) as store:
-        return function(request, store, **options)
 
 
 @data.command()
@@ -51,7 +46,7 @@ def show(
     Example: oddsmith data show "Intercessor Squad" --with "Gladius Task Force"
     """
     request = {"name": name, "faction": faction, "edition": edition, "source": source}
-    answer = _ask(api.datasheet, db, request | {"with": switched_on, "without": without})
+    answer = ask(api.datasheet, db, request | {"with": switched_on, "without": without})
     output.emit(answer, as_json, _show_unit)
 
 
@@ -120,7 +115,7 @@ def list_units(
 
     Example: oddsmith data list --faction Necrons
     """
-    answer = _ask(api.datasheets, db, {"faction": faction, "edition": edition, "source": source})
+    answer = ask(api.datasheets, db, {"faction": faction, "edition": edition, "source": source})
     output.emit(answer, as_json, _show_units if faction or source == "user" else _show_factions)
 
 
@@ -136,12 +131,7 @@ def _show_factions(answer: Mapping[str, Any]) -> None:
 
 def _show_units(answer: Mapping[str, Any]) -> None:
     rows = [
-        (
-            u["name"] + (" [Legends]" if u["legends"] else ""),
-            u["faction"],
-            u["edition"],
-            u["source"],
-        )
+        (u["name"] + (" [Legends]" if u["legends"] else ""), *(u[key] for key in Scope._fields))
         for u in answer["units"]
     ]
     if rows:
@@ -164,7 +154,7 @@ def search(
     Example: oddsmith data search terminator --faction "Death Guard"
     """
     request = {"name": " ".join(words), "faction": faction, "edition": edition, "source": source}
-    output.emit(_ask(api.datasheets, db, request), as_json, _show_units)
+    output.emit(ask(api.datasheets, db, request), as_json, _show_units)
 
 
 @data.command()
@@ -180,7 +170,7 @@ def sql(
 
     Example: oddsmith data sql "SELECT DISTINCT name, strength FROM weapons WHERE strength > 12"
     """
-    output.emit(_ask(api.sql, db, {"query": query}, output=file), as_json, _show_rows)
+    output.emit(ask(api.sql, db, {"query": query}, output=file), as_json, _show_rows)
 
 
 def _show_rows(answer: Mapping[str, Any]) -> None:
@@ -207,7 +197,7 @@ def check(
     Example: oddsmith data check --faction Necrons
     """
     request = {"name": name, "faction": faction, "edition": edition, "source": source}
-    output.emit(_ask(api.disagreements, db, request), as_json, _show_differences)
+    output.emit(ask(api.disagreements, db, request), as_json, _show_differences)
 
 
 def _show_differences(answer: Mapping[str, Any]) -> None:

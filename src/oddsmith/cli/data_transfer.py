@@ -1,5 +1,3 @@
-"""`oddsmith data import`, `fetch` and `export`."""
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,8 +5,7 @@ from typing import Annotated, Any
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
-from oddsmith.datasheets.store import open_catalogue
-from oddsmith.progress import progress_bar
+from oddsmith.cli.stored import ask
 
 Full = Annotated[bool, flag("--full", "Print every line of the report.")]
 
@@ -28,8 +25,7 @@ def import_source(
 
     Example: oddsmith data import my-units.toml
     """
-    with open_catalogue(db) as store:
-        answer = api.import_datasheets({"path": path, "edition": edition}, store)
+    answer = ask(api.import_datasheets, db, {"path": path, "edition": edition})
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
 
 
@@ -47,9 +43,8 @@ def fetch(
 
     Example: oddsmith data fetch bsdata-10e
     """
-    request: Any = {"source": source, "url": url, "timeout": timeout}
-    with open_catalogue(db) as store, progress_bar("Fetching") as report:
-        answer = api.fetch_datasheets(request, store, progress=report)
+    request = {"source": source, "url": url, "timeout": timeout}
+    answer = ask(api.fetch_datasheets, db, request, "Fetching")
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
 
 
@@ -60,10 +55,8 @@ def _show_import(answer: Mapping[str, Any], full: bool) -> None:
         if report["corrections"]:
             counts += f", corrections: {report['corrections']:,}"
         output.say(f"Imported {title} ({counts}). {report['credit']}".strip(), "bold")
-        if any(report["abilities"].values()):
-            shares = (
-                f"{n:,} {state.replace('_', ' ')}" for state, n in report["abilities"].items()
-            )
+        if any((states := report["abilities"]).values()):
+            shares = (f"{n:,} {state.replace('_', ' ')}" for state, n in states.items())
             output.say(f"Combat abilities: {', '.join(shares)}.")
         for section in ("read", "incomplete", "guessed", "skipped"):
             lines = report[section]
@@ -91,9 +84,7 @@ def export(
     """
     request: Any = {"path": path, "units": units, "overwrite": overwrite}
     request |= {"faction": faction, "edition": edition, "source": source}
-    with open_catalogue(db) as store:
-        answer = api.export_datasheets(request, store)
-    output.emit(answer, as_json, _show_export)
+    output.emit(ask(api.export_datasheets, db, request), as_json, _show_export)
 
 
 def _show_export(answer: Mapping[str, Any]) -> None:

@@ -1,25 +1,18 @@
 """The commands that give advice on a Warhammer 40,000 attack."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from oddsmith import api, files, reading
 from oddsmith.charts.numbers import number
 from oddsmith.cli import output
-from oddsmith.cli.attack import (
-    Answer,
-    headline,
-    losses,
-    show_losses,
-    show_notes,
-    show_working,
-)
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.attack import Answer, headline, losses, show_losses, show_notes, show_working
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Exact, Json, option
 from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError, in_field
-from oddsmith.warhammer import Scenario
 
 _GOALS = {
     "models": "models slain",
@@ -181,12 +174,8 @@ def needed(
     given.margin = None
     with in_field("--chance"):
         reading.chance(chance)
-
-    @as_flags({"weapon": "more"})
-    def question(scenario: Scenario) -> Any:
-        return api.needed(scenario, chance, weapon=more, exact=exact)
-
-    given.answer(question, as_json, _show_needed)
+    question = partial(api.needed, chance=chance, weapon=more, exact=exact)
+    given.answer(as_flags({"weapon": "more"})(question), as_json, _show_needed)
 
 
 def _show_needed(answer: Answer) -> None:

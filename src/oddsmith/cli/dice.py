@@ -1,10 +1,8 @@
-"""`oddsmith roll` and `oddsmith pool`."""
-
 from typing import Annotated, Any
 
 from oddsmith import api
 from oddsmith.cli import games, output
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Exact, Json, Text, Texts, argument, option
 
 _MOST_OUTCOMES = 30

@@ -1,12 +1,10 @@
-"""`oddsmith explain`."""
-
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, show_notes
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Json, Text, option
 from oddsmith.cli.output import say
 from oddsmith.cli.scenarios import Given, takes_scenario

@@ -6,9 +6,7 @@ from typing import Annotated, Any
 
 from oddsmith import files
 from oddsmith.cli import options, output
-from oddsmith.cli.blame import naming_flags
-from oddsmith.cli.flags import FLAGS, Flag
-from oddsmith.cli.signatures import signed
+from oddsmith.cli.flags import FLAGS, Flag, naming_flags, signed
 from oddsmith.errors import InputError, blaming
 from oddsmith.fielding.panel import read_panel
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data

@@ -1,6 +1,14 @@
-"""The flags that describe or change a scenario, as one table."""
+"""The table of a scenario's flags, the signatures made from it, and errors that name a flag."""
 
-from typing import NamedTuple
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from oddsmith.errors import InputError, MissingFieldError
 
 
 class Flag(NamedTuple):
@@ -77,3 +85,66 @@ FLAGS = (
     Flag("weapon-order", "scenario", "weapon_order", "listed or best."),
     Flag("save-scenario", "output", "path", "Also write the scenario to this file."),
 )
+
+
+_KINDS = {"text": (str | None, None), "switch": (bool, False), "list": (list[str] | None, None)}
+
+
+def signed(
+    run: Callable[..., None], command: Callable[..., None], flags: Sequence[Flag], words: str = ""
+) -> Callable[..., None]:
+    """Give `run` a command's help, its parameters but the first, and these flags.
+
+    With `words`, the metavar of any number of arguments, it takes those too.
+    """
+    own = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own]
+    if words:
+        argument = typer.Argument(metavar=words, show_default=False)
+        parameters.insert(0, _parameter("words", "list", argument))
+    for flag in flags:
+        option = typer.Option(f"--{flag.name}", help=flag.help, show_default=False)
+        parameters.append(_parameter(flag.parameter, flag.kind, option))
+    run.__doc__, run.__name__ = command.__doc__, command.__name__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def _parameter(name: str, kind: str, declaration: Any) -> inspect.Parameter:
+    held, default = _KINDS[kind]
+    annotation = Annotated[held, declaration]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
+
+
+@contextmanager
+def as_flags(flags: Mapping[str, str]) -> Iterator[None]:
+    """Rename an error about one of these fields after its flag, given by its name in Python."""
+    try:
+        yield
+    except InputError as error:
+        head = re.split(r"[.\[]", error.field)[0]
+        if head not in flags:
+            raise
+        flag = f"--{flags[head].replace('_', '-')}"
+        raise type(error)(error.problem, field=flag + error.field[len(head) :]) from None
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Name the flag, and not the scenario's field that it set."""
+    try:
+        yield
+    except InputError as error:
+        head, last = error.field.split(".")[0], error.field.split(".")[-1]
+        others = ("weapon", "effect", "situation", "scenario")
+        places = ("unit", "group") if head == "target" else others
+        for flag in FLAGS:
+            if flag.field == last and flag.place in places and "ruleset." not in error.field:
+                problem = error.problem
+                if isinstance(error, MissingFieldError):
+                    problem = problem.replace("field", "flag", 1)
+                raise type(error)(problem, field=f"--{flag.name}") from None
+        raise

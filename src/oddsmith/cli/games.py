@@ -1,8 +1,8 @@
 """What the Risk, Underworlds and dice commands share."""
 
-from collections.abc import Callable, Mapping
-from importlib import import_module
+from collections.abc import Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from oddsmith.charts.numbers import number
@@ -20,8 +20,7 @@ def _page(path: Path | None) -> Path | None:
 
 
 Html = Annotated[
-    Path | None,
-    flag("--html", "Also save a chart as one page.", "FILE", callback=_page),
+    Path | None, flag("--html", "Also save a chart as one page.", "FILE", callback=_page)
 ]
 
 
@@ -35,19 +34,12 @@ def given(options: Mapping[str, Any], *besides: str) -> dict[str, Any]:
     }
 
 
-def deliver(
-    answer: Any,
-    as_json: bool,
-    show: Callable[[Any], None],
-    html: Path | None,
-    figure: str,
-) -> None:
+def deliver(answer: Any, as_json: bool, show: output.Show, html: Path | None, figure: str) -> None:
     """Print an answer, and save the chart that `figure` names as `module.function`."""
     if html:
         from oddsmith.charts.figure import save
 
-        module, function = figure.split(".")
-        save(getattr(import_module(f"oddsmith.charts.{module}"), function)(answer), html)
+        save(resolve_name(f"oddsmith.charts.{figure}")(answer), html)
     output.emit(answer, as_json, show)
     if not as_json:
         output.bullets("Notes", answer.get("notes", []))

@@ -16,10 +16,10 @@ from oddsmith.cli import output
 from oddsmith.cli.army import list_request
 from oddsmith.cli.fights import Full, some, takes_terms
 from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, flag, option
-from oddsmith.datasheets.store import open_catalogue
-from oddsmith.errors import InputError, blaming
+from oddsmith.cli.stored import ask
+from oddsmith.errors import InputError, blaming, writing
 from oddsmith.fielding.panel import standard_text
-from oddsmith.progress import progress_bar
+from oddsmith.names import printable
 
 _WRITERS: dict[str, Callable[[Data], bytes]] = {
     ".csv": matrix_sheets.as_csv,
@@ -35,6 +35,10 @@ def _print_panel(asked: bool) -> None:
         raise typer.Exit
 
 
+_HELP = "Print the standard targets' file, to start your own from."
+_PRINT_PANEL = flag("--print-panel", _HELP, callback=_print_panel, is_eager=True)
+
+
 @takes_terms
 def matrix(
     terms: dict[str, Any],
@@ -47,15 +51,7 @@ def matrix(
         list[Path] | None, flag("--output -o", "Write a .csv, .xlsx or .html file. Repeatable.")
     ] = None,
     good: Annotated[str, option("The share of wounds that a good answer takes.", "PERCENT")] = "50",
-    print_panel: Annotated[
-        bool,
-        flag(
-            "--print-panel",
-            "Print the standard targets' file, to start your own from.",
-            callback=_print_panel,
-            is_eager=True,
-        ),
-    ] = False,
+    print_panel: Annotated[bool, _PRINT_PANEL] = False,
     full: Full = False,
     db: Db = None,
     exact: Exact = False,
@@ -75,13 +71,10 @@ def matrix(
         _check_output(path, [army, enemy or "-"])
     request: Any = terms | {"army": list_request(army), "good": good.removesuffix("%")}
     request["enemy"] = list_request(enemy) if enemy else None
-    with open_catalogue(db) as catalogue, progress_bar("Attacks") as progress:
-        answer = api.matrix(request, catalogue, exact=exact, progress=progress)
+    answer = ask(api.matrix, db, request, "Attacks", exact=exact)
     for path in paths or ():
-        try:
+        with writing(path):
             path.write_bytes(_WRITERS[path.suffix.lower()](answer))
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
     measures = [MEASURES[name] for name in names or ([] if paths else ["kill"])]
     output.emit(answer, as_json, lambda answer: _show(answer, measures, full))
     for path in paths or ():
@@ -132,7 +125,7 @@ def _labels(units: Sequence[Data]) -> list[str]:
 
 
 def _cut(text: str, width: int) -> str:
-    line = "".join(c if c.isprintable() else " " for c in text)
+    line = printable(text)
     return line if len(line) <= width else f"{line[: width - 7]}..{line[-5:]}"
 
 

@@ -1,9 +1,12 @@
-"""How a command declares its options, and the options that several commands share."""
+"""How commands are listed and declare their options, and the options that several share."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+
+from oddsmith.cli import COMMANDS
 
 
 def option(help: str, metavar: str | None = None, **more: Any) -> Any:
@@ -26,3 +29,21 @@ Texts = list[str] | None
 Json = Annotated[bool, flag("--json", "Print one JSON value and nothing else.")]
 Exact = Annotated[bool, flag("--exact", "Compute in exact fractions.")]
 Db = Annotated[Path | None, option("The store. Else ODDSMITH_DB, else your data folder.")]
+
+
+class Listing(TyperGroup):
+    """Wraps each command's summary, where Typer would cut it short."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        """In the order of `COMMANDS`, where Typer would put groups last."""
+        places = {name: place for place, name in enumerate(COMMANDS)}
+        return sorted(self.commands, key=lambda name: places.get(name, 0))
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        rows = [
+            (name, command.get_short_help_str(200))
+            for name in self.list_commands(ctx)
+            if (command := self.get_command(ctx, name)) and not command.hidden
+        ]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)

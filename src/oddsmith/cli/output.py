@@ -4,9 +4,11 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.charts.numbers import number
+from oddsmith.names import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -14,9 +16,10 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 30
 _MOST_ROWS = 40
 _VISIBLE = 0.00005
+Show = Callable[[Any], None]
 
 
-def emit(answer: Any, as_json: bool, show: Callable[[Any], None]) -> None:
+def emit(answer: Any, as_json: bool, show: Show) -> None:
     """Print an answer for a script or, through `show`, for a person."""
     if as_json:
         print(json.dumps(answer))
@@ -31,20 +34,15 @@ def console() -> "Console":
     return Console(markup=False, highlight=False, emoji=False)
 
 
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
 def say(text: str = "", style: str = "") -> None:
     """Print a line. Rich, which is slow to load, is used only when a terminal can show a style."""
     if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        console().print(_printable(text), style=style, soft_wrap=True)
+        console().print(printable(text), style=style, soft_wrap=True)
     else:
-        print(_printable(text))
+        print(printable(text))
 
 
 def heading(text: str) -> None:
-    """Start a section."""
     say()
     say(text, "bold")
 
@@ -61,7 +59,7 @@ def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
 ) -> None:
     """Aligned columns, never cut short. The columns in `left` hold words; the rest, numbers."""
-    cells = [list(header), *([_printable(str(cell)) for cell in row] for row in rows)]
+    cells = [list(header), *([printable(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for index, row in enumerate(cells):
         padded = (
@@ -138,7 +136,5 @@ def distribution_table(title: str, data: Mapping[str, Any], *, at_most: bool = F
 
 def paragraph(text: str) -> None:
     """Indented text, wrapped to be read."""
-    from textwrap import wrap
-
     for line in wrap(text, 96, break_on_hyphens=False):
         say(f"  {line}")

@@ -7,15 +7,16 @@ from typing import Any
 
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.blame import naming_flags
-from oddsmith.cli.flags import FLAGS
-from oddsmith.cli.signatures import signed
+from oddsmith.cli.flags import FLAGS, naming_flags, signed
+from oddsmith.cli.output import Show
 from oddsmith.errors import InputError, blaming
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.compile.endless import with_endless_target
 from oddsmith.warhammer.rules.scenario import read_scenario
 
 _PROFILE = ("weapon", "unit", "group")
+_NEEDS_NAMES = "picks from datasheets, so it needs two units by name"
+_SIDES = {"attacker": "target", "faction": "target_faction", "attacker_army": "target_army"}
 
 
 class Given:
@@ -40,9 +41,8 @@ class Given:
     def scenarios(self) -> list[Scenario]:
         """The scenarios, with the flags' changes made. Saves them, if that was asked."""
         if len(self.words) > 2:
-            raise InputError(
-                'give a file, or two units, each in quotes: "10 Boyz" "5 Terminator Squad".'
-            )
+            problem = 'give a file, or two units, each in quotes: "10 Boyz" "5 Terminator Squad".'
+            raise InputError(problem)
         if len(self.words) == 2:
             found = [self.by_name(*self.words)]
         else:
@@ -55,9 +55,8 @@ class Given:
         if path := self._set("output").get("path"):
             data = [scenario.to_data() for scenario in scenarios]
             if self.many and Path(path).suffix.lower() == ".toml":
-                raise InputError(
-                    f"{path}: TOML cannot hold a list of scenarios. Use .json or .yaml."
-                )
+                problem = "TOML cannot hold a list of scenarios. Use .json or .yaml."
+                raise InputError(f"{path}: {problem}")
             files.write_document(Path(path), data if self.many else data[0])
 
     def from_file(self, name: str) -> list[Scenario]:
@@ -65,14 +64,13 @@ class Given:
         if name != "-" and not Path(name).suffix and not Path(name).is_file():
             raise InputError(f"{name!r} is not a file. To use datasheets, name a target too.")
         self._refuse(_PROFILE, "describes a profile, but the file has its own. Edit the file")
-        self._refuse(("names",), "picks from datasheets, so it needs two units by name")
+        self._refuse(("names",), _NEEDS_NAMES)
         if name == "-":
             with blaming("standard input"):
                 raw = sys.stdin.buffer.read(files.MAX_BYTES + 1)
                 if len(raw) > files.MAX_BYTES:
-                    raise InputError(
-                        f"it is larger than the limit of {files.MAX_BYTES / 1e6:g} MB."
-                    )
+                    limit = f"{files.MAX_BYTES / 1e6:g} MB"
+                    raise InputError(f"it is larger than the limit of {limit}.")
                 data = files.parse(files.decode(raw), "json")
         else:
             data = files.read_document(Path(name))
@@ -94,29 +92,21 @@ class Given:
         self, attacker: str, target: str, *, reverse: bool = False, **more: Any
     ) -> Scenario:
         """Two datasheets. `reverse` has the target attack, without the one-way flags."""
-        from oddsmith.datasheets.store import open_catalogue
+        from oddsmith.cli.stored import ask
 
-        self._refuse(
-            _PROFILE,
-            "describes a profile, but datasheets have their own. Edit a --save-scenario file",
-        )
+        why = "describes a profile, but datasheets have their own. Edit a --save-scenario file"
+        self._refuse(_PROFILE, why)
         request: Any = self._set("names") | more | {"attacker": attacker, "target": target}
         for key in ("attacker_army", "target_army"):
             if key in request:
-                request[key] = _army(request[key])
+                from oddsmith.cli.army import list_request
+
+                request[key] = list_request(request[key])
         if reverse:
-            swaps = {
-                "attacker": "target",
-                "faction": "target_faction",
-                "attacker_army": "target_army",
-            }
-            swaps |= {b: a for a, b in swaps.items()}
-            request = {
-                swaps.get(key, key): value for key, value in request.items() if key != "weapons"
-            }
+            swaps = _SIDES | {b: a for a, b in _SIDES.items()}
+            request = {swaps.get(k, k): value for k, value in request.items() if k != "weapons"}
         db = self._set("store").get("db")
-        with open_catalogue(Path(db) if db else None) as catalogue:
-            scenario = read_scenario(api.matchup(request, catalogue))
+        scenario = read_scenario(ask(api.matchup, Path(db) if db else None, request))
         if reverse:
             rules = self._set("scenario").get("ruleset")
             return scenario.replace(ruleset=rules) if rules else scenario
@@ -126,9 +116,7 @@ class Given:
         weapon, unit, group = map(self._set, _PROFILE)
         if not (weapon or unit or group):
             raise InputError("give a scenario file, two units by name, or flags. See --help.")
-        self._refuse(
-            ("names",), "picks from datasheets, so it needs two units by name", but="melee"
-        )
+        self._refuse(("names",), _NEEDS_NAMES, but="melee")
         for table in (weapon, unit):
             table["keywords"] = ", ".join(table.get("keywords", ()))
         weapon["melee"] = "melee" in self._set("names")
@@ -151,12 +139,7 @@ class Given:
                 changes["attacker"] = scenario.attacker.replace(effects=effects)
             return scenario.replace(**changes) if changes else scenario
 
-    def answer(
-        self,
-        question: Callable[[Scenario], Any],
-        as_json: bool,
-        show: Callable[[Any], None],
-    ) -> None:
+    def answer(self, question: Callable[[Scenario], Any], as_json: bool, show: Show) -> None:
         """Ask a question of each scenario, and print the answers."""
         scenarios, answers = self.scenarios(), []
         for number, scenario in enumerate(scenarios, 1):
@@ -169,12 +152,6 @@ class Given:
             if self.many:
                 output.heading(f"== {scenario.name or f'Scenario {number}'} ==")
             show(answer)
-
-
-def _army(path: str) -> Any:
-    from oddsmith.cli.army import list_request
-
-    return list_request(path)
 
 
 def takes_scenario(command: Callable[..., None]) -> Callable[..., None]:

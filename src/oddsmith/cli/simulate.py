@@ -1,20 +1,10 @@
-"""`oddsmith simulate`."""
-
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from oddsmith import api
-from oddsmith.cli import output
-from oddsmith.cli.attack import (
-    MEASURES,
-    Answer,
-    headline,
-    order_of,
-    show_losses,
-    show_notes,
-    show_rules,
-)
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli import attack, output
+from oddsmith.cli.attack import MEASURES, Answer, headline, order_of
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Json, Texts, option
 from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
@@ -42,9 +32,8 @@ def simulate(
     @as_flags({name: name for name in ("trials", "seed", "compare")})
     def question(scenario: Scenario) -> Any:
         with progress_bar("Rolling") as report:
-            return api.simulate(
-                scenario, trials=trials, seed=seed, compare=compare or (), progress=report
-            )
+            rivals = compare or ()
+            return api.simulate(scenario, trials=trials, seed=seed, compare=rivals, progress=report)
 
     given.answer(question, as_json, _show)
 
@@ -60,10 +49,9 @@ def _changes(rival: Answer) -> Iterator[str]:
 
 def _show(answer: Answer) -> None:
     say(headline(answer), "bold")
-    say(
-        f"Estimated from {answer['trials']:,} trials, seed {answer['seed']}; ± is a standard error."
-    )
-    show_rules(answer)
+    trials = f"{answer['trials']:,} trials, seed {answer['seed']}"
+    say(f"Estimated from {trials}; ± is a standard error.")
+    attack.show_rules(answer)
     for batch in answer["batches"]:
         say(f"  {batch['name']}: {'; '.join([batch['profile'], *batch['tactics']])}")
     rows = [[name.replace("_", " ").capitalize(), _estimate(answer[name])] for name in MEASURES]
@@ -73,7 +61,7 @@ def _show(answer: Answer) -> None:
         if hazard["models_slain"]:
             rows.append(["Hazardous: own models slain", _estimate(hazard["models_slain"])])
     output.block(["", "On average"], rows)
-    show_losses(answer)
+    attack.show_losses(answer)
     if answer["compared"]:
         output.heading("Other orders, on the same dice")
         rows = [
@@ -81,4 +69,4 @@ def _show(answer: Answer) -> None:
             for rival in answer["compared"]
         ]
         output.table(["Order", "Slain", "Change", "Wounds lost", "Change", "Wipe"], rows)
-    show_notes(answer)
+    attack.show_notes(answer)

@@ -1,5 +1,3 @@
-"""`oddsmith sweep`."""
-
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +14,8 @@ from oddsmith.progress import progress_bar
 
 _MOST_LINES = 6
 _SECONDS_BETWEEN_LINES = 5
+_SITUATIONS = "Such as 'cover, half_range', 'distance=18', none or each. Repeatable."
+_BUFFS = "Names from what-if, such as '+1 to hit', or none or each. Repeatable."
 
 
 def sweep(
@@ -33,22 +33,8 @@ def sweep(
     ] = None,
     edition: Annotated[Text, option("Default: the newest in the store.", "11e|10e")] = None,
     source: Annotated[Text, option("40kdc, bsdata, wahapedia or user.", "NAME")] = None,
-    situations: Annotated[
-        Texts,
-        flag(
-            "--situation",
-            "Such as 'cover, half_range', 'distance=18', none or each. Repeatable.",
-            "LIST",
-        ),
-    ] = None,
-    buffs: Annotated[
-        Texts,
-        flag(
-            "--buff",
-            "Names from what-if, such as '+1 to hit', or none or each. Repeatable.",
-            "LIST",
-        ),
-    ] = None,
+    situations: Annotated[Texts, flag("--situation", _SITUATIONS, "LIST")] = None,
+    buffs: Annotated[Texts, flag("--buff", _BUFFS, "LIST")] = None,
     copies: Annotated[
         Texts, flag("--copies", "Copies of each weapon. Default: 1. Repeatable.", "N")
     ] = None,

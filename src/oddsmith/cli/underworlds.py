@@ -1,11 +1,9 @@
-"""`oddsmith underworlds`."""
-
 from typing import Annotated, Any
 
 from oddsmith import api
 from oddsmith.charts.numbers import number
 from oddsmith.cli import games, output
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Exact, Json, Text, Texts, argument, flag, option
 from oddsmith.errors import InputError
 
@@ -65,23 +63,18 @@ def underworlds(
       oddsmith underworlds "2 hammers" "1 shield" --damage 2 --wounds 4 --times 3
       oddsmith underworlds --table --guard
     """
-    answer: object
     request: Any = games.given(locals(), "table", "best_play", "then")
     if best_play:
         request["reroll_policy"] = "best"
     if then:
         request["then"] = [_later(each) for each in then]
     flags = {name: name for name in (*request, "wounds") if name not in ("attack", "defence")}
-    if table:
-        with as_flags(flags):
-            answer = api.underworlds_table(request, exact=exact)
-        games.deliver(answer, as_json, _show_table, html, "underworlds.table_figure")
-    elif attack is None or defence is None:
+    if not table and (attack is None or defence is None):
         raise InputError('give an attack and a defence, as in "3 swords" "1 shield", or --table.')
-    else:
-        with as_flags(flags):
-            answer = api.underworlds(request, exact=exact)
-        games.deliver(answer, as_json, _show, html, "underworlds.attack_figure")
+    with as_flags(flags):
+        answer = (api.underworlds_table if table else api.underworlds)(request, exact=exact)
+    show, figure = (_show_table, "table") if table else (_show, "attack")
+    games.deliver(answer, as_json, show, html, f"underworlds.{figure}_figure")
 
 
 def _later(text: str) -> dict[str, Any]:
@@ -112,8 +105,6 @@ def _show(answer: dict[str, Any]) -> None:
 
 def _show_table(answer: dict[str, Any]) -> None:
     output.say(f"Chance to hit, {answer['edition']}", "bold")
-    rows = zip(answer["attacks"], answer["p_hit"], strict=True)
-    output.block(
-        ["Attack", *answer["defences"]],
-        [[attack, *(games.chance(p, 1) for p in row)] for attack, row in rows],
-    )
+    pairs = zip(answer["attacks"], answer["p_hit"], strict=True)
+    rows = [[attack, *(games.chance(p, 1) for p in row)] for attack, row in pairs]
+    output.block(["Attack", *answer["defences"]], rows)

@@ -14,7 +14,7 @@ import duckdb
 from oddsmith import files
 from oddsmith.datasheets.database import Connection
 from oddsmith.datasheets.store import Store
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, writing
 
 MAX_ROWS = 1_000_000
 FORMATS = (".csv", ".json", ".parquet")
@@ -49,9 +49,8 @@ def _result(
             raise
         except duckdb.Error as error:
             problem = " ".join(str(error).partition("\n\nLINE")[0].split())
-            raise InputError(
-                f"{problem} ('SHOW TABLES' lists the tables.)", field="query"
-            ) from None
+            hint = "('SHOW TABLES' lists the tables.)"
+            raise InputError(f"{problem} {hint}", field="query") from None
 
 
 def _stoppably(connection: Connection, work: Callable[[], T]) -> T:
@@ -97,16 +96,15 @@ def export(store: Store, sql: str, path: Path) -> int:
         raise InputError(f"{path}: this is the store itself. Name another file.")
     draft = path.absolute().with_name(f"{path.name}.{os.getpid()}.new")
     try:
-        draft.touch()
-        if suffix == ".parquet":
-            count = _result(store, sql, lambda found: _write_parquet(draft, found), draft)
-        else:
-            table = run(store, sql)
-            count = len(table.rows)
-            (_write_csv if suffix == ".csv" else _write_json)(draft, table)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+        with writing(path):
+            draft.touch()
+            if suffix == ".parquet":
+                count = _result(store, sql, lambda found: _write_parquet(draft, found), draft)
+            else:
+                table = run(store, sql)
+                count = len(table.rows)
+                (_write_csv if suffix == ".csv" else _write_json)(draft, table)
+            draft.replace(path)
     finally:
         if draft.is_file():
             draft.unlink()

@@ -17,13 +17,8 @@ class Snapshot:
     """The datasheets of some imports. Each is validated only when it is asked for."""
 
     def __init__(self, imported: Iterable[Imported] = ()) -> None:
-        self._data: dict[str, Any] = {
-            "format": FORMAT,
-            "origins": [],
-            "datasheets": {},
-            "abilities": {},
-            "corrections": [],
-        }
+        self._data: dict[str, Any] = {"format": FORMAT, "origins": []}
+        self._data |= {"datasheets": {}, "abilities": {}, "corrections": []}
         self._shared: dict[str, dict[int, Ability]] = {}
         for each in imported:
             self._add(each.origin, each.datasheets, each.abilities)
@@ -50,7 +45,6 @@ class Snapshot:
         return snapshot
 
     def to_data(self) -> dict[str, Any]:
-        """Plain data for JSON."""
         return self._data
 
     def _add(
@@ -66,7 +60,6 @@ class Snapshot:
         shared += [ability.to_data() for ability in abilities]
 
     def entries(self) -> Sequence[Entry]:
-        """Every datasheet's line, in the order of their keys."""
         return self._entries
 
     @cached_property
@@ -77,15 +70,12 @@ class Snapshot:
         ]
 
     def datasheets(self, keys: Sequence[str]) -> list[Datasheet]:
-        """The datasheets of these keys, before any correction."""
         return [Datasheet.read(self._data["datasheets"][key]) for key in keys]
 
     def corrections(self) -> Sequence[Correction]:
-        """The user's corrections."""
         return [Correction.read(data) for data in self._data["corrections"]]
 
     def abilities(self, source: str, edition: str, factions: Sequence[str] | None) -> list[Ability]:
-        """The abilities on no datasheet of these factions and of every faction. None: all."""
         wanted = {"", *map(name_key, factions or ())}
         read = self._shared.setdefault(place := f"{source}/{edition}", {})
         return [
@@ -95,7 +85,6 @@ class Snapshot:
         ]
 
     def origins(self) -> Sequence[Origin]:
-        """The version and credit of each source and edition held."""
         return [Origin.read(data) for data in self._data["origins"]]
 
     def at_once(self) -> AbstractContextManager[None]:

@@ -101,9 +101,9 @@ def read_invulnerable(printed: str, note: str) -> tuple[int | None, dict[str, in
     (6, {'melee': 4})
     """
     text = tidy(f"{printed} {note}").lower()
-    value = (
-        None if reading.is_blank(printed) else reading.roll_needed(re.split(r"[*(]", printed)[0])
-    )
+    value = None
+    if not reading.is_blank(printed):
+        value = reading.roll_needed(re.split(r"[*(]", printed)[0])
     always, limited = value, {}
     for number, kind in re.findall(r"([2-6])\+|(?:against |\()(ranged|melee|psychic)", text):
         if number:

@@ -6,6 +6,7 @@ faster than multiplying fractions.
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from math import comb, lcm
@@ -50,7 +51,6 @@ class Arithmetic:
         return Fraction(top, bottom) if self.exact else top / bottom
 
     def zeros(self, shape: int | Sequence[int]) -> Array:
-        """An array of zeros."""
         return np.zeros(shape, self.dtype)
 
     def array(self, values: Any) -> Array:
@@ -143,7 +143,6 @@ FRACTIONS = Arithmetic(exact=True)
 
 
 def arithmetic(exact: bool) -> Arithmetic:
-    """Fractions or doubles."""
     return FRACTIONS if exact else DOUBLES
 
 
@@ -158,6 +157,5 @@ def plain(number: Any) -> float | str:
 
 
 def _digits(number: int) -> str:
-    from decimal import Decimal  # `str` refuses an integer of more than 4,300 digits
-
+    """`str` refuses an integer of more than 4,300 digits."""
     return str(number) if number.bit_length() < 10_000 else str(Decimal(number))

@@ -61,7 +61,6 @@ class Handful:
         return outcomes * abs(self.keep) * (abs(self.keep) / 4 * (high - low + call) + 10 * call)
 
     def distribution(self, exact: bool) -> Distribution:
-        """The result's distribution."""
         size, again = len(self.faces), sum(face in self.reroll for face in self.faces)
         weights = dict.fromkeys(self.faces, 0)
         for face in self.faces:
@@ -105,7 +104,6 @@ class Sum(NamedTuple):
     terms: tuple[tuple[int, Handful], ...] = ()
 
     def plus(self, other: "Sum") -> "Sum":
-        """Both together."""
         return Sum(self.constant + other.constant, self.terms + other.terms)
 
     def times(self, factor: int) -> "Sum":
@@ -134,7 +132,6 @@ class Sum(NamedTuple):
             raise LimitError(f"keeping so many of these dice is past the limit. {fix}")
 
     def distribution(self, exact: bool) -> Distribution:
-        """The total's distribution."""
         total = Distribution.constant(self.constant, exact=exact)
         for factor, dice in self.terms:
             total += _scaled(dice.distribution(exact), factor)

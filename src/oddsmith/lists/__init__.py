@@ -3,18 +3,8 @@
 Text and JSON lists need nothing but a `Catalogue`, so they also work in a browser.
 """
 
-from oddsmith.lists.army import Army, ArmyUnit, Unresolved
+from oddsmith.lists.army import Army
 from oddsmith.lists.fighters import Fighter, fighting_units, pick
-from oddsmith.lists.formats import MAX_BYTES
 from oddsmith.lists.resolve import read_army
 
-__all__ = [
-    "MAX_BYTES",
-    "Army",
-    "ArmyUnit",
-    "Fighter",
-    "Unresolved",
-    "fighting_units",
-    "pick",
-    "read_army",
-]
+__all__ = ["Army", "Fighter", "fighting_units", "pick", "read_army"]

@@ -1,5 +1,6 @@
 """An army: a list whose names have been looked up."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -45,22 +46,20 @@ class ArmyUnit:
 
     @property
     def models(self) -> int:
-        """The number of its models."""
         return sum(squad.count for squad in self.squads)
 
     def to_data(self) -> dict[str, Any]:
         """What `oddsmith army --json` prints for it."""
-        wargear: dict[str, int] = {}
+        wargear: Counter[str] = Counter()
         for squad in self.squads:
-            for name, count in (squad.wargear or {}).items():
-                wargear[name] = wargear.get(name, 0) + count
+            wargear.update(squad.wargear)
         sheet = self.datasheet
         return {
             "number": self.number,
             "name": self.name,
             "models": self.models,
             "points": self.points,
-            "wargear": wargear,
+            "wargear": dict(wargear),
             "groups": [
                 {"name": squad.model, "count": squad.count, "wargear": dict(squad.wargear or {})}
                 for squad in self.squads

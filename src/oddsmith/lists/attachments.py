@@ -64,16 +64,12 @@ def _attach_links(pairs: list[_Pair]) -> Iterator[Unresolved]:
         choices = _choices(pair, link, named, leads)
         if not choices:
             nearest = closest(link.name, (other[1].name for other in pairs if other is not pair))
-            line = link.line
-            yield Unresolved(
-                "attachment", link.name, line.number, line.text, nearest, pair[1].number
-            )
+            number, text = link.line
+            yield Unresolved("attachment", link.name, number, text, nearest, pair[1].number)
             continue
         if len(choices) > 1:
-            pair[1].notes.append(
-                f"{link.line.text!r} could mean several units; "
-                f"it was taken as number {choices[0][1].number}"
-            )
+            taken = f"it was taken as number {choices[0][1].number}"
+            pair[1].notes.append(f"{link.line.text!r} could mean several units; {taken}")
         _join(*((pair, choices[0]) if leads else (choices[0], pair)))
 
 
@@ -85,9 +81,6 @@ def _choices(pair: _Pair, link: Link, named: list[_Pair], leads: bool) -> list[_
         return []
     if not leads:
         free = [other for other in free if other[1].role != "bodyguard"]
-    answering = [
-        other
-        for other in free
-        if any(loose(back.name) == loose(pair[0].name) for back in other[0].links)
-    ]
+    own = loose(pair[0].name)
+    answering = [other for other in free if any(loose(back.name) == own for back in other[0].links)]
     return sorted(answering or free, key=lambda other: bool(other[1].role))

@@ -7,6 +7,7 @@ a catalogue entry that allows only what was taken, and the BSData importer reads
 import json
 import re
 from collections.abc import Sequence
+from itertools import count
 
 from oddsmith.datasheets.markup import label
 from oddsmith.datasheets.records import Datasheet
@@ -76,29 +77,17 @@ class _Writer:
     def __init__(self, edition: str) -> None:
         name = f"Warhammer 40,000 {edition.removesuffix('e')}th Edition"
         self.system: Node = {"id": "system", "name": name, "sharedRules": []}
-        self.made = 0
-
-    def _id(self) -> str:
-        self.made += 1
-        return str(self.made)
+        self._ids = map(str, count(1))
 
     def entry(self, node: Node, above: int, *, root: bool = False) -> Node:
         """The entry for a selection, whose parent was taken `above` times."""
         each = -(-number(node) // above)
-        limits = [
-            {
-                "id": self._id(),
-                "type": kind,
-                "value": each,
-                "field": "selections",
-                "scope": "parent",
-            }
-            for kind in ("min", "max")
-        ]
+        limit = {"value": each, "field": "selections", "scope": "parent"}
+        limits = [{"id": next(self._ids), "type": kind, **limit} for kind in ("min", "max")]
         # The rules on wargear only explain the words in its text.
         has_rules = root or is_model(node)
         return {
-            "id": self._id(),
+            "id": next(self._ids),
             "name": node["name"],
             "type": "unit" if root and node["type"] == "upgrade" else node["type"],
             "constraints": [] if root else limits,
@@ -119,10 +108,14 @@ class _Writer:
             for cell in profile.get("characteristics", ())
         ]
         named = {key: profile[key] for key in ("name", "typeName")}
-        return named | {"id": self._id(), "characteristics": cells}
+        return named | {"id": next(self._ids), "characteristics": cells}
 
     def _rule(self, rule: Node) -> Node:
-        return {"id": self._id(), "name": rule["name"], "description": rule.get("description", "")}
+        return {
+            "id": next(self._ids),
+            "name": rule["name"],
+            "description": rule.get("description", ""),
+        }
 
     def own_rules(self, node: Node) -> list[Node]:
         """Its army's and detachment's rules."""

@@ -39,9 +39,8 @@ def _unzipped(raw: bytes) -> bytes:
 
     found = unpack(raw, "the .rosz", lambda name: name.lower().endswith(".ros"), MAX_BYTES)
     if len(found) != 1:
-        raise InputError(
-            f"this zip holds {len(found)} .ros files, but a .rosz holds one. Export the list again."
-        )
+        problem = f"this zip holds {len(found)} .ros files, but a .rosz holds one."
+        raise InputError(f"{problem} Export the list again.")
     return next(iter(found.values()))
 
 

@@ -47,9 +47,7 @@ def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None)
     content = asked.base64 if asked.text is None else asked.text
     if content is None or (asked.text is not None and asked.base64 is not None):
         raise InputError("give the list either as 'text' or as 'base64'.")
-    scope = scope or Scope()
-    scope = lookup.read_scope(
-        asked.faction or scope.faction, asked.edition or scope.edition, asked.source or scope.source
-    )
+    own = Scope(asked.faction, asked.edition, asked.source)
+    scope = lookup.read_scope(*(a or b for a, b in zip(own, scope or Scope(), strict=True)))
     with blaming(asked.name):
         return read_army(content, catalogue, scope)

@@ -14,7 +14,7 @@ from oddsmith.lists.attachments import attach
 from oddsmith.lists.formats import read_roster
 from oddsmith.lists.loadout import Loadout
 from oddsmith.lists.written import Entry, Roster, is_rank
-from oddsmith.names import closest, loose, nearest, stems, suggest
+from oddsmith.names import closest, loose, nearest, stems, suggest, unique
 
 _ANYWHERE = Scope()
 _ECHOING_FORMATS = ("New Recruit text", "WTC compact", "WTC full")
@@ -61,9 +61,8 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
     if not any(e.models or e.size for e in roster.entries) and not all(found):
         notes.append("The list shows no models, so each unit with no datasheet counts as one.")
     if roster.points not in (None, army.points):
-        notes.append(
-            f"The list says {roster.points:,} points, but its units add up to {army.points:,}."
-        )
+        stated = f"The list says {roster.points:,} points"
+        notes.append(f"{stated}, but its units add up to {army.points:,}.")
     return army
 
 
@@ -99,9 +98,7 @@ class _Finder:
             for home in dict.fromkeys((e.source, e.faction) for e in self.named.get(name, ()))
         )
         names = [*self.hints, *(kin for hint in self.hints for kin in lookup.kin(hint))]
-        self.own = list(
-            dict.fromkeys(f for name in names for f in factions if _same_faction(name, f))
-        )
+        self.own = list(unique(f for name in names for f in factions if _same_faction(name, f)))
         if scope.faction and self.index and not self.own:
             hint = suggest(scope.faction, factions)
             raise InputError(f"no faction is named {shown(scope.faction)}. {hint}", field="faction")
@@ -214,10 +211,8 @@ def _add_unit(
     if entry.points is None:
         unit.notes.append("the list gives no points")
     if sheet is None and finder.index:
-        line, near = entry.line, finder.nearest(entry.name)
-        army.unresolved.append(
-            Unresolved("unit", entry.name, line.number or None, line.text, near, number)
-        )
+        (line, text), near = entry.line, finder.nearest(entry.name)
+        army.unresolved.append(Unresolved("unit", entry.name, line or None, text, near, number))
     elif sheet and sheets[0] is not entry.datasheet and (rivals := finder.rivals(sheet)):
         unit.notes.append(f"taken from {sheet.faction}; it is also in {', '.join(rivals)}")
 
@@ -243,13 +238,10 @@ def _match_enhancements(army: Army, roster: Roster, rules: Sequence[Ability]) ->
     for entry, unit in zip(roster.entries, army.units, strict=True):
         offered = [*rules, *(unit.datasheet.abilities if unit.datasheet else ())]
         known = {loose(rule.name): rule.name for rule in offered if rule.kind == "enhancement"}
-        line = entry.line
+        line, text = entry.line
         for name in unit.enhancements:
             if known and loose(name) not in known:
                 near = closest(name, known.values())
-                army.unresolved.append(
-                    Unresolved(
-                        "enhancement", name, line.number or None, line.text, near, unit.number
-                    )
-                )
+                problem = Unresolved("enhancement", name, line or None, text, near, unit.number)
+                army.unresolved.append(problem)
         unit.enhancements = tuple(known.get(loose(name), name) for name in unit.enhancements)

@@ -7,23 +7,16 @@ from oddsmith import files
 from oddsmith.datasheets.markup import label
 from oddsmith.datasheets.records import EDITIONS
 from oddsmith.datasheets.sources import archives
-from oddsmith.datasheets.sources.bsdata.tree import Node, from_xml
+from oddsmith.datasheets.sources.bsdata.tree import MALFORMED, Node, from_xml
+from oddsmith.datasheets.sources.bsdata.unit import NUMBERS
 from oddsmith.datasheets.statlines import split_mode
 from oddsmith.errors import InputError, LimitError, shown
+from oddsmith.lists import selections
 from oddsmith.lists.embedded import embedded_datasheets
-from oddsmith.lists.selections import (
-    children,
-    is_enhancement,
-    is_model,
-    number,
-    points,
-    profiles,
-    walk,
-)
+from oddsmith.lists.selections import children, is_model, number, points, profiles, walk
 from oddsmith.lists.written import MAX_UNITS, Entry, Item, Line, Models, Roster, wrong_edition
 from oddsmith.names import tidy
 
-_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 _MOST_SELECTIONS = 20_000
 _NOT_A_LIST = (
     "this {} is not an army list: it has no roster. If it holds datasheets, "
@@ -34,9 +27,8 @@ _NOT_A_LIST = (
 def read_xml(text: str) -> Roster:
     """A list from a `.ros` file's text."""
     # The text is decoded already, whatever encoding its declaration names.
-    root = archives.parse_xml(
-        re.sub(r"^<\?xml[^>]*>", "", text).encode(errors="replace"), "the .ros"
-    )
+    bare = re.sub(r"^<\?xml[^>]*>", "", text)
+    root = archives.parse_xml(bare.encode(errors="replace"), "the .ros")
     if root.tag.rpartition("}")[2] != "roster":
         raise InputError(_NOT_A_LIST.format("XML"))
     return _read(from_xml(root), "BattleScribe")
@@ -55,10 +47,9 @@ def _read(tree: Node, form: str) -> Roster:
         return _roster(tree, Roster(form, label(str(tree.get("name") or "")), _edition(tree)))
     except InputError:
         raise
-    except _MALFORMED as error:
-        raise InputError(
-            f"the roster is not laid out as {form} is ({error!r:.80}). Export it again."
-        ) from None
+    except MALFORMED as error:
+        problem = f"the roster is not laid out as {form} is ({error!r:.80}). Export it again."
+        raise InputError(problem) from None
 
 
 def _edition(tree: Node) -> str:
@@ -92,9 +83,8 @@ def _roster(tree: Node, roster: Roster) -> Roster:
     if len(units) > MAX_UNITS or sum(1 for _, top in units for _ in walk(top)) > _MOST_SELECTIONS:
         raise LimitError(f"the limit is {MAX_UNITS} units and {_MOST_SELECTIONS:,} selections.")
     roster.entries = [_entry(top) for _, top in units]
-    for entry, sheet in zip(
-        roster.entries, embedded_datasheets(units, roster.edition), strict=True
-    ):
+    sheets = embedded_datasheets(units, roster.edition)
+    for entry, sheet in zip(roster.entries, sheets, strict=True):
         entry.datasheet = sheet
     return roster
 
@@ -148,7 +138,7 @@ def _gather(entry: Entry, node: Node) -> list[Item]:
             _add_models(entry, child)
         elif name.lower() == "warlord":
             entry.warlord = True
-        elif is_enhancement(child):
+        elif selections.is_enhancement(child):
             entry.enhancements.append(name)
         else:
             if not _weapons(child) and profiles(child, "Abilities"):
@@ -162,7 +152,5 @@ def _gather(entry: Entry, node: Node) -> list[Item]:
 def _copies(selection: str, weapon: str) -> int:
     """One selection of "Two arc lances" may hold the single profile "Arc lance"."""
     word = selection.split(" ")[0].lower()
-    counts = {"two": 2, "three": 3, "four": 4} | {
-        f"{n}{x}": n for n in range(10) for x in ("", "x")
-    }
+    counts = {f"{n}{x}": n for n in range(10) for x in ("", "x")} | NUMBERS
     return 1 if weapon.lower().startswith(word) else counts.get(word) or 1

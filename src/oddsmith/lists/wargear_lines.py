@@ -23,15 +23,11 @@ _ENHANCEMENT = re.compile(
 )
 _ROLE = re.compile(r"(?i)(?:attached as|attachée? en tant que) ?: ?([^(]*)(.*)")
 _LONGEST_REMARK = 200
-_ROLES = {
-    "leader": "leader",
-    "meneur": "leader",
-    "support": "support",
-    "soutien": "support",
-    "appui": "support",
-    "bodyguard": "bodyguard",
-    "gardes du corps": "bodyguard",
-}
+_ROLES = (
+    dict.fromkeys(("leader", "meneur"), "leader")
+    | dict.fromkeys(("support", "soutien", "appui"), "support")
+    | dict.fromkeys(("bodyguard", "gardes du corps"), "bodyguard")
+)
 _WARLORD = {"warlord", "seigneur de guerre", "kriegsherr", "senor de la guerra", "condottiero"}
 
 

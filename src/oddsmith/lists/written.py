@@ -75,8 +75,6 @@ class Entry:
 
 @dataclass
 class Roster:
-    """A whole list."""
-
     format: str
     name: str = ""
     edition: str = ""

@@ -44,9 +44,8 @@ def solve(fronts: Sequence[Front], attackers: int, numbers: Arithmetic) -> list[
                 there = (here[:, None] - losses[:, 0], armies - here[:, None] - losses[:, 1])
                 step = _exact_step if numbers.exact else _double_step
                 state = (here, armies - here)
-                values[state], exponents[state], choices = step(
-                    table, values[there], exponents[there]
-                )
+                found = step(table, values[there], exponents[there])
+                values[state], exponents[state], choices = found
                 policy[here, armies - here, : len(table.ways)] = choices
         wins = values[..., 0]
         if not numbers.exact:

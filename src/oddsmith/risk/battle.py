@@ -23,9 +23,7 @@ class Territory(Value):
     """Defenders, and the variants that apply to them alone."""
 
     armies: Annotated[int, whole(1, MAX_ARMIES)]
-    variants: Annotated[
-        tuple[str, ...], read_by(lambda value: tuple(map(variant_name, words(value))))
-    ] = ()
+    variants: Annotated[tuple[str, ...], read_by(lambda v: tuple(map(variant_name, words(v))))] = ()
 
 
 def _territory(value: object) -> Territory:
@@ -116,21 +114,14 @@ class Battle(Value):
 
     @property
     def all_defenders(self) -> int:
-        """The defenders of every territory together."""
         return sum(territory.armies for territory in self.defenders)
 
     def fronts(self) -> list[Front]:
         """Each territory's fight."""
         idle = self.stop_at if self.stopping == "set-aside" else 0
+        play = self.stop_at, idle, self.best_defence
         return [
-            Front(
-                territory.armies,
-                self.rules.with_variants(*territory.variants),
-                self.stop_at,
-                idle,
-                self.best_defence,
-            )
-            for territory in self.defenders
+            Front(t.armies, self.rules.with_variants(*t.variants), *play) for t in self.defenders
         ]
 
     def most_attackers(self, exact: bool, *, every_state: bool = False) -> int:

@@ -45,7 +45,6 @@ def round_odds(
 
 @lru_cache(maxsize=512)
 def round_table(rules: Rules, attack_dice: int, defence_dice: int, choosing: bool) -> Round:
-    """The `Round` for these dice."""
     options = tuple(range(defence_dice, 0, -1)) if choosing else (defence_dice,)
     rolls, roll_ways = _throws(rules.attacker, attack_dice, min(attack_dice, defence_dice))
     sizes = sorted({min(attack_dice, dice) for dice in options})

@@ -96,12 +96,10 @@ class Rules(Value):
 
     @property
     def attacker(self) -> Side:
-        """How the attacker rolls."""
         return self._side("attack")
 
     @property
     def defender(self) -> Side:
-        """How the defender rolls."""
         return self._side("defence")
 
     def _side(self, prefix: str) -> Side:

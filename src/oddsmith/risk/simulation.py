@@ -105,9 +105,8 @@ def _throw(side: Side, dice: Array, random: np.random.Generator) -> Array:
         if not rows.size:
             continue
         # A die is held as 16 * face + sides, so that sorting keeps the two together.
-        thrown = [
-            16 * random.integers(1, n + 1, rows.size, np.int16) + n for n in side.sides(count)
-        ]
+        sides = side.sides(count)
+        thrown = [16 * random.integers(1, n + 1, rows.size, np.int16) + n for n in sides]
         kept = np.stack(_descending(thrown)[:count])
         faces = (kept >> 4) + side.every
         faces[0] += side.highest

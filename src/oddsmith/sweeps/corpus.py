@@ -1,9 +1,12 @@
 """The weapons and units of a sweep, stripped of all that cannot change a result."""
 
+import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from hashlib import blake2b
+from typing import Annotated, Any, NamedTuple
 
+from oddsmith import reading, values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, Ability, Datasheet
@@ -11,27 +14,27 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.fielded import muster
 from oddsmith.names import holds, name_key, nearest, offer
-from oddsmith.sweeps.digests import digest, text_of
 from oddsmith.values import Value, to_data
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.compile.active_effects import keyword_use
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
+from oddsmith.warhammer.rules.fields import Names, Text
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 
 _TESTS_A_NAME = re.compile(r"(?i)named *:")
 _ANYONE = Unit(toughness=4, groups=(ModelGroup(wounds=1, save=4),))
 
 
-class Filter(NamedTuple):
+class Filter(Value):
     """Which datasheets to sweep. A blank field allows any, and a list any of its entries."""
 
-    scope: Scope
-    target_faction: str = ""
-    attackers: Sequence[str] = ()
-    targets: Sequence[str] = ()
-    weapons: Sequence[str] = ()
-    melee: bool | None = None
+    faction: Text = ""
+    target_faction: Text = ""
+    attackers: Names = ()
+    targets: Names = ()
+    weapons: Names = ()
+    melee: Annotated[bool | None, values.read_by(reading.yes_or_no)] = None
 
 
 class Side(NamedTuple):
@@ -58,11 +61,11 @@ def edition_of(catalogue: Catalogue, scope: Scope) -> str:
     return next((edition for edition in EDITIONS if edition in held), EDITIONS[0])
 
 
-def read_corpus(catalogue: Catalogue, wanted: Filter, setting: Setting) -> Corpus:
-    """Every weapon profile and every unit that a filter lets through."""
-    scopes = wanted.scope, wanted.scope._replace(faction=wanted.target_faction)
-    attackers = _entries(catalogue, scopes[0], wanted.attackers, "attackers")
-    targets = _entries(catalogue, scopes[1], wanted.targets, "targets")
+def read_corpus(catalogue: Catalogue, scope: Scope, wanted: Filter, setting: Setting) -> Corpus:
+    """Every weapon profile and every unit in a scope that a filter lets through."""
+    theirs = scope._replace(faction=wanted.target_faction)
+    attackers = _entries(catalogue, scope, wanted.attackers, "attackers")
+    targets = _entries(catalogue, theirs, wanted.targets, "targets")
     keys = list(dict.fromkeys(attackers + targets))
     sheets = dict(zip(keys, lookup.corrected(catalogue, keys), strict=True))
     corpus = Corpus(Side([], {}), Side([], {}), [], [])
@@ -195,3 +198,13 @@ def _stated(value: Value, without: set[str]) -> dict[str, Any]:
         for name in sorted(value.model_fields_set - without)
         if (own := getattr(value, name)) != fields[name].default
     }
+
+
+def text_of(data: object) -> str:
+    """Plain data as JSON."""
+    return json.dumps(data, separators=(",", ":"))
+
+
+def digest(text: str) -> int:
+    """A 63-bit digest, which fits a BIGINT."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1

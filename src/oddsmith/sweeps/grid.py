@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from oddsmith import values
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.names import name_key, suggest, tidy
-from oddsmith.sweeps.digests import digest, text_of
+from oddsmith.sweeps.corpus import digest, text_of
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.decisions.buffs import buffs
@@ -20,8 +20,6 @@ _SITUATIONS = [name for name in Situation.model_fields if name != "extra"]
 
 
 class Point(NamedTuple):
-    """One point of the grid."""
-
     setting: Setting
     labels: dict[str, Any]
     """Its columns in the table of results."""

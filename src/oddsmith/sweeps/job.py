@@ -12,10 +12,9 @@ from oddsmith.errors import InputError, in_field
 from oddsmith.process import without_collection
 from oddsmith.sweeps import chunks, grid, ledger, running, workers
 from oddsmith.sweeps.corpus import Filter, edition_of, read_corpus
-from oddsmith.values import Value
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.setting import Setting
-from oddsmith.warhammer.rules.fields import Names, Text
+from oddsmith.warhammer.rules.fields import Text
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _WORTH_A_PROCESS = 200_000
@@ -36,15 +35,9 @@ def _axis(value: object) -> tuple[str, ...]:
 Axis = Annotated[tuple[str, ...], values.read_by(_axis)]
 
 
-class Job(Value):
+class Job(Filter):
     """What to sweep, under which rules, and with which workers."""
 
-    faction: Text = ""
-    target_faction: Text = ""
-    attackers: Names = ()
-    targets: Names = ()
-    weapons: Names = ()
-    melee: Annotated[bool | None, values.read_by(reading.yes_or_no)] = None
     edition: Text = ""
     source: Text = ""
     ruleset: Any = None
@@ -74,18 +67,16 @@ def sweep(
     base = Setting.read({"ruleset": ruleset, "order": asked.order, "goal": asked.goal})
     points = grid.points(base, asked.situations, asked.buffs, asked.copies)
 
-    wanted = Filter(
-        scope, asked.target_faction, asked.attackers, asked.targets, asked.weapons, asked.melee
-    )
+    named = scope.faction, asked.target_faction, asked.attackers, asked.targets, asked.weapons
     with ExitStack() as stack:
         crew, cores = None, asked.workers or workers.cores()
-        if not (scope.faction or any(wanted[1:]) or asked.scheduler) and len(store.entries()) > 500:
+        if not (any(named) or asked.melee or asked.scheduler) and len(store.entries()) > 500:
             # They start up while the datasheets are read.
             crew = stack.enter_context(workers.local(cores))
         with without_collection():
             with store.at_once():
                 basis = ledger.bases(store)
-                corpus = read_corpus(store, wanted, base)
+                corpus = read_corpus(store, scope, asked, base)
             ledger.enrol(store, corpus, basis, points)
         if todo := running.plan(store, corpus, points, asked.chunk_size, cores):
             crew = crew or stack.enter_context(_workers(asked, todo))

@@ -8,6 +8,7 @@ view `sweep` spreads the results over every datasheet that has that weapon or un
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -86,8 +87,7 @@ def bases(store: Store) -> dict[str, str]:
 
 def enrol(store: Store, corpus: Corpus, basis: dict[str, str], grid: Sequence[Point]) -> None:
     """List a sweep's weapons, units and settings, and drop the results that they outdate."""
-    engine = ENGINE
-    settings = [point.labels | {"digest": point.digest, "engine": engine} for point in grid]
+    settings = [point.labels | {"digest": point.digest, "engine": ENGINE} for point in grid]
     with _transaction(store) as connection:
         for table, columns in _TABLES.items():
             listed = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
@@ -97,7 +97,7 @@ def enrol(store: Store, corpus: Corpus, basis: dict[str, str], grid: Sequence[Po
             rows = [row | {"basis": basis.get(row["unit_key"])} for row in side.rows]
             _replace(connection, table, rows, ["key"])
         before = _settings(connection)
-        connection.execute(f"DELETE FROM sweep_settings WHERE engine <> {_constant(engine)}")
+        connection.execute(f"DELETE FROM sweep_settings WHERE engine <> {_constant(ENGINE)}")
         _replace(connection, "sweep_settings", settings, _LABELS)
         if stale := _listed(before - _settings(connection)):
             for table in ("sweep_chunks", "sweep_results"):
@@ -105,9 +105,8 @@ def enrol(store: Store, corpus: Corpus, basis: dict[str, str], grid: Sequence[Po
 
 
 def _settings(connection: Connection) -> set[int]:
-    return {
-        digest for (digest,) in connection.execute("SELECT digest FROM sweep_settings").fetchall()
-    }
+    rows = connection.execute("SELECT digest FROM sweep_settings").fetchall()
+    return {digest for (digest,) in rows}
 
 
 def _replace(
@@ -131,16 +130,11 @@ def done(store: Store, setting: int, weapons: Array, units: Array) -> Array:
 
 def _done(connection: Connection, setting: int, weapons: Array, units: Array) -> Array:
     held = np.zeros((len(weapons), len(units)), bool)
-    chunks = connection.execute(
-        f"SELECT weapons, units FROM sweep_chunks WHERE setting = {setting}"
-    )
-    for own_weapons, own_units in chunks.fetchall():
-        held[_among(weapons, own_weapons)] |= _among(units, own_units)
+    query = f"SELECT weapons, units FROM sweep_chunks WHERE setting = {setting}"
+    among = partial(np.isin, assume_unique=True)
+    for own_weapons, own_units in connection.execute(query).fetchall():
+        held[among(weapons, own_weapons)] |= among(units, own_units)
     return held
-
-
-def _among(digests: Array, others: list[int]) -> Array:
-    return np.isin(digests, others, assume_unique=True)
 
 
 def save(store: Store, setting: int, weapons: Array, units: Array, outcomes: Outcomes) -> None:
@@ -148,7 +142,8 @@ def save(store: Store, setting: int, weapons: Array, units: Array, outcomes: Out
     columns = {"weapon": weapons.repeat(len(units)), "unit": np.tile(units, len(weapons))}
     columns |= {name: array.ravel() for name, array in outcomes._asdict().items()}
     with _transaction(store) as connection:
-        if not _has_tables(connection) or setting not in _settings(connection):
+        has_tables = ("sweep_settings",) in connection.execute("SHOW TABLES").fetchall()
+        if not has_tables or setting not in _settings(connection):
             raise StoreError(f"{store.path}: another program dropped this sweep. Run it again.")
         if (held := _done(connection, setting, weapons, units).ravel()).any():
             columns = {name: array[~held] for name, array in columns.items()}
@@ -158,10 +153,6 @@ def save(store: Store, setting: int, weapons: Array, units: Array, outcomes: Out
             f"INSERT INTO sweep_results SELECT {setting}, * FROM chunk; "
             f"INSERT INTO sweep_chunks VALUES ({setting}, {', '.join(lists)})"
         )
-
-
-def _has_tables(connection: Connection) -> bool:
-    return ("sweep_settings",) in connection.execute("SHOW TABLES").fetchall()
 
 
 def selection(corpus: Corpus, grid: Sequence[Point]) -> str:

@@ -57,9 +57,8 @@ def _characteristic(symbols: Mapping[str, object], example: str) -> read_by:
         line = tidy(str(value) if isinstance(value, Characteristic) else text(value))
         parts = re.fullmatch(r"(-?\d{1,9}) ?(?:x )?([^\W\d].*)", line)
         if not parts:
-            raise InputError(
-                f"{shown(value)} is not a number of dice and a symbol, as in {example}."
-            )
+            problem = f"is not a number of dice and a symbol, as in {example}."
+            raise InputError(f"{shown(value)} {problem}")
         if not 1 <= int(parts[1]) <= MAX_DICE:
             kind = LimitError if int(parts[1]) > MAX_DICE else InputError
             raise kind(f"{shown(value)}: roll from 1 to {MAX_DICE} dice.")
@@ -160,9 +159,8 @@ class Matchup(Value):
         }
         for ability in self.abilities(crit=crit):
             counted.difference_update(rules.STOPPED_BY.get(ability, ()))
-        return _side(
-            self.defence.dice, rules.DEFENCE_DIE, counted, self.defence_innate, self.defence_rerolls
-        )
+        innate, rerolls = self.defence_innate, self.defence_rerolls
+        return _side(self.defence.dice, rules.DEFENCE_DIE, counted, innate, rerolls)
 
 
 def _side(dice: int, die: Die, counted: set[str], innate: tuple[str, ...], rerolls: int) -> Side:

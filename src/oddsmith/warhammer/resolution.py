@@ -87,12 +87,10 @@ def order_used(engine: Engine, fixed: Preference) -> str | tuple[str, ...]:
 
 
 def applied(salvos: Sequence[Salvo]) -> tuple[str, ...]:
-    """The rules that were applied."""
     return unique(name for salvo in salvos for part in salvo.parts() for name in part.applied)
 
 
 def ignored(program: Program) -> tuple[str, ...]:
-    """The rules that were not applied."""
     parts = (part for salvo in program.salvos for part in salvo.parts())
     return unique(program.engine.scenario.ignored, *(part.ignored for part in parts))
 

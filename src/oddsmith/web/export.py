@@ -19,13 +19,7 @@ from oddsmith.web import STATIC
 _PYODIDE = "pyodide@314.0.8"
 _TARGET = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")
 _WHEELS = ("numpy==2.6.0rc1", "pydantic==2.14.4", "defusedxml==0.7.1", "charset-normalizer==3.5.3")
-_RUNTIME = (
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "pyodide-lock.json",
-    "python_stdlib.zip",
-)
+_RUNTIME = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm pyodide-lock.json python_stdlib.zip"
 _MANIFEST = "oddsmith-site.json"
 
 
@@ -75,7 +69,7 @@ def _fetch_pyodide(npm: str, scratch: Path, folder: Path) -> None:
     _run("npm", [npm, "pack", _PYODIDE, "--ignore-scripts"], scratch)
     folder.mkdir()
     with tarfile.open(next(scratch.glob("*.tgz"))) as package:
-        for name in _RUNTIME:
+        for name in _RUNTIME.split():
             member = package.extractfile(f"package/{name}")
             assert member
             (folder / name).write_bytes(member.read())

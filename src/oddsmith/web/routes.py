@@ -6,7 +6,7 @@ listed.
 
 import json
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from oddsmith import files
@@ -27,8 +27,7 @@ class Route(NamedTuple):
     @property
     def function(self) -> Callable[..., Any]:
         """Imported when first asked for."""
-        module, name = self.home.split(":")
-        function: Callable[..., Any] = getattr(import_module(f"oddsmith.{module}"), name)
+        function: Callable[..., Any] = resolve_name(f"oddsmith.{self.home}")
         return function
 
 
@@ -92,7 +91,6 @@ def _with_fight(request: Any) -> Any:
 
 
 def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = False) -> Reply:
-    """Answer one request."""
     if name not in ROUTES:
         return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
     try:

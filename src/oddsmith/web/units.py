@@ -83,20 +83,16 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
         "numbers": _numbers(fielded),
         "options": _options(fielded, Abilities(catalogue, members, untouched)),
     }
-    data: dict[str, Any] = values.to_data(answer)
-    return data
+    return dict(values.to_data(answer))
 
 
 def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:
     """The datasheets that may join the one with this `key`."""
     sheet = lookup.find(catalogue, _Member.read(request).key)
     factions = {sheet.faction, *lookup.kin(sheet.faction)}
-    keys = [
-        entry.key
-        for entry in catalogue.entries()
-        if entry.faction in factions
-        and (entry.source, entry.edition) == (sheet.source, sheet.edition)
-    ]
+    place = sheet.source, sheet.edition
+    alike = (entry for entry in catalogue.entries() if (entry.source, entry.edition) == place)
+    keys = [entry.key for entry in alike if entry.faction in factions]
     found = [each for each in lookup.corrected(catalogue, keys) if lookup.leads(each, sheet)]
     return [{"key": each.key, "name": each.name, "faction": each.faction} for each in found]
 
@@ -104,11 +100,8 @@ def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:
 def _selection(catalogue: Catalogue, member: _Member) -> Selection:
     squads = tuple(Squad(each.model, each.count, each.wargear) for each in member.squads)
     same = ("wargear", "enhancements", "detachments", "points", "notes")
-    return Selection(
-        lookup.find(catalogue, member.key),
-        squads or member.models,
-        **{name: getattr(member, name) for name in same},
-    )
+    fields = {name: getattr(member, name) for name in same}
+    return Selection(lookup.find(catalogue, member.key), squads or member.models, **fields)
 
 
 def _as_pick(catalogue: Catalogue, selection: Selection) -> _Pick | None:

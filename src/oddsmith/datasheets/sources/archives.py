@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -38,18 +39,8 @@ _COMPRESSED: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     b"\xfd7zXZ\0": lzma.LZMAFile,
     b"BZh": bz2.BZ2File,
 }
-_DAMAGE = (
-    zipfile.BadZipFile,
-    tarfile.TarError,
-    lzma.LZMAError,
-    zlib.error,
-    EOFError,
-    OSError,
-    ValueError,
-    OverflowError,
-    NotImplementedError,
-    RecursionError,
-)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError)
+_NONSENSE = (ValueError, OverflowError, NotImplementedError, RecursionError)
 
 Wanted = Callable[[str], bool]
 
@@ -113,11 +104,10 @@ def _refusing_damage() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _DAMAGE as error:
+    except (*_DAMAGE, *_NONSENSE) as error:
         reason = str(error).splitlines()[0][:80]
-        raise InputError(
-            f"the archive is cut short or damaged ({reason}). Download or save it again."
-        ) from None
+        problem = f"the archive is cut short or damaged ({reason}). Download or save it again."
+        raise InputError(problem) from None
 
 
 def unpack(
@@ -161,11 +151,8 @@ def _inside(path: str, index: int) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
-def _link_refused(path: str) -> Callable[[], bytes]:
-    def refuse() -> bytes:
-        raise InputError(f"{shown(path)} is a link. Pack the file itself.")
-
-    return refuse
+def _refuse_link(path: str) -> bytes:
+    raise InputError(f"{shown(path)} is a link. Pack the file itself.")
 
 
 def _zip_members(raw: bytes) -> Iterator[_Member]:
@@ -183,7 +170,7 @@ def _zip_members(raw: bytes) -> Iterator[_Member]:
                 return file.read(member.file_size + 1)
 
         if stat.S_ISLNK(member.external_attr >> 16):
-            yield path, 0, _link_refused(path)
+            yield path, 0, partial(_refuse_link, path)
         else:
             yield path, member.file_size, None if member.is_dir() else read
 
@@ -203,12 +190,9 @@ def _tar_members(raw: bytes, room: int) -> Iterator[_Member]:
                 raise ValueError("a file has an impossible size")
             start, stop = member.offset_data, member.offset_data + member.size
             end = stop + -stop % tarfile.BLOCKSIZE
-
-            def read(start: int = start, stop: int = stop) -> bytes:
-                return raw[start:stop]
-
+            read = partial(bytes, memoryview(raw)[start:stop])
             if member.issym() or member.islnk():
-                yield path, 0, _link_refused(path)
+                yield path, 0, partial(_refuse_link, path)
             else:
                 yield path, member.size, read if member.isfile() else None
     # A tar file cut between two members would otherwise pass for a whole one.
@@ -233,9 +217,8 @@ def parse_xml(raw: bytes, name: str) -> ElementTree.Element:
             "Do not trust this file."
         ) from None
     except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise InputError(
-            f"{name}: the XML is cut short or damaged ({error}). Download or save it again."
-        ) from None
+        problem = f"the XML is cut short or damaged ({error}). Download or save it again."
+        raise InputError(f"{name}: {problem}") from None
     level = [root]
     for _ in range(MAX_XML_DEPTH):
         level = [child for element in level for child in element]

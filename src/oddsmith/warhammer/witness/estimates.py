@@ -44,7 +44,6 @@ class Histogram:
         self._seen = seen
 
     def sample(self) -> Sample:
-        """The summary."""
         trials, counts = int(self._seen.sum()), np.arange(len(self._seen))
         mean = int(self._seen @ counts) / trials
         sd = sqrt(self._seen @ (counts - mean) ** 2 / (trials - 1))
@@ -65,7 +64,6 @@ class Sums:
         self._squares += float((numbers * numbers).sum())
 
     def estimate(self) -> Estimate:
-        """The summary."""
         mean = self._sum / self._trials
         variance = max(self._squares / self._trials - mean**2, 0)
         return Estimate(mean, sqrt(variance / (self._trials - 1)))

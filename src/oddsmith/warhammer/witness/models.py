@@ -54,7 +54,6 @@ class Models:
         return taken, slain
 
     def left(self) -> tuple[Left, ...]:
-        """What remains of each group."""
         by_name: dict[str, list[int]] = {name: [] for name in self.target.names}
         for pool, models in enumerate(self.pools):
             by_name[self.name(pool)] += models

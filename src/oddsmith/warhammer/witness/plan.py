@@ -132,7 +132,6 @@ class Plan:
 
     @property
     def ignored(self) -> tuple[str, ...]:
-        """The rules that were not applied."""
         parts = (part for salvo in self.salvos for part in salvo.parts())
         return unique(self.scenario.ignored, *(part.ignored for part in parts))
 

@@ -5,30 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from oddsmith import reading as reading
 from oddsmith.datasheets.markup import label
 from oddsmith.datasheets.records import EDITIONS, Imported, Origin, Report
+from oddsmith.datasheets.sources.bsdata import tree
 from oddsmith.datasheets.sources.bsdata.infos import infos_of
 from oddsmith.datasheets.sources.bsdata.picks import Pick
-from oddsmith.datasheets.sources.bsdata.tree import (
-    Entry,
-    Library,
-    Node,
-    descendants,
-    is_set,
-    named_in,
-)
+from oddsmith.datasheets.sources.bsdata.tree import Entry, Library, Node, is_set, named_in
 from oddsmith.datasheets.sources.bsdata.unit import UnitReader, without_tags
 from oddsmith.datasheets.sources.drafts import FACTION_NAMES, Draft, Written, assemble
 from oddsmith.datasheets.statlines import names_weapon_keyword
 from oddsmith.errors import InputError
 from oddsmith.names import loose, mentions, name_key
-from oddsmith.names import stems as stems
-from oddsmith.names import tidy as tidy
 
 CREDIT = "Data from the BSData community"
 _SYSTEMS = {"sys-352e-adc2-7639-d610": "11e", "sys-352e-adc2-7639-d6a9": "10e"}
-_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 def read(catalogues: Mapping[str, Node], beside: Mapping[str, Node]) -> list[Imported]:
@@ -69,9 +59,8 @@ def _revision(node: Node) -> int:
 
 def _edition(system: str, node: Node | None) -> str | None:
     named = re.search(r"40,?000 (\d+)th Edition", str(node.get("name"))) if node else None
-    return _SYSTEMS.get(system) or (
-        f"{named[1]}e" if named and f"{named[1]}e" in EDITIONS else None
-    )
+    edition = f"{named[1]}e" if named else None
+    return _SYSTEMS.get(system) or (edition if edition in EDITIONS else None)
 
 
 def _faction(catalogue: Node) -> str:
@@ -118,10 +107,9 @@ def _read_edition(
         library.discard()
     except InputError:
         raise
-    except _MALFORMED as error:
-        raise InputError(
-            f"{place}: this is not laid out as BSData is ({error!r:.80}). Download it again."
-        ) from None
+    except tree.MALFORMED as error:
+        problem = f"this is not laid out as BSData is ({error!r:.80}). Download it again."
+        raise InputError(f"{place}: {problem}") from None
     shared = [each for each in shared if factions is None or each.faction in factions]
     _share_leaders(drafts)
     counts = Counter(draft.faction for draft in drafts)
@@ -147,7 +135,7 @@ def _is_unit(entry: Entry) -> bool:
         return True
     return entry.type == "upgrade" and any(
         node.get("typeName") == "Unit" or node.get("type") == "model"
-        for node in descendants(entry.target)
+        for node in tree.descendants(entry.target)
     )
 
 
@@ -195,14 +183,12 @@ def _share_leaders(drafts: list[Draft]) -> None:
     ]
     for draft in drafts:
         draft.leads = [each for name in draft.leads for each in meant(name)]
+        phrases = [f"{a} {name}" for name in draft.leads for a in ("to", "to a", "to an")]
         draft.leads += [
             borrower.name
             for borrower, text in borrowers
-            if draft.leads
-            and set(borrower.faction_keywords) & set(draft.faction_keywords)
-            and any(
-                mentions(text, f"{a} {n}") for n in draft.leads for a in ("to", "to a", "to an")
-            )
+            if set(borrower.faction_keywords) & set(draft.faction_keywords)
+            and any(mentions(text, phrase) for phrase in phrases)
         ]
 
 

@@ -37,9 +37,8 @@ def infos_of(
             yield Info(label(str(via[-1].get("name", ""))), "missing", {}, False, via[-1], via)
             continue
         name, kind = node.get("name", ""), node.get("typeName", "rule")
-        stats = {
-            c["name"].lower(): str(c.get("$text", "")) for c in node.get("characteristics", ())
-        }
+        cells = node.get("characteristics", ())
+        stats = {cell["name"].lower(): str(cell.get("$text", "")) for cell in cells}
         hidden = any(is_set(part.get("hidden")) for part in (node, *via))
         parts = (part for part in (node, *via) if "modifiers" in part or "modifierGroups" in part)
         changes = [(pick, modifier) for part in parts for modifier in modifiers_of(part)]
@@ -68,9 +67,8 @@ def _reaches(holder: Pick, modifier: Modifier, pick: Pick, kind: str) -> bool:
         return False
     if pick is top:
         return "self" in steps or "entries" not in steps
-    return "entries" in steps and (
-        top in pick.lineage if "recursive" in steps else pick.parent is top
-    )
+    below = top in pick.lineage if "recursive" in steps else pick.parent is top
+    return "entries" in steps and below
 
 
 def shown_by(pick: Pick, info: Info) -> str:

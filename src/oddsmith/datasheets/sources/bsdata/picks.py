@@ -25,12 +25,7 @@ _COMPARE = {
     "equalTo": eq,
     "notEqualTo": ne,
 }
-_TYPE_SCOPES = {
-    "unit": ("unit",),
-    "model": ("model",),
-    "upgrade": ("upgrade",),
-    "model-or-unit": ("model", "unit"),
-}
+_TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")
 
 
 class Pick:
@@ -170,9 +165,8 @@ class Pick:
         )
         for pick in choices:
             if (more := int(min(short, pick.room()))) > 0:
-                named = default in pick.entry.own_ids or same_name(
-                    self.entry.name, [pick.entry.name]
-                )
+                by_id = default in pick.entry.own_ids
+                named = by_id or same_name(self.entry.name, [pick.entry.name])
                 if len(choices) > 1 and not (pick.count or named):
                     self.guess = f"{self.entry.name!r} has no default, so it has {pick.entry.name}"
                 pick.count += more
@@ -233,10 +227,8 @@ class Pick:
 
     def is_a(self, wanted: str) -> bool:
         """Whether an id, a category or a type describes it."""
-        entry = self.entry
-        return (
-            wanted in entry.own_ids or wanted in entry.categories or wanted in ("any", entry.type)
-        )
+        ids, categories = self.entry.own_ids, self.entry.categories
+        return wanted in ids or wanted in categories or wanted in ("any", self.entry.type)
 
     def scope(self, scope: str) -> "Pick | None":
         """The pick that a condition or a modifier looks from."""
@@ -247,7 +239,7 @@ class Pick:
         if scope in ("root-entry", "ancestor", "force", "roster"):
             return self.root
         if scope in _TYPE_SCOPES:
-            return next((p for p in self.lineage if p.entry.type in _TYPE_SCOPES[scope]), None)
+            return next((p for p in self.lineage if p.entry.type in scope.split("-or-")), None)
         return next((pick for pick in self.lineage if pick.is_a(scope)), None)
 
     def _number(self, query: Node) -> int:
@@ -286,10 +278,10 @@ def _changed(value: Any, modifier: Node, times: int) -> Any:
     if kind == "append":
         text = "" if value == "-" else str(value)
         return f"{text}{modifier.get('join', ' ') if text else ''}{operand}"
+    if kind == "replace" and "arg" in modifier:
+        return str(value).replace(str(modifier["arg"]), str(operand))
     if kind == "replace":
-        return (
-            str(value).replace(str(modifier["arg"]), str(operand)) if "arg" in modifier else value
-        )
+        return value
     # A number may stand among other marks, as in 3+ or D6+1; the last one changes.
     match = re.fullmatch(r"(.*?)((?<![\dDd.])-?\d+(?:\.\d+)?)(\D*)", str(value)[:40])
     if not match and re.search(r"[Dd]\d$", str(value)) and kind == "increment":

@@ -29,10 +29,8 @@ def sizes_of(
 
     def size() -> dict[str, Any]:
         extras = (pick.price() * n for pick, n in root.taken() if pick not in priced_apart)
-        return {
-            "models": fielded(root, kinds),
-            "points": max(root.price() + sum(extras), 0) or None,
-        }
+        points = max(root.price() + sum(extras), 0)
+        return {"models": fielded(root, kinds), "points": points or None}
 
     first = grown = size()
     others = [size() for _ in _compositions(kinds)]

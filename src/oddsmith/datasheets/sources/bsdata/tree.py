@@ -15,6 +15,8 @@ from oddsmith.datasheets.statlines import names_weapon_keyword
 from oddsmith.errors import InputError, LimitError
 
 Node = dict[str, Any]
+MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+"""What reading a tree raises if it is not laid out as it should be."""
 
 _ENTRIES = ("selectionEntries", "entryLinks", "selectionEntryGroups")
 _LINKABLE = frozenset(
@@ -50,10 +52,8 @@ def read_catalogue(raw: bytes, name: str) -> Node | None:
     tree = _tree(raw, name)
     if tree is None:
         return None
-    if (
-        not all(isinstance(tree.get(key, ""), str) for key in ("id", "name", "gameSystemId"))
-        or not {"id", "name"} <= tree.keys()
-    ):
+    texts = all(isinstance(tree.get(key, ""), str) for key in ("id", "name", "gameSystemId"))
+    if not (texts and {"id", "name"} <= tree.keys()):
         raise InputError(f"{name}: the catalogue has no id or no name. Download it again.")
     return tree | {"$file": name}
 
@@ -68,9 +68,8 @@ def _tree(raw: bytes, name: str) -> Node | None:
     except ValueError as error:
         if "recursion" in str(error):
             raise LimitError(f"{name}: the brackets are nested too deeply.") from None
-        raise InputError(
-            f"{name}: the JSON is cut short or damaged ({error}). Download or save it again."
-        ) from None
+        problem = f"the JSON is cut short or damaged ({error}). Download or save it again."
+        raise InputError(f"{name}: {problem}") from None
     tree = data.get("catalogue") or data.get("gameSystem") if isinstance(data, dict) else None
     return tree if isinstance(tree, dict) else None
 
@@ -136,6 +135,7 @@ class Library:
         vars(self).clear()
 
 
+_Linked = tuple[Node | None, tuple[Node, ...]]
 Modifier = tuple[Node, tuple[Node, ...]]
 """A modifier, and the groups around it, whose conditions are its own too."""
 
@@ -221,13 +221,11 @@ class Entry:
         )
 
     @cached_property
-    def infos(self) -> list[tuple[Node | None, tuple[Node, ...]]]:
+    def infos(self) -> list[_Linked]:
         """Each profile and rule (None if its file is absent), with the links that lead to it."""
         return [info for part in self.parts for info in self._infos(part, ())]
 
-    def _infos(
-        self, node: Node, via: tuple[Node, ...]
-    ) -> Iterator[tuple[Node | None, tuple[Node, ...]]]:
+    def _infos(self, node: Node, via: tuple[Node, ...]) -> Iterator[_Linked]:
         if any(node is above for above in via[:-1]):
             raise cycle(self)
         for key in ("profiles", "rules"):

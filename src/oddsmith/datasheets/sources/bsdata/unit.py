@@ -15,7 +15,7 @@ from oddsmith.datasheets.statlines import Statline, names_weapon_keyword, split_
 from oddsmith.names import akin
 
 _WEAPONS = ("Ranged Weapons", "Melee Weapons")
-_NUMBERS = {"two": 2, "three": 3, "four": 4}
+NUMBERS = {"two": 2, "three": 3, "four": 4}
 
 
 class UnitReader:
@@ -59,9 +59,7 @@ class UnitReader:
             draft.guesses.append(f"no model is compulsory, so it has one {self.kinds[first]}")
             for pick in first.lineage:
                 pick.count = 1
-        priced = {
-            p for p, items in self.items.items() if any(draft.wargear[k].points for k in items)
-        }
+        priced = {p for p, own in self.items.items() if any(draft.wargear[k].points for k in own)}
         draft.sizes = sizes_of(root, self.kinds, priced)
 
     def _shown(self, pick: Pick, *types: str) -> list[Info]:
@@ -83,9 +81,8 @@ class UnitReader:
         by_id = pick.entry.library.by_id
         links = dict(pick.entry.categories)
         for modifier, groups in pick.entry.modifiers.get("category", ()):
-            if modifier["type"] in ("add", "remove", "set-primary") and pick.times(
-                modifier, groups
-            ):
+            changes = modifier["type"] in ("add", "remove", "set-primary")
+            if changes and pick.times(modifier, groups):
                 links[modifier["value"]] = {}
                 if modifier["type"] == "remove":
                     del links[modifier["value"]]
@@ -115,11 +112,9 @@ class UnitReader:
                     stats.get("bs", stats.get("ws", "")),
                     *(stats.get(name, "") for name in ("s", "ap", "d", "keywords")),
                 )
-                modes = [
-                    known for known in weapons if "➤" in info.name and "➤" in weapons[known][0].name
-                ]
+                modes = (name for name, known in weapons.items() if "➤" in known[0].name)
                 name = split_mode(info.name)[0]
-                lines = weapons.setdefault(modes[0] if modes else name, [])
+                lines = weapons.setdefault(next(modes, name) if "➤" in info.name else name, [])
                 if line not in lines:
                     lines.append(line)
         is_wargear = pick.entry.type == "upgrade" and pick is not self.root
@@ -128,7 +123,7 @@ class UnitReader:
             weapons[pick.entry.name] = []
         copies, several = 1, re.match(r"(?i)([2-9]|two|three|four)x? ", pick.entry.name)
         if is_wargear and several and len(weapons) == 1 and not min(weapons).startswith(several[0]):
-            copies = _NUMBERS.get(several[1].lower()) or int(several[1])
+            copies = NUMBERS.get(several[1].lower()) or int(several[1])
         points = pick.price() / copies if is_wargear and len(weapons) == 1 else 0
         return {self.draft.add_wargear(n, lines, points): copies for n, lines in weapons.items()}
 
@@ -165,11 +160,8 @@ class UnitReader:
         while name in draft.models and draft.models[name]["wargear"] != wargear:
             copy += 1
             name = f"{base} ({copy})"
-        keywords = [
-            word
-            for word in self._keywords_of(pick)
-            if word not in draft.keywords and not word.startswith("Faction:")
-        ]
+        own = self._keywords_of(pick)
+        keywords = [w for w in own if w not in draft.keywords and not w.startswith("Faction:")]
         stats = (profile.stats.get(stat, "") for stat in ("t", "w", "sv"))
         if draft.add_model(name, *stats, wargear=wargear, keywords=keywords):
             self.kinds[pick] = name
@@ -223,9 +215,8 @@ class UnitReader:
                 if info.type not in ("Abilities", "rule"):
                     condition = f"it is the one chosen from {info.type}"
                 kind = "wargear" if wargear else "army" if info.type == "rule" else "unit"
-                draft.written.append(
-                    Written(info.name, info.text, kind, wargear, models, condition)
-                )
+                written = Written(info.name, info.text, kind, wargear, models, condition)
+                draft.written.append(written)
 
     def _doubt(self, name: str) -> str:
         """A link to a core rule may be there only to explain an ability that limits the rule."""
@@ -248,19 +239,15 @@ class UnitReader:
             for info in self._shown(holder, "Abilities", "rule")
             if _is_invulnerable(info)
         ]
-        printed = profile.stats.get("insv", "").strip()
+        printed, kinds = profile.stats.get("insv", "").strip(), [self.kinds[pick]]
         for note in notes:
             number = "".join(re.findall(r"\d\+", note.name)[:1])
             owner = "".join(re.findall(r"\[.*\]", note.name)) if notes[1:] or printed else ""
-            self.draft.add_invulnerable(
-                [self.kinds[pick]], printed or number, f"{note.text} {owner}"
-            )
+            self.draft.add_invulnerable(kinds, printed or number, f"{note.text} {owner}")
         # A note about another model takes nothing from this one's own column.
-        unexplained = not any(
-            note.text and ("*" in printed or "against" in note.text) for note in notes
-        )
-        if printed and unexplained:
-            self.draft.add_invulnerable([self.kinds[pick]], printed, "")
+        explained = any(note.text and ("*" in printed or "against" in note.text) for note in notes)
+        if printed and not explained:
+            self.draft.add_invulnerable(kinds, printed, "")
 
     def _options(self, pick: Pick) -> None:
         """What changes if a choice that is not the default is taken."""
@@ -268,11 +255,8 @@ class UnitReader:
             return
         rivals = [p for p in pick.above.choices() if p.count] if pick.above.entry.is_group else []
         if pick in self.kinds:
-            rival = max(
-                rivals or [p for p in self.kinds if p.is_fielded],
-                key=lambda p: p.count,
-                default=None,
-            )
+            rivals = rivals or [p for p in self.kinds if p.is_fielded]
+            rival = max(rivals, key=lambda p: p.count, default=None)
             if rival not in self.kinds or self._defences(rival) != self._defences(pick):
                 return
             model, most = self.kinds[rival], pick.limit("max")
@@ -309,7 +293,6 @@ def _is_invulnerable(info: Info) -> bool:
 
 
 def without_tags(name: str) -> str:
-    """A name without `[Legends]`."""
     return re.sub(r"(?i) *\[legends\]", "", name)
 
 

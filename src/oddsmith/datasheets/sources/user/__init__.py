@@ -21,7 +21,6 @@ from oddsmith.datasheets.sources.user import flat_table, sheets
 from oddsmith.datasheets.statlines import split_mode
 from oddsmith.errors import InputError, MissingFieldError, blaming, in_field, shown
 from oddsmith.names import name_key, suggest
-from oddsmith.names import tidy as tidy
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.ruleset_files import FORMAT, check_format
 
@@ -138,9 +137,8 @@ def _correction(entry: object) -> Correction:
     data = _table(entry)
     whom = {field: data.pop(field) for field in Correction.model_fields if field in data}
     changes = _table(whom.pop("changes", {})) | data
-    if every_model := {
-        field: changes.pop(field) for field in _MODEL_FIELDS[1:] if field in changes
-    }:
+    stats = [field for field in _MODEL_FIELDS[1:] if field in changes]
+    if every_model := {field: changes.pop(field) for field in stats}:
         changes["models"] = [every_model, *_tables(changes, "models")]
     if weapons := _tables(changes, "weapons"):
         changes["wargear"] = _tables(changes, "wargear") + [
@@ -203,15 +201,10 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
         fixes = tuple(c for c in corrections.values() if (c.edition or EDITIONS[0]) == each)
         shared = tuple(ability for its, ability in abilities if its == each)
         if own or fixes or shared:
-            imported.append(
-                Imported(
-                    origin=Origin(source="user", edition=each),
-                    datasheets=own,
-                    corrections=fixes,
-                    abilities=shared,
-                    report=Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own))),
-                )
-            )
+            origin = Origin(source="user", edition=each)
+            report = Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own)))
+            held: Data = {"datasheets": own, "corrections": fixes, "abilities": shared}
+            imported.append(Imported(origin=origin, report=report, **held))
     return imported
 
 

@@ -75,14 +75,11 @@ def _by_column(row: Row) -> dict[str, str]:
             raise InputError(f"{shown(value)} is in a column with no heading. Is a quote missing?")
         if column is None:
             if nearest(heading, COLUMNS):
-                hint = suggest(heading, COLUMNS)
-                raise InputError(
-                    f"there is no column {shown(heading)}. {hint} If not, use `notes`."
-                )
+                hint = f"{suggest(heading, COLUMNS)} If not, use `notes`."
+                raise InputError(f"there is no column {shown(heading)}. {hint}")
             continue
-        if column != "notes" and not (
-            column == "skill" and column in cells and reading.is_blank(value)
-        ):
+        other_skill = column == "skill" and column in cells and reading.is_blank(value)
+        if column != "notes" and not other_skill:
             if not reading.is_blank(cells.get(column)) and cells[column] != value:
                 raise InputError(f"two columns give {column}, as {cells[column]!r} and {value!r}.")
             cells[column] = value
@@ -131,15 +128,11 @@ def to_document(rows: Sequence[Row]) -> Data:
                 shared.append(_fields(cells, _ABILITY) | more)
                 continue
             if "unit" in cells:
-                _respell(
-                    cells, spellings, "unit", cells.get("faction", ""), cells.get("edition", "")
-                )
+                place = cells.get("faction", ""), cells.get("edition", "")
+                _respell(cells, spellings, "unit", *place)
                 kind = "corrections" if reading.yes_or_no(cells.get("correction")) else "units"
-                named = (
-                    kind,
-                    *(cells.get(column, "") for column in ("unit", "faction", "edition")),
-                    *(str(more.get(field, "")) for field in ("id", "source")),
-                )
+                origin = (str(more.get(field, "")) for field in ("id", "source"))
+                named = (kind, cells["unit"], *place, *origin)
                 # The same name continues a unit, unless the row gives a faction or edition too.
                 if key is None or named[:2] != key[:2] or any(named[2:]):
                     key = named
@@ -225,16 +218,14 @@ def _unit_rows(data: Data) -> Iterator[Data]:
         carried = model.get("wargear", {})
         text = "; ".join(key if n == 1 else f"{n} x {key}" for key, n in carried.items()) or "none"
         model = model | ({"wargear": text} if _carried(text) == carried else {})
-        yield _row(
-            model | ({"count": first["models"].get(model["name"], 0)} if first else {}), _MODEL
-        )
+        count = {"count": first["models"].get(model["name"], 0)} if first else {}
+        yield _row(model | count, _MODEL)
     plain = all(_is_plain(item) for item in wargear if "profiles" in item)
     for item in wargear:
         about = {field: value for field, value in item.items() if field != "profiles"}
         for weapon in item.get("profiles", ()):
-            weapon = (
-                {"skill": "N/A", "ap": 0, "damage": 1} | weapon | ({} if plain else {"of": about})
-            )
+            weapon = {"skill": "N/A", "ap": 0, "damage": 1} | weapon
+            weapon |= {} if plain else {"of": about}
             if weapon.get("melee") and "range" not in weapon:
                 weapon = {f: v for f, v in weapon.items() if f != "melee"} | {"range": "Melee"}
             yield _row(weapon, _WEAPON)
@@ -248,12 +239,8 @@ def _unit_rows(data: Data) -> Iterator[Data]:
 def _is_plain(item: Data) -> bool:
     """Whether its profiles' names say all that there is to say about an item."""
     names = [(weapon.get("name", ""), weapon.get("melee")) for weapon in item.get("profiles", ())]
-    distinct = len(set(names)) == len(names)
-    return (
-        item.keys() == {"name", "profiles"}
-        and distinct
-        and all(split_mode(n)[0] == item["name"] for n, _ in names)
-    )
+    bare = item.keys() == {"name", "profiles"} and len(set(names)) == len(names)
+    return bare and all(split_mode(name)[0] == item["name"] for name, _ in names)
 
 
 def from_document(document: Data) -> list[Sequence[object]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from oddsmith import files
 from oddsmith.datasheets.sources import archives
-from oddsmith.errors import InputError, LimitError
+from oddsmith.errors import InputError, LimitError, writing
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_ROWS = 100_000
@@ -54,9 +54,8 @@ def _csv(text: str, is_header: IsHeader) -> list[list[str]]:
             yield [files.unguarded(cell).strip() for cell in cells]
 
     try:
-        delimiter = next(
-            (d for d in ",;\t|" if any(map(is_header, islice(grid(d, False), 50)))), ","
-        )
+        fitting = (d for d in ",;\t|" if any(map(is_header, islice(grid(d, False), 50))))
+        delimiter = next(fitting, ",")
         rows: list[list[str]] = _bounded(grid(delimiter, True))
     except csv.Error as error:
         raise InputError(f"the CSV is cut short or has a stray quote ({error}).") from None
@@ -81,10 +80,8 @@ def _workbook(raw: bytes) -> dict[str, list[list[str]]]:
     grids = {}
     for (title, rows), (_, written) in zip(_cells(raw, True), _cells(raw, False), strict=True):
         for number, (row, formulas) in enumerate(zip(rows, written, strict=True), 1):
-            if any(
-                f.data_type == "f" and c.data_type == "n" and c.value is None
-                for c, f in zip(row, formulas, strict=True)
-            ):
+            pairs = zip(row, formulas, strict=True)
+            if any(f.data_type == "f" and c.data_type == "n" and c.value is None for c, f in pairs):
                 raise InputError(
                     f"sheet {title!r}, row {number}: a formula has no result. "
                     "Open the workbook in a spreadsheet and save it again."
@@ -123,13 +120,10 @@ def write_rows(path: Path, rows: Sequence[Sequence[object]]) -> None:
     if path.suffix.lower() == ".xlsx":
         raw = _as_workbook(path, rows)
     else:
-        raw = files.csv_text(rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode(
-            "utf-8-sig"
-        )
-    try:
+        delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
+        raw = files.csv_text(rows, delimiter).encode("utf-8-sig")
+    with writing(path):
         path.write_bytes(raw)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
 
 
 def _as_workbook(path: Path, rows: Sequence[Sequence[object]]) -> bytes:
@@ -142,12 +136,10 @@ def _as_workbook(path: Path, rows: Sequence[Sequence[object]]) -> bytes:
         for column, value in enumerate(row, 1):
             if isinstance(value, str):
                 if len(value) > _LONGEST_CELL or re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", value):
-                    raise InputError(
-                        f"{path}: xlsx cannot hold the text of row {number}. Use TOML."
-                    )
+                    problem = f"xlsx cannot hold the text of row {number}. Use TOML."
+                    raise InputError(f"{path}: {problem}")
                 sheet.cell(number, column, value).data_type = "s"
             elif isinstance(value, int | float):
                 sheet.cell(number, column, value)
-    file = io.BytesIO()
-    book.save(file)
+    book.save(file := io.BytesIO())
     return file.getvalue()

@@ -12,7 +12,6 @@ from oddsmith.datasheets.sources.drafts import FACTION_NAMES, Draft, Written, as
 from oddsmith.datasheets.sources.wahapedia import prose
 from oddsmith.datasheets.statlines import Statline, split_mode
 from oddsmith.errors import InputError, blaming
-from oddsmith.errors import in_field as in_field
 from oddsmith.names import akin, mentions, same_name, stems
 
 CREDIT = "Powered by Wahapedia"
@@ -38,6 +37,12 @@ OPTIONAL = {
 }
 """The tables, each with the columns that it must have."""
 TABLES = {f"{table.lower()}.csv": table for table in NEEDED | OPTIONAL}
+_SHARED = {
+    "Detachment_abilities": "detachment",
+    "Enhancements": "enhancement",
+    "Stratagems": "stratagem",
+}
+_STATS = ("range", "A", "BS_WS", "S", "AP", "D", "description")
 
 Row = defaultdict[str, str]
 Export = dict[str, list[Row]]
@@ -59,13 +64,11 @@ def _rows(raw: bytes, name: str, columns: str) -> list[Row]:
         record += line
         bars = record.count("|")
         if bars >= len(fields):
-            raise InputError(
-                f"{name}: line {number} has more fields than the header. Download it again."
-            )
+            problem = f"line {number} has more fields than the header. Download it again."
+            raise InputError(f"{name}: {problem}")
         if bars == len(fields) - 1:
-            rows.append(
-                defaultdict(str, zip(fields, map(str.strip, record.split("|")), strict=True))
-            )
+            cells = map(str.strip, record.split("|"))
+            rows.append(defaultdict(str, zip(fields, cells, strict=True)))
             record = ""
         elif record:
             record += "\n"
@@ -101,9 +104,8 @@ def _edition(export: Export, folder: str, given: str) -> str:
     edition = found[0][0] if found else given
     if edition not in EDITIONS:
         problem = f"is for {edition}" if edition else "does not name its edition; give --edition"
-        raise InputError(
-            f"{folder or '.'}: the export {problem}. Those read are {', '.join(EDITIONS)}."
-        )
+        known = ", ".join(EDITIONS)
+        raise InputError(f"{folder or '.'}: the export {problem}. Those read are {known}.")
     return edition
 
 
@@ -148,20 +150,13 @@ class _Reader:
             for table in OPTIONAL
             if not self.export[table] and table != "Last_update"
         ]
-        origin = Origin(
-            source="wahapedia", edition=edition, version=_date(self.export), credit=CREDIT
-        )
-        return assemble(
-            origin, drafts, self._shared(), Report(tuple(read), (), tuple(self.skipped))
-        )
+        version = _date(self.export)
+        origin = Origin(source="wahapedia", edition=edition, version=version, credit=CREDIT)
+        report = Report(tuple(read), (), tuple(self.skipped))
+        return assemble(origin, drafts, self._shared(), report)
 
     def _shared(self) -> Iterator[Written]:
-        kinds = {
-            "Detachment_abilities": "detachment",
-            "Enhancements": "enhancement",
-            "Stratagems": "stratagem",
-        }
-        for table, kind in kinds.items():
+        for table, kind in _SHARED.items():
             for row in self.export[table]:
                 # The core stratagems of other ways to play belong to no faction or detachment.
                 if row["faction_id"] or row["type"].lower().startswith("core"):
@@ -197,11 +192,8 @@ class _Reader:
         self._abilities(draft, row)
         if row["damaged_description"]:
             draft.add_damaged(row["damaged_description"])
-        draft.leads = [
-            self.names[r["attached_id"]]
-            for r in self.rows["leader", key]
-            if r["attached_id"] in self.names
-        ]
+        led = (each["attached_id"] for each in self.rows["leader", key])
+        draft.leads = [self.names[unit] for unit in led if unit in self.names]
         return draft
 
     def _wargear(self, draft: Draft, key: str) -> None:
@@ -209,16 +201,11 @@ class _Reader:
         for row in self.rows["wargear", key]:
             if row["name"]:
                 name = f"{row['dice']} {row['name']}".strip()
-                stats = (
-                    row[column] for column in ("range", "A", "BS_WS", "S", "AP", "D", "description")
-                )
-                line = Statline(
-                    name, "melee" in (row["type"].lower(), row["range"].lower()), *stats
-                )
+                melee = "melee" in (row["type"].lower(), row["range"].lower())
+                line = Statline(name, melee, *(row[column] for column in _STATS))
                 weapon = split_mode(name)[0]
-                weapons.setdefault(
-                    next((w for w in weapons if w.lower() == weapon.lower()), weapon), []
-                ).append(line)
+                weapon = next((w for w in weapons if w.lower() == weapon.lower()), weapon)
+                weapons.setdefault(weapon, []).append(line)
         for name, lines in weapons.items():
             draft.add_wargear(name, lines)
         for row in self.rows["abilities", key]:
@@ -302,9 +289,8 @@ class _Reader:
                 else:
                     draft.incomplete.append(f"its default {item!r} has no profile")
             if not issue.kinds and draft.models:
-                draft.incomplete.append(
-                    f"no model matches {issue.subject!r} in its default wargear"
-                )
+                problem = f"no model matches {issue.subject!r} in its default wargear"
+                draft.incomplete.append(problem)
             for kind in issue.kinds:
                 if issue.number:
                     kind = _set_apart(draft, kind, issue, kind in equipped)
@@ -321,10 +307,8 @@ class _Reader:
         if not self.rows["abilities", sheet["id"]]:
             draft.guesses.append("the source lists no abilities for it")
         for row in self.rows["abilities", sheet["id"]]:
-            key = row["ability_id"]
-            known = self.abilities.get((key, sheet["faction_id"])) or self.abilities.get(
-                (key, "any")
-            )
+            key, faction = row["ability_id"], sheet["faction_id"]
+            known = self.abilities.get((key, faction)) or self.abilities.get((key, "any"))
             if key and not known:
                 draft.incomplete.append(f"its ability {key} is not in Abilities.csv")
                 continue
@@ -346,11 +330,8 @@ def _item(ability: str) -> str:
 
 def _set_apart(draft: Draft, kind: str, issue: prose.Issue, equipped: bool) -> str:
     """A new kind for the few models of one that carry something else, unless they are all."""
-    numbers = [
-        (issue.number or 0)
-        * (sum(size["models"].values()) // issue.per_models if issue.per_models else 1)
-        for size in draft.sizes
-    ]
+    per, totals = issue.per_models, (sum(size["models"].values()) for size in draft.sizes)
+    numbers = [(issue.number or 0) * (total // per if per else 1) for total in totals]
     pairs = list(zip(draft.sizes, numbers, strict=True))
     if not equipped and all(size["models"].get(kind, 0) == number for size, number in pairs):
         return kind

@@ -152,9 +152,8 @@ def options_in(text: str, kinds: Sequence[str], known: Sequence[str]) -> list[di
     if match["number"]:
         shared |= {"most": _number(match["number"]), "per_models": match["per"]}
     options = []
-    for choice in [line.removeprefix(BULLET) for line in bullets if line.startswith(BULLET)] or [
-        match["new"]
-    ]:
+    listed = [line.removeprefix(BULLET) for line in bullets if line.startswith(BULLET)]
+    for choice in listed or [match["new"]]:
         new, unknown = wargear_in(re.sub(r" ?\(.*\)", "", choice), known)
         if unknown or not new:
             return []
