@@ -10,9 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _HOMES = {
-    "_attack": "attack versus",
+    "_attack": "attack combine exchange needed orders plan versus what_if",
     "_datasheets": "datasheet datasheets disagreements matchup",
-    "_decisions": "combine exchange needed orders plan what_if",
     "_dice": "pool roll",
     "_risk": "risk risk_flow risk_needed risk_rounds risk_table",
     "_sql": "sql",
@@ -26,7 +25,6 @@ _HOMES = {
 if TYPE_CHECKING:
     from oddsmith.api._attack import *  # noqa: F403
     from oddsmith.api._datasheets import *  # noqa: F403
-    from oddsmith.api._decisions import *  # noqa: F403
     from oddsmith.api._dice import *  # noqa: F403
     from oddsmith.api._risk import *  # noqa: F403
     from oddsmith.api._sql import *  # noqa: F403

@@ -1,12 +1,13 @@
 """Datasheets by name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import cast
 
 from pydantic import Field
 
 from oddsmith import values
 from oddsmith.api import requests
-from oddsmith.api._store import reading
 from oddsmith.api.answers import units as answers
 from oddsmith.datasheets import compare, lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
@@ -92,3 +93,16 @@ def disagreements(
             raise InputError(f"no datasheet is named like {asked.name!r}.", field="name")
         sheets = lookup.corrected(found, [entry.key for entry in entries])
     return cast(answers.Disagreements, compare.disagreements(sheets, asked.scope.source))
+
+
+@contextmanager
+def reading(catalogue: Catalogue | None) -> Iterator[Catalogue]:
+    """The catalogue given, or else the user's store, as it is at one moment."""
+    if catalogue is not None:
+        with catalogue.at_once():
+            yield catalogue
+        return
+    from oddsmith.datasheets.store import open_catalogue
+
+    with open_catalogue() as store, store.at_once():
+        yield store

@@ -11,9 +11,8 @@ from oddsmith.api.answers import dice as answers
 from oddsmith.dice.arithmetic import plain
 from oddsmith.errors import InputError, in_field, shown
 from oddsmith.underworlds import Matchup, resolve, take_out
-from oddsmith.underworlds.caveats import caveats
 from oddsmith.underworlds.contest import work
-from oddsmith.underworlds.odds import MAX_ATTACKS, MAX_WOUNDS, check_work
+from oddsmith.underworlds.odds import MAX_ATTACKS, MAX_WOUNDS, caveats, check_work
 from oddsmith.values import listed, optional, whole
 
 _MAX_LINES = 30

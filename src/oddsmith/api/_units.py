@@ -3,7 +3,7 @@
 from typing import cast
 
 from oddsmith.api import requests
-from oddsmith.api._store import reading
+from oddsmith.api._datasheets import reading
 from oddsmith.api.answers import units as answers
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.fielding import best as picks

@@ -18,6 +18,7 @@ Play = TypedDict("Play", {"ruleset": Any, "order": Any, "goal": str}, total=Fals
 Scope = TypedDict("Scope", {"faction": Text, "edition": Text, "source": Text}, total=False)
 Switches = TypedDict("Switches", {"with": Names, "without": Names}, total=False)
 _For = TypedDict("_For", {"for": Text}, total=False)
+Spot = TypedDict("Spot", {"attackers": str, "melee": bool, "row": int, "column": int}, total=False)
 Query = TypedDict("Query", {"query": str}, total=False)
 Import = TypedDict("Import", {"path": str | Path, "edition": Text}, total=False)
 Fetch = TypedDict("Fetch", {"source": str, "url": Text, "timeout": Number}, total=False)
@@ -198,15 +199,8 @@ class Matrix(Terms, total=False):
     good: Number
 
 
-class Place(TypedDict, total=False):
-    attackers: str
-    melee: bool
-    row: int
-    column: int
-
-
 class Cell(Matrix, total=False):
-    cell: Place
+    cell: Spot
 
 
 class Best(Terms, _For, total=False):

@@ -14,28 +14,12 @@ from oddsmith.process import as_program
 if TYPE_CHECKING:
     import typer
 
-# Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
-COMMANDS = {
-    "attack": "attack:attack",
-    "orders": "decisions:orders",
-    "plan": "decisions:plan",
-    "what-if": "decisions:what_if",
-    "needed": "decisions:needed",
-    "combine": "decisions:combine",
-    "exchange": "decisions:exchange",
-    "explain": "explain:explain",
-    "simulate": "simulate:simulate",
-    "army": "army:army",
-    "matrix": "matrix:matrix",
-    "best": "best:best",
-    "sweep": "sweep:sweep",
-    "data": "data:data",
-    "risk": "risk:command",
-    "underworlds": "underworlds:underworlds",
-    "roll": "dice:roll",
-    "pool": "dice:pool",
-    "app": "app:app",
-}
+_ADVICE = ("orders", "plan", "what-if", "needed", "combine", "exchange")
+_WARHAMMER = ("attack", *_ADVICE, "explain", "simulate", "army", "matrix", "best", "sweep", "data")
+COMMANDS = (*_WARHAMMER, "risk", "underworlds", "roll", "pool", "app")
+"""Only the one asked for is imported."""
+# A command's function, or Typer group, is in the module of its name unless this gives another.
+_HOMES = dict.fromkeys(_ADVICE, "decisions") | {"roll": "dice", "pool": "dice"}
 
 
 def build(arguments: Sequence[str] = ()) -> "typer.Typer":
@@ -58,7 +42,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
             raise typer.Exit
 
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        command = resolve_name(f"{__name__}.{COMMANDS[name]}")
+        command = resolve_name(f"{__name__}.{_HOMES.get(name, name)}:{name.replace('-', '_')}")
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -139,17 +139,12 @@ def _show_what_if(answer: Answer) -> None:
     goal, base = answer["goal"], answer["base"]
     say(f"As it stands: {_goal_name(goal)} {_goal_value(goal, base['goal'])}.", "bold")
     for side in ("attacker", "defender"):
-        rows = [
-            [
-                option["name"],
-                _goal_change(goal, option["gain"]),
-                f"{number(option['score']['models_slain']):.2f}",
-                f"{number(option['score']['wounds_lost']):.2f}",
-                percent(option["score"]["p_wipe"]),
-            ]
-            for option in answer["options"]
-            if option["side"] == side
-        ]
+        rows = []
+        for each in answer["options"]:
+            score, change = each["score"], _goal_change(goal, each["gain"])
+            means = (f"{number(score[key]):.2f}" for key in ("models_slain", "wounds_lost"))
+            if each["side"] == side:
+                rows.append([each["name"], change, *means, percent(score["p_wipe"])])
         if rows:
             output.block([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
     if answer["no_effect"]:

@@ -55,13 +55,13 @@ def _counted(number: int, noun: str) -> str:
 
 def _show(answer: Answer) -> None:
     others = answer["unsaved"] - answer["failures"]
-    say(
-        f"{_counted(answer['failures'], 'failed save')}"
-        + (f" and {_counted(others, 'wound')} with no save" if others else "")
-        + f": {_counted(answer['models_slain'], 'model')} slain, "
-        f"{_counted(answer['wounds_lost'], 'wound')} lost.",
-        "bold",
+    failed = _counted(answer["failures"], "failed save")
+    failed += f" and {_counted(others, 'wound')} with no save" if others else ""
+    slain, lost = (
+        _counted(answer["models_slain"], "model"),
+        _counted(answer["wounds_lost"], "wound"),
     )
+    say(f"{failed}: {slain} slain, {lost} lost.", "bold")
     source = "Saves as typed, any other dice" if answer["dice"] else "Dice"
     trial = f", trial {answer['trial']}" if answer["trial"] else ""
     say(f"Rules {answer['ruleset']}. {source} from seed {answer['seed']}{trial}.")

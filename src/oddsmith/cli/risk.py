@@ -12,7 +12,7 @@ from oddsmith.names import suggest
 from oddsmith.risk.rules import VARIANTS
 
 # A group only for its settings: they let "-3" through as a number, to be refused in plain words.
-command = Typer(
+risk = Typer(
     context_settings={"allow_interspersed_args": True, "ignore_unknown_options": True},
     subcommand_metavar="",
     rich_markup_mode=None,
@@ -28,8 +28,8 @@ def _switch(name: str, text: str = "") -> Any:
     return flag(f"--{name}", f"{summary[0].upper()}{summary[1:]}.")
 
 
-@command.callback(invoke_without_command=True)
-def risk(
+@risk.callback(invoke_without_command=True)
+def _risk(
     context: Context,
     numbers: Annotated[Texts, argument(_NUMBERS, "ARMIES DEFENDERS...")] = None,
     all_attack: Annotated[bool, _switch("all-attack", "ARMIES excludes the one at home")] = False,
@@ -224,12 +224,9 @@ def _advice(advice: list[dict[str, Any]]) -> None:
 
 def _simulation(answer: dict[str, Any], run: dict[str, Any]) -> None:
     output.heading(f"Beside {run['trials']:,} simulated battles (seed {run['seed']})")
-    rows = [
-        [label, *(f"{n:{form}}" for n in (number(exact), *run[key].values()))]
-        for label, key, exact, form in (
-            ("Chance to win", "p_win", answer["p_win"], ".3%"),
-            ("Mean attackers left", "attackers_left", answer["attackers_left"]["mean"], ".4f"),
-            ("Mean defenders left", "defenders_left", answer["defenders_left"]["mean"], ".4f"),
-        )
-    ]
+    chances = number(answer["p_win"]), *run["p_win"].values()
+    rows = [["Chance to win", *(f"{n:.3%}" for n in chances)]]
+    for side in ("attackers", "defenders"):
+        means = number(answer[f"{side}_left"]["mean"]), *run[f"{side}_left"].values()
+        rows.append([f"Mean {side} left", *(f"{n:.4f}" for n in means)])
     output.table(["", "Exact", "Simulated", "Standard error"], rows)

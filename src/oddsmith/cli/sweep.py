@@ -69,7 +69,9 @@ def sweep(
         if clear:
             if export or any(value not in (None, []) for value in request.values()):
                 raise InputError("--clear drops every sweep, so it takes no filter. Give it alone.")
-            output.emit(api.clear_sweeps(store), as_json, _show_cleared)
+            swept = api.clear_sweeps(store)
+            done = f"Dropped every sweep from {swept['store']}."
+            output.emit(swept, as_json, lambda _: output.say(done))
             return
         try:
             with _progress() as report:
@@ -93,10 +95,6 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
     with progress_bar("Sweeping") as bar:
         yield bar if sys.stderr.isatty() else line
-
-
-def _show_cleared(answer: dict[str, Any]) -> None:
-    output.say(f"Dropped every sweep from {answer['store']}.")
 
 
 def _show(answer: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import SOURCES, Datasheet
@@ -11,16 +11,6 @@ from oddsmith.errors import InputError
 from oddsmith.names import stem
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
-
-
-class Fact(NamedTuple):
-    """Something that two datasheets both state."""
-
-    kind: str
-    """`models`, `points` or `weapons`."""
-    about: str
-    first: str
-    second: str
 
 
 def disagreements(sheets: Sequence[Datasheet], source: str = "") -> dict[str, Any]:
@@ -34,12 +24,12 @@ def disagreements(sheets: Sequence[Datasheet], source: str = "") -> dict[str, An
         counts = {kind: {"compared": 0, "agree": 0} for kind in ("models", "points", "weapons")}
         total = totals.setdefault((one.edition, one.source, other.source), place | counts)
         total["units"] = total.get("units", 0) + 1
-        for fact in facts(one, other):
-            total[fact.kind]["compared"] += 1
-            total[fact.kind]["agree"] += fact.first == fact.second
-            if fact.first != fact.second:
-                unit = {"unit": one.name, "faction": one.faction, "about": fact.about}
-                differences.append(unit | place | {"values": [fact.first, fact.second]})
+        for kind, about, first, second in facts(one, other):
+            total[kind]["compared"] += 1
+            total[kind]["agree"] += first == second
+            if first != second:
+                unit = {"unit": one.name, "faction": one.faction, "about": about}
+                differences.append(unit | place | {"values": [first, second]})
     return {"agreement": list(totals.values()), "differences": differences}
 
 
@@ -61,18 +51,18 @@ def _family(sheet: Datasheet) -> str:
     return stem((kin(sheet.faction) or [sheet.faction])[0])
 
 
-def facts(one: Datasheet, other: Datasheet) -> Iterator[Fact]:
-    """The profiles, prices and weapons that both have, each as both give it."""
-    yield Fact("models", "profiles", _profiles(one), _profiles(other))
+def facts(one: Datasheet, other: Datasheet) -> Iterator[tuple[str, str, str, str]]:
+    """Each thing that both state: its kind, what it is about, and the two statements."""
+    yield "models", "profiles", _profiles(one), _profiles(other)
     ours, theirs = (
         {size.total: size.points for size in sheet.sizes if size.points} for sheet in (one, other)
     )
     for total in sorted(ours.keys() & theirs.keys()):
-        yield Fact("points", f"points for {total}", f"{ours[total]:g}", f"{theirs[total]:g}")
+        yield "points", f"points for {total}", f"{ours[total]:g}", f"{theirs[total]:g}"
     first, second = _weapons(one), _weapons(other)
     for key in sorted(first.keys() & second.keys()):
         (name, lines), (_, others) = first[key], second[key]
-        yield Fact("weapons", name, " / ".join(sorted(lines)), " / ".join(sorted(others)))
+        yield "weapons", name, " / ".join(sorted(lines)), " / ".join(sorted(others))
 
 
 def _profiles(sheet: Datasheet) -> str:

@@ -76,20 +76,9 @@ def read_weapon(line: Statline) -> tuple[Weapon, tuple[str, ...]]:
         guesses.append(f"{name} has no BS or WS, so it was taken to hit automatically")
     if re.match(r"\W*[1-6]-[1-6] ", line.name):
         guesses.append(f"{split_mode(name)[0]} rolls for its profile, but is treated as choosing")
-    weapon = Weapon.read(
-        {
-            "name": name,
-            "melee": line.melee,
-            "range": None if line.melee or line.range.strip().lower() == "melee" else line.range,
-            "attacks": line.attacks,
-            "skill": line.skill,
-            "strength": strength,
-            "ap": line.ap,
-            "damage": line.damage,
-            "keywords": keywords,
-        }
-    )
-    return weapon, tuple(guesses)
+    melee = line.melee or line.range.strip().lower() == "melee"
+    read = {"name": name, "range": None if melee else line.range, "strength": strength}
+    return Weapon.read(line._asdict() | read | {"keywords": keywords}), tuple(guesses)
 
 
 def read_invulnerable(printed: str, note: str) -> tuple[int | None, dict[str, int]]:

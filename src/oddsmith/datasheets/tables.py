@@ -99,23 +99,12 @@ def as_json(data: object) -> str:
 def add_ability(rows: Rows, ability: Ability, origin: Origin, sheet: Datasheet | None) -> None:
     """Add the row of a datasheet's ability, or of one that is on no datasheet."""
     faction = sheet.faction if sheet else ability.faction
-    rows["abilities"].append(
-        {
-            "unit_key": sheet and sheet.key,
-            "name": ability.name,
-            "kind": ability.kind,
-            "faction": faction,
-            "detachment": ability.detachment or None,
-            "edition": origin.edition,
-            "source": origin.source,
-            "text": ability.text,
-            "rules": len(ability.rules),
-            "conditional": any(rule.condition or rule.option for rule in ability.rules),
-            "not_modelled": ability.not_modelled or None,
-            "faction_key": name_key(faction),
-            "record": None if sheet else record(ability),
-        }
-    )
+    row = {name: getattr(ability, name) for name in ("name", "kind", "text")}
+    row |= {name: getattr(ability, name) or None for name in ("detachment", "not_modelled")}
+    row |= {"unit_key": sheet and sheet.key, "faction": faction, "faction_key": name_key(faction)}
+    row |= {"edition": origin.edition, "source": origin.source, "rules": len(ability.rules)}
+    row["conditional"] = any(rule.condition or rule.option for rule in ability.rules)
+    rows["abilities"].append(row | {"record": None if sheet else record(ability)})
 
 
 def add_datasheet(rows: Rows, sheet: Datasheet, origin: Origin, text: str) -> None:

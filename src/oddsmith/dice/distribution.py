@@ -67,9 +67,7 @@ class Distribution:
     @classmethod
     def constant(cls, value: int, *, exact: bool = False) -> "Distribution":
         """A number that is certain."""
-        made = cls.__new__(cls)
-        made._hold(np.ones(1, object if exact else float), value)
-        return made
+        return cls.from_array(np.ones(1, object if exact else float), value)
 
     @classmethod
     def die(cls, sides: int, *, exact: bool = False) -> "Distribution":

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from oddsmith.datasheets.catalogue import Squad
 from oddsmith.datasheets.records import Datasheet, Wargear
@@ -23,12 +22,6 @@ _DRONES = {
     "Recon Drone": "Drone burst cannon",
 }
 _EQUIPS = re.compile(r"(?i)bearer is equipped with (?:1|one|an?) (.+?)(?:\.|,| and |$)")
-
-
-class _WargearPiece(NamedTuple):
-    item: Item
-    carried: bool = False
-    """It is written as belonging to the part before it, as in "Drone with carbine"."""
 
 
 def _without_loadout(model: str) -> str:
@@ -167,12 +160,12 @@ class Loadout:
             yield run[0]._replace(name=" ".join(item.name for item in run))
             index += len(run)
 
-    def _parts(self, item: Item) -> Iterator[_WargearPiece]:
+    def _parts(self, item: Item) -> Iterator[Item]:
         """Split "A with B and C" at each joint that is not inside a known name."""
         pieces = _JOINT.split(item.name)
         known = self._is_wargear(item.name) or loose(item.name) in self.abilities
         if known or len(pieces) > 2 * _MOST_PARTS:
-            yield _WargearPiece(item)
+            yield item
             return
         parts, start = [], 0
         while start < len(pieces):
@@ -183,28 +176,28 @@ class Loadout:
                 name, count = counted[2], count * int(counted[1])
             if name:
                 carried = start > 0 and pieces[start - 1].strip().lower() in {"with", "w/", "("}
-                parts.append(_WargearPiece(Item(name, count, item.line), carried))
+                parts.append(Item(name, count, item.line, carried=carried))
             start = end + 1
-        if any(self._is_wargear(part.item.name) for part in parts):
+        if any(self._is_wargear(part.name) for part in parts):
             yield from parts
         else:
-            yield _WargearPiece(item)
+            yield item
 
-    def _counts(self, parts: list[_WargearPiece], kind: str, models: int) -> dict[str, int]:
+    def _counts(self, parts: list[Item], kind: str, models: int) -> dict[str, int]:
         counts: Counter[str] = Counter()
-        listed = {self.items.get(loose(part.item.name)) for part in parts}
-        borne = [loose(self.carriers.get(loose(part.item.name), "")) for part in parts]
+        listed = {self.items.get(loose(part.name)) for part in parts}
+        borne = [loose(self.carriers.get(loose(part.name), "")) for part in parts]
         own = [
             part
             for part in parts
-            if (key := loose(part.item.name)) not in borne
+            if (key := loose(part.name)) not in borne
             and not (part.carried and any(weapon.endswith(key) for weapon in borne))
         ]
         above = ""
-        for item, carried in self._without_echoes(own, models):
+        for item in self._without_echoes(own, models):
             key = loose(item.name)
             owners = self.owners.get(key, [])
-            if (carried and above in owners) or (key not in self.items and listed & {*owners}):
+            if (item.carried and above in owners) or (key not in self.items and listed & {*owners}):
                 continue  # The item that has this weapon is counted already.
             above = self.items.get(key) or next(iter(owners), None) or self.abilities.get(key, "")
             if weapon := self.carriers.get(key):
@@ -243,14 +236,14 @@ class Loadout:
         self._miss("wargear", item.name, item.line, closest(item.name, self.items.values()))
         return item.name
 
-    def _without_echoes(self, parts: list[_WargearPiece], models: int) -> list[_WargearPiece]:
+    def _without_echoes(self, parts: list[Item], models: int) -> list[Item]:
         """A repeated name is a second weapon if the datasheet allows one, and else an echo."""
         if not self.echoes or not self.sheet:
             return parts
-        keys = [loose(part.item.name) for part in parts]
+        keys = [loose(part.name) for part in parts]
         kept = []
         for index, (part, key) in enumerate(zip(parts, keys, strict=True)):
-            total = sum(p.item.count for p, k in zip(parts, keys, strict=True) if k == key)
+            total = sum(p.count for p, k in zip(parts, keys, strict=True) if k == key)
             after_carrier = any(
                 now == key and (self.items.get(before) not in self.weapons or key not in self.items)
                 for before, now in pairwise(keys)
@@ -258,7 +251,7 @@ class Loadout:
             if key not in keys[:index] or not after_carrier or total <= models * self._most(key):
                 kept.append(part)
             elif key in self.items:
-                self.notes.append(f"{part.item.name} is printed twice, and was counted once")
+                self.notes.append(f"{part.name} is printed twice, and was counted once")
         return kept
 
     def _most(self, key: str) -> int:

@@ -26,6 +26,8 @@ class Item(NamedTuple):
     line: Line
     priced: bool = False
     """It shows points of its own, as enhancements do."""
+    carried: bool = False
+    """It is written as belonging to the item before it, as in "Drone with carbine"."""
 
 
 @dataclass

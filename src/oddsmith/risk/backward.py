@@ -59,8 +59,7 @@ def solve(fronts: Sequence[Front], attackers: int, numbers: Arithmetic) -> list[
 def chosen_ways(table: Round, choices: Array) -> Array:
     """`ways[state, move]` when each state answers each roll with its entry in `choices`."""
     rolls = np.arange(len(table.ways))
-    ways: Array = table.ways[rolls, choices[..., : len(rolls)]].sum(axis=-2)
-    return ways
+    return np.asarray(table.ways[rolls, choices[..., : len(rolls)]].sum(axis=-2))
 
 
 def _exact_step(table: Round, following: Array, _: Array) -> tuple[Array, int, Array]:

@@ -15,8 +15,7 @@ OUTCOME_POWER = 1.8
 
 def blitz_wins(true_wins: Array) -> Array:
     """The chance to win under Balanced Blitz, which depends only on the true chance."""
-    wins: Array = np.clip((_sharpened(true_wins) - TAIL) / (1 - 2 * TAIL), 0, 1)
-    return wins
+    return np.asarray(np.clip((_sharpened(true_wins) - TAIL) / (1 - 2 * TAIL), 0, 1))
 
 
 def blitz_endings(endings: Mapping[State, float]) -> dict[State, float]:
@@ -41,5 +40,4 @@ def blitz_endings(endings: Mapping[State, float]) -> dict[State, float]:
 
 def _sharpened(wins: Array) -> Array:
     wins = np.where(wins <= HOPELESS, 0.0, np.where(1 - wins <= HOPELESS, 1.0, wins))
-    sharpened: Array = wins**WIN_POWER / (wins**WIN_POWER + (1 - wins) ** WIN_POWER)
-    return sharpened
+    return np.asarray(wins**WIN_POWER / (wins**WIN_POWER + (1 - wins) ** WIN_POWER))

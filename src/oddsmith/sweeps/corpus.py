@@ -14,7 +14,7 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.fielded import muster
 from oddsmith.names import holds, name_key, nearest, offer
-from oddsmith.values import Value, to_data
+from oddsmith.values import Value
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.compile.active_effects import keyword_use
 from oddsmith.warhammer.compile.compiler import Compiler
@@ -191,13 +191,8 @@ def _bare(unit: Unit) -> dict[str, Any]:
 
 
 def _stated(value: Value, without: set[str]) -> dict[str, Any]:
-    """A value's `to_data` without some fields. It skips those never set, which is far quicker."""
-    fields = type(value).model_fields
-    return {
-        name: to_data(own)
-        for name in sorted(value.model_fields_set - without)
-        if (own := getattr(value, name)) != fields[name].default
-    }
+    """A value's `to_data` without some fields, in an order that its digest can rely on."""
+    return {name: own for name, own in sorted(value.to_data().items()) if name not in without}
 
 
 def text_of(data: object) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import product
 from math import lcm
 from typing import NamedTuple, TypeAlias
 
@@ -25,12 +26,7 @@ class Outcome(NamedTuple):
 Goal: TypeAlias = Callable[[Outcome], Sequence[Fraction | int]]
 """An outcome's worth to the attacker: numbers from 0 to 1, the most important first."""
 
-_OUTCOMES = [
-    Outcome(result, crits, lead)
-    for result in ("hit", "draw", "fail")
-    for crits in (0, 1, 2)
-    for lead in (-1, 0, 1)
-]
+_OUTCOMES = [Outcome(*each) for each in product(("hit", "draw", "fail"), (0, 1, 2), (-1, 0, 1))]
 
 
 def to_hit(outcome: Outcome) -> tuple[int, ...]:

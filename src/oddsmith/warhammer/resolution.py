@@ -13,12 +13,12 @@ from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
 from oddsmith.names import unique
 from oddsmith.warhammer.compile.allocation import Preference, model_points
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
-from oddsmith.warhammer.compile.compiler import Tactic, unit_keywords
+from oddsmith.warhammer.compile.compiler import unit_keywords
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.engine.offence import HITS, WOUNDS, padded_sum
 from oddsmith.warhammer.engine.program import Engine, Firing, Program
 from oddsmith.warhammer.engine.resolver import UNSAVED, Resolver
-from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.engine.search import OBVIOUS, best_attack
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.walk import face_weights
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, Points, Result, Save
@@ -122,8 +122,7 @@ def caveats(program: Program) -> list[str]:
 
 
 def _split_by_tactics(program: Program) -> bool:
-    alike = Tactic(False, False, True, True)
-    parts = [s.using(alike).parts()[0] for s in program.salvos if s.parts()[0].choices]
+    parts = [s.using(OBVIOUS).parts()[0] for s in program.salvos if s.parts()[0].choices]
     return len({(part.identity, part.batch._replace(volleys=())) for part in parts}) < len(parts)
 
 
@@ -247,13 +246,10 @@ def _total(
     if not full:
         return Mean(sum(part.mean for part in parts))
     # A batch's rolls are independent of the earlier ones unless the survivors can change them.
-    varies = any(
-        _stage_of(other.resolver, stage) != _stage_of(firing.first, stage)
-        for firing in program.firings
-        for _, other in firing.branches[1:]
-        if stage != UNSAVED
+    others = (
+        (firing.first, b.resolver) for firing in program.firings for _, b in firing.branches[1:]
     )
-    if stage == UNSAVED or varies:
+    if stage == UNSAVED or any(_stage_of(a, stage) != _stage_of(b, stage) for a, b in others):
         return Distribution.from_array(program.run(stage).sum(0))
     return reduce(add, parts)
 

@@ -71,18 +71,13 @@ def scenario(request: object) -> Scenario:
     return fight(*units, page.melee, **(dict(page.model_extra or {}) | terms))
 
 
+def _typed_for(group: Mapping[str, Any], unit: _Unit) -> dict[str, Any]:
+    alike = (typed for typed in unit.groups if typed.get("name") == group.get("name"))
+    return {field: value for typed in alike for field, value in typed.items() if field in _SHARED}
+
+
 def _attacker(side: _Side) -> dict[str, Any]:
     unit = dict(side.unit)
-    groups = [
-        group
-        | {
-            field: value
-            for typed in side.unit.groups
-            if typed.get("name") == group.get("name")
-            for field, value in typed.items()
-            if field in _SHARED
-        }
-        for group in side.attacker.groups
-    ]
+    groups = [group | _typed_for(group, side.unit) for group in side.attacker.groups]
     named = {field: unit[field] for field in ("name", "keywords") if field in unit}
     return dict(side.attacker) | named | {"groups": groups}

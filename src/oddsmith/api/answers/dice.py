@@ -15,7 +15,10 @@ PoolOutcome = TypedDict("PoolOutcome", {"symbols": dict[str, int], "p": Real})
 DiceAdvice = TypedDict("DiceAdvice", {"roll": list[int], "dice": int})
 Estimate = TypedDict("Estimate", {"value": float, "se": float})
 Link = TypedDict("Link", {"source": int, "target": int, "p": Real})
-RoundOutcome = TypedDict("RoundOutcome", {"attackers_lost": int, "defenders_lost": int, "p": Real})
+Clash = TypedDict("Clash", {"attackers_lost": int, "defenders_lost": int, "p": Real})
+Round = TypedDict("Round", {"attack_dice": int, "defence_dice": int, "outcomes": list[Clash]})
+State = TypedDict("State", {"attackers": int, "defenders": int, "p": Real, "ending": str | None})
+Terms = TypedDict("Terms", {"variants": list[str], "rules": dict[str, Any], "notes": list[str]})
 Blow = TypedDict("Blow", {"attack": str, "damage": int, "p_out": Real})
 
 
@@ -46,12 +49,6 @@ class Pool(TypedDict):
     p_lose: NotRequired[Real]
 
 
-class RiskRules(TypedDict):
-    variants: list[str]
-    rules: dict[str, Any]
-    notes: list[str]
-
-
 Survivors = TypedDict("Survivors", {"attackers_left": Distribution, "defenders_left": Distribution})
 
 
@@ -70,7 +67,7 @@ class RiskSimulation(TypedDict):
     defenders_left: Estimate
 
 
-class Risk(Survivors, RiskRules):
+class Risk(Survivors, Terms):
     p_win: Real
     after_win: Survivors | None
     after_loss: Survivors | None
@@ -88,19 +85,12 @@ class RiskNeeded(Risk):
     chance: float
 
 
-class BattleState(TypedDict):
-    attackers: int
-    defenders: int
-    p: Real
-    ending: str | None
-
-
 class RiskFlow(Risk):
-    states: list[BattleState]
+    states: list[State]
     links: list[Link]
 
 
-class RiskTable(RiskRules):
+class RiskTable(Terms):
     armies: list[int]
     defenders: list[int]
     balanced_blitz: bool
@@ -108,13 +98,7 @@ class RiskTable(RiskRules):
     counting: str
 
 
-class Round(TypedDict):
-    attack_dice: int
-    defence_dice: int
-    outcomes: list[RoundOutcome]
-
-
-class RiskRounds(RiskRules):
+class RiskRounds(Terms):
     rounds: list[Round]
 
 

@@ -5,10 +5,13 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from oddsmith.api import requests
-from oddsmith.api.answers.attacks import Caveats
+from oddsmith.api.answers.attacks import Caveats, Played
 from oddsmith.api.answers.dice import Real
 
 Place = TypedDict("Place", {"faction": str, "edition": str, "source": str})
+_Faction = TypedDict("_Faction", {"faction": str, "edition": str})
+_Priced = TypedDict("_Priced", {"name": str, "points": float | None})
+_Terms = TypedDict("_Terms", {"settings": requests.Scenario, "notes": list[str]})
 Size = TypedDict("Size", {"models": int, "points": float | None})
 Origin = TypedDict("Origin", {"source": str, "edition": str, "version": str, "credit": str})
 Compared = TypedDict("Compared", {"edition": str, "sources": list[str]})
@@ -19,9 +22,7 @@ Swept = TypedDict("Swept", {"store": str})
 Exported = TypedDict("Exported", {"file": str, "units": int, "corrections": int, "abilities": int})
 
 
-class Datasheet(Place, Caveats):
-    name: str
-    points: float | None
+class Datasheet(_Priced, Place, Caveats):
     target: requests.Unit
     weapons: list[requests.Weapon]
     shooting: list[requests.Weapon]
@@ -63,11 +64,9 @@ class Disagreements(TypedDict):
     differences: list[Difference]
 
 
-class ArmyUnit(TypedDict):
+class ArmyUnit(_Priced):
     number: int
-    name: str
     models: int
-    points: float | None
     wargear: dict[str, int]
     groups: list[Squad]
     enhancements: list[str]
@@ -90,22 +89,16 @@ class Unresolved(TypedDict):
     unit: int | None
 
 
-class Army(TypedDict):
-    name: str
+class Army(_Priced, _Faction):
     format: str
-    edition: str
-    faction: str
     detachments: list[str]
-    points: float | None
     models: int
     units: list[ArmyUnit]
     unresolved: list[Unresolved]
     notes: list[str]
 
 
-class Outline(TypedDict):
-    name: str
-    points: float | None
+class Outline(_Priced):
     models: int | None
     wounds: int | None
     problem: str
@@ -145,12 +138,8 @@ class Fighter(Outline):
     available: list[str]
 
 
-class Side(TypedDict):
-    name: str
+class Side(_Priced, _Faction):
     panel: bool
-    faction: str
-    edition: str
-    points: float | None
     units: list[Fighter]
     unresolved: list[str]
 
@@ -169,15 +158,13 @@ class Answer(TypedDict):
     good: bool
 
 
-class Matrix(TypedDict):
+class Matrix(_Terms):
     army: Side
     enemy: Side
     grids: list[Grid]
     answers: dict[str, list[Answer]]
     unanswered: dict[str, list[Answer]]
     good: int
-    settings: requests.Scenario
-    notes: list[str]
 
 
 class Target(Outline):
@@ -206,7 +193,7 @@ class RatedWeapon(Rated):
     carried_by: list[str]
 
 
-class Best(_For):
+class Best(_For, _Terms):
     against: str
     edition: str
     by: str
@@ -217,11 +204,9 @@ class Best(_For):
     weapons: NotRequired[list[RatedWeapon]]
     compared: dict[str, int]
     left_out: list[str]
-    settings: requests.Scenario
-    notes: list[str]
 
 
-class Sweep(Swept, Caveats):
+class Sweep(Swept, Played):
     rows: int
     computed: int
     cached: int
@@ -231,9 +216,7 @@ class Sweep(Swept, Caveats):
     workers: int
     grid: list[GridPoint]
     edition: str
-    ruleset: str
     order: str
-    goal: str
     engine: str
     export: str | None
     skipped: list[str]

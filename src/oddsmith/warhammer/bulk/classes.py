@@ -14,12 +14,8 @@ from oddsmith.values import Value
 from oddsmith.warhammer.bulk import parts
 from oddsmith.warhammer.bulk.parts import PARTS, BatchPart, Lens
 from oddsmith.warhammer.bulk.setting import Setting
-from oddsmith.warhammer.compile.active_effects import (
-    CompiledRule,
-    keyword_use,
-    rule_of,
-    standing_rules,
-)
+from oddsmith.warhammer.compile import active_effects
+from oddsmith.warhammer.compile.active_effects import CompiledRule, keyword_use, rule_of
 from oddsmith.warhammer.compile.batch import Batch
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.compile.target import Target
@@ -90,7 +86,8 @@ class Classes:
         if situation.distance is not None:
             del self._settled["half_range"]
         self._defenders = [self._defender(unit) for unit in units]
-        shared = [*standing_rules(ruleset), *map(rule_of, (*setting.attack, *setting.defence))]
+        shared = [*active_effects.standing_rules(ruleset)]
+        shared += map(rule_of, (*setting.attack, *setting.defence))
         shared += [rule_of(s)._replace(changes=((parts.STAGE, True),)) for s in ruleset.stages]
         shared += [r for d in self._defenders for own in (d.rules, *d.group_rules) for r in own]
         self._shared = self._with_granted(dict.fromkeys(shared))
@@ -221,19 +218,9 @@ class Classes:
 
 
 def _profile(defender: _Defender, lens: Lens) -> Hashable:
-    target, facts = defender.target, lens.facts
-    return (
-        lens.of(defender.rules),
-        "models" in facts and target.models,
-        "toughness" in facts and target.first_view.toughness,
-        "pools" in facts
-        and tuple(
-            (
-                pool.line,
-                pool.character and pool.lost < pool.total,
-                "save" in facts and pool.group.save,
-                lens.of(defender.group_rules[pool.line]),
-            )
-            for pool in target.pools
-        ),
-    )
+    target, facts, pools = defender.target, lens.facts, []
+    for pool in target.pools if "pools" in facts else ():
+        leads, save = pool.character and pool.lost < pool.total, "save" in facts and pool.group.save
+        pools.append((pool.line, leads, save, lens.of(defender.group_rules[pool.line])))
+    toughness = "toughness" in facts and target.first_view.toughness
+    return lens.of(defender.rules), "models" in facts and target.models, toughness, *pools

@@ -9,6 +9,7 @@ import numpy as np
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.warhammer.compile.batch import Batch, Volley
 from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.lines import stacked
 
 _MOST_CELLS = 2_000_000
 
@@ -52,7 +53,7 @@ class Chain:
 
     def _mixed(self, odds: list[Array]) -> list[Array]:
         powers = self._powers(max(map(len, odds)) - 1)
-        weights = stacked(odds)
+        weights = stacked(odds, DOUBLES)
         joints = (weights @ powers.reshape(len(powers), -1)).reshape(-1, *powers.shape[1:])
         sizes = []
         for axis in range(1, joints.ndim):
@@ -79,11 +80,3 @@ class Chain:
                     after[shift : shift + length] += weight * before
                 length += shifts[-1]
         return powers
-
-
-def stacked(arrays: Sequence[Array]) -> Array:
-    """Arrays of different shapes as one, padded with zeros."""
-    stack = np.zeros((len(arrays), *map(max, zip(*(a.shape for a in arrays), strict=True))))
-    for row, array in zip(stack, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return stack

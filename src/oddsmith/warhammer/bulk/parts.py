@@ -5,6 +5,7 @@ share one run of the compiler. A field that no part lists counts as an input of 
 """
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
@@ -16,23 +17,9 @@ from oddsmith.warhammer.rules.profiles import Weapon
 
 STAGE = "stage"
 """The change that stands for one of a ruleset's own stages."""
-SAVE_FIELDS = (
-    "needs",
-    "critical_needs",
-    "critical_first",
-    "reroll_saves",
-    "after_save",
-    "negates",
-    "precision",
-)
-HARM_FIELDS = (
-    "damage",
-    "reroll_damage_up_to",
-    "single_damage_rerolls",
-    "harm",
-    "devastating_harm",
-    "mortal_fnp",
-)
+_SAVES = "needs critical_needs critical_first reroll_saves after_save negates precision"
+_HARM = "damage reroll_damage_up_to single_damage_rerolls harm devastating_harm mortal_fnp"
+SAVE_FIELDS, HARM_FIELDS = _SAVES.split(), _HARM.split()
 
 
 class BatchPart(NamedTuple):
@@ -78,13 +65,13 @@ PARTS = (
         "critical_wound_mortals devastating_wounds stage",
     ),
     SAVES := _part(
-        lambda batch: tuple(getattr(batch, field) for field in SAVE_FIELDS),
+        attrgetter(*SAVE_FIELDS),
         "ap save pools use_precision critical_pool",
         "invuln save_modifier negate_first_failed_save reroll_saves devastating_wounds precision "
         "stage",
     ),
     HARM := _part(
-        lambda batch: tuple(getattr(batch, field) for field in HARM_FIELDS),
+        attrgetter(*HARM_FIELDS),
         "damage pools",
         "fnp fnp_mortal fnp_psychic damage_reduction halve_damage multiply_damage set_damage "
         "reroll_damage single_rerolls psychic",

@@ -10,15 +10,15 @@ from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.warhammer.bulk import responses
 from oddsmith.warhammer.bulk.classes import Classes, Numbered, combinations
-from oddsmith.warhammer.bulk.offences import Chain, Kind, stacked
+from oddsmith.warhammer.bulk.offences import Chain, Kind
 from oddsmith.warhammer.bulk.parts import HARM, HARM_FIELDS, HIT, SAVE_FIELDS, SAVES, VOLLEYS, WOUND
 from oddsmith.warhammer.bulk.responses import LEADS, LEFT, LEFT_SQUARED, SLAIN_SQUARED, Response
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.bulk.tables import Tables, with_saves, without_saves
-from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import Batch, Harm
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.lines import stacked
 from oddsmith.warhammer.engine.program import LOST, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import fixed_orders
 from oddsmith.warhammer.engine.states import lower
@@ -54,6 +54,9 @@ class _Run(NamedTuple):
     rows: Array
     shape: list[int]
     pairs: Array
+
+
+_Work = tuple[Engine, Batch, list[_Run]]
 
 
 class Products:
@@ -107,8 +110,7 @@ class Products:
             example = chains[chain_of[mine[0]]].batch
             work = [(*self._defence(example, *described[d]), own) for d, own in runs.items()]
             self._multiply(kind, work, chains, values)
-        found: Array = self._summarised(values).take(pair, 1)
-        return found
+        return self._summarised(values).take(pair, 1)
 
     def _chain(self, hit: int, wound: int) -> Chain:
         if (hit, wound) not in self._chains:
@@ -136,13 +138,7 @@ class Products:
         batch = example._replace(**dict(zip(SAVE_FIELDS + HARM_FIELDS, fields, strict=True)))
         return self._classes.engine(self._examples[body]), batch
 
-    def _multiply(
-        self,
-        kind: Kind,
-        work: list[tuple[Engine, Batch, list[_Run]]],
-        chains: list[Chain],
-        values: Array,
-    ) -> None:
+    def _multiply(self, kind: Kind, work: list[_Work], chains: list[Chain], values: Array) -> None:
         """Fill in the values of every pair of one kind."""
         alone: dict[tuple[Engine, Batch], list[tuple[Batch, list[_Run]]]] = {}
         # The largest first, since a table that is too small is built again.
@@ -152,7 +148,8 @@ class Products:
                 continue
             for place, fixed in enumerate(fixed_orders(engine)):
                 preference = fixed or engine.allocation.preference(batch, None)  # type: ignore[arg-type]
-                for run, own in self._several(kind, engine, batch, preference, runs, chains):
+                response = Response(engine, batch, preference)
+                for run, own in self._several(kind, response, runs, chains):
                     rows, columns = run.pairs, own.shape[1]
                     if place:
                         better = lower(own, values[rows], len(engine.criteria))
@@ -167,25 +164,19 @@ class Products:
                     values[run.pairs, :LEADS] = _product(run, table)
 
     def _several(
-        self,
-        kind: Kind,
-        engine: Engine,
-        batch: Batch,
-        preference: Preference,
-        runs: list[_Run],
-        chains: list[Chain],
+        self, kind: Kind, response: Response, runs: list[_Run], chains: list[Chain]
     ) -> Iterator[tuple[_Run, Array]]:
         """The values against a unit of several pools."""
-        response = Response(engine, batch, preference)
-        if not response.resolver.attack_by_attack:
-            table = self._tables.table(kind, engine, batch, preference, _bounds(runs))
+        engine, own = response.engine, response.resolver
+        if not own.attack_by_attack:
+            table = self._tables.table(kind, engine, own.batch, own.preference, _bounds(runs))
             yield from ((run, _product(run, table)) for run in runs)
             return
         for run in runs:
             used, chain_of = np.unique(run.offences.chains[run.rows], return_inverse=True)
-            odds = stacked([self._attacks[v] for v in run.offences.volleys[run.rows]])
+            odds = stacked([self._attacks[v] for v in run.offences.volleys[run.rows]], DOUBLES)
             shape = dict(zip(kind.counts, run.shape, strict=True))
-            ones = stacked([chains[chain].one for chain in used])
+            ones = stacked([chains[chain].one for chain in used], DOUBLES)
             by_attacks = response.by_attacks(ones, shape, odds.shape[1] - 1)
             yield run, np.einsum("pn,pnc->pc", odds, by_attacks[chain_of])
 
@@ -222,7 +213,8 @@ def _runs(
     stacks, row_of = {}, np.zeros(len(joints), int)
     for size in set(size_of.tolist()):
         at = np.flatnonzero(size_of == size)
-        stacks[size] = _Offences(stacked([joints[i] for i in at]), origins[0][at], origins[1][at])
+        stack = stacked([joints[i] for i in at], DOUBLES)
+        stacks[size] = _Offences(stack, origins[0][at], origins[1][at])
         row_of[at] = np.arange(len(at))
     keys = defence * 64 + size_of[attack]
     order = keys.argsort(kind="stable")
@@ -244,5 +236,4 @@ def _bounds(runs: list[_Run]) -> list[int]:
 def _product(run: _Run, table: Array) -> Array:
     corner: Any = tuple(map(slice, run.shape))
     offences = run.offences.stack[run.rows, *corner].reshape(len(run.rows), -1)
-    values: Array = offences @ table[corner].reshape(offences.shape[1], -1)
-    return values
+    return np.asarray(offences @ table[corner].reshape(offences.shape[1], -1))

@@ -148,5 +148,4 @@ class Response:
             return marks
         by_wound = isinstance(chosen, list)
         taken = np.array([each[start] for each in chosen[1:]]) if by_wound else chosen[start, 1:]
-        leaders: Array = marks[taken]
-        return leaders
+        return np.asarray(marks[taken])

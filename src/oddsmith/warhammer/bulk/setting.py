@@ -28,15 +28,8 @@ class Setting(Value):
         """This setting with a target, and no weapons yet."""
         if self.defence:
             unit = unit.replace(effects=(*unit.effects, *self.defence))
-        return Scenario(
-            ruleset=self.ruleset,
-            order=self.order,
-            goal=self.goal,
-            situation=self.situation,
-            attacker=Unit(effects=self.attack),
-            target=unit,
-            weapons=(),
-        )
+        shared = {name: getattr(self, name) for name in ("ruleset", "order", "goal", "situation")}
+        return Scenario(**shared, attacker=Unit(effects=self.attack), target=unit, weapons=())
 
     def caveats(self) -> list[str]:
         """The rules in play that need a fact which a lone weapon, or this situation, lacks."""

@@ -11,6 +11,7 @@ from oddsmith.warhammer.bulk.responses import Response, Tail, end_values
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
 from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.lines import powers
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.resolver import timing
 from oddsmith.warhammer.engine.walk import face_weights
@@ -116,20 +117,11 @@ class Tables:
             loss = self._loss(engine, batch, harm, pool.wounds)
             ends = rows + np.minimum(np.arange(len(loss)), left[:, None])
             move = np.bincount((rows * len(lost) + ends).ravel(), loss * len(lost), len(lost) ** 2)
-            reached = _powers(move.reshape(len(lost), -1), sizes[count], count == counts[0])
-            values = (reached @ values).reshape(len(reached) // sizes[count], -1)
+            starts = [0] if count == counts[0] else list(range(len(lost)))
+            moved = powers(move.reshape(len(lost), -1), starts, sizes[count] - 1, DOUBLES)
+            values = (moved.swapaxes(0, 1).reshape(-1, len(lost)) @ values).reshape(len(starts), -1)
         table = values.reshape(*(sizes[count] for count in counts), -1)
         return np.ascontiguousarray(table.transpose(*map(counts.index, sizes), len(counts)))
-
-
-def _powers(move: Array, size: int, first_only: bool) -> Array:
-    """[start and n, end]: where n moves lead from each state, or from the first."""
-    starts = 1 if first_only else len(move)
-    powers = np.eye(starts, len(move))
-    while len(powers) < size * starts:
-        powers, move = np.concatenate([powers, powers @ move]), move @ move
-    by_start = powers[: size * starts].reshape(size, starts, -1).swapaxes(0, 1)
-    return by_start.reshape(size * starts, -1)
 
 
 def without_saves(batch: Batch) -> Batch:

@@ -126,9 +126,9 @@ def _stretches(kinds: set[Kind], most: int, blows: Blows) -> dict[Kind, _Stretch
             left = min(wounds - (base + position) % wounds, size - position)
             for dealt, chance in damage:
                 move[position, position + min(dealt, left)] += chance
-        powers = _powers(move, [start - base for start in starts], most, numbers)
+        moved = powers(move, [start - base for start in starts], most, numbers)
         for kind in mine:
-            progress, end = powers[:, starts.index(kind[2])], min(kind[3] - base, size)
+            progress, end = moved[:, starts.index(kind[2])], min(kind[3] - base, size)
             crossing = numbers.matmul(progress[:-1, :end], move[:end, end])
             possible = crossing.nonzero()[0].tolist() or [most]
             positions = np.nonzero(progress[:, :end].any(0))[0].tolist()
@@ -140,28 +140,26 @@ def _stretches(kinds: set[Kind], most: int, blows: Blows) -> dict[Kind, _Stretch
     return found
 
 
-def _powers(move: Array, starts: list[int], most: int, numbers: Arithmetic) -> Array:
+def powers(move: Array, starts: list[int], most: int, numbers: Arithmetic) -> Array:
     """[j, start, position]: where j moves lead, by repeated doubling."""
     rows, wanted = len(starts), (most + 1) * len(starts)
-    powers = numbers.zeros((wanted, len(move)))
+    reached = numbers.zeros((wanted, len(move)))
     for row, start in enumerate(starts):
-        powers[row, start] = 1
+        reached[row, start] = 1
     while rows < wanted:
         more = min(rows, wanted - rows)
-        powers[rows : rows + more] = numbers.matmul(powers[:more], move)
+        reached[rows : rows + more] = numbers.matmul(reached[:more], move)
         rows += more
         if rows < wanted:
             move = numbers.matmul(move, move)
-    return powers.reshape(most + 1, len(starts), -1)
+    return reached.reshape(most + 1, len(starts), -1)
 
 
-def _stacked(arrays: list[Array], numbers: Arithmetic) -> Array:
-    """Arrays that differ in their last length, padded and stacked."""
-    if len(arrays) == 1:
-        return arrays[0][None]
-    stack = numbers.zeros((len(arrays), *arrays[0].shape[:-1], max(a.shape[-1] for a in arrays)))
+def stacked(arrays: Sequence[Array], numbers: Arithmetic) -> Array:
+    """Arrays of different shapes as one, padded with zeros."""
+    stack = numbers.zeros((len(arrays), *map(max, zip(*(a.shape for a in arrays), strict=True))))
     for row, array in zip(stack, arrays, strict=True):
-        row[..., : array.shape[-1]] = array
+        row[tuple(map(slice, array.shape))] = array
     return stack
 
 
@@ -271,7 +269,7 @@ class LineResponse:
         else:
             distinct = {id(stretch): stretch.progress for stretch in own}
             place = dict(zip(distinct, range(len(distinct)), strict=True))
-            progress = _stacked(list(distinct.values()), numbers)
+            progress = stacked(list(distinct.values()), numbers)
             budget.check(numbers, count * size * max(progress.shape[2], size if band > 1 else 0))
             progress = progress[[place[id(stretch)] for stretch in own]]
             at_level = reached[np.arange(count), levels]
@@ -297,7 +295,7 @@ class LineResponse:
     ) -> Array:
         """`reached` for the legs that follow these."""
         numbers, size = self.numbers, self.most + 1
-        crossing = _stacked(crossings, numbers)
+        crossing = stacked(crossings, numbers)
         band, spread = reached.shape[2], crossing.shape[1]
         wider = min(band + spread - 1, size - min(offsets))
         budget.check(numbers, len(reached) * len(self._levels) * wider * size)

@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array
-from oddsmith.warhammer.compile.allocation import Allocation, Preference
+from oddsmith.warhammer.compile.allocation import Allocation, Order, Preference, leading
 from oddsmith.warhammer.compile.batch import (
     CRITICAL_SAVE,
     DEVASTATING,
@@ -21,14 +21,17 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows, marked_pools
-from oddsmith.warhammer.engine.lines import DamageLines
-from oddsmith.warhammer.engine.saves import declared
+from oddsmith.warhammer.engine.ladder import Ladder
+from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.engine.steps import Edges, OneAtATime, Step
-from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step, StepSlice
+from oddsmith.warhammer.engine.walk import Walk, face_weights
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
 ATTACKS, UNSAVED = "attacks", "unsaved"
+_FEW_ROUTES = 4
+_WORTH_KEEPING = 32
+_KEPT_CELLS = 30_000_000
 
 
 def timing(batch: Batch, ruleset: Ruleset) -> tuple[list[str], list[str]]:
@@ -106,9 +109,7 @@ class Resolver:
         needs = batch.critical_needs if count == CRITICAL_SAVE else batch.needs
         saves = count in (SAVE, CRITICAL_SAVE)
         if saves and not self.each_wound:
-            return declared(
-                blows, allocation, self.lines, self.preference, needs, starts, ends, most
-            )
+            return self._declared(needs, starts, ends, most)
         precision = batch.precision if count != MORTAL or self.each_wound else ()
         blow = blows.failed_save
         if count == MORTAL:
@@ -133,6 +134,63 @@ class Resolver:
             return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
 
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
+
+    def _declared(
+        self, needs: tuple[int, ...], starts: Sequence[State], ends: Index, most: int
+    ) -> Step:
+        """The step for up to `most` saves that are rolled together.
+
+        A response does not depend on the hit and wound rolls. So a search, which meets one batch
+        from many states and with many buffs, reuses any large one that covers the states and dice.
+        """
+        if len(starts) < _WORTH_KEEPING or not self.blows.plain:
+            return self._build(needs, starts, ends, most)
+        batch, kept, allocation = self.batch, self.lines.kept, self.allocation
+        damage = (batch.damage, batch.reroll_damage_up_to, batch.harm)
+        defence = (batch.precision, self.preference, allocation.structure())
+        key = (needs, damage, batch.reroll_saves, defence)
+        step, rows, reached = kept.pop(key, (None, Index(), None))
+        if step is None or step.most < most or not rows.keys() >= set(starts):
+            rows, reached = Index.of(list(rows | Index.of(starts))), Index()
+            most_ever = max(most, step.most) if step else most
+            step = self._build(needs, list(rows), reached, most_ever)
+        kept[key] = step, rows, reached
+        width = sum(allocation.target.totals)
+        while sum(each.routes * each.most * width for each, _, _ in kept.values()) > _KEPT_CELLS:
+            del kept[next(iter(kept))]
+        return StepSlice(step, [rows[state] for state in starts], reached, ends, most)
+
+    def _build(
+        self, needs: tuple[int, ...], starts: Sequence[State], ends: Index, most: int
+    ) -> Declared:
+        batch, blows, lines, sorting = self.batch, self.blows, self.lines, self.ruleset.save_order
+        orders = [self.allocation.orders(each, self.preference, batch.precision) for each in starts]
+        budget.check(blows.numbers, 20 * (most + 1) * sum(map(len, orders)))
+        routes = [(at, order) for at, own in zip(starts, orders, strict=True) for order in own]
+        # The group that leads decides which saves are re-rolled, or even what all of them need.
+        by_lead: dict[int, list[int]] = {needs[0]: list(range(len(routes)))}
+        if sorting == "leading" or (batch.reroll_saves == "failed" and sorting != "rolled"):
+            by_lead = {}
+            for number, (state, order) in enumerate(routes):
+                first = (*leading(order, state, blows.target), 0)[0]
+                by_lead.setdefault(needs[max(first, ~first)], []).append(number)
+        responses: list[tuple[list[int], Response]] = []
+        for lead, numbers in by_lead.items():
+            rolls = (lead,) * len(needs) if sorting == "leading" else needs
+            weights = face_weights(lead, batch.reroll_saves)
+            mine: list[tuple[State, Order]] = [routes[number] for number in numbers]
+            if not blows.plain or (sorting != "ascending" and len(set(rolls)) > 1):
+                responses.append((numbers, Walk(mine, ends, most, rolls, weights, blows)))
+                continue
+            legs = [lines.line(*route) for route in mine]
+            below = [sum(weights[: needed - 1]) for needed in rolls]
+            if len(legs) <= _FEW_ROUTES and (damage := blows.fixed_damage()):
+                for number, (state, _), leg in zip(numbers, mine, legs, strict=True):
+                    ladder = Ladder(state, leg, ends, most, below, damage, blows)
+                    responses.append(([number], ladder))
+            else:
+                responses.append((numbers, LineResponse(legs, ends, most, below, blows, lines)))
+        return Declared(starts, orders, responses, most, blows.numbers)
 
 
 class Branch:

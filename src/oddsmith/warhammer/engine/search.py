@@ -19,12 +19,7 @@ MAX_PLAYS = 50_000
 MAX_LOADOUTS = 256
 MAX_WORK = 3_000_000_000
 _CHUNK_CELLS = 400_000
-_OBVIOUS = {
-    "fish_for_hits": False,
-    "fish_for_wounds": False,
-    "lethal_hits": True,
-    "critical_first": True,
-}
+OBVIOUS = Tactic(fish_for_hits=False, fish_for_wounds=False, lethal_hits=True, critical_first=True)
 
 Play = tuple[Salvo, ...]
 
@@ -100,7 +95,7 @@ def tactics(salvo: Salvo, everything: bool) -> list[Salvo]:
     fields = [field for field, best in salvo.choices().items() if best or everything]
     if not fields:
         return [salvo]
-    answers = product(*((_OBVIOUS[field], not _OBVIOUS[field]) for field in fields))
+    answers = product(*((getattr(OBVIOUS, f), not getattr(OBVIOUS, f)) for f in fields))
     return [salvo.using(Tactic(**dict(zip(fields, each, strict=True)))) for each in answers]
 
 

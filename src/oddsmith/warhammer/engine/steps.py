@@ -165,10 +165,7 @@ class Declared:
         _, _, pending, tally = chances.shape
         budget.check(self.numbers, self.routes * (self.most + 1) * pending * tally)
         rows = self.options.spread(chances, chosen).reshape(self.routes, self.most + 1, -1)
-        if len(self._responses) == 1:
-            flat = self._responses[0][1].push(rows, count)
-        else:
-            flat = padded_sum([response.push(rows[at], count) for at, response in self._responses])
+        flat = padded_sum([response.push(rows[at], count) for at, response in self._responses])
         by_failures = flat.reshape(len(flat), -1, pending, tally)
         if tally == 1:
             return by_failures[..., 0].transpose(0, 2, 1)
@@ -180,3 +177,29 @@ class Declared:
     def decision(self, chosen: Any, state: State, number: int, pending: int) -> Any:
         row = self._starts.index(state)
         return self.options.options[row][0 if chosen is None else chosen[row, number, pending]]
+
+
+class StepSlice:
+    """Some of a step's starts and dice. See `Step`."""
+
+    def __init__(self, step: Declared, rows: list[int], reached: Index, ends: Index, most: int):
+        self.most, self.options, self._step, self._ends = most, step.options, step, ends
+        self._size = len(step.options.options)
+        self._rows: Any = slice(len(rows)) if rows == list(range(len(rows))) else np.array(rows)
+        self._places = np.array([ends[state] for state in reached])
+
+    def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
+        values, chosen = self._step.backward(values[self._places], criteria)
+        return values[self._rows, : self.most + 1], chosen
+
+    def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
+        step = self._step
+        whole = step.numbers.zeros((self._size, step.most + 1, *chances.shape[2:]))
+        whole[self._rows, : self.most + 1] = chances
+        reached = step.forward(whole, chosen, count)
+        result = step.numbers.zeros((len(self._ends), *reached.shape[1:]))
+        result[self._places] = reached
+        return result
+
+    def decision(self, chosen: Any, state: State, number: int, pending: int) -> Any:
+        return self._step.decision(chosen, state, number, pending)

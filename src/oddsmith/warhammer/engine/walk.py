@@ -117,8 +117,7 @@ class Walk:
                 if j < self.most:
                     value = moves.pull(value[:, :-1])
             value = total
-        whole: Array = np.broadcast_to(value, (self._size, size, values.shape[1]))[self._routes]
-        return whole
+        return np.broadcast_to(value, (self._size, size, values.shape[1])).take(self._routes, 0)
 
     def push(self, chances: Array, count: bool) -> Array:
         size, numbers = self.most + 1, self.numbers

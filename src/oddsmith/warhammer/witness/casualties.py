@@ -33,8 +33,7 @@ class Units:
         self.lost[pool][rows] = lost + np.minimum(wounds, left)
         if self.target.ruleset.allocation == "each-wound":
             self.marked[pool][rows[wounds > 0]] = 0
-        slain: Array = wounds >= left
-        return slain
+        return np.asarray(wounds >= left)
 
     def recipients(self, rows: Array, savers: Array) -> Array:
         """The pools that take the damage of these pools' failed saves."""
@@ -160,8 +159,7 @@ class Blows:
                 case "subtract":
                     halves -= 2 * harm.reduction
         least = rolled > 0 if harm.set_to is None else harm.set_to > 0
-        damage: Array = np.maximum((halves + 1) >> 1, least)
-        return damage
+        return np.asarray(np.maximum((halves + 1) >> 1, least))
 
     def _on_one_model(self, rows: Array, pool: int, damage: Array, fnp: int) -> Array:
         """Returns where the model is slain."""

@@ -111,12 +111,6 @@ class _Wounded(Salvo):
 
 def _batch(plan: Plan, record: Record, first: int) -> BatchTrace:
     salvo = plan.salvos[record.facing.number]
-    return BatchTrace(
-        salvo.name,
-        profile(salvo),
-        record.strength,
-        tuple(record.rolls),
-        tuple(record.orders),
-        tuple(step._replace(batch=step.batch + first) for step in record.steps),
-        *(record.tally[stage] for stage in STAGES),
-    )
+    steps = tuple(step._replace(batch=step.batch + first) for step in record.steps)
+    dice = record.strength, tuple(record.rolls), tuple(record.orders), steps
+    return BatchTrace(salvo.name, profile(salvo), *dice, *(record.tally[s] for s in STAGES))

@@ -100,16 +100,13 @@ class Trials:
         columns = [*units.lost, *units.marked, *units.used.values()]
         columns += [*(self._waiting[count] for count in waiting), self._attacks_left]
         lines, which = distinct([column[rows] for column in columns])
-        return [
-            Position(
-                tuple(line[:pools]),
-                tuple(line[pools : 2 * pools]),
-                dict(zip(used, line[2 * pools :], strict=False)),
-                dict(zip(waiting, line[2 * pools + len(used) :], strict=False)),
-                line[-1],
-            )
-            for line in lines
-        ], which
+        positions = []
+        for *line, attacks_left in lines:
+            lost, marked, counts = line[:pools], line[pools : 2 * pools], line[2 * pools :]
+            spent = dict(zip(used, counts, strict=False))
+            coming = dict(zip(waiting, counts[len(used) :], strict=True))
+            positions.append(Position(tuple(lost), tuple(marked), spent, coming, attacks_left))
+        return positions, which
 
     def _one_at_a_time(self, facing: Facing, kind: str, rows: Array) -> None:
         """Each wound is allocated, then saved if it can be."""

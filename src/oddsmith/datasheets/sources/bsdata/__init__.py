@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
 from oddsmith.datasheets.markup import label
 from oddsmith.datasheets.records import EDITIONS, Imported, Origin, Report
@@ -64,13 +63,10 @@ def _edition(system: str, node: Node | None) -> str | None:
 
 
 def _faction(catalogue: Node) -> str:
-    return _faction_in(catalogue["name"]) if "gameSystemId" in catalogue else "Unaligned Forces"
-
-
-@lru_cache(maxsize=256)
-def _faction_in(title: str) -> str:
     """The faction in a name such as "Xenos - Dune Clans" or "Xenos - Dune Clans Library"."""
-    parts = [p.removesuffix("Library").strip() for p in label(title).split(" - ")]
+    if "gameSystemId" not in catalogue:
+        return "Unaligned Forces"
+    parts = [p.removesuffix("Library").strip() for p in label(catalogue["name"]).split(" - ")]
     name = next((part for part in reversed(parts) if part), "Library")
     return FACTION_NAMES.get(name, name)
 
@@ -86,7 +82,8 @@ def _read_edition(
         roots: dict[str, list[tuple[Node, Entry]]] = {}
         for catalogue in catalogues:
             place = catalogue["$file"]
-            entries = list(_root_entries(library, catalogue))
+            nodes = *catalogue.get("entryLinks", ()), *catalogue.get("selectionEntries", ())
+            entries = list(map(library.entry, nodes))
             lost = [entry.name for entry in entries if entry.missing]
             if lost and (factions is None or _faction(catalogue) in factions):
                 skipped.append(
@@ -122,11 +119,6 @@ def _read_edition(
     version = f"game system revision {_revision(system)}" if system else ""
     origin = Origin(source="bsdata", edition=edition, version=version, credit=CREDIT)
     return assemble(origin, drafts, shared, Report(tuple(read), (), tuple(skipped)))
-
-
-def _root_entries(library: Library, catalogue: Node) -> Iterator[Entry]:
-    for key in ("entryLinks", "selectionEntries"):
-        yield from map(library.entry, catalogue.get(key, ()))
 
 
 def _is_unit(entry: Entry) -> bool:

@@ -19,14 +19,9 @@ MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, Rec
 """What reading a tree raises if it is not laid out as it should be."""
 
 _ENTRIES = ("selectionEntries", "entryLinks", "selectionEntryGroups")
-_LINKABLE = frozenset(
-    {
-        *_ENTRIES,
-        *("profiles", "rules", "infoGroups", "categoryEntries", "forceEntries"),
-        *("sharedSelectionEntries", "sharedSelectionEntryGroups"),
-        *("sharedProfiles", "sharedRules", "sharedInfoGroups"),
-    }
-)
+_SHARED = ("SelectionEntries", "SelectionEntryGroups", "Profiles", "Rules", "InfoGroups")
+_LINKABLE = {*_ENTRIES, "profiles", "rules", "infoGroups", "categoryEntries", "forceEntries"}
+_LINKABLE |= {f"shared{kind}" for kind in _SHARED}
 _NOT_WARGEAR = re.compile(
     r"(?i)crusade(?: (?:options|relics?|abilities)\b.*)?|warlord|mighty champions"
     r"|weapon (?:modifications|upgrades)|(?:.* )?enhancements?(?: .*)?"

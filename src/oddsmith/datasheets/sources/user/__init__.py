@@ -5,17 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import files, reading, values
+from oddsmith.datasheets import records
 from oddsmith.datasheets.abilities.reader import Interpreter
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
-from oddsmith.datasheets.records import (
-    EDITIONS,
-    Ability,
-    Correction,
-    Datasheet,
-    Imported,
-    Origin,
-    Report,
-)
+from oddsmith.datasheets.records import EDITIONS, Ability, Correction, Datasheet, Imported
 from oddsmith.datasheets.sources.drafts import Draft, unknown_keywords
 from oddsmith.datasheets.sources.user import flat_table, sheets
 from oddsmith.datasheets.statlines import split_mode
@@ -201,8 +194,8 @@ def read(raws: Mapping[str, bytes], edition: str = "") -> list[Imported]:
         fixes = tuple(c for c in corrections.values() if (c.edition or EDITIONS[0]) == each)
         shared = tuple(ability for its, ability in abilities if its == each)
         if own or fixes or shared:
-            origin = Origin(source="user", edition=each)
-            report = Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own)))
+            origin = records.Origin(source="user", edition=each)
+            report = records.Report(tuple(raws), _rangeless(own), (*skipped, *_not_applied(own)))
             held: Data = {"datasheets": own, "corrections": fixes, "abilities": shared}
             imported.append(Imported(origin=origin, report=report, **held))
     return imported

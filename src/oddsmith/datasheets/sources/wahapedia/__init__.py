@@ -83,12 +83,11 @@ def _export(folder: str, raws: Mapping[str, bytes]) -> Export:
             f"{folder or '.'}: a Wahapedia export also needs {', '.join(lacking)}. "
             "Import the folder that holds all of its files."
         )
-    return {
-        table: _rows(raws[table], str(PurePosixPath(folder, f"{table}.csv")), columns)
-        if table in raws
-        else []
-        for table, columns in (NEEDED | OPTIONAL).items()
-    }
+    export: Export = {table: [] for table in NEEDED | OPTIONAL}
+    for table, columns in (NEEDED | OPTIONAL).items():
+        if table in raws:
+            export[table] = _rows(raws[table], str(PurePosixPath(folder, f"{table}.csv")), columns)
+    return export
 
 
 def _date(export: Export) -> str:
