@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from reprlib import Repr
 from typing import Self
 
 EMPTY = ()
@@ -31,8 +32,6 @@ class LimitError(InputError):
 
 
 class MissingFieldError(InputError):
-    """A field that is needed was left out."""
-
     def __init__(self, problem: str = "this field is needed.", *, field: str = "") -> None:
         super().__init__(problem, field=field)
 
@@ -66,8 +65,6 @@ def blaming(source: object) -> Iterator[None]:
 
 def shown(value: object) -> str:
     """A value as a message quotes it: never longer than a line."""
-    from reprlib import Repr
-
     if value is EMPTY:
         return "an empty value"
     short = Repr()

@@ -74,8 +74,7 @@ def heat_map(
 
 def save(figure: Any, path: Path) -> None:
     """Write a figure as one HTML file that needs no network."""
-    page = figure.to_html(
-        include_plotlyjs=True, default_height="96vh", config={"displaylogo": False}
-    )
+    config = {"displaylogo": False}
+    page = figure.to_html(include_plotlyjs=True, default_height="96vh", config=config)
     with files.writing(path) as draft:
         draft.write_text(f"<!doctype html>\n{page}", encoding="utf-8")

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from oddsmith import __version__
@@ -15,28 +15,12 @@ from oddsmith.process import as_program
 if TYPE_CHECKING:
     import typer
 
-# Each command, and the function (or Typer group) behind it. Only the one asked for is imported.
-COMMANDS = {
-    "attack": "attack:attack",
-    "orders": "decisions:orders",
-    "plan": "decisions:plan",
-    "what-if": "decisions:what_if",
-    "needed": "decisions:needed",
-    "combine": "decisions:combine",
-    "exchange": "decisions:exchange",
-    "explain": "explain:explain",
-    "simulate": "simulate:simulate",
-    "army": "army:army",
-    "matrix": "matrix:matrix",
-    "best": "best:best",
-    "sweep": "sweep:sweep",
-    "data": "data:data",
-    "risk": "risk:command",
-    "underworlds": "underworlds:underworlds",
-    "roll": "dice:roll",
-    "pool": "dice:pool",
-    "app": "app:app",
-}
+_ADVICE = ("orders", "plan", "what-if", "needed", "combine", "exchange")
+_WARHAMMER = ("attack", *_ADVICE, "explain", "simulate", "army", "matrix", "best", "sweep", "data")
+COMMANDS = (*_WARHAMMER, "risk", "underworlds", "roll", "pool", "app")
+"""Only the one asked for is imported."""
+# A command's function, or Typer group, is in the module of its name unless this gives another.
+_HOMES = dict.fromkeys(_ADVICE, "decisions") | {"roll": "dice", "pool": "dice"}
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -44,7 +28,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
     """The application, with just the command that the arguments name, or else with all."""
     import typer
 
-    from oddsmith.cli.listing import Listing, Panelled
+    from oddsmith.cli.options import Listing, Panelled
 
     app = typer.Typer(
         cls=Listing, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -60,8 +44,7 @@ def build(arguments: Sequence[str] = ()) -> "typer.Typer":
             raise typer.Exit
 
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        module, attribute = COMMANDS[name].split(":")
-        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        command = resolve_name(f"{__name__}.{_HOMES.get(name, name)}:{name.replace('-', '_')}")
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
@@ -84,7 +67,6 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    """The `oddsmith` program."""
     with as_program():
         status = _on_the_console()
     sys.exit(status)

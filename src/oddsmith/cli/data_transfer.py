@@ -7,8 +7,7 @@ from typing import Annotated, Any
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
-from oddsmith.datasheets.store import open_catalogue
-from oddsmith.progress import progress_bar
+from oddsmith.cli.stored import ask
 
 Full = Annotated[bool, flag("--full", "Print every line of the report.")]
 Url = Annotated[Text, option("Download the source from here instead.")]
@@ -30,8 +29,7 @@ def import_source(
 
     Example: oddsmith data import my-units.toml
     """
-    with open_catalogue(db) as store:
-        answer = api.import_datasheets({"path": path, "edition": edition}, store)
+    answer = ask(api.import_datasheets, db, {"path": path, "edition": edition})
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
 
 
@@ -51,9 +49,8 @@ def fetch(
 
     Example: oddsmith data fetch datacards-10e
     """
-    request: Any = {"source": source, "url": url, "timeout": timeout}
-    with open_catalogue(db) as store, progress_bar("Fetching") as report:
-        answer = api.fetch_datasheets(request, store, progress=report)
+    request = {"source": source, "url": url, "timeout": timeout}
+    answer = ask(api.fetch_datasheets, db, request, "Fetching")
     output.emit(answer, as_json, lambda answer: _show_import(answer, full))
 
 
@@ -102,10 +99,8 @@ def update(
 
     Example: oddsmith data update
     """
-    with open_catalogue(db) as store, progress_bar("Downloading") as report:
-        answer = api.update_datasheets(
-            {"edition": edition, "url": url, "timeout": timeout}, store, progress=report
-        )
+    request = {"edition": edition, "url": url, "timeout": timeout}
+    answer = ask(api.update_datasheets, db, request, "Downloading")
     output.emit(answer, as_json, lambda answer: _show_update(answer, full))
 
 
@@ -157,9 +152,7 @@ def export(
     """
     request: Any = {"path": path, "units": units, "overwrite": overwrite}
     request |= {"faction": faction, "edition": edition, "source": source}
-    with open_catalogue(db) as store:
-        answer = api.export_datasheets(request, store)
-    output.emit(answer, as_json, _show_export)
+    output.emit(ask(api.export_datasheets, db, request), as_json, _show_export)
 
 
 def _show_export(answer: Mapping[str, Any]) -> None:

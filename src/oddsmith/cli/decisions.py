@@ -1,25 +1,18 @@
 """The commands that give advice on a Warhammer 40,000 attack."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from oddsmith import api, files, reading
 from oddsmith.charts.numbers import number
 from oddsmith.cli import output
-from oddsmith.cli.attack import (
-    Answer,
-    headline,
-    losses,
-    show_losses,
-    show_notes,
-    show_working,
-)
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.attack import Answer, headline, losses, show_losses, show_notes, show_working
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Exact, Json, option
 from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError, in_field
-from oddsmith.warhammer import Scenario
 
 _GOALS = {
     "models": "models slain",
@@ -146,17 +139,12 @@ def _show_what_if(answer: Answer) -> None:
     goal, base = answer["goal"], answer["base"]
     say(f"As it stands: {_goal_name(goal)} {_goal_value(goal, base['goal'])}.", "bold")
     for side in ("attacker", "defender"):
-        rows = [
-            [
-                option["name"],
-                _goal_change(goal, option["gain"]),
-                f"{number(option['score']['models_slain']):.2f}",
-                f"{number(option['score']['wounds_lost']):.2f}",
-                percent(option["score"]["p_wipe"]),
-            ]
-            for option in answer["options"]
-            if option["side"] == side
-        ]
+        rows = []
+        for each in answer["options"]:
+            score, change = each["score"], _goal_change(goal, each["gain"])
+            means = (f"{number(score[key]):.2f}" for key in ("models_slain", "wounds_lost"))
+            if each["side"] == side:
+                rows.append([each["name"], change, *means, percent(score["p_wipe"])])
         if rows:
             output.block([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
     if answer["no_effect"]:
@@ -181,12 +169,8 @@ def needed(
     given.margin = None
     with in_field("--chance"):
         reading.chance(chance)
-
-    @as_flags({"weapon": "more"})
-    def question(scenario: Scenario) -> Any:
-        return api.needed(scenario, chance, weapon=more, exact=exact)
-
-    given.answer(question, as_json, _show_needed)
+    question = partial(api.needed, chance=chance, weapon=more, exact=exact)
+    given.answer(as_flags({"weapon": "more"})(question), as_json, _show_needed)
 
 
 def _show_needed(answer: Answer) -> None:

@@ -1,12 +1,10 @@
-"""`oddsmith explain`."""
-
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 from oddsmith import api
 from oddsmith.cli import output
 from oddsmith.cli.attack import Answer, show_notes
-from oddsmith.cli.blame import as_flags
+from oddsmith.cli.flags import as_flags
 from oddsmith.cli.options import Json, Text, option
 from oddsmith.cli.output import say
 from oddsmith.cli.scenarios import Given, takes_scenario
@@ -57,13 +55,13 @@ def _counted(number: int, noun: str) -> str:
 
 def _show(answer: Answer) -> None:
     others = answer["unsaved"] - answer["failures"]
-    say(
-        f"{_counted(answer['failures'], 'failed save')}"
-        + (f" and {_counted(others, 'wound')} with no save" if others else "")
-        + f": {_counted(answer['models_slain'], 'model')} slain, "
-        f"{_counted(answer['wounds_lost'], 'wound')} lost.",
-        "bold",
+    failed = _counted(answer["failures"], "failed save")
+    failed += f" and {_counted(others, 'wound')} with no save" if others else ""
+    slain, lost = (
+        _counted(answer["models_slain"], "model"),
+        _counted(answer["wounds_lost"], "wound"),
     )
+    say(f"{failed}: {slain} slain, {lost} lost.", "bold")
     source = "Saves as typed, any other dice" if answer["dice"] else "Dice"
     trial = f", trial {answer['trial']}" if answer["trial"] else ""
     say(f"Rules {answer['ruleset']}. {source} from seed {answer['seed']}{trial}.")

@@ -1,5 +1,3 @@
-"""`oddsmith sweep`."""
-
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +14,8 @@ from oddsmith.progress import progress_bar
 
 _MOST_LINES = 6
 _SECONDS_BETWEEN_LINES = 5
+_SITUATIONS = "Such as 'cover, half_range', 'distance=18', none or each. Repeatable."
+_BUFFS = "Names from what-if, such as '+1 to hit', or none or each. Repeatable."
 
 
 def sweep(
@@ -33,22 +33,8 @@ def sweep(
     ] = None,
     edition: Annotated[Text, option("Default: the newest in the store.", "11e|10e")] = None,
     source: Annotated[Text, option("datacards, 40kdc, bsdata, wahapedia or user.", "NAME")] = None,
-    situations: Annotated[
-        Texts,
-        flag(
-            "--situation",
-            "Such as 'cover, half_range', 'distance=18', none or each. Repeatable.",
-            "LIST",
-        ),
-    ] = None,
-    buffs: Annotated[
-        Texts,
-        flag(
-            "--buff",
-            "Names from what-if, such as '+1 to hit', or none or each. Repeatable.",
-            "LIST",
-        ),
-    ] = None,
+    situations: Annotated[Texts, flag("--situation", _SITUATIONS, "LIST")] = None,
+    buffs: Annotated[Texts, flag("--buff", _BUFFS, "LIST")] = None,
     copies: Annotated[
         Texts, flag("--copies", "Copies of each weapon. Default: 1. Repeatable.", "N")
     ] = None,
@@ -83,7 +69,9 @@ def sweep(
         if clear:
             if export or any(value not in (None, []) for value in request.values()):
                 raise InputError("--clear drops every sweep, so it takes no filter. Give it alone.")
-            output.emit(api.clear_sweeps(store), as_json, _show_cleared)
+            swept = api.clear_sweeps(store)
+            done = f"Dropped every sweep from {swept['store']}."
+            output.emit(swept, as_json, lambda _: output.say(done))
             return
         try:
             with _progress() as report:
@@ -107,10 +95,6 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
     with progress_bar("Sweeping") as bar:
         yield bar if sys.stderr.isatty() else line
-
-
-def _show_cleared(answer: dict[str, Any]) -> None:
-    output.say(f"Dropped every sweep from {answer['store']}.")
 
 
 def _show(answer: dict[str, Any]) -> None:

@@ -54,9 +54,8 @@ def _result(
             raise
         except duckdb.Error as error:
             problem = " ".join(str(error).partition("\n\nLINE")[0].split())
-            raise InputError(
-                f"{problem} ('SHOW TABLES' lists the tables.)", field="query"
-            ) from None
+            hint = "('SHOW TABLES' lists the tables.)"
+            raise InputError(f"{problem} {hint}", field="query") from None
 
 
 def _stoppably(connection: Connection, work: Callable[[], T]) -> T:

@@ -81,20 +81,9 @@ def read_weapon(line: Statline) -> tuple[Weapon, tuple[str, ...]]:
         guesses.append(f"the data does not say what {name} may target, so it is taken as {_PREY}")
     if re.match(r"\W*[1-6]-[1-6] ", line.name):
         guesses.append(f"{split_mode(name)[0]} rolls for its profile, but is treated as choosing")
-    weapon = Weapon.read(
-        {
-            "name": name,
-            "melee": line.melee,
-            "range": None if line.melee or line.range.strip().lower() == "melee" else line.range,
-            "attacks": line.attacks,
-            "skill": line.skill,
-            "strength": strength,
-            "ap": line.ap,
-            "damage": line.damage,
-            "keywords": keywords,
-        }
-    )
-    return weapon, tuple(guesses)
+    melee = line.melee or line.range.strip().lower() == "melee"
+    read = {"name": name, "range": None if melee else line.range, "strength": strength}
+    return Weapon.read(line._asdict() | read | {"keywords": keywords}), tuple(guesses)
 
 
 def _lacks_its_prey(name: str, keywords: list[str]) -> bool:
@@ -112,9 +101,9 @@ def read_invulnerable(printed: str, note: str) -> tuple[int | None, dict[str, in
     (6, {'melee': 4})
     """
     text = tidy(f"{printed} {note}").lower()
-    value = (
-        None if reading.is_blank(printed) else reading.roll_needed(re.split(r"[*(]", printed)[0])
-    )
+    value = None
+    if not reading.is_blank(printed):
+        value = reading.roll_needed(re.split(r"[*(]", printed)[0])
     always, limited = value, {}
     for number, kind in re.findall(r"([2-6])\+|(?:against |\()(ranged|melee|psychic)", text):
         if number:

@@ -42,9 +42,9 @@ class Handful:
 
     def bounds(self) -> tuple[int, int]:
         """Numbers that the result cannot pass."""
-        low, high = self._die_bounds()
-        kept = abs(self.keep or self.count)
-        return kept * low, kept * high
+        scores, kept = [self._score(face) for face in self.faces], abs(self.keep or self.count)
+        low, high, throws = min(scores), max(scores), self.depth + 1
+        return kept * min(low, low * throws), kept * max(high, high * throws)
 
     def bits(self) -> float:
         """About how long the result's denominator is."""
@@ -61,7 +61,6 @@ class Handful:
         return outcomes * abs(self.keep) * (abs(self.keep) / 4 * (high - low + call) + 10 * call)
 
     def distribution(self, exact: bool) -> Distribution:
-        """The result's distribution."""
         size, again = len(self.faces), sum(face in self.reroll for face in self.faces)
         weights = dict.fromkeys(self.faces, 0)
         for face in self.faces:
@@ -79,11 +78,6 @@ class Handful:
 
     def _score(self, face: int) -> int:
         return face if self.successes is None else int(face in self.successes)
-
-    def _die_bounds(self) -> tuple[int, int]:
-        scores = [self._score(face) for face in self.faces]
-        low, high = min(scores), max(scores)
-        return min(low, low * (self.depth + 1)), max(high, high * (self.depth + 1))
 
     def _exploded(self, weights: dict[int, int], exact: bool) -> Distribution:
         def among(faces: list[int]) -> tuple[int, Distribution]:
@@ -110,7 +104,6 @@ class Sum(NamedTuple):
     terms: tuple[tuple[int, Handful], ...] = ()
 
     def plus(self, other: "Sum") -> "Sum":
-        """Both together."""
         return Sum(self.constant + other.constant, self.terms + other.terms)
 
     def times(self, factor: int) -> "Sum":
@@ -139,7 +132,6 @@ class Sum(NamedTuple):
             raise LimitError(f"keeping so many of these dice is past the limit. {fix}")
 
     def distribution(self, exact: bool) -> Distribution:
-        """The total's distribution."""
         total = Distribution.constant(self.constant, exact=exact)
         for factor, dice in self.terms:
             total += _scaled(dice.distribution(exact), factor)

@@ -44,9 +44,8 @@ def solve(fronts: Sequence[Front], attackers: int, numbers: Arithmetic) -> list[
                 there = (here[:, None] - losses[:, 0], armies - here[:, None] - losses[:, 1])
                 step = _exact_step if numbers.exact else _double_step
                 state = (here, armies - here)
-                values[state], exponents[state], choices = step(
-                    table, values[there], exponents[there]
-                )
+                found = step(table, values[there], exponents[there])
+                values[state], exponents[state], choices = found
                 policy[here, armies - here, : len(table.ways)] = choices
         wins = values[..., 0]
         if not numbers.exact:
@@ -60,8 +59,7 @@ def solve(fronts: Sequence[Front], attackers: int, numbers: Arithmetic) -> list[
 def chosen_ways(table: Round, choices: Array) -> Array:
     """`ways[state, move]` when each state answers each roll with its entry in `choices`."""
     rolls = np.arange(len(table.ways))
-    ways: Array = table.ways[rolls, choices[..., : len(rolls)]].sum(axis=-2)
-    return ways
+    return np.asarray(table.ways[rolls, choices[..., : len(rolls)]].sum(axis=-2))
 
 
 def _exact_step(table: Round, following: Array, _: Array) -> tuple[Array, int, Array]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from oddsmith import values
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.names import name_key, suggest, tidy
-from oddsmith.sweeps.digests import digest, text_of
+from oddsmith.sweeps.corpus import digest, text_of
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.setting import Setting
 from oddsmith.warhammer.decisions.buffs import buffs
@@ -23,8 +23,6 @@ _EACH = [name for name in _SITUATIONS if name != "distance" and name not in TABL
 
 
 class Point(NamedTuple):
-    """One point of the grid."""
-
     setting: Setting
     labels: dict[str, Any]
     """Its columns in the table of results."""

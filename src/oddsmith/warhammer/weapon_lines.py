@@ -72,7 +72,7 @@ def _damage(dice: Dice, harm: Harm, ruleset: Ruleset) -> str:
     order, final = ruleset.damage_order, ruleset.zero_damage_is_final
     random = harm.bonus.sides or (dice.sides and harm.set_to is None)
     if not random or (final and harm.set_to == 0):
-        return str(damage_dealt(harm, dice.bonus, harm.bonus.bonus, order, final))
+        return str(damage_dealt(harm, dice.bonus, harm.bonus.bonus, ruleset))
     scaled = ""
     factors = {
         "multiply": f"x{harm.multiplier}" * (harm.multiplier > 1),

@@ -5,24 +5,24 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from oddsmith.api import requests
-from oddsmith.api.answers.attacks import Caveats
+from oddsmith.api.answers.attacks import Caveats, Played
 from oddsmith.api.answers.dice import Real
 
+Place = TypedDict("Place", {"faction": str, "edition": str, "source": str})
+_Faction = TypedDict("_Faction", {"faction": str, "edition": str})
+_Priced = TypedDict("_Priced", {"name": str, "points": float | None})
+_Terms = TypedDict("_Terms", {"settings": requests.Scenario, "notes": list[str]})
+Size = TypedDict("Size", {"models": int, "points": float | None})
+Origin = TypedDict("Origin", {"source": str, "edition": str, "version": str, "credit": str})
+Compared = TypedDict("Compared", {"edition": str, "sources": list[str]})
+Squad = TypedDict("Squad", {"name": str, "count": int, "wargear": dict[str, int]})
+_For = TypedDict("_For", {"for": str | None})
+GridPoint = TypedDict("GridPoint", {"situation": str, "buffs": str, "copies": int})
+Swept = TypedDict("Swept", {"store": str})
+Exported = TypedDict("Exported", {"file": str, "units": int, "corrections": int, "abilities": int})
 
-class Place(TypedDict):
-    faction: str
-    edition: str
-    source: str
 
-
-class Size(TypedDict):
-    models: int
-    points: float | None
-
-
-class Datasheet(Place, Caveats):
-    name: str
-    points: float | None
+class Datasheet(_Priced, Place, Caveats):
     target: requests.Unit
     weapons: list[requests.Weapon]
     shooting: list[requests.Weapon]
@@ -44,16 +44,7 @@ class Entry(Place):
     outdated: bool
 
 
-class Origin(TypedDict):
-    source: str
-    edition: str
-    version: str
-    credit: str
-
-
-class Datasheets(TypedDict):
-    units: list[Entry]
-    sources: list[Origin]
+Datasheets = TypedDict("Datasheets", {"units": list[Entry], "sources": list[Origin]})
 
 
 class Covered(Place):
@@ -67,11 +58,6 @@ class Covered(Place):
 class Coverage(TypedDict):
     factions: list[Covered]
     outdated: list[str]
-
-
-class Compared(TypedDict):
-    edition: str
-    sources: list[str]
 
 
 class Agreement(Compared):
@@ -93,17 +79,9 @@ class Disagreements(TypedDict):
     differences: list[Difference]
 
 
-class Squad(TypedDict):
-    name: str
-    count: int
-    wargear: dict[str, int]
-
-
-class ArmyUnit(TypedDict):
+class ArmyUnit(_Priced):
     number: int
-    name: str
     models: int
-    points: float | None
     wargear: dict[str, int]
     groups: list[Squad]
     enhancements: list[str]
@@ -126,22 +104,16 @@ class Unresolved(TypedDict):
     unit: int | None
 
 
-class Army(TypedDict):
-    name: str
+class Army(_Priced, _Faction):
     format: str
-    edition: str
-    faction: str
     detachments: list[str]
-    points: float | None
     models: int
     units: list[ArmyUnit]
     unresolved: list[Unresolved]
     notes: list[str]
 
 
-class Outline(TypedDict):
-    name: str
-    points: float | None
+class Outline(_Priced):
     models: int | None
     wounds: int | None
     problem: str
@@ -182,12 +154,8 @@ class Fighter(Outline):
     available: list[str]
 
 
-class Side(TypedDict):
-    name: str
+class Side(_Priced, _Faction):
     panel: bool
-    faction: str
-    edition: str
-    points: float | None
     units: list[Fighter]
     unresolved: list[str]
 
@@ -206,15 +174,13 @@ class Answer(TypedDict):
     good: bool
 
 
-class Matrix(TypedDict):
+class Matrix(_Terms):
     army: Side
     enemy: Side
     grids: list[Grid]
     answers: dict[str, list[Answer]]
     unanswered: dict[str, list[Answer]]
     good: int
-    settings: requests.Scenario
-    notes: list[str]
 
 
 class Target(Outline):
@@ -243,10 +209,7 @@ class RatedWeapon(Rated):
     carried_by: list[str]
 
 
-_For = TypedDict("_For", {"for": str | None})
-
-
-class Best(_For):
+class Best(_For, _Terms):
     against: str
     edition: str
     by: str
@@ -257,21 +220,9 @@ class Best(_For):
     weapons: NotRequired[list[RatedWeapon]]
     compared: dict[str, int]
     left_out: list[str]
-    settings: requests.Scenario
-    notes: list[str]
 
 
-class GridPoint(TypedDict):
-    situation: str
-    buffs: str
-    copies: int
-
-
-class Swept(TypedDict):
-    store: str
-
-
-class Sweep(Swept, Caveats):
+class Sweep(Swept, Played):
     rows: int
     computed: int
     cached: int
@@ -281,9 +232,7 @@ class Sweep(Swept, Caveats):
     workers: int
     grid: list[GridPoint]
     edition: str
-    ruleset: str
     order: str
-    goal: str
     engine: str
     export: str | None
     skipped: list[str]
@@ -330,10 +279,3 @@ class Change(TypedDict):
 class Updated(Fetched):
     previous: str | None
     changes: dict[str, list[Change]]
-
-
-class Exported(TypedDict):
-    file: str
-    units: int
-    corrections: int
-    abilities: int

@@ -12,7 +12,6 @@ from oddsmith.datasheets.sources import printed
 from oddsmith.datasheets.sources.drafts import FACTION_NAMES, Draft, Written, assemble
 from oddsmith.datasheets.statlines import Statline
 from oddsmith.errors import InputError, blaming
-from oddsmith.errors import in_field as in_field
 from oddsmith.names import akin
 
 CREDIT = "Powered by Wahapedia"
@@ -38,6 +37,12 @@ OPTIONAL = {
 }
 """The tables, each with the columns that it must have."""
 TABLES = {f"{table.lower()}.csv": table for table in NEEDED | OPTIONAL}
+_SHARED = {
+    "Detachment_abilities": "detachment",
+    "Enhancements": "enhancement",
+    "Stratagems": "stratagem",
+}
+_STATS = ("range", "A", "BS_WS", "S", "AP", "D", "description")
 
 Row = defaultdict[str, str]
 Export = dict[str, list[Row]]
@@ -59,13 +64,11 @@ def _rows(raw: bytes, name: str, columns: str) -> list[Row]:
         record += line
         bars = record.count("|")
         if bars >= len(fields):
-            raise InputError(
-                f"{name}: line {number} has more fields than the header. Download it again."
-            )
+            problem = f"line {number} has more fields than the header. Download it again."
+            raise InputError(f"{name}: {problem}")
         if bars == len(fields) - 1:
-            rows.append(
-                defaultdict(str, zip(fields, map(str.strip, record.split("|")), strict=True))
-            )
+            cells = map(str.strip, record.split("|"))
+            rows.append(defaultdict(str, zip(fields, cells, strict=True)))
             record = ""
         elif record:
             record += "\n"
@@ -80,12 +83,11 @@ def _export(folder: str, raws: Mapping[str, bytes]) -> Export:
             f"{folder or '.'}: a Wahapedia export also needs {', '.join(lacking)}. "
             "Import the folder that holds all of its files."
         )
-    return {
-        table: _rows(raws[table], str(PurePosixPath(folder, f"{table}.csv")), columns)
-        if table in raws
-        else []
-        for table, columns in (NEEDED | OPTIONAL).items()
-    }
+    export: Export = {table: [] for table in NEEDED | OPTIONAL}
+    for table, columns in (NEEDED | OPTIONAL).items():
+        if table in raws:
+            export[table] = _rows(raws[table], str(PurePosixPath(folder, f"{table}.csv")), columns)
+    return export
 
 
 def _date(export: Export) -> str:
@@ -101,9 +103,8 @@ def _edition(export: Export, folder: str, given: str) -> str:
     edition = found[0][0] if found else given
     if edition not in EDITIONS:
         problem = f"is for {edition}" if edition else "does not name its edition; give --edition"
-        raise InputError(
-            f"{folder or '.'}: the export {problem}. Those read are {', '.join(EDITIONS)}."
-        )
+        known = ", ".join(EDITIONS)
+        raise InputError(f"{folder or '.'}: the export {problem}. Those read are {known}.")
     return edition
 
 
@@ -148,20 +149,13 @@ class _Reader:
             for table in OPTIONAL
             if not self.export[table] and table != "Last_update"
         ]
-        origin = Origin(
-            source="wahapedia", edition=edition, version=_date(self.export), credit=CREDIT
-        )
-        return assemble(
-            origin, drafts, self._shared(), Report(tuple(read), (), tuple(self.skipped))
-        )
+        version = _date(self.export)
+        origin = Origin(source="wahapedia", edition=edition, version=version, credit=CREDIT)
+        report = Report(tuple(read), (), tuple(self.skipped))
+        return assemble(origin, drafts, self._shared(), report)
 
     def _shared(self) -> Iterator[Written]:
-        kinds = {
-            "Detachment_abilities": "detachment",
-            "Enhancements": "enhancement",
-            "Stratagems": "stratagem",
-        }
-        for table, kind in kinds.items():
+        for table, kind in _SHARED.items():
             for row in self.export[table]:
                 # The core stratagems of other ways to play belong to no faction or detachment.
                 if row["faction_id"] or row["type"].lower().startswith("core"):
@@ -194,11 +188,8 @@ class _Reader:
         self._abilities(draft, row)
         if row["damaged_description"]:
             draft.add_damaged(row["damaged_description"])
-        draft.leads = [
-            self.names[r["attached_id"]]
-            for r in self.rows["leader", key]
-            if r["attached_id"] in self.names
-        ]
+        led = (each["attached_id"] for each in self.rows["leader", key])
+        draft.leads = [self.names[unit] for unit in led if unit in self.names]
         return draft
 
     def _wargear(self, draft: Draft, key: str) -> None:
@@ -206,11 +197,8 @@ class _Reader:
         for row in self.rows["wargear", key]:
             if row["name"]:
                 name = f"{row['dice']} {row['name']}".strip()
-                stats = (
-                    row[column] for column in ("range", "A", "BS_WS", "S", "AP", "D", "description")
-                )
                 melee = "melee" in (row["type"].lower(), row["range"].lower())
-                lines.append(Statline(name, melee, *stats))
+                lines.append(Statline(name, melee, *(row[column] for column in _STATS)))
         printed.add_weapons(draft, lines)
         for row in self.rows["abilities", key]:
             if row["type"] == "Wargear":
@@ -233,10 +221,8 @@ class _Reader:
         if not self.rows["abilities", sheet["id"]]:
             draft.guesses.append("the source lists no abilities for it")
         for row in self.rows["abilities", sheet["id"]]:
-            key = row["ability_id"]
-            known = self.abilities.get((key, sheet["faction_id"])) or self.abilities.get(
-                (key, "any")
-            )
+            key, faction = row["ability_id"], sheet["faction_id"]
+            known = self.abilities.get((key, faction)) or self.abilities.get((key, "any"))
             if key and not known:
                 draft.incomplete.append(f"its ability {key} is not in Abilities.csv")
                 continue

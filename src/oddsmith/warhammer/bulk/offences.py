@@ -1,6 +1,7 @@
 """The offences of many batches. Those that roll alike share the powers of one attack."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.warhammer.compile.batch import Batch, Volley
 from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.lines import stacked
 
 _MOST_CELLS = 2_000_000
 
@@ -41,20 +43,17 @@ class Chain:
             known.update(zip(small, self._mixed(list(small.values())), strict=True))
         for each in new.keys() - small.keys():
             batch = self.batch._replace(volleys=each)
-            known[each] = offence.joint(
-                batch, self.kind.counts, offence.attacks(batch, DOUBLES), DOUBLES
-            )
+            attacks = offence.attacks(batch, DOUBLES)
+            known[each] = offence.joint(batch, self.kind.counts, attacks, DOUBLES)
         return [known[each] for each in volleys]
 
     def _fits(self, most: int) -> bool:
-        cells = most + 1
-        for size in self.one.shape:
-            cells *= (size - 1) * most + 1
+        cells = (most + 1) * prod((size - 1) * most + 1 for size in self.one.shape)
         return self.kind.independent and cells <= _MOST_CELLS
 
     def _mixed(self, odds: list[Array]) -> list[Array]:
         powers = self._powers(max(map(len, odds)) - 1)
-        weights = stacked(odds)
+        weights = stacked(odds, DOUBLES)
         joints = (weights @ powers.reshape(len(powers), -1)).reshape(-1, *powers.shape[1:])
         sizes = []
         for axis in range(1, joints.ndim):
@@ -81,11 +80,3 @@ class Chain:
                     after[shift : shift + length] += weight * before
                 length += shifts[-1]
         return powers
-
-
-def stacked(arrays: Sequence[Array]) -> Array:
-    """Arrays of different shapes as one, padded with zeros."""
-    stack = np.zeros((len(arrays), *map(max, zip(*(a.shape for a in arrays), strict=True))))
-    for row, array in zip(stack, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return stack

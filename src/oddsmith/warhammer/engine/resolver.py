@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.dice import Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array
-from oddsmith.warhammer.compile.allocation import Allocation, Preference
+from oddsmith.warhammer.compile.allocation import Allocation, Order, Preference, leading
 from oddsmith.warhammer.compile.batch import (
     CRITICAL_SAVE,
     DEVASTATING,
@@ -21,14 +21,17 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows, marked_pools
-from oddsmith.warhammer.engine.lines import DamageLines
-from oddsmith.warhammer.engine.saves import declared
+from oddsmith.warhammer.engine.ladder import Ladder
+from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.engine.steps import Edges, OneAtATime, Step
-from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step, StepSlice
+from oddsmith.warhammer.engine.walk import Walk, face_weights
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
 ATTACKS, UNSAVED = "attacks", "unsaved"
+_FEW_ROUTES = 4
+_WORTH_KEEPING = 32
+_KEPT_CELLS = 30_000_000
 
 
 def timing(batch: Batch, ruleset: Ruleset) -> tuple[list[str], list[str]]:
@@ -43,9 +46,7 @@ def timing(batch: Batch, ruleset: Ruleset) -> tuple[list[str], list[str]]:
         held.append(DEVASTATING)
     (now if ruleset.mortal_timing == "after-batch" or batch.direct else held).append(MORTAL)
     possible = offence.outcomes(batch)
-    return [count for count in now if count in possible], [
-        count for count in held if count in possible
-    ]
+    return [c for c in now if c in possible], [c for c in held if c in possible]
 
 
 class Resolver:
@@ -108,21 +109,15 @@ class Resolver:
         needs = batch.critical_needs if count == CRITICAL_SAVE else batch.needs
         saves = count in (SAVE, CRITICAL_SAVE)
         if saves and not self.each_wound:
-            return declared(
-                blows, allocation, self.lines, self.preference, needs, starts, ends, most
-            )
+            return self._declared(needs, starts, ends, most)
         precision = batch.precision if count != MORTAL or self.each_wound else ()
         blow = blows.failed_save
         if count == MORTAL:
             blow = blows.mortal
         elif count == DEVASTATING and (self.ruleset.devastating_is_mortal or batch.direct):
             blow = blows.devastating
-        fails = [
-            self.numbers.ratio(
-                sum(face_weights(n, batch.reroll_saves)[: n - 1]) if saves else 36, 36
-            )
-            for n in needs
-        ]
+        failing = [face_weights(n, batch.reroll_saves)[: n - 1] if saves else [36] for n in needs]
+        fails = [self.numbers.ratio(sum(weights), 36) for weights in failing]
         tallied = count != MORTAL and not batch.direct
 
         def picks(state: State) -> list[int]:
@@ -134,13 +129,68 @@ class Resolver:
         def resolve(state: State, pool: int) -> Edges:
             if self.each_wound and not batch.direct:
                 state = blows.marked(state, pool)
-            chance = fails[pool]
-            edges = [
-                (then, chance * p, tallied) for then, p in blow(state, pool, pick).items() if chance
-            ]
+            chance, outcomes = fails[pool], blow(state, pool, pick)
+            edges = [(then, chance * p, tallied) for then, p in outcomes.items() if chance]
             return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
 
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
+
+    def _declared(
+        self, needs: tuple[int, ...], starts: Sequence[State], ends: Index, most: int
+    ) -> Step:
+        """The step for up to `most` saves that are rolled together.
+
+        A response does not depend on the hit and wound rolls. So a search, which meets one batch
+        from many states and with many buffs, reuses any large one that covers the states and dice.
+        """
+        if len(starts) < _WORTH_KEEPING or not self.blows.plain:
+            return self._build(needs, starts, ends, most)
+        batch, kept, allocation = self.batch, self.lines.kept, self.allocation
+        damage = (batch.damage, batch.reroll_damage_up_to, batch.harm)
+        defence = (batch.precision, self.preference, allocation.structure())
+        key = (needs, damage, batch.reroll_saves, defence)
+        step, rows, reached = kept.pop(key, (None, Index(), None))
+        if step is None or step.most < most or not rows.keys() >= set(starts):
+            rows, reached = Index.of(list(rows | Index.of(starts))), Index()
+            most_ever = max(most, step.most) if step else most
+            step = self._build(needs, list(rows), reached, most_ever)
+        kept[key] = step, rows, reached
+        width = sum(allocation.target.totals)
+        while sum(each.routes * each.most * width for each, _, _ in kept.values()) > _KEPT_CELLS:
+            del kept[next(iter(kept))]
+        return StepSlice(step, [rows[state] for state in starts], reached, ends, most)
+
+    def _build(
+        self, needs: tuple[int, ...], starts: Sequence[State], ends: Index, most: int
+    ) -> Declared:
+        batch, blows, lines, sorting = self.batch, self.blows, self.lines, self.ruleset.save_order
+        orders = [self.allocation.orders(each, self.preference, batch.precision) for each in starts]
+        budget.check(blows.numbers, 20 * (most + 1) * sum(map(len, orders)))
+        routes = [(at, order) for at, own in zip(starts, orders, strict=True) for order in own]
+        # The group that leads decides which saves are re-rolled, or even what all of them need.
+        by_lead: dict[int, list[int]] = {needs[0]: list(range(len(routes)))}
+        if sorting == "leading" or (batch.reroll_saves == "failed" and sorting != "rolled"):
+            by_lead = {}
+            for number, (state, order) in enumerate(routes):
+                first = (*leading(order, state, blows.target), 0)[0]
+                by_lead.setdefault(needs[max(first, ~first)], []).append(number)
+        responses: list[tuple[list[int], Response]] = []
+        for lead, numbers in by_lead.items():
+            rolls = (lead,) * len(needs) if sorting == "leading" else needs
+            weights = face_weights(lead, batch.reroll_saves)
+            mine: list[tuple[State, Order]] = [routes[number] for number in numbers]
+            if not blows.plain or (sorting != "ascending" and len(set(rolls)) > 1):
+                responses.append((numbers, Walk(mine, ends, most, rolls, weights, blows)))
+                continue
+            legs = [lines.line(*route) for route in mine]
+            below = [sum(weights[: needed - 1]) for needed in rolls]
+            if len(legs) <= _FEW_ROUTES and (damage := blows.fixed_damage()):
+                for number, (state, _), leg in zip(numbers, mine, legs, strict=True):
+                    ladder = Ladder(state, leg, ends, most, below, damage, blows)
+                    responses.append(([number], ladder))
+            else:
+                responses.append((numbers, LineResponse(legs, ends, most, below, blows, lines)))
+        return Declared(starts, orders, responses, most, blows.numbers)
 
 
 class Branch:
@@ -168,9 +218,8 @@ class Branch:
             self.steps = self._chain(list(closed), closed)
         self._places = np.array([ends[state] for state in closed])
         cells, attacks = len(closed) * prod(held) * prod(self.shape), resolver.attacks.max
-        budget.check_passes(
-            self.numbers, cells * min(attacks, sum(resolver.blows.target.totals)), attacks
-        )
+        depth = min(attacks, sum(resolver.blows.target.totals))
+        budget.check_passes(self.numbers, cells * depth, attacks)
 
     def _chain(self, starts: list[State], ends: Index) -> list[Step]:
         steps = []
@@ -185,11 +234,9 @@ class Branch:
         counts = [*resolver.now, *resolver.held, *tally]
         if self.one_by_one:
             return offence.one_attack(resolver.batch, counts, self.numbers)
-        return (
-            offence.joint(resolver.batch, counts, resolver.attacks, self.numbers)
-            if tally
-            else resolver.offence
-        )
+        if tally:
+            return offence.joint(resolver.batch, counts, resolver.attacks, self.numbers)
+        return resolver.offence
 
     def _kernel(self, *tally: str) -> Array:
         """[held before, counts now, held after, added to the tally]: what one roll does."""
@@ -199,17 +246,15 @@ class Branch:
         now, held = len(self.shape), self.held
         extra = joint.shape[-1:] if tally else ()
         if not self.one_by_one:
-            return offence.fitted(joint, (*self.shape, *held, *extra)).reshape(
-                1, prod(self.shape), prod(held), -1
-            )
+            fitted = offence.fitted(joint, (*self.shape, *held, *extra))
+            return fitted.reshape(1, prod(self.shape), prod(held), -1)
         budget.check(self.numbers, prod(held) ** 2 * prod(self.shape) * prod(extra))
         kernel = self.numbers.zeros((*held, *self.shape, *held, *extra))
         everything = (slice(None),) * now
         for before in product(*map(range, held)):
             for added in product(*map(range, joint.shape[now : now + len(held)])):
-                after = tuple(
-                    min(b + a, size - 1) for b, a, size in zip(before, added, held, strict=True)
-                )
+                sums = zip(before, added, held, strict=True)
+                after = tuple(min(b + a, size - 1) for b, a, size in sums)
                 kernel[before + everything + after] += joint[everything + added]
         return kernel.reshape(prod(held), prod(self.shape), prod(held), -1)
 
@@ -222,9 +267,8 @@ class Branch:
         for count, chance in resolver.attacks.items():
             certain = Distribution.constant(count, exact=numbers.exact)
             joint = offence.joint(resolver.batch, resolver.now + resolver.held, certain, numbers)
-            kernel[..., count] = chance * offence.fitted(joint, self.shape + self.held).reshape(
-                plain.shape[:-1]
-            )
+            fitted = offence.fitted(joint, self.shape + self.held)
+            kernel[..., count] = chance * fitted.reshape(plain.shape[:-1])
         return kernel
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, list[list[Any]]]:
@@ -256,9 +300,8 @@ class Branch:
         states, columns = len(values), values.shape[-1]
         by_roll = values.reshape(states, now, -1, after, columns).transpose(0, 2, 1, 3, 4)
         flat = by_roll.reshape(-1, now * after, columns)
-        return self.numbers.matmul(kernel.reshape(before, -1), flat).reshape(
-            states, -1, columns
-        ), chosen
+        expected = self.numbers.matmul(kernel.reshape(before, -1), flat)
+        return expected.reshape(states, -1, columns), chosen
 
     def forward(self, chances: Array, choices: list[list[Any]] | None, tally: str) -> Array:
         """The ends' chances. `tally` names what to count: one of the four stages, or nothing."""
@@ -266,17 +309,15 @@ class Branch:
         if not self.one_by_one:
             return self._roll_forward(chances, kernel, choices[0] if choices else None, tally)
         own, odds = prod(self.held), self.resolver.attacks.to_array()
-        budget.check_passes(
-            self.numbers, len(self._places) * own * chances[0].size * prod(self.shape), len(odds)
-        )
+        cells = len(self._places) * own * chances[0].size * prod(self.shape)
+        budget.check_passes(self.numbers, cells, len(odds))
         going = self.numbers.zeros((len(self._places), chances.shape[1] * own, chances.shape[2]))
         for left in reversed(range(len(odds))):
             if odds[left]:
                 going[: self._starts, ::own, : chances.shape[2]] += odds[left] * chances
             if left:
-                going = self._roll_forward(
-                    going, kernel, choices[left - 1] if choices else None, tally
-                )
+                chosen = choices[left - 1] if choices else None
+                going = self._roll_forward(going, kernel, chosen, tally)
         result = self.numbers.zeros((len(self._ends), *going.shape[1:]))
         result[self._places] = going
         return result
@@ -288,9 +329,8 @@ class Branch:
         states, length = len(chances), chances.shape[2]
         budget.check(self.numbers, chances.size // before * now * after * added)
         by_roll = chances.reshape(-1, before, length)
-        parts = [
-            self.numbers.matmul(kernel[..., n].reshape(before, -1).T, by_roll) for n in range(added)
-        ]
+        rolls = (kernel[..., n].reshape(before, -1).T for n in range(added))
+        parts = [self.numbers.matmul(roll, by_roll) for roll in rolls]
         rolled = parts[0]
         if added > 1:
             rolled = self.numbers.zeros((*rolled.shape[:2], length + added - 1))

@@ -100,16 +100,13 @@ class Trials:
         columns = [*units.lost, *units.marked, *units.used.values()]
         columns += [*(self._waiting[count] for count in waiting), self._attacks_left]
         lines, which = distinct([column[rows] for column in columns])
-        return [
-            Position(
-                tuple(line[:pools]),
-                tuple(line[pools : 2 * pools]),
-                dict(zip(used, line[2 * pools :], strict=False)),
-                dict(zip(waiting, line[2 * pools + len(used) :], strict=False)),
-                line[-1],
-            )
-            for line in lines
-        ], which
+        positions = []
+        for *line, attacks_left in lines:
+            lost, marked, counts = line[:pools], line[pools : 2 * pools], line[2 * pools :]
+            spent = dict(zip(used, counts, strict=False))
+            coming = dict(zip(waiting, counts[len(used) :], strict=True))
+            positions.append(Position(tuple(lost), tuple(marked), spent, coming, attacks_left))
+        return positions, which
 
     def _one_at_a_time(self, facing: Facing, kind: str, rows: Array) -> None:
         """Each wound is allocated, then saved if it can be."""
@@ -118,8 +115,7 @@ class Trials:
             if not rows.size:
                 return rows
             legal, which = self._legal(facing, kind, rows)
-            pools: Array = np.array([options[0] if options else -1 for options in legal])[which]
-            return pools
+            return np.take([options[0] if options else -1 for options in legal], which)
 
         units, waiting = self.units, self._waiting[facing.number, kind]
         blows, needs = Blows(facing, units, self.streams, pick), np.array(facing.needs(kind))
@@ -214,8 +210,7 @@ class _Queue:
 
     def next_pools(self, rows: Array) -> Array:
         """The pools that would be current if the present die were over."""
-        pools: Array = self._pools[self._next_places(rows)]
-        return pools
+        return np.asarray(self._pools[self._next_places(rows)])
 
     def advance(self, rows: Array) -> None:
         """Pass over the entries that have no model left."""
