@@ -179,3 +179,10 @@ def test_a_retired_branch_is_never_added_to_its_ability():
     both = {"hit_modifier": 1}, {"attacks_modifier": 1}
     eel = [unit("Eel", ability("Vow", both[1]), ability("Vow: Kept", *both, basis="retired"))]
     assert (mean(eel), mean(eel, "Vow: Kept")) == (2 * PLAIN, 2 * BETTER)
+
+
+@pytest.mark.parametrize(("claws", "expected"), [(1, PLAIN), (2, BETTER)])
+def test_what_a_model_carries_decides_a_rule_for_a_pair(claws, expected):
+    eel = unit("Eel", ability("Pincer", {"pair": "claw", "hit_modifier": 1}))
+    armed = eel.replace(models=[eel.models[0].replace(wargear={"Claw": claws})])
+    assert mean([armed], melee=True) == expected

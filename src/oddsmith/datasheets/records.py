@@ -146,6 +146,8 @@ class Rule(Value):
     """Keywords that the owner must have, each like `Infantry/Mounted` or `non-Titanic`."""
     weapon: Text = ""
     """The names of the weapons that it changes, with `/` between them."""
+    pair: Text = ""
+    """Names of weapons, likewise, of which a model must carry two to be reached."""
     mortals: Weapon | None = None
     """Mortal wounds outside an attack, as a weapon with `mortal_on`. They are always a switch."""
     each: Annotated[str, values.one_of("unit", "model", "toughness")] = "unit"

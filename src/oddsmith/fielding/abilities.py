@@ -200,7 +200,7 @@ class Abilities:
     def _reached(
         self, owners: Sequence[Member], ability: Ability, rule: Rule, held: bool
     ) -> frozenset[Figure]:
-        if rule.scope != "model" and not rule.models:
+        if rule.scope != "model" and not (rule.models or rule.pair):
             return self.everyone
         found = []
         for member in owners if rule.scope == "model" else self.members:
@@ -211,6 +211,9 @@ class Abilities:
                 and all(has_keywords(_keywords(member, model), each) for each in rule.models)
             ]
             figures = [figure for figure in member.figures if figure.model in fitting]
+            if rule.pair:
+                keys = [i.key for i in member.sheet.wargear if is_for(rule.pair, i.name)]
+                figures = [f for f in figures if sum(f.carries[key] for key in keys) > 1]
             personal = ability.wargear and rule.scope == "model"
             found += _carriers(member, figures, ability.wargear, held) if personal else figures
         return frozenset(found)
