@@ -43,7 +43,7 @@ def best(
 
     Example: oddsmith best --against "5 Terminator Squad" --faction Necrons
 
-    Example: oddsmith best --for "Devastator Squad"
+    Example: oddsmith best --for "Havocs"
     """
     if not (against or unit or faction):
         raise InputError("give --against TARGET, --for UNIT or --faction NAME. See --help.")
