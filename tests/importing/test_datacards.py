@@ -268,3 +268,9 @@ def test_a_listed_leader_comes_from_the_source_of_its_unit():
     )
     sources = [unit.datasheet.source for unit in read_army(text, catalogue).units]
     assert sources == ["40kdc", "40kdc", "datacards"]
+
+
+def test_what_a_model_has_in_addition_is_on_top_of_the_rest():
+    extra = "The Wader Elder is additionally equipped with: wicker shield."
+    elder = sheet(WADERS | {"loadout": f"{WADERS['loadout']}\n{extra}"}).models[0]
+    assert elder.wargear == {"Reed gun": 1, "Eel knife": 2, "Wicker Shield": 1}

@@ -87,8 +87,7 @@ def test_five_formats_give_one_army(default):
                 gear[name.lower()] += count
             # New Recruit's two files give one model of each Sunforge squad another drone.
             if "Sunforge" in unit["name"]:
-                gear["gun drone"] += (swapped := gear.pop("marker drone", 0))
-                gear["twin pulse carbine"] += swapped
+                gear["gun drone"] += gear.pop("marker drone", 0)
             facts = (unit[key] for key in ("name", "models", "points", "enhancements", "warlord"))
             yield (*facts, sorted(gear.items()))
 

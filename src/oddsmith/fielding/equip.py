@@ -147,7 +147,7 @@ def _share_out(member: Member, figures: Sequence[Figure], totals: Mapping[str, i
         if items := items_named(sheet, name):
             item = max(items, key=lambda item: held[item.key] - wanted[item.key])
             wanted[item.key] += count
-        elif stem(name) not in (stem(ability.name) for ability in sheet.abilities):
+        elif stem(name) not in (stem(a.name) for a in sheet.abilities if a.basis != "retired"):
             member.ignored.append(f"{sheet.name}: {name} (not on the datasheet)")
     slots = {item.key: _slot(item) for item in sheet.wargear}
     spare = held - wanted

@@ -144,6 +144,9 @@ def equip(draft: Draft, text: str) -> None:
         if not issue.kinds and draft.models:
             draft.incomplete.append(f"no model matches {issue.subject!r} in its default wargear")
         for kind in issue.kinds:
+            if issue.extra and not issue.number:
+                draft.models[kind]["wargear"] |= wargear
+                continue
             if issue.number:
                 kind = _set_apart(draft, kind, issue, kind in equipped)
             elif kind in equipped:

@@ -111,6 +111,8 @@ class Issue(NamedTuple):
     """If not 0, `number` is for each so many models in the unit."""
     subject: str
     items: str
+    extra: bool = False
+    """The items are on top of what an earlier sentence gave."""
 
 
 def loadouts(text: str, kinds: Sequence[str]) -> Iterator[Issue]:
@@ -118,10 +120,13 @@ def loadouts(text: str, kinds: Sequence[str]) -> Iterator[Issue]:
     text = re.sub(r"(?i)(equipped with:?)\n", r"\1 ", plain(text))
     text = re.sub(r"(?<=\.) (?=[^.]* equipped with)", "\n", text)
     for line in text.split("\n"):
-        sentence = re.match(r"(?i)(.+?) (?:is|are)(?: both| each)? equipped with:? ?(.*)", line)
+        sentence = re.match(
+            r"(?i)(.+?) (?:is|are)(?: both| each|( additionally| also))? equipped with:? ?(.*)",
+            line,
+        )
         if not sentence or re.search(r"(?i)added to this unit|designer", sentence[1]):
             continue
-        subject, items = sentence.groups()
+        subject, extra, items = sentence.groups()
         if re.fullmatch(r"(?i)(?:this|every|each|the|all)(?: other)? (?:model|unit)s?", subject):
             yield Issue(list(kinds), None, 0, subject, items)
             continue
@@ -132,4 +137,4 @@ def loadouts(text: str, kinds: Sequence[str]) -> Iterator[Issue]:
         named = [kind for name in names if (kind := akin(name, kinds))]
         counted = opening["number"] and opening["number"].lower() not in ("a", "an")
         count = number(opening["number"]) if counted else None
-        yield Issue(named, count, int(opening["per"] or 0), subject, items)
+        yield Issue(named, count, int(opening["per"] or 0), subject, items, bool(extra))

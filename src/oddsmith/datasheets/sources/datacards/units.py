@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from oddsmith.datasheets.markup import BULLET, plain
 from oddsmith.datasheets.records import Ability
-from oddsmith.datasheets.sources import printed, prose
+from oddsmith.datasheets.sources import drones, printed, prose
 from oddsmith.datasheets.sources.datacards.cards import Card
 from oddsmith.datasheets.sources.drafts import Draft, Written
 from oddsmith.datasheets.statlines import Statline, split_mode
@@ -199,6 +199,7 @@ def _arm(draft: Draft, key: str, weapon: str | None, ability: Ability) -> None:
     """Give an item such as a drone the weapon that it carries, or say that the data lacks it."""
     if weapon and (known := same_name(weapon, draft.wargear)):
         draft.wargear[key] = draft.wargear[key].replace(profiles=draft.wargear[known].profiles)
-    elif not draft.wargear[key].profiles:
+    draft.wargear[key] = drones.armed(draft.wargear[key])
+    if not draft.wargear[key].profiles:
         gap = "its weapon's attacks, for which the data has no profile"
         draft.abilities.append(ability.replace(wargear=key, not_modelled=gap, side="attack"))

@@ -48,7 +48,9 @@ def translate(progress: Progress = lambda done, total: None) -> Imported:
 
     from oddsmith.datasheets.abilities.book import lent
     from oddsmith.datasheets.sources.kdc.bundle import Bundle
-    from oddsmith.datasheets.sources.kdc.printed import with_printed_rules
+    from oddsmith.datasheets.sources.kdc.corrections import corrected
+    from oddsmith.datasheets.sources.kdc.items import accounted_for
+    from oddsmith.datasheets.sources.kdc.printed import with_printed_abilities, with_printed_rules
     from oddsmith.datasheets.sources.kdc.units import datasheet
 
     bundle = Bundle(raw_data())
@@ -56,6 +58,7 @@ def translate(progress: Progress = lambda done, total: None) -> Imported:
     for unit in bundle.units:
         sheets.append(datasheet(bundle, unit))
         progress(len(sheets), len(bundle.units))
+    sheets = [accounted_for(with_printed_abilities(sheet)) for sheet in corrected(sheets)[0]]
     origin = Origin(source=SOURCE, edition=EDITION, version=version("wh40kdc"), credit=CREDIT)
     return Imported(
         origin=origin,

@@ -23,7 +23,9 @@ class Bundle:
         self.weapons = {(w["faction_id"], w["id"]): w for w in data["weapons"]}
         self.wargear = {item["id"]: item["name"] for item in data["wargear"]}
         self.compositions = {(c["faction_id"], c["unit_id"]): c for c in data["unit_compositions"]}
-        self.leaders = {each["leader_id"]: each for each in data["leader_attachments"]}
+        self.leaders: dict[str, list[Raw]] = {}
+        for each in data["leader_attachments"]:
+            self.leaders.setdefault(each["leader_id"], []).append(each)
         self.options: defaultdict[tuple[str, str], list[Raw]] = defaultdict(list)
         for option in data["wargear_options"]:
             self.options[option["faction_id"], option["unit_id"]].append(option)
@@ -36,6 +38,17 @@ class Bundle:
         parent = self.factions.get(faction, {}).get("parent_faction_id")
         found = (self._abilities.get((owner, key)) for owner in (faction, parent, None))
         return next(filter(None, found), None)
+
+    def bodyguards(self, leader: Raw) -> list[str]:
+        """The units that one can join. Namesakes in several factions share an id, not a list."""
+        if not (lists := self.leaders.get(leader["id"])):
+            return []
+        own = {unit["id"] for unit in self.units if unit["faction_id"] == leader["faction_id"]}
+        found = max(lists, key=lambda each: len(own & {*each.get("eligible_bodyguard_ids", ())}))
+        names = [*map(self.unit_names.get, found.get("eligible_bodyguard_ids", ()))]
+        if needed := set(found.get("eligible_bodyguard_keywords", ())):
+            names += [unit["name"] for unit in self.units if needed <= set(unit["keywords"])]
+        return list(dict.fromkeys(filter(None, names)))
 
     def shared_abilities(self) -> tuple[Ability, ...]:
         """Core stratagems, army rules, and each detachment's rules, enhancements and stratagems."""

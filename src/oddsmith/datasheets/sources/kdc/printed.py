@@ -126,4 +126,4 @@ def _retired(ability: Ability) -> Ability:
 
 
 def _squeezed(name: str) -> str:
-    return stem(name).replace(" ", "")
+    return stem(name.partition("(")[0]).replace(" ", "")

@@ -1,4 +1,4 @@
-"""A `wh40kdc` unit as a datasheet, with the gaps in its data mended and each mending recorded."""
+"""A `wh40kdc` unit as a datasheet, with each guess that its data needs recorded."""
 
 from collections import Counter
 from functools import cache
@@ -7,7 +7,7 @@ from typing import Any
 from oddsmith.datasheets.records import Ability, Datasheet, Rule, Wargear
 from oddsmith.datasheets.sources.kdc import EDITION, SOURCE
 from oddsmith.datasheets.sources.kdc.bundle import Bundle, Raw
-from oddsmith.datasheets.sources.kdc.printed import NO_ABILITIES, with_printed_abilities
+from oddsmith.datasheets.sources.kdc.printed import NO_ABILITIES
 from oddsmith.errors import InputError
 from oddsmith.names import likeness, name_key, stem
 from oddsmith.warhammer.rules.effects import Effect
@@ -26,7 +26,7 @@ def datasheet(bundle: Bundle, unit: Raw) -> Datasheet:
         "legends": unit["is_legend"],
     }
     try:
-        return with_printed_abilities(Datasheet.read(head | _Unit(bundle, unit).fields()))
+        return Datasheet.read(head | _Unit(bundle, unit).fields())
     except InputError as error:
         return Datasheet.read(head | {"incomplete": f"its data cannot be read ({error})"})
 
@@ -110,21 +110,17 @@ class _Unit:
     def fields(self) -> dict[str, Any]:
         rows = _numbered(self.composition["models"]) if self.composition else self._rows()
         models = [self._model(row, rows) for row in rows]
-        for key in self.armed_as.get("weapon_ids", ()):
+        for key in filter(self._is_item, self.armed_as.get("weapon_ids", ())):
             self._item(key)
         options = self._options(models)
-        for model in models:
-            self._complete(model, options)
         abilities = self._abilities(rows, models)
-        leader = self.bundle.leaders.get(self.unit["id"], {})
-        leads = map(self.bundle.unit_names.get, leader.get("eligible_bodyguard_ids", ()))
         return {
             "models": models,
             "sizes": self._sizes(rows),
             "wargear": list(self.items.values()),
             "options": options,
             "abilities": abilities,
-            "leads": [*filter(None, leads), *leader.get("eligible_bodyguard_keywords", ())],
+            "leads": self.bundle.bodyguards(self.unit),
             "guesses": list(dict.fromkeys(self.guesses)),
             "incomplete": list(dict.fromkeys(self.incomplete)),
         }
@@ -136,6 +132,10 @@ class _Unit:
             self.guesses.append("the data gives no loadout, so each model carries every weapon")
         name = self.unit["profiles"][0]["name"]
         return [{"name": name, "default_weapon_ids": weapons, **self.unit["model_count"]}]
+
+    def _is_item(self, key: str) -> bool:
+        """A unit with no weapons lists itself as one."""
+        return key != self.unit["id"] or (self.faction, key) in self.bundle.weapons
 
     def _add_item(self, key: str) -> str:
         """The key in the datasheet of an id's item. Two ids often name one weapon."""
@@ -167,11 +167,10 @@ class _Unit:
         keys = row.get("default_weapon_ids", ())
         if not keys and (variants := row.get("loadout_variants")):
             keys = max(variants, key=lambda variant: variant.get("max_count") or 0)["weapon_ids"]
-        if len(keys) > 4 and sum(keys == other.get("default_weapon_ids") for other in rows) > 4:
-            self.incomplete.append("the data gives every model all of the unit's weapons")
+        keys = list(filter(self._is_item, keys))
         for key in keys:
             known = (self.faction, key) in self.bundle.weapons or key in self.bundle.wargear
-            if not known and not self.items[self._item(key)].profiles and key != self.unit["id"]:
+            if not known and not self.items[self._item(key)].profiles:
                 self.incomplete.append(f"the data lacks its {self.items[self._item(key)].name}")
         leads = len(rows) > 1 and "Character" in self.unit["keywords"]
         return {
@@ -228,36 +227,6 @@ class _Unit:
                     | {"model": model, "most": most or None, "per_models": per or None}
                 )
         return options
-
-    def _kinds(self, keys: Any) -> set[bool]:
-        """Whether these items have melee profiles (True), ranged ones (False) or both."""
-        return {profile.melee for key in keys for profile in self.items[key].profiles}
-
-    def _complete(self, model: Raw, options: list[Raw]) -> None:
-        """Fill a short default loadout. What an option replaces must have been carried."""
-        held: Counter[str] = model["wargear"]
-        own = [option for option in options if option["model"] in ("", model["name"])]
-        for melee in (False, True):
-            if melee in self._kinds(held):
-                continue
-            lacked = [key for key in self.items if self._kinds([key]) == {melee}]
-            found = [k for option in own for k in option["replaces"] if k in lacked]
-            if not found and not any(melee in self._kinds(o["takes"]) for o in own) and not melee:
-                # A sergeant has no option for the gun, but carries what the squad does.
-                found = self._unclaimed(lacked, options)
-            elif not found and melee:
-                found = sorted(lacked, key=lambda k: any(k in o["takes"] for o in options))
-            if found:
-                held[found[0]] += 1
-                name = self.items[found[0]].name
-                self.guesses.append(f"the data's default loadout is short, so it was given {name}")
-
-    def _unclaimed(self, lacked: list[str], options: list[Raw]) -> list[str]:
-        """Guns that no default loadout holds, though an option replaces them."""
-        rows = self.composition["models"] if self.composition else ()
-        carried = {self._item(key) for row in rows for key in row.get("default_weapon_ids", ())}
-        replaced = [key for option in options for key in option["replaces"]]
-        return [key for key in replaced if key in lacked and key not in carried]
 
     def _sizes(self, rows: list[Raw]) -> list[Raw]:
         names = [row["name"] for row in rows]
