@@ -86,7 +86,7 @@ def test_what_is_understood_in_full_is_on(effect, side, does):
         (plus("hit", -1, "enemy-within-aura"), {}),
         (plus("hit"), {"behavior": "activated"}),
         (plus("hit"), {"community_notes": "auto-generated, partial"}),
-        (plus("hit"), {"name": "Fury of the First"}),
+        (plus("hit"), {"name": "Breach and Clear"}),
     ],
 )
 def test_what_the_engine_cannot_test_is_a_switch(effect, more):
@@ -137,7 +137,7 @@ def raw_unit(key, name, **more):
     return unit | {"profiles": profiles} | more
 
 
-def test_the_gaps_in_a_unit_are_mended_and_recorded():
+def test_the_gaps_in_a_unit_are_recorded():
     prey = [{"keyword_id": "hunter", "parameters": {"target_keyword": k}} for k in ("Fly", "Beast")]
     prices = [{"models": 5, "cost": 50}, {"models": 6, "models_max": 10, "cost": 90}]
     prices += [{"models": 5, "cost": 60, "unit_count_min": 3}]
@@ -163,12 +163,9 @@ def test_the_gaps_in_a_unit_are_mended_and_recorded():
     sheet, patrol = (datasheet(bundle, unit) for unit in bundle.units)
     assert [(model.wounds, model.wargear) for model in sheet.models] == [
         (3, {"Claw": 1, "Dart": 2}),
-        (1, {"Claw": 1, "Lantern": 1, "Dart": 1}),
+        (1, {"Claw": 1, "Lantern": 1}),
     ]
-    assert sheet.guesses == (
-        "the data's default loadout is short, so it was given Dart",
-        "the data has no ability of its own, so check the printed datasheet",
-    )
+    assert sheet.guesses == ("the data has no ability of its own, so check the printed datasheet",)
     assert [(size.total, size.points) for size in sheet.sizes] == [(5, 50), (6, 90), (10, 90)]
     assert sheet.wargear[-1].profiles[0].keywords == ("Hunter-Fly/Beast",)
     assert patrol.incomplete == ("the data lacks its weapons; those of Lurkers stand in",)
@@ -177,7 +174,7 @@ def test_the_gaps_in_a_unit_are_mended_and_recorded():
 
 def test_an_effect_that_the_data_lacks_is_not_modelled():
     deploys = leaf("deep-strike")
-    assert ability(deploys, name="Rapid-drop Deployment").not_modelled
+    assert ability(deploys, name="Enemy Spotted").not_modelled
     assert not ability(deploys).not_modelled
 
 

@@ -126,8 +126,8 @@ PRIME = ["• 1x Lash whip", "• 1x Rending claw", "• 1x Scything talons"]
         ("Tyranids", "Tyranid Prime with Lash Whip", PRIME, {"melee": True}, "14"),
         # Six blasters of one shot, and four drones of two.
         ("T’au Empire", "Crisis Sunforge Battlesuits", SUNFORGE, {}, "14"),
-        # Two of the four have a lascannon, of two shots.
-        ("Chaos Space Marines", "Havocs", [], {"weapons": ["havoc lascannon"]}, "4"),
+        # Two of the four have a lascannon, of one shot.
+        ("Chaos Space Marines", "Havocs", [], {"weapons": ["havoc lascannon"]}, "2"),
     ],
 )
 def test_a_listed_unit_has_its_printed_attacks(catalogue, faction, unit, lines, more, attacks):

@@ -1,4 +1,4 @@
-"""The review of `wh40kdc`: the package's mended abilities, on invented units."""
+"""The default source's abilities, from the book and from the review, on invented units."""
 
 from fractions import Fraction
 from math import prod
@@ -43,8 +43,7 @@ def test_the_review_names_only_abilities_that_exist(translated):
 
 def test_the_review_asks_only_for_keywords_that_some_unit_has():
     units = [[u["name"], *u["keywords"], *u["faction_keywords"]] for u in raw_data()["units"]]
-    phrases = {phrase for found in findings().values() for phrase in found.get("only", ())}
-    phrases |= {p for f in findings().values() for rule in f.get("rules", ()) for p in rule.only}
+    phrases = {p for f in findings().values() for rule in f.get("rules", ()) for p in rule.only}
     words = {word for phrase in phrases for word in phrase.removeprefix("non-").split("/")}
     assert [w for w in words if not any(has_keywords(unit, w) for unit in units)] == []
 
@@ -55,10 +54,11 @@ def test_the_review_grants_only_weapon_keywords_that_the_rules_have():
     assert {str(load_ruleset(kdc.EDITION).keyword(keyword)) for keyword in granted} == granted
 
 
-def lone_model(package, name, faction="Mire", keywords=(), ability=None, save=7):
+def lone_model(package, name, faction="Mire", keywords=(), ability=None, basis=None, save=7):
     """Toughness 4, with one attack at skill 4+ and Strength 4, at range or in melee."""
     shot = {"attacks": 1, "skill": 4, "strength": 4}
-    own = (a for sheet in package.datasheets for a in sheet.abilities if a.name == ability)
+    named = (a for sheet in package.datasheets for a in sheet.abilities if a.name == ability)
+    own = (a for a in named if basis in (None, a.basis))
     model = {"name": name, "toughness": 4, "wounds": 9, "save": save, "wargear": ["Dart", "Claw"]}
     return Datasheet.read(
         {"name": name, "source": kdc.SOURCE, "faction": faction, "keywords": list(keywords)}
@@ -126,7 +126,7 @@ def test_a_mended_ability_gives_the_printed_odds(package, attacker, target, requ
 
 
 def test_a_dropped_switch_changes_nothing_and_the_answer_says_so(package):
-    name = "Frenzied Rampage (Aura)"
-    found = answer(package, {"ability": name}, {}, **on(name, melee=True))
+    name = "Breaching Fire"
+    found = answer(package, {"ability": name, "basis": "source"}, {}, **on(name))
     assert found["wounds_lost"]["mean"] == "1/4"
     assert f"Lurker: {name} (it helps other units, not this one)" in found["ignored"]

@@ -204,7 +204,10 @@ class Loadout:
         for item, carried in self._without_echoes(own, models):
             key = loose(item.name)
             owners = self.owners.get(key, [])
-            if (carried and above in owners) or (key not in self.items and listed & {*owners}):
+            its_own = carried and any(
+                above in self.owners[n] for n in self.owners if n.endswith(key)
+            )
+            if its_own or (key not in self.items and listed & {*owners}):
                 continue  # The item that has this weapon is counted already.
             above = self.items.get(key) or next(iter(owners), None) or self.abilities.get(key, "")
             if weapon := self.carriers.get(key):

@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from oddsmith.datasheets.abilities.book import read_rule
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.records import Ability, Rule
 
 Findings = dict[str, list[Any]]
 """For each table that lists an ability, the keys that it is under. For `rules`, its rules."""
-_FIELDS = {"scope": "scope", "weapon": "weapon", "switch": "condition"}
+_FIELDS = {"scope": "scope", "switch": "condition"}
 
 
 @cache
@@ -20,18 +21,12 @@ def findings() -> dict[str, Findings]:
     tables = tomllib.loads(Path(__file__).with_name("review.toml").read_text(encoding="utf-8"))
     found = defaultdict[str, Findings](dict)
     for name, rules in tables.pop("rules").items():
-        found[switch_key(name)]["rules"] = [_rule(fields) for fields in rules]
+        found[switch_key(name)]["rules"] = [read_rule(fields) for fields in rules]
     for table, lists in tables.items():
         for finding, names in lists.items():
             for name in names:
                 found[switch_key(name)].setdefault(table, []).append(finding)
     return dict(found)
-
-
-def _rule(fields: dict[str, Any]) -> Rule:
-    own = {name: value for name, value in fields.items() if name in Rule.model_fields}
-    effect = {name: value for name, value in fields.items() if name not in own}
-    return Rule.read({"side": "attack", "effect": effect} | own)
 
 
 def review_keys(ability: Ability, faction: str) -> list[str]:
@@ -51,7 +46,7 @@ def reviewed(ability: Ability, faction: str) -> Ability:
         return ability
     if "rules" in found:
         ability = ability.replace(rules=found["rules"], not_modelled="")
-    gaps = [*found.get("dropped", ()), *found.get("partial", ())]
+    gaps = found.get("dropped", [])
     return ability.replace(
         rules=() if "dropped" in found else [_mended(rule, found) for rule in ability.rules],
         not_modelled="; ".join(filter(None, (ability.not_modelled, *gaps))),
@@ -63,6 +58,5 @@ def _mended(rule: Rule, found: Findings) -> Rule:
     when = [*dict.fromkeys((*rule.effect.when, *found.get("when", ())))]
     return rule.replace(
         effect=rule.effect.replace(when=when),
-        only=[*rule.only, *found.get("only", ())],
         **{field: found[table][0] for table, field in _FIELDS.items() if table in found},
     )
