@@ -84,6 +84,7 @@ def on(*names, **request):
 
 
 GUIDED = "For the Greater Good"
+SHAS = {"faction": TAU, "keywords": [GUIDED]}
 VEHICLE = {"keywords": ["Vehicle"]}
 KROOT = {"faction": TAU, "keywords": ["Kroot"]}
 GRIM = {"ability": "Grim Demeanour"}
@@ -94,24 +95,29 @@ GRIM = {"ability": "Grim Demeanour"}
     ("attacker", "target", "request_", "steps"),
     [
         # BS 3+ and then +1 to hit is 2+. Two bonuses to hit would be capped at 3+.
-        ({"faction": TAU} | GRIM, {}, on(GUIDED, "Grim Demeanour"), "5/6 1/2"),
+        (SHAS | GRIM, {}, on(GUIDED, "Grim Demeanour"), "5/6 1/2"),
         # Stealth gives cover, which undoes the better BS unless a Markerlight removes it.
-        ({"faction": TAU}, {"ability": "Stealth"}, on(GUIDED), "1/2 1/2"),
-        ({"faction": TAU}, {"ability": "Stealth"}, on(f"{GUIDED}: Markerlight"), "2/3 1/2"),
+        (SHAS, {"ability": "Stealth"}, on(GUIDED), "1/2 1/2"),
+        (SHAS, {"ability": "Stealth"}, on(f"{GUIDED}: Markerlight"), "2/3 1/2"),
         ({"faction": MARINES}, {}, on("Oath of Moment"), "3/4 1/2"),
         ({"faction": MARINES}, {}, on("Oath of Moment: Codex Detachment"), "3/4 2/3"),
         # The second step of an ability is a switch of its own.
         (GRIM, {}, on("Grim Demeanour"), "2/3 1/2"),
         (GRIM, {}, on("Grim Demeanour: Below Half-strength"), "2/3 2/3"),
-        # It needs no switch, and re-rolls only against large targets.
-        ({"ability": "Total Obliteration"}, VEHICLE, {}, "3/4 3/4"),
-        ({"ability": "Total Obliteration"}, {}, {}, "1/2 1/2"),
+        # It needs no switch, and adds 1 to hit and to wound only against large targets.
+        ({"ability": "Tank Hunters", "basis": "book"}, VEHICLE, {}, "2/3 2/3"),
+        ({"ability": "Tank Hunters", "basis": "book"}, {}, {}, "1/2 1/2"),
         # Only Kroot have the 5+ invulnerable save.
         ({}, KROOT, on("Kroot Hunting Pack"), "1/2 1/2 2/3"),
         ({}, {"faction": TAU}, on("Kroot Hunting Pack"), "1/2 1/2"),
-        # The order makes a 4+ Save 3+, and leaves a 3+ alone.
+        # The order makes a 4+ Save 3+, and leaves a tank's 3+ alone.
         ({}, {"faction": GUARD, "save": 4}, on("Take Cover!"), "1/2 1/2 1/3"),
-        ({}, {"faction": GUARD, "save": 3}, on("Take Cover!"), "1/2 1/2 1/3"),
+        (
+            {},
+            {"faction": GUARD, "save": 3, "keywords": ["Vehicle"]},
+            on("Take Cover!"),
+            "1/2 1/2 1/3",
+        ),
         # -1 to hit, in melee only.
         ({}, {"faction": "Death Guard"}, on("Skullsquirm Blight", melee=True), "1/3 1/2"),
         ({}, {"faction": "Death Guard"}, on("Skullsquirm Blight"), "1/2 1/2"),

@@ -83,8 +83,9 @@ def _apply(fix: Fix, sheet: Data) -> None:
 def _parts(kind: str, sheet: Data) -> list[Data]:
     items = sheet.get("wargear", [])
     weapons = [profile for item in items for profile in item.get("profiles", ())]
-    others = {"item": items, "weapon": weapons, "size": sheet.get("sizes", [])}
-    return list(others.get(kind, sheet.get("models", [])))
+    sizes, models = sheet.get("sizes", []), sheet.get("models", [])
+    parts: dict[str, list[Data]] = {"item": items, "weapon": weapons, "size": sizes}
+    return parts.get(kind, models)
 
 
 def _change(part: Data, fields: Mapping[str, Any]) -> None:

@@ -118,7 +118,8 @@ def _left_behind(old: Iterable[Ability], printed: Sequence[Ability]) -> Iterator
 
 def _for_anyone(rule: Rule, army_rule: str) -> Rule:
     """No new datasheet lists a retired army rule."""
-    return rule.replace(only=[phrase for phrase in rule.only if phrase != army_rule])
+    only, models = ([p for p in each if p != army_rule] for each in (rule.only, rule.models))
+    return rule.replace(only=only, models=models)
 
 
 def _retired(ability: Ability) -> Ability:
