@@ -1,4 +1,4 @@
-"""The review of `wh40kdc`: the package's mended abilities, on invented units."""
+"""The default source's abilities, from the book and from the review, on invented units."""
 
 from fractions import Fraction
 from math import prod
@@ -43,8 +43,7 @@ def test_the_review_names_only_abilities_that_exist(translated):
 
 def test_the_review_asks_only_for_keywords_that_some_unit_has():
     units = [[u["name"], *u["keywords"], *u["faction_keywords"]] for u in raw_data()["units"]]
-    phrases = {phrase for found in findings().values() for phrase in found.get("only", ())}
-    phrases |= {p for f in findings().values() for rule in f.get("rules", ()) for p in rule.only}
+    phrases = {p for f in findings().values() for rule in f.get("rules", ()) for p in rule.only}
     words = {word for phrase in phrases for word in phrase.removeprefix("non-").split("/")}
     assert [w for w in words if not any(has_keywords(unit, w) for unit in units)] == []
 
@@ -55,10 +54,11 @@ def test_the_review_grants_only_weapon_keywords_that_the_rules_have():
     assert {str(load_ruleset(kdc.EDITION).keyword(keyword)) for keyword in granted} == granted
 
 
-def lone_model(package, name, faction="Mire", keywords=(), ability=None, save=7):
+def lone_model(package, name, faction="Mire", keywords=(), ability=None, basis=None, save=7):
     """Toughness 4, with one attack at skill 4+ and Strength 4, at range or in melee."""
     shot = {"attacks": 1, "skill": 4, "strength": 4}
-    own = (a for sheet in package.datasheets for a in sheet.abilities if a.name == ability)
+    named = (a for sheet in package.datasheets for a in sheet.abilities if a.name == ability)
+    own = (a for a in named if basis in (None, a.basis))
     model = {"name": name, "toughness": 4, "wounds": 9, "save": save, "wargear": ["Dart", "Claw"]}
     return Datasheet.read(
         {"name": name, "source": kdc.SOURCE, "faction": faction, "keywords": list(keywords)}
@@ -84,6 +84,7 @@ def on(*names, **request):
 
 
 GUIDED = "For the Greater Good"
+SHAS = {"faction": TAU, "keywords": [GUIDED]}
 VEHICLE = {"keywords": ["Vehicle"]}
 KROOT = {"faction": TAU, "keywords": ["Kroot"]}
 GRIM = {"ability": "Grim Demeanour"}
@@ -94,24 +95,29 @@ GRIM = {"ability": "Grim Demeanour"}
     ("attacker", "target", "request_", "steps"),
     [
         # BS 3+ and then +1 to hit is 2+. Two bonuses to hit would be capped at 3+.
-        ({"faction": TAU} | GRIM, {}, on(GUIDED, "Grim Demeanour"), "5/6 1/2"),
+        (SHAS | GRIM, {}, on(GUIDED, "Grim Demeanour"), "5/6 1/2"),
         # Stealth gives cover, which undoes the better BS unless a Markerlight removes it.
-        ({"faction": TAU}, {"ability": "Stealth"}, on(GUIDED), "1/2 1/2"),
-        ({"faction": TAU}, {"ability": "Stealth"}, on(f"{GUIDED}: Markerlight"), "2/3 1/2"),
+        (SHAS, {"ability": "Stealth"}, on(GUIDED), "1/2 1/2"),
+        (SHAS, {"ability": "Stealth"}, on(f"{GUIDED}: Markerlight"), "2/3 1/2"),
         ({"faction": MARINES}, {}, on("Oath of Moment"), "3/4 1/2"),
         ({"faction": MARINES}, {}, on("Oath of Moment: Codex Detachment"), "3/4 2/3"),
         # The second step of an ability is a switch of its own.
         (GRIM, {}, on("Grim Demeanour"), "2/3 1/2"),
         (GRIM, {}, on("Grim Demeanour: Below Half-strength"), "2/3 2/3"),
-        # It needs no switch, and re-rolls only against large targets.
-        ({"ability": "Total Obliteration"}, VEHICLE, {}, "3/4 3/4"),
-        ({"ability": "Total Obliteration"}, {}, {}, "1/2 1/2"),
+        # It needs no switch, and adds 1 to hit and to wound only against large targets.
+        ({"ability": "Tank Hunters", "basis": "book"}, VEHICLE, {}, "2/3 2/3"),
+        ({"ability": "Tank Hunters", "basis": "book"}, {}, {}, "1/2 1/2"),
         # Only Kroot have the 5+ invulnerable save.
         ({}, KROOT, on("Kroot Hunting Pack"), "1/2 1/2 2/3"),
         ({}, {"faction": TAU}, on("Kroot Hunting Pack"), "1/2 1/2"),
-        # The order makes a 4+ Save 3+, and leaves a 3+ alone.
+        # The order makes a 4+ Save 3+, and leaves a tank's 3+ alone.
         ({}, {"faction": GUARD, "save": 4}, on("Take Cover!"), "1/2 1/2 1/3"),
-        ({}, {"faction": GUARD, "save": 3}, on("Take Cover!"), "1/2 1/2 1/3"),
+        (
+            {},
+            {"faction": GUARD, "save": 3, "keywords": ["Vehicle"]},
+            on("Take Cover!"),
+            "1/2 1/2 1/3",
+        ),
         # -1 to hit, in melee only.
         ({}, {"faction": "Death Guard"}, on("Skullsquirm Blight", melee=True), "1/3 1/2"),
         ({}, {"faction": "Death Guard"}, on("Skullsquirm Blight"), "1/2 1/2"),
@@ -126,7 +132,7 @@ def test_a_mended_ability_gives_the_printed_odds(package, attacker, target, requ
 
 
 def test_a_dropped_switch_changes_nothing_and_the_answer_says_so(package):
-    name = "Frenzied Rampage (Aura)"
-    found = answer(package, {"ability": name}, {}, **on(name, melee=True))
+    name = "Breaching Fire"
+    found = answer(package, {"ability": name, "basis": "source"}, {}, **on(name))
     assert found["wounds_lost"]["mean"] == "1/4"
     assert f"Lurker: {name} (it helps other units, not this one)" in found["ignored"]
