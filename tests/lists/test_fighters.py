@@ -49,7 +49,7 @@ def test_a_pick_has_its_wargear_leader_enhancement_and_detachment():
 
 def test_a_choice_among_unlike_copies_is_said():
     assert "give its number (4)" in pick(ARMY, "Pike Squad").notes[0]
-    assert pick(ARMY, "Pike Squad #1").notes == ()
+    assert pick(ARMY, "Pike Squad #1").notes == tuple(ARMY.notes)
 
 
 def test_what_was_unresolved_reaches_the_answer():

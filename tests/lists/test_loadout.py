@@ -49,7 +49,7 @@ def test_an_items_weapon_counts_once_whether_or_not_it_is_written(text):
 
 def test_an_echo_is_counted_once_if_the_datasheet_allows_no_second():
     army, wargear = read("1x Keeper (50 pts): Pod, Pod gun, Sparker, Pod gun")
-    assert wargear == {"Pod": 1, "Pod gun": 1, "Sparker": 1}
+    assert wargear == {"Pod": 1, "Pod gun": 1, "Sparker": 1, "Mailed fists": 1}
     assert "printed twice" in army.units[0].notes[0]
 
 
@@ -64,7 +64,7 @@ def test_a_renamed_close_combat_weapon_is_the_plainest_default():
 
 def test_a_weapon_that_one_source_lacks_comes_from_another():
     thin = source("40kdc", wargear=KEEPER["wargear"][:3], abilities=[], options=[])
-    text = "Keeper (50 points)\n• 1x Pod gun"
+    text = "Keeper (50 points)\n• 1x Pod gun, Mailed fists, Sparker"
     assert [problem.name for problem in read(text, thin)[0].unresolved] == ["Pod gun"]
     army, _ = read(text, thin, source("bsdata"))
     assert (army.unresolved, army.units[0].datasheet.source) == ([], "40kdc")
@@ -72,6 +72,8 @@ def test_a_weapon_that_one_source_lacks_comes_from_another():
 
 
 def test_a_detachments_promotion_makes_a_character():
-    army, wargear = read("Keeper (50 pts)\n• Sparker\n• Night Hunt Character, Warlord")
-    assert (wargear, army.units[0].warlord) == ({"Sparker": 1}, True)
+    army, wargear = read(
+        "Keeper (50 pts)\n• Sparker, Mailed fists\n• Night Hunt Character, Warlord"
+    )
+    assert (wargear, army.units[0].warlord) == ({"Sparker": 1, "Mailed fists": 1}, True)
     assert "Character" in army.units[0].datasheet.keywords

@@ -97,7 +97,13 @@ def test_counts_after_with_are_for_each_model():
 
 def test_with_in_a_models_name():
     army = read("Reeve with Stilts (70 points)\n• 1 Reeve with Stilts with Hook and Line")
-    assert army.units[0].squads == (("Reeve with Stilts", 1, {"Hook and Line": 1}),)
+    [(name, count, wargear)] = army.units[0].squads
+    assert (name, count, wargear["Hook and Line"], army.unresolved) == (
+        "Reeve with Stilts",
+        1,
+        1,
+        [],
+    )
 
 
 def test_priced_wargear_is_no_enhancement():

@@ -19,6 +19,7 @@ def army(request: requests.Army, catalogue: Catalogue | None = None) -> answers.
 
     Give the list as `text`, or its file's bytes as `base64`; no path is ever opened. `name` is
     what errors call it. `faction`, `edition` and `source` say where to look its units up.
+    `attach` lists leaders to attach, each as "Leader + Unit".
     """
     with reading(catalogue) as found:
         return cast(answers.Army, army_from(request, found).to_data())

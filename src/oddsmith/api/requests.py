@@ -195,6 +195,7 @@ class Datasheet(Browse, Switches): ...
 class Army(Browse, total=False):
     text: str
     base64: str
+    attach: Names
 
 
 class Matchup(Scope, Switches, total=False):

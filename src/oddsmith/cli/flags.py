@@ -44,6 +44,10 @@ FLAGS = (
     Flag("source", "names", "source", "datacards, 40kdc, bsdata, wahapedia or user."),
     Flag("army", "names", "attacker_army", "An army list's file that has the attacker."),
     Flag("target-army", "names", "target_army", "An army list's file that has the target."),
+    Flag(
+        "attach", "names", "attacker_attach", "Join 'Leader + Unit' in --army. Repeatable.", "list"
+    ),
+    Flag("target-attach", "names", "target_attach", "The same, in --target-army.", "list"),
     Flag("db", "store", "db", "The datasheet store's file."),
     Flag("attacks", "weapon", "attacks", "Attacks for each weapon: 15, D6, 2D6+1."),
     Flag("count", "weapon", "count", "Copies of the weapon."),

@@ -13,7 +13,7 @@ from oddsmith.charts import matrix as view
 from oddsmith.charts import matrix_page, matrix_sheets
 from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.cli import output
-from oddsmith.cli.army import list_request
+from oddsmith.cli.army import Attach, list_request
 from oddsmith.cli.fights import Full, some, takes_terms
 from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, flag, option
 from oddsmith.cli.stored import ask
@@ -51,6 +51,8 @@ def matrix(
         list[Path] | None, flag("--output -o", "Write a .csv, .xlsx or .html file. Repeatable.")
     ] = None,
     good: Annotated[str, option("The share of wounds that a good answer takes.", "PERCENT")] = "50",
+    attach: Attach = None,
+    enemy_attach: Annotated[Texts, option("The same, in ENEMY.", "'LEADER + UNIT'")] = None,
     print_panel: Annotated[bool, _PRINT_PANEL] = False,
     full: Full = False,
     db: Db = None,
@@ -67,10 +69,12 @@ def matrix(
         names = [values.word_from(w, tuple(MEASURES)) for w in values.words(",".join(shown or ()))]
     if army == enemy == "-":
         raise InputError("only one list can come from standard input. Save the other as a file.")
+    if enemy_attach and not enemy:
+        raise InputError("--enemy-attach joins units of a second list. Give that list.")
     for path in paths or ():
         _check_output(path, [army, enemy or "-"])
-    request: Any = terms | {"army": list_request(army), "good": good.removesuffix("%")}
-    request["enemy"] = list_request(enemy) if enemy else None
+    request: Any = terms | {"army": list_request(army, attach), "good": good.removesuffix("%")}
+    request["enemy"] = list_request(enemy, enemy_attach) if enemy else None
     answer = ask(api.matrix, db, request, "Attacks", exact=exact)
     for path in paths or ():
         with files.writing(path) as draft:

@@ -97,11 +97,14 @@ class Given:
         why = "describes a profile, but datasheets have their own. Edit a --save-scenario file"
         self._refuse(_PROFILE, why)
         request: Any = self._set("names") | more | {"attacker": attacker, "target": target}
-        for key in ("attacker_army", "target_army"):
-            if key in request:
+        for side, flag in (("attacker", "--"), ("target", "--target-")):
+            attach = request.pop(f"{side}_attach", None)
+            if (key := f"{side}_army") in request:
                 from oddsmith.cli.army import list_request
 
-                request[key] = list_request(request[key])
+                request[key] = list_request(request[key], attach)
+            elif attach:
+                raise InputError(f"{flag}attach joins units of a list, so it needs {flag}army.")
         if reverse:
             swaps = _SIDES | {b: a for a, b in _SIDES.items()}
             request = {swaps.get(k, k): value for k, value in request.items() if k != "weapons"}

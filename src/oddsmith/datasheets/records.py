@@ -1,11 +1,12 @@
 """The datasheet as every source is translated into it, and what an importer hands to the store."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from oddsmith import reading, values
+from oddsmith.datasheets.overlay import overlaid
 from oddsmith.errors import EMPTY, InputError, MissingFieldError, blaming, shown
 from oddsmith.names import name_key, suggest
 from oddsmith.values import Value
@@ -42,6 +43,12 @@ def _counts(value: object) -> dict[str, int]:
     return {name: names.count(name) for name in names}
 
 
+def _glossary(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{shown(value)} is not a table of names.")
+    return {values.text(name): values.text(english) for name, english in value.items()}
+
+
 def _prose(value: object) -> str:
     if value is None or value is EMPTY:
         return ""
@@ -56,6 +63,7 @@ def _sentences(value: object) -> tuple[str, ...]:
 
 
 Counts = Annotated[dict[str, int], values.read_by(_counts)]
+Glossary = Annotated[dict[str, str], values.read_by(_glossary)]
 Prose = Annotated[str, values.read_by(_prose)]
 Sentences = Annotated[tuple[str, ...], values.read_by(_sentences)]
 Source = Annotated[str, values.one_of(*SOURCES)]
@@ -79,6 +87,15 @@ class Wargear(Value):
     def key(self) -> str:
         """What models, options and abilities call it."""
         return self.id or self.name
+
+    @property
+    def slot(self) -> str:
+        """The place that it takes on a model, and so what it most likely replaced."""
+        guns = [profile for profile in self.profiles if not profile.melee]
+        if not guns:
+            return "melee" if self.profiles else "other"
+        words = {name_key(keyword) for keyword in guns[0].keywords}
+        return "pistol" if words & {"pistol", "close quarters"} else "gun"
 
 
 class Model(Value):
@@ -124,6 +141,12 @@ class Option(Value):
     most: Positive = None
     """How many models may, or how many for each `per_models` in the unit. Absent: all."""
     per_models: Positive = None
+
+    def takers(self, models: int) -> int:
+        """How many of a unit's models may take it."""
+        if self.per_models:
+            return (self.most or 1) * models // self.per_models
+        return self.most or models
 
 
 class Rule(Value):
@@ -202,6 +225,8 @@ class Ability(Value):
     basis: Annotated[str, values.one_of("text", "book", "source", "retired")] = "text"
     """Whence its rules: its `text`, or the user; the `book`; a `source`'s own unchecked encoding;
     or such an encoding of a rule that is no longer printed, which holds only when named."""
+    translations: Glossary = Field(default_factory=dict)
+    """Its name and its detachment's in other languages, each with the English."""
 
 
 class Datasheet(Value):
@@ -229,6 +254,8 @@ class Datasheet(Value):
     """What the importer had to assume. Every answer about the unit repeats these."""
     incomplete: Sentences = ()
     """What is missing. A unit that lacks models, or whose weapons were lost, must say so here."""
+    translations: Glossary = Field(default_factory=dict)
+    """Its own, its models' and its wargear's names in other languages, each with the English."""
 
     @property
     def key(self) -> str:
@@ -240,6 +267,20 @@ class Datasheet(Value):
     def compositions(self) -> tuple[Size, ...]:
         """Its sizes, the default first."""
         return self.sizes or (Size(models={model.name: 1 for model in self.models}),)
+
+    def composition(self, total: int) -> Size:
+        """The composition with this many models."""
+        sizes = sorted(self.compositions, key=lambda size: size.total)
+        size = next((size for size in sizes if size.total >= total), sizes[-1])
+        counts, points = dict(size.models), size.points
+        if total > size.total:
+            counts[max(counts, key=counts.__getitem__)] += total - size.total
+            points = points and points * total / size.total
+        wounds = {model.name: model.wounds for model in self.models}
+        for _ in range(size.total - total):
+            # Casualties come from the rank and file; a sergeant, listed first, is the last to go.
+            counts[max(reversed(counts), key=lambda n: (counts[n], -wounds[n]))] -= 1
+        return Size(models=counts, points=points)
 
     @model_validator(mode="after")
     def _refers_to_its_own_parts(self) -> Self:
@@ -309,34 +350,8 @@ class Correction(Value):
     def apply(self, sheet: Datasheet) -> Datasheet:
         """The corrected datasheet. Its `guesses` say that it was corrected."""
         with blaming(f"your correction to {self.name!r} does not fit"):
-            fixed = Datasheet.read(_overlaid(sheet.to_data(), self.changes))
+            fixed = Datasheet.read(overlaid(sheet.to_data(), self.changes))
         return fixed.replace(guesses=(*fixed.guesses, f"you corrected {', '.join(self.changes)}"))
-
-
-def _overlaid(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for field, change in changes.items():
-        by_name = field in {"models", "wargear", "profiles", "abilities"}
-        if by_name and isinstance(change, list) and all(isinstance(c, dict) for c in change):
-            change = _overlaid_by_name(base.get(field, []), change)
-        result[field] = change
-    return result
-
-
-def _overlaid_by_name(entries: list[Any], changes: list[dict[str, Any]]) -> list[Any]:
-    for change in map(values.by_field, changes):
-        name = name_key(values.text(change.get("name")))
-        fields = {field: v for field, v in change.items() if field not in {"name", "remove"}}
-        named = [e for e in entries if name in ("", name_key(e.get("name", "")))]
-        if reading.yes_or_no(change.get("remove")):
-            if not named:
-                raise InputError(f"there is no {change.get('name')!r} to remove.")
-            entries = [entry for entry in entries if entry not in named]
-        elif named:
-            entries = [_overlaid(e, fields) if e in named else e for e in entries]
-        else:
-            entries = [*entries, change]
-    return entries
 
 
 class Origin(Value):

@@ -9,7 +9,7 @@ from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import Ability, Model, Rule
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding import facts
-from oddsmith.fielding.equip import Figure, Member, most_takers
+from oddsmith.fielding.equip import Figure, Member
 from oddsmith.fielding.switches import Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer
 
@@ -248,7 +248,7 @@ def _carriers(member: Member, figures: list[Figure], item: str, held: bool) -> l
         figure
         for way in ways
         for figure in [f for f in figures if way.model in ("", f.model.name)][
-            : most_takers(way, len(member.figures))
+            : way.takers(len(member.figures))
         ]
     ]
     return takers if ways else figures

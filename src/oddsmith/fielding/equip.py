@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from oddsmith.datasheets.catalogue import Selection, Squad
 from oddsmith.datasheets.lookup import counted
-from oddsmith.datasheets.records import MAX_MODELS, Datasheet, Model, Option, Size, Wargear
+from oddsmith.datasheets.records import MAX_MODELS, Datasheet, Model, Size, Wargear
 from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.names import name_key, stem, suggest
 from oddsmith.warhammer.rules.profiles import Weapon
@@ -59,7 +59,9 @@ def equip(selection: Selection, is_leader: bool = False) -> Member:
     )
     if (total or 0) > MAX_MODELS:
         raise LimitError(f"{sheet.name} has {total:,} models; the limit is {MAX_MODELS}.")
-    size = _sized(member, total) if total else sheet.compositions[0]
+    size = sheet.composition(total) if total else sheet.compositions[0]
+    if size.total > (most := max(each.total for each in sheet.compositions)) and not squads:
+        member.notes.append(f"{sheet.name} has at most {most} models; {total} were used.")
     if squads:
         for squad in squads:
             figures = _figures(_kind(member, squad, size), squad.count)
@@ -68,7 +70,9 @@ def equip(selection: Selection, is_leader: bool = False) -> Member:
     else:
         for model in sheet.models:
             member.figures += _figures(model, size.models.get(model.name, 0))
+    _line_up(member)
     _share_out(member, member.figures, selection.wargear)
+    _line_up(member)
     member.points = selection.points
     if member.points is None and size.points is not None:
         prices = {item.key: item.points or 0 for item in sheet.wargear}
@@ -77,26 +81,16 @@ def equip(selection: Selection, is_leader: bool = False) -> Member:
     return member
 
 
+def _line_up(member: Member) -> None:
+    """Put the models in the datasheet's order, so that a list's own order changes no answer."""
+    kinds, items = [model.name for model in member.sheet.models], member.sheet.wargear
+    member.figures.sort(
+        key=lambda f: (kinds.index(f.model.name), _changed(f), [-f.carries[i.key] for i in items])
+    )
+
+
 def _figures(model: Model, count: int) -> list[Figure]:
     return [Figure(model, +Counter(model.wargear)) for _ in range(count)]
-
-
-def _sized(member: Member, total: int) -> Size:
-    """The composition with this many models."""
-    sizes = sorted(member.sheet.compositions, key=lambda size: size.total)
-    size = next((size for size in sizes if size.total >= total), sizes[-1])
-    counts, points = dict(size.models), size.points
-    if total > size.total:
-        counts[max(counts, key=counts.__getitem__)] += total - size.total
-        points = points and points * total / size.total
-        member.notes.append(
-            f"{member.sheet.name} has at most {size.total} models; {total} were used."
-        )
-    wounds = {model.name: model.wounds for model in member.sheet.models}
-    for _ in range(size.total - total):
-        # Casualties come from the rank and file, and a sergeant, listed first, is the last to go.
-        counts[max(reversed(counts), key=lambda n: (counts[n], -wounds[n]))] -= 1
-    return Size(models=counts, points=points)
 
 
 def _kind(member: Member, squad: Squad, size: Size) -> Model:
@@ -125,15 +119,6 @@ def items_named(sheet: Datasheet, name: str) -> list[Wargear]:
     )
 
 
-def _slot(item: Wargear) -> str:
-    """The place that an item takes on a model, and so what it most likely replaced."""
-    guns = [profile for profile in item.profiles if not profile.melee]
-    if not guns:
-        return "melee" if item.profiles else "other"
-    words = {name_key(keyword) for keyword in guns[0].keywords}
-    return "pistol" if words & {"pistol", "close quarters"} else "gun"
-
-
 def _share_out(member: Member, figures: Sequence[Figure], totals: Mapping[str, int] | None) -> None:
     """Change what some models carry until it comes to these totals."""
     if not totals or not figures:
@@ -149,9 +134,9 @@ def _share_out(member: Member, figures: Sequence[Figure], totals: Mapping[str, i
             wanted[item.key] += count
         elif stem(name) not in (stem(a.name) for a in sheet.abilities if a.basis != "retired"):
             member.ignored.append(f"{sheet.name}: {name} (not on the datasheet)")
-    slots = {item.key: _slot(item) for item in sheet.wargear}
+    slots = {item.key: item.slot for item in sheet.wargear}
     spare = held - wanted
-    for key in (wanted - held).elements():
+    for key in sorted((wanted - held).elements(), key=list(slots).index):
         takers = {option.model for option in sheet.options if key in option.takes}
         figure = max(figures, key=lambda f: _fit(f, key, takers, spare, slots))
         if old := next((k for k in +figure.carries if spare[k] and slots[k] == slots[key]), None):
@@ -244,7 +229,7 @@ def _arm(member: Member, item: Wargear, count: int | None) -> None:
     for option in options:
         takers = [f for f in member.figures if option.model in ("", f.model.name)]
         free = [figure for figure in reversed(takers) if not figure.carries[item.key]]
-        for figure in free[: most_takers(option, len(member.figures))]:
+        for figure in free[: option.takers(len(member.figures))]:
             figure.carries = figure.carries - Counter(option.replaces) + Counter(option.takes)
     allowed = sum(figure.carries[item.key] for figure in member.figures)
     wanted = count or allowed or 1
@@ -260,10 +245,3 @@ def _arm(member: Member, item: Wargear, count: int | None) -> None:
             f"{member.sheet.name}: {wanted} × {item.name} taken, the most that the data allows. "
             f"For another number, write it first: '1 {item.name}'."
         )
-
-
-def most_takers(option: Option, models: int) -> int:
-    """How many of a unit's models may take an option."""
-    if option.per_models:
-        return (option.most or 1) * models // option.per_models
-    return option.most or models

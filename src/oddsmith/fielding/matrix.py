@@ -202,9 +202,10 @@ def _notes(sides: Mapping[str, Side], asked: Armies) -> list[str]:
         for reason in member.sheet.incomplete
     ]
     notes += [
-        f"{side.name} attaches no leader, so each fights alone. In a text list, a line "
-        "'Leading UNIT' under a leader attaches it."
-        for side in sides.values()
+        f"{side.name} attaches no leader, so each fights alone. To attach one, add "
+        f"--{'enemy-' * (key == 'enemy')}attach 'LEADER + UNIT', or put a line 'Leading UNIT' "
+        "under it in a text list."
+        for key, side in sides.items()
         if side.army and _has_only_loose_leaders(side.army)
     ]
     if len({army.edition for army in lists}) > 1 and not asked.ruleset:

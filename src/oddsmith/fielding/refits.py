@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oddsmith.datasheets.catalogue import Selection, Squad
 from oddsmith.datasheets.records import Datasheet, Option
-from oddsmith.fielding.equip import Figure, equip, most_takers
+from oddsmith.fielding.equip import Figure, equip
 
 DEFAULT = "Default wargear"
 
@@ -79,7 +79,7 @@ def _take(option: Option, figures: Sequence[Figure]) -> list[Figure]:
         for figure in reversed(figures)
         if option.model in ("", figure.model.name) and given_up <= figure.carries
     ]
-    takers = able[: most_takers(option, len(figures))]
+    takers = able[: option.takers(len(figures))]
     for figure in takers:
         figure.carries = figure.carries - given_up + Counter(option.takes)
     return takers

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets.catalogue import Squad
-from oddsmith.datasheets.records import Datasheet
+from oddsmith.datasheets.records import EDITIONS, Datasheet
 
 
 class Unresolved(NamedTuple):
@@ -43,6 +43,8 @@ class ArmyUnit:
     role: str = ""
     attached_to: int | None = None
     notes: list[str] = field(default_factory=list)
+    pooled: dict[str, int] | None = None
+    """All its wargear, if the list does not say which of its squads carry what."""
 
     @property
     def models(self) -> int:
@@ -50,7 +52,7 @@ class ArmyUnit:
 
     def to_data(self) -> dict[str, Any]:
         """What `oddsmith army --json` prints for it."""
-        wargear: Counter[str] = Counter()
+        wargear = Counter(self.pooled)
         for squad in self.squads:
             wargear.update(squad.wargear)
         sheet = self.datasheet
@@ -95,6 +97,11 @@ class Army:
     def points(self) -> int:
         """The sum of the units' listed points."""
         return sum(unit.points or 0 for unit in self.units)
+
+    @property
+    def update_command(self) -> str:
+        """The command that gets the newest datasheets of its edition."""
+        return "oddsmith data update" + f" --edition {self.edition}" * (self.edition != EDITIONS[0])
 
     def leaders(self, unit: ArmyUnit) -> list[ArmyUnit]:
         """The units attached to this one."""

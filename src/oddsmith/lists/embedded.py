@@ -8,12 +8,14 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import count
+from typing import Any
 
 from oddsmith.datasheets.markup import label
-from oddsmith.datasheets.records import Datasheet
+from oddsmith.datasheets.records import Ability, Datasheet, Rule
 from oddsmith.datasheets.sources.bsdata.tree import Node
 from oddsmith.datasheets.sources.bsdata.unit import without_tags
 from oddsmith.datasheets.sources.detect import read_files
+from oddsmith.dice import Dice
 from oddsmith.lists.selections import children, is_enhancement, is_model, number, profiles, walk
 from oddsmith.names import tidy
 
@@ -22,7 +24,12 @@ _CORE = re.compile(
     r"(?i)(?:feel no pain|deadly demise|scouts|firing deck)\b.*|stealth|deep strike|leader|support"
     r"|infiltrators|lone operative|fights first|hover"
 )
-_MORE_WOUNDS = re.compile(r"(?i)add\s\d\sto\sthe\sbearer.s\swounds\scharacteristic\.?")
+_CHARACTERISTICS = (
+    *("attacks_modifier", "skill_modifier", "strength_modifier", "improve_ap", "damage_modifier"),
+    *("toughness_modifier", "improve_save"),
+)
+_STANDING = re.compile(r"melee|ranged|not .*|(?:weapon|named|bearer): .*")
+"""Conditions that a weapon's profile settles, or that hold until something happens."""
 
 
 def embedded_datasheets(units: Sequence[tuple[Node, Node]], edition: str) -> list[Datasheet]:
@@ -52,23 +59,56 @@ def embedded_datasheets(units: Sequence[tuple[Node, Node]], edition: str) -> lis
 
 
 def _finished(sheet: Datasheet, top: Node) -> Datasheet:
-    tougher = [
-        f"the list's profile is taken to include the wounds that {label(node['name'])} adds"
-        for node in walk(top)
-        for profile in profiles(node, "Abilities")
-        if any(_MORE_WOUNDS.search(str(c.get("$text"))) for c in profile.get("characteristics", ()))
-    ]
     # The importer's guess at who has the unit's wargear gives way to the list's own counts.
     guesses = [guess for guess in sheet.guesses if not guess.endswith("given to every model")]
     # An enhancement went through the importer as wargear, which gives its rules to the bearer.
     chosen = {label(node["name"]) for node in walk(top) if is_enhancement(node)}
-    return sheet.replace(
-        guesses=(*guesses, *dict.fromkeys(tougher)),
-        abilities=[
-            each.replace(kind="enhancement", wargear="") if each.wargear in chosen else each
-            for each in sheet.abilities
-        ],
-    )
+    abilities = []
+    for each in sheet.abilities:
+        if each.wargear in chosen:
+            each = each.replace(kind="enhancement", wargear="")
+        abilities.append(_beyond_the_profiles(each, bool(sheet.leads)))
+        if abilities[-1] != each:
+            guesses.append(f"the list's profiles are taken to include what {each.name} adds")
+    return sheet.replace(guesses=guesses, abilities=abilities)
+
+
+def _beyond_the_profiles(ability: Ability, leader: bool) -> Ability:
+    """An export has applied wargear to the Wounds, and enhancements to every characteristic."""
+    if ability.kind not in ("wargear", "enhancement"):
+        return ability
+    sentences = ability.text.lower().split(".")
+    printed = any("each time" not in s and re.search(r"characteristic|\+\d", s) for s in sentences)
+    fields = _CHARACTERISTICS if printed and ability.kind == "enhancement" else ()
+    standing = [rule for rule in ability.rules if _is_standing(rule, leader)]
+    rules = []
+    for rule in ability.rules:
+        # A larger bonus that applies instead adds only the difference.
+        for base in [rule] if rule in standing else [b for b in standing if _replaces(rule, b)][:1]:
+            less = {f: _minus(getattr(rule.effect, f), getattr(base.effect, f)) for f in fields}
+            wounds = max(rule.extra_wounds - base.extra_wounds, 0)
+            rule = rule.replace(effect=rule.effect.replace(**less), extra_wounds=wounds)
+        rules.append(rule)
+    return ability.replace(rules=rules)
+
+
+def _is_standing(rule: Rule, leader: bool) -> bool:
+    """Whether a rule always holds, and for its own datasheet's models only."""
+    own = rule.scope == "model" or (rule.scope == "unit" and not leader)
+    always = rule.needs == "nothing" and not (rule.condition or rule.option)
+    return own and always and all(_STANDING.fullmatch(str(phrase)) for phrase in rule.effect.when)
+
+
+def _replaces(rule: Rule, base: Rule) -> bool:
+    opposite = any(f"not {phrase}" in base.effect.when for phrase in rule.effect.when)
+    return opposite or (bool(base.unless) and base.unless in (rule.option, rule.condition))
+
+
+def _minus(value: Any, base: Any) -> Any:
+    """A bonus, as a number or as dice, without the fixed part that a profile holds already."""
+    if isinstance(value, Dice):
+        return value._replace(bonus=_minus(value.bonus, base.bonus))
+    return max(value - base, 0) if base > 0 else value
 
 
 class _Writer:
@@ -102,9 +142,8 @@ class _Writer:
         }
 
     def _profile(self, profile: Node) -> Node:
-        """An export has applied its wargear to the Wounds already, so the text must not again."""
         cells = [
-            {"name": cell["name"], "$text": _MORE_WOUNDS.sub("", str(cell.get("$text", "")))}
+            {"name": cell["name"], "$text": str(cell.get("$text", ""))}
             for cell in profile.get("characteristics", ())
         ]
         named = {key: profile[key] for key in ("name", "typeName")}

@@ -29,7 +29,7 @@ def fighting_units(army: Army) -> list[Fighter]:
     fighters = []
     for unit in army.units:
         if unit.attached_to is None:
-            members = [unit, *army.leaders(unit)]
+            members = _attached_unit(army, unit)
             name = " + ".join(_label(army, member) for member in members)
             points = sum(member.points or 0 for member in members)
             try:
@@ -51,7 +51,7 @@ def pick(army: Army, which: str | int) -> Selection:
     members: list[ArmyUnit] = []
     notes = []
     for part in (alone[1] if alone else text).split("+")[:10]:
-        found = [unit for unit in _find(army, part.strip()) if unit not in members]
+        found = [unit for unit in find(army, part.strip()) if unit not in members]
         if not found:
             raise InputError(f"{shown(text)} names one unit twice.")
         # "Unit + Leader" means the copy of the leader that the list attaches, if there is one.
@@ -69,7 +69,8 @@ def pick(army: Army, which: str | int) -> Selection:
     return _selection(army, members, tuple(notes))
 
 
-def _find(army: Army, text: str) -> list[ArmyUnit]:
+def find(army: Army, text: str) -> list[ArmyUnit]:
+    """The copies of a unit that a number, a name or "Name #2" can mean."""
     if number := re.fullmatch(r"#?([0-9]{1,9})", text):
         return [_nth(army.units, int(number[1]), "units")]
     copy = re.fullmatch(r"(.+?) ?(?:#([0-9]{1,9})|\[([0-9]{1,9})\])", text)
@@ -97,12 +98,12 @@ def _nth(units: list[ArmyUnit], number: int, what: str) -> ArmyUnit:
 
 def _attached_unit(army: Army, unit: ArmyUnit) -> list[ArmyUnit]:
     bodyguard = army.units[unit.attached_to - 1] if unit.attached_to else unit
-    return [bodyguard, *army.leaders(bodyguard)]
+    return [bodyguard, *sorted(army.leaders(bodyguard), key=lambda leader: leader.name)]
 
 
 def _fielded(army: Army, unit: ArmyUnit) -> str:
     """What two copies of a unit share if it cannot matter which is taken."""
-    return repr([(each.squads, each.enhancements) for each in _attached_unit(army, unit)])
+    return repr([(u.squads, u.pooled, u.enhancements) for u in _attached_unit(army, unit)])
 
 
 def _label(army: Army, unit: ArmyUnit) -> str:
@@ -111,20 +112,28 @@ def _label(army: Army, unit: ArmyUnit) -> str:
 
 
 def _selection(army: Army, members: list[ArmyUnit], notes: tuple[str, ...] = ()) -> Selection:
+    """An attached unit, with every doubt about it and about its list."""
+    if any((each.kind, each.unit) == ("line", None) for each in army.unresolved):
+        notes += ("Some lines of the list were not understood. `oddsmith army` shows them.",)
+    return _member(army, members, (*notes, *army.notes))
+
+
+def _member(army: Army, members: list[ArmyUnit], notes: tuple[str, ...] = ()) -> Selection:
     unit, *leaders = members
     problems = [problem for problem in army.unresolved if problem.unit == unit.number]
+    problems.sort(key=lambda problem: problem.kind != "unit")
     if unit.datasheet is None:
-        raise InputError(
-            f"{unit.name} has no profiles. "
-            + (army.no_profiles or f"In the list, {problems[0]}. Correct it, or import its source.")
-        )
+        fix = f"Correct it, or run `{army.update_command}` if the list is newer than the data."
+        why = army.no_profiles or f"In the list, {problems[0]}. {fix}"
+        raise InputError(f"{unit.name} has no profiles. {why}")
     # Wargear and enhancements that match nothing stay in the selection, and are reported from it.
     lines = [str(each) for each in problems if each.kind not in {"wargear", "enhancement"}]
     lines += [f"{option!r} is not applied" for option in unit.options if not is_rank(option)]
     return Selection(
         unit.datasheet,
         unit.squads,
-        leaders=tuple(_selection(army, [leader]) for leader in leaders),
+        unit.pooled,
+        leaders=tuple(_member(army, [leader]) for leader in leaders),
         enhancements=unit.enhancements,
         detachments=army.detachments,
         points=unit.points,

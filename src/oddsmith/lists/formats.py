@@ -56,7 +56,7 @@ def _check_sizes(roster: Roster) -> None:
     for entry in roster.entries:
         counts = [(entry.size, entry.line)] if entry.size is not None else []
         counts += [(models.count, models.line) for models in entry.models]
-        for wargear in (entry.wargear, *(models.wargear for models in entry.models)):
+        for wargear in entry.item_lists():
             counts += [(item.count, item.line) for item in wargear]
         parts = len(counts) + len(entry.enhancements) + len(entry.links)
         if parts > MAX_UNIT_PARTS or (room := room - parts) < 0:

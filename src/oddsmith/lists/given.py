@@ -11,7 +11,7 @@ from oddsmith.errors import InputError, blaming, shown
 from oddsmith.lists.army import Army
 from oddsmith.lists.resolve import read_army
 from oddsmith.values import Value, given
-from oddsmith.warhammer.rules.fields import Text
+from oddsmith.warhammer.rules.fields import Names, Text
 
 
 def _text(value: object) -> str:
@@ -34,6 +34,7 @@ class _Request(Value):
     faction: Text = ""
     edition: Text = ""
     source: Text = ""
+    attach: Names = ()
 
 
 def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> Army:
@@ -50,4 +51,4 @@ def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None)
     own = Scope(asked.faction, asked.edition, asked.source)
     scope = lookup.read_scope(*(a or b for a, b in zip(own, scope or Scope(), strict=True)))
     with blaming(asked.name):
-        return read_army(content, catalogue, scope)
+        return read_army(content, catalogue, scope, asked.attach)

@@ -8,23 +8,32 @@ from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
 from oddsmith.datasheets.catalogue import Entry as Indexed
 from oddsmith.datasheets.records import EDITIONS, OUTDATED, SOURCES, Ability, Datasheet
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, in_field, shown
 from oddsmith.lists.army import Army, ArmyUnit, Unresolved
-from oddsmith.lists.attachments import attach
+from oddsmith.lists.attachments import attach, attach_as_asked
 from oddsmith.lists.formats import read_roster
 from oddsmith.lists.loadout import Loadout
+from oddsmith.lists.translation import translate
+from oddsmith.lists.words import pattern
 from oddsmith.lists.written import Entry, Roster, is_rank
-from oddsmith.names import closest, loose, nearest, stems, suggest, unique
+from oddsmith.names import closest, loose, nearest, stem, stems, suggest, unique
 
 _ANYWHERE = Scope()
-_ECHOING_FORMATS = ("New Recruit text", "WTC compact", "WTC full")
+_NAMES = {"unit", "model", "wargear", "enhancement", "detachment"}
+_JOINT = re.compile(rf"(?i)(, | {pattern('and')} | \+ )")
 
 
-def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHERE) -> Army:
+def read_army(
+    content: str | bytes,
+    catalogue: Catalogue,
+    scope: Scope = _ANYWHERE,
+    attached: Sequence[str] = (),
+) -> Army:
     """The army in a list's text, or in the bytes of its file. The format is detected.
 
     `scope` overrides the list's own faction and edition. A list that carries its own profiles
-    uses them, unless `scope` names a source or another edition.
+    uses them, unless `scope` names a source or another edition. Each of `attached` is a
+    "Leader + Unit" to join, named as for `pick`.
     """
     faction, asked, source = lookup.read_scope(*scope)
     roster = read_roster(content)
@@ -41,6 +50,9 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
     carried = any(each.datasheet for each in roster.entries)
     carried = carried and not source and edition == roster.edition
     finder = _Finder(catalogue, roster, Scope(faction, edition, source))
+    if roster.translated:
+        translate(roster, catalogue, edition, finder.own)
+        finder = _Finder(catalogue, roster, Scope(faction, edition, source))
     army = Army(roster.name, roster.format, edition, finder.faction, (), [], [], notes)
     if carried:
         notes.append("The profiles are the list's own, as they were when it was exported.")
@@ -48,9 +60,9 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
         army.no_profiles = _how_to_get(edition, source)
     own = [[entry.datasheet] for entry in roster.entries if carried and entry.datasheet]
     found = own or finder.datasheets([entry.name for entry in roster.entries])
-    _add_units(army, roster, found, finder)
+    renamed = _add_units(army, roster, found, finder, attached)
     if (aligned := _with_leaders_aligned(army, found)) != found:
-        _add_units(army, roster, aligned, finder)
+        renamed = _add_units(army, roster, aligned, finder, attached)
     rules = [] if carried else finder.abilities(army)
     _match_detachments(army, roster, rules)
     _match_enhancements(army, roster, rules)
@@ -58,6 +70,11 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
         near = finder.nearest(line.text)
         army.unresolved.append(Unresolved("line", line.text, line.number, line.text, near))
     army.unresolved.sort(key=lambda problem: problem.line or 0)
+    if not carried and (renamed or any(each.kind in _NAMES for each in army.unresolved)):
+        notes.append(
+            "Some of the list's names are not in the data, so the list may be newer or older than "
+            f"the data. `{army.update_command}` gets the newest, with its translations."
+        )
     if not any(e.models or e.size for e in roster.entries) and not all(found):
         notes.append("The list shows no models, so each unit with no datasheet counts as one.")
     if roster.points not in (None, army.points):
@@ -66,12 +83,20 @@ def read_army(content: str | bytes, catalogue: Catalogue, scope: Scope = _ANYWHE
     return army
 
 
-def _add_units(army: Army, roster: Roster, found: list[list[Datasheet]], finder: "_Finder") -> None:
-    """Give the army its units, each on the first of its datasheets, and attach them."""
+def _add_units(
+    army: Army,
+    roster: Roster,
+    found: list[list[Datasheet]],
+    finder: "_Finder",
+    asked: Sequence[str],
+) -> bool:
+    """Give the army its units, and attach them. True if a name had to be taken for another."""
     army.units, army.unresolved = [], []
-    for number, (entry, sheets) in enumerate(zip(roster.entries, found, strict=True), 1):
-        _add_unit(army, number, entry, sheets, finder)
+    renamed = [_add_unit(army, *pair, finder) for pair in zip(roster.entries, found, strict=True)]
     army.unresolved += attach(roster.entries, army.units)
+    with in_field("attach"):
+        attach_as_asked(army, roster.entries, asked)
+    return any(renamed)
 
 
 def _with_leaders_aligned(army: Army, found: list[list[Datasheet]]) -> list[list[Datasheet]]:
@@ -86,13 +111,11 @@ def _with_leaders_aligned(army: Army, found: list[list[Datasheet]]) -> list[list
 
 def _how_to_get(edition: str, source: str) -> str:
     held = f"{source} {edition}" if source else edition
-    other = next(each for each in EDITIONS if each != edition)
+    fetched = source if source in ("bsdata", "wahapedia") else "datacards"
     return (
         f"There are no {held} datasheets here, so the list's names are unchecked and its units "
-        f"cannot fight yet. Run `oddsmith data fetch datacards-{edition}`, export the list as "
-        f".rosz or JSON, which carry their profiles, or add --edition {other} to use that "
-        "edition's."
-    )
+        f"cannot fight yet. Run `oddsmith data fetch {fetched}-{edition}`"
+    ) + (", and leave out --source." if source not in ("", fetched) else ".")
 
 
 class _Finder:
@@ -108,6 +131,10 @@ class _Finder:
         self.named: dict[str, list[Indexed]] = {}
         for line in self.index:
             self.named.setdefault(loose(line.name), []).append(line)
+        for entry in roster.entries:  # A new codex may add a "Squad" to a name, or drop it.
+            if loose(entry.name) not in self.named:
+                alike = [line for line in self.index if stem(line.name) == stem(entry.name)]
+                self.named[loose(entry.name)] = alike
         factions = sorted({line.faction for line in self.index})
         self.hints = [scope.faction] if scope.faction else roster.factions[::-1]
         # A source may call the faction otherwise: its own is the one with most of these units.
@@ -183,10 +210,10 @@ def _same_faction(hint: str, faction: str) -> bool:
     return set(stems(hint.split(" - ")[-1])) == set(stems(faction.split(" - ")[-1]))
 
 
-def _fitted(entry: Entry, sheets: list[Datasheet], echoes: bool) -> Loadout:
+def _fitted(entry: Entry, sheets: list[Datasheet], form: str) -> Loadout:
     """The unit on the first datasheet. A weapon that it lacks may come from another source's."""
     sheet = sheets[0] if sheets else None
-    loadout = Loadout(entry, sheet, echoes=echoes)
+    loadout = Loadout(entry, sheet, form)
     borrowed = {
         loose(item.name): (other.source, item.replace(id=""))
         for other in sheets[:0:-1]
@@ -198,15 +225,13 @@ def _fitted(entry: Entry, sheets: list[Datasheet], echoes: bool) -> Loadout:
     }.values()
     if sheet and borrowed:
         sheet = sheet.replace(wargear=(*sheet.wargear, *(item for _, item in borrowed)))
-        loadout = Loadout(entry, sheet, echoes=echoes)
+        loadout = Loadout(entry, sheet, form)
         loadout.notes += [f"its {item.name} is from the {src} data" for src, item in borrowed]
     return loadout
 
 
-def _add_unit(
-    army: Army, number: int, entry: Entry, sheets: list[Datasheet], finder: _Finder
-) -> None:
-    loadout = _fitted(entry, sheets, army.format in _ECHOING_FORMATS)
+def _add_unit(army: Army, entry: Entry, sheets: list[Datasheet], finder: _Finder) -> bool:
+    number, loadout = len(army.units) + 1, _fitted(entry, sheets, army.format)
     sheet = loadout.sheet
     if sheet and any(map(is_rank, entry.options)) and "Character" not in sheet.keywords:
         sheet = sheet.replace(keywords=(*sheet.keywords, "Character"))
@@ -220,6 +245,7 @@ def _add_unit(
         tuple(entry.options),
         entry.warlord,
         notes=list(dict.fromkeys(loadout.notes)),
+        pooled=loadout.pooled,
     )
     army.units.append(unit)
     army.unresolved += [problem._replace(unit=number) for problem in loadout.unresolved]
@@ -235,6 +261,9 @@ def _add_unit(
         army.unresolved.append(Unresolved("unit", entry.name, line or None, text, near, number))
     elif sheet and sheets[0] is not entry.datasheet and (rivals := finder.rivals(sheet)):
         unit.notes.append(f"taken from {sheet.faction}; it is also in {', '.join(rivals)}")
+    if renamed := entry.datasheet is None and loose(unit.name) != loose(entry.name):
+        unit.notes.append(f"the list calls it {entry.name!r}")
+    return renamed or loadout.renamed
 
 
 def _match_detachments(army: Army, roster: Roster, rules: Sequence[Ability]) -> None:
@@ -242,7 +271,7 @@ def _match_detachments(army: Army, roster: Roster, rules: Sequence[Ability]) -> 
     known = {loose(rule.detachment): rule.detachment for rule in rules if rule.detachment}
     names = []
     for written in roster.detachments:
-        parts = re.split(r"(, | and | et | \+ )", written) if army.edition != "10e" else [written]
+        parts = _JOINT.split(written) if army.edition != "10e" else [written]
         while parts:
             ends = range(min(len(parts), 7) | 1, 0, -2)
             end = next((end for end in ends if loose("".join(parts[:end])) in known), 1)

@@ -14,10 +14,11 @@ from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.lists import selections
 from oddsmith.lists.embedded import embedded_datasheets
 from oddsmith.lists.selections import children, is_model, number, points, profiles, walk
-from oddsmith.lists.written import MAX_UNITS, Entry, Item, Line, Models, Roster, wrong_edition
+from oddsmith.lists.written import MAX_UNITS, Entry, Item, Line, Link, Models, Roster, wrong_edition
 from oddsmith.names import tidy
 
 _MOST_SELECTIONS = 20_000
+_ROLES = {"leading": "leader", "supporting": "support"}
 _NOT_A_LIST = (
     "this {} is not an army list: it has no roster. If it holds datasheets, "
     "use `oddsmith data import`."
@@ -83,10 +84,28 @@ def _roster(tree: Node, roster: Roster) -> Roster:
     if len(units) > MAX_UNITS or sum(1 for _, top in units for _ in walk(top)) > _MOST_SELECTIONS:
         raise LimitError(f"the limit is {MAX_UNITS} units and {_MOST_SELECTIONS:,} selections.")
     roster.entries = [_entry(top) for _, top in units]
+    _associate(roster.entries, [top for _, top in units])
     sheets = embedded_datasheets(units, roster.edition)
     for entry, sheet in zip(roster.entries, sheets, strict=True):
         entry.datasheet = sheet
     return roster
+
+
+def _associate(entries: list[Entry], tops: list[Node]) -> None:
+    """Attach leaders by the ids of their selections, which either end of a link may record."""
+    places = {node.get("id"): place for place, top in enumerate(tops) for node in walk(top)}
+    places.pop(None, None)
+    for place, top in enumerate(tops):
+        for node in walk(top):
+            for link in (*node.get("associations", ()), *node.get("incomingAssociations", ())):
+                role = _ROLES.get(str(link.get("name")).lower())
+                outgoing = "to" in link and link.get("type") != "incoming"
+                other = places.get(key := link.get("to" if outgoing else "from"))
+                if role and other in (None, place):
+                    entries[place].links.append(Link("", f"id {key}", None, entries[place].line))
+                elif role and other is not None:
+                    leader, led = (place, other) if outgoing else (other, place)
+                    entries[leader].joins, entries[leader].role = led, role
 
 
 def _entry(top: Node) -> Entry:

@@ -6,44 +6,20 @@ models. After `2 with`, `2 Models with` or `2x Models:` it is for each model.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from oddsmith.datasheets.statlines import split_mode
+from oddsmith.lists import rows as kinds
+from oddsmith.lists.rows import COUNT, LINK, POINTS, TOTALS, Row
 from oddsmith.lists.written import Entry, Item, Line, Link, Models
-from oddsmith.names import name_key, stem
+from oddsmith.names import loose, name_key, stem
 
-POINTS = r"(?:pts?|points?|punkte?|puntos?|punti)"
-_PRICE = re.compile(rf"(?i) ?[(\[]\+? ?\d+ ?{POINTS}[)\]]")
-_COUNT = re.compile(r"(?i)(\d{1,6})(?: ?[x×] |[x×](?=(?-i:[A-Z]))| )(.+)")
+_PRICE = re.compile(rf"(?i) ?[(\[](?:\+? ?\d+ ?{POINTS}|\+\d+)[)\]]")
+_COUNT_LAST = re.compile(r"(?i)(.+) [x×](\d{1,6})")
 _EACH_WITH = re.compile(r"(?i)(\d{1,6}) with (.+)")
-_MODELS_WITH = re.compile(r"(?i)(\d{1,6}) (?!x )(.+? with .+)")
+_MODELS_WITH = re.compile(r"(?i)(\d{1,6}) (?![x×] )(.+? with .+)")
 _MODELS_COLON = re.compile(r"(?i)(\d{1,6}) ?[x×] ([^:]+): ?(.*)")
-_LINK = re.compile(r"(?i)(leading|attached to|leader|led by)(?: ?: ?| )(.+?) ?(?:\[(\d{1,3})\])?")
-_ENHANCEMENT = re.compile(
-    r"(?i)(?:e|enhancements?|optimisations?|verbesserung(?:en)?|mejoras?|potenziament[oi]) ?: ?(.+)"
-)
-_ROLE = re.compile(r"(?i)(?:attached as|attachée? en tant que) ?: ?([^(]*)(.*)")
 _LONGEST_REMARK = 200
-_ROLES = (
-    dict.fromkeys(("leader", "meneur"), "leader")
-    | dict.fromkeys(("support", "soutien", "appui"), "support")
-    | dict.fromkeys(("bodyguard", "gardes du corps"), "bodyguard")
-)
-_WARLORD = {"warlord", "seigneur de guerre", "kriegsherr", "senor de la guerra", "condottiero"}
-
-
-class Row(NamedTuple):
-    """A line without its bullet. A deeper row belongs to the shallower one above it."""
-
-    line: Line
-    text: str
-    depth: int
-    bulleted: bool
-
-
-def is_detail(text: str) -> bool:
-    """Whether a line without a bullet still describes the unit above it."""
-    patterns = (_COUNT, _ENHANCEMENT, _ROLE, _LINK)
-    return name_key(text) in _WARLORD or any(each.fullmatch(text) for each in patterns)
+_VERBS = {"leading": "leader", "supporting": "support"}
 
 
 def is_prose(text: str) -> bool:
@@ -58,15 +34,20 @@ def read_details(entry: Entry, rows: list[Row], *, prose: bool, paired: bool) ->
     and its first weapon, once the indentation is lost.
     """
     rows = [row for row in rows if not _remark(entry, row.text, row.line)]
+    if totals := [(match[1], row.line) for row in rows if (match := TOTALS.fullmatch(row.text))]:
+        entry.totals += [item for text, line in totals for item in _items(entry, text, line)]
+        rows = [row for row in rows if not TOTALS.fullmatch(row.text)]
     if paired:
         rows = _indented(rows)
     parent: Row | None = None
     shared: Models | None = None  # The models that `N with` lines take theirs from.
     for row, following in zip(rows, [*rows[1:], None], strict=False):
+        heads = following is not None and following.depth > row.depth
         if _EACH_WITH.fullmatch(row.text):
             _share_out(entry, shared, row.text, row.line)
         elif parent and row.depth > parent.depth:
-            entry.models[-1].wargear += _items(entry, row.text, row.line, prose=prose)
+            items = _items(entry, row.text, row.line, prose=prose)
+            entry.models[-1].wargear += [item._replace(heads=heads) for item in items]
         elif match := _MODELS_COLON.fullmatch(row.text):
             parent, shared = None, _add_models(entry, match[2], int(match[1]), row.line)
             _equip(entry, shared, match[3], row.line)
@@ -74,7 +55,7 @@ def read_details(entry: Entry, rows: list[Row], *, prose: bool, paired: bool) ->
             name, wargear = _name_and_wargear(match[2], entry.name)
             models = _add_models(entry, name, int(match[1]), row.line)
             models.wargear += _items(entry, wargear, row.line, models.count, prose=True)
-        elif following and (following.depth > row.depth or _EACH_WITH.fullmatch(following.text)):
+        elif heads or totals or (following and _EACH_WITH.fullmatch(following.text)):
             count, name = _counted(row.text)
             parent, shared = row, _add_models(entry, name, count, row.line)
         else:
@@ -85,10 +66,10 @@ def read_details(entry: Entry, rows: list[Row], *, prose: bool, paired: bool) ->
 
 def read_inline(entry: Entry, text: str) -> None:
     """Read what follows the colon on a unit's own line."""
-    if (entry.size or 1) > 1 or _EACH_WITH.fullmatch(text):
-        _equip(entry, _add_models(entry, entry.name, entry.size or 1, entry.line), text, entry.line)
+    if _EACH_WITH.fullmatch(text):
+        _share_out(entry, None, text, entry.line)
     else:
-        entry.wargear += _items(entry, text, entry.line)
+        entry.inline += _items(entry, text, entry.line)
 
 
 def _add_models(entry: Entry, name: str, count: int, line: Line) -> Models:
@@ -107,7 +88,7 @@ def _share_out(entry: Entry, shared: Models | None, text: str, line: Line) -> No
     """Split off the models that each `N with ...` describes."""
     for part in re.split(r"(?i)[,;] (?=\d+ with )", text):
         count, _, wargear = part.split(" ", 2)
-        models = _add_models(entry, shared.name if shared else entry.name, int(count), line)
+        models = _add_models(entry, shared.name if shared else "", int(count), line)
         models.wargear += _items(entry, wargear, line, models.count)
         if shared:
             shared.count = max(0, shared.count - models.count)
@@ -131,34 +112,42 @@ def _indented(rows: list[Row]) -> list[Row]:
 
 
 def _counted(text: str) -> tuple[int, str]:
-    match = _COUNT.fullmatch(text)
-    return (int(match[1]), match[2]) if match else (1, text)
+    if match := COUNT.fullmatch(text):
+        return int(match[1]), match[2]
+    match = _COUNT_LAST.fullmatch(text)
+    return (int(match[2]), match[1]) if match else (1, text)
 
 
 def _items(
     entry: Entry, text: str, line: Line, each: int = 1, *, prose: bool = False
 ) -> Iterator[Item]:
     # Commas inside brackets divide nothing. WarOrgan starts each item with a capital or a count.
-    divider = r",(?![^(]*\))" + (r"| and (?=[A-Z\d])" if prose else "")
+    joint = "| (?i:and) " if line.text.islower() or line.text.isupper() else r"| and (?=[A-Z\d])"
+    divider = r",(?![^(]*\))" + joint * prose
+    moded = set()
     for part in filter(None, map(str.strip, re.split(divider, text))):
         if not _remark(entry, part, line):
             count, name = _counted(_PRICE.sub("", part))
+            if "➤" in line.text and (weapon := split_mode(name)[0]) != name:
+                if loose(name := weapon) in moded:
+                    continue  # Another mode of the same weapon.
+                moded.add(loose(name))
             yield Item(name, count * each, line, priced=bool(_PRICE.search(part)))
 
 
 def _remark(entry: Entry, text: str, line: Line) -> bool:
     """Record a line that is neither models nor wargear. False if it is one of those."""
-    if len(text) > _LONGEST_REMARK:
+    if len(text) > _LONGEST_REMARK or TOTALS.fullmatch(text):
         return False
-    if name_key(text).removeprefix("1x ") in _WARLORD:
+    if kinds.is_warlord(text):
         entry.warlord = True
-    elif match := _ENHANCEMENT.fullmatch(text):
-        entry.enhancements.append(_PRICE.sub("", match[1]))
-    elif (match := _ROLE.fullmatch(text)) and name_key(match[1]) in _ROLES:
-        entry.role = _ROLES[name_key(match[1])]
-    elif match := _LINK.fullmatch(text):
-        copy = int(match[3]) if match[3] else None
-        entry.links.append(Link(match[1].lower() == "leading", match[2], copy, line))
+    elif enhancement := kinds.enhancement_in(text):
+        entry.enhancements.append(_PRICE.sub("", enhancement))
+    elif match := LINK.fullmatch(text):
+        role, copy = _VERBS.get(match["verb"].lower(), ""), match["copy"]
+        entry.links.append(Link(role, match["name"], int(copy) if copy else None, line))
+    elif role := kinds.role_in(text):
+        entry.role = role
     elif re.fullmatch(r"(?i)[^\d,][^,]*(?::[^,]+| character)", text):
         entry.options.append(text)
     else:

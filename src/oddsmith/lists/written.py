@@ -28,11 +28,13 @@ class Item(NamedTuple):
     """It shows points of its own, as enhancements do."""
     carried: bool = False
     """It is written as belonging to the item before it, as in "Drone with carbine"."""
+    heads: bool = False
+    """Other items are nested under it, so it may only be their heading."""
 
 
 @dataclass
 class Models:
-    """Models that the list names together."""
+    """Models that the list names together. Those of a bare `2 with ...` have no name."""
 
     name: str
     count: int
@@ -43,7 +45,8 @@ class Models:
 class Link(NamedTuple):
     """A `Leading NAME[2]` or `Attached to NAME` line."""
 
-    leading: bool
+    role: str
+    """`leader` or `support`, if the line says which of the two units joins the other."""
     name: str
     copy: int | None
     line: Line
@@ -60,19 +63,29 @@ class Entry:
     """The number of models, where the unit's own line gives it."""
     models: list[Models] = field(default_factory=list)
     wargear: list[Item] = field(default_factory=list)
+    inline: list[Item] = field(default_factory=list)
+    """What follows the colon on its own line: each model's wargear, or the unit's."""
+    totals: list[Item] = field(default_factory=list)
+    """Wargear that is given for all its models together."""
     enhancements: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     """Choices that are no wargear, such as `Allegiance: Fire`."""
     warlord: bool = False
     character: bool = False
     role: str = ""
-    """`leader`, `support` or `bodyguard`, if the list says."""
+    """`leader`, `support`, `bodyguard` or just `attached`, if the list says."""
     block: Line | None = None
     """The heading that it shares with the units that it may be attached to."""
+    joins: int | None = None
+    """The index of the entry that it is attached to, where the file points to one."""
     links: list[Link] = field(default_factory=list)
     unread: list[Line] = field(default_factory=list)
     datasheet: Datasheet | None = None
     """The profiles that a structured file carries."""
+
+    def item_lists(self) -> list[list[Item]]:
+        """Every place that holds wargear."""
+        return [self.wargear, self.inline, self.totals, *(each.wargear for each in self.models)]
 
 
 @dataclass
@@ -82,6 +95,8 @@ class Roster:
     edition: str = ""
     """Empty if nothing in the list tells."""
     sure_of_edition: bool = True
+    translated: bool = False
+    """It is not in English, so its names may not be."""
     factions: list[str] = field(default_factory=list)
     """From the widest to the narrowest."""
     detachments: list[str] = field(default_factory=list)

@@ -92,6 +92,7 @@ class Draft:
     leads: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)
+    translations: dict[str, str] = field(default_factory=dict)
 
     def add_wargear(self, name: str, lines: Sequence[Statline] = (), points: float = 0) -> str:
         """List an item, once however often it is met, and return its key."""
@@ -228,6 +229,7 @@ class Draft:
                 "legends": self.legends,
                 "models": list(self.models.values()),
                 "sizes": sizes,
+                "translations": self.translations,
                 "wargear": tuple(self.wargear.values()),
                 "options": _distinct(self.options),
                 "abilities": _merged(self.abilities),

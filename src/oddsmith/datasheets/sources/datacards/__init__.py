@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from oddsmith import files
 from oddsmith.datasheets.abilities import book
 from oddsmith.datasheets.records import EDITIONS, OUTDATED, Imported, Origin, Report
-from oddsmith.datasheets.sources.datacards import leaders
+from oddsmith.datasheets.sources.datacards import leaders, translations
 from oddsmith.datasheets.sources.datacards.cards import Card, Faction, Rule, checked
 from oddsmith.datasheets.sources.datacards.units import draft_of
 from oddsmith.datasheets.sources.drafts import FACTION_NAMES, Draft, Written, assemble
@@ -100,6 +100,7 @@ def _imported(edition: str, found: list[tuple[str, Faction]], skipped: list[str]
                 card = checked(Card, data)
                 units.append((card, draft_of(card, owner, skipped)))
                 units[-1][1].guesses += notes
+                units[-1][1].translations = translations.of_card(data)
             except InputError as error:
                 skipped.append(f"{name}: datasheet {number}: {error}")
     leaders.link(units)
@@ -107,8 +108,10 @@ def _imported(edition: str, found: list[tuple[str, Faction]], skipped: list[str]
     origin = Origin(source=SOURCE, edition=edition, version=date, credit=CREDIT)
     report = Report(tuple(read), (), tuple(skipped))
     imported = assemble(origin, [draft for _, draft in units], shared, report)
+    names = translations.of_factions(faction for _, faction in newest.values())
+    abilities = [translations.added(ability, names) for ability in imported.abilities]
     # The core stratagems of 11th edition come with no text.
-    return imported.replace(abilities=(*imported.abilities, *book.core_stratagems(edition)))
+    return imported.replace(abilities=(*abilities, *book.core_stratagems(edition)))
 
 
 def _owner(name: str) -> str:

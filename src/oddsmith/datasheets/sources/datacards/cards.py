@@ -210,6 +210,9 @@ class Faction(_Part):
     rules: _Rules | None = None
     stratagems: tuple[_Stratagem, ...] = ()
     enhancements: tuple[_Enhancement, ...] = ()
+    detachment_names: Any = Field((), alias="detachments")
+    enhancement_names: Any = Field((), alias="enhancements")
+    """These two are as the file has them, in every language."""
 
 
 P = TypeVar("P", bound=_Part)

@@ -1,0 +1,96 @@
+"""What a list gives a unit, against what its datasheet lets it have. Wargear goes by name."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from oddsmith.datasheets.records import Datasheet
+
+Counts = Mapping[str, int]
+
+
+def listing(wargear: Counts) -> str:
+    """Such as "2x Pike, 1x Lantern"."""
+    return ", ".join(f"{count}x {name}" for name, count in wargear.items())
+
+
+class Checker:
+    """One datasheet's defaults and options."""
+
+    def __init__(self, sheet: Datasheet) -> None:
+        self._sheet = sheet
+        self._names = {item.key: item.name for item in sheet.wargear}
+        self._slots = {item.name: item.slot for item in sheet.wargear}
+        self._slots = {ability.name: "other" for ability in sheet.abilities} | self._slots
+        named = [(self._named(o.takes), self._named(o.replaces), o) for o in sheet.options]
+        swaps = [(takes - replaces, replaces - takes, option) for takes, replaces, option in named]
+        self._swaps = sorted(swaps, key=lambda swap: (-swap[1].total(), -swap[0].total()))
+        self._replaceable = {name for _, loses, _ in swaps for name in loses}
+        totals = [size.total for size in sheet.compositions]
+        self._sizes = range(min(totals), max(totals) + 1)
+
+    def _named(self, by_key: Counts, times: int = 1) -> Counter[str]:
+        return sum((Counter({self._names[k]: n * times}) for k, n in by_key.items()), Counter())
+
+    def _default(self, models: Counts) -> Counter[str]:
+        each = (self._named(m.wargear, models.get(m.name, 0)) for m in self._sheet.models)
+        return sum(each, Counter())
+
+    def _unexplained(self, models: Counts, wargear: Counts, size: int) -> tuple[Counts, Counts]:
+        """The defaults that are missing and the items that are extra, apart from legal swaps."""
+        default, listed = self._default(models), Counter(wargear)
+        missing, extra = default - listed, listed - default
+        for gains, loses, option in self._swaps:
+            room = [extra[name] // n for name, n in gains.items()] or [0]
+            room += [missing[name] // n for name, n in loses.items()]
+            for _ in range(min(*room, option.takers(size))):
+                missing, extra = missing - loses, extra - gains
+        return missing, extra
+
+    def size(self, wargear: Counts, points: int | None) -> int:
+        """The number of models that a unit's wargear, and then its points, fit best."""
+        sizes = self._sheet.compositions
+
+        def misfit(total: int) -> tuple[float, ...]:
+            size = self._sheet.composition(total)
+            missing, extra = self._unexplained(size.models, wargear, total)
+            wrong = sum(n for name, n in {**missing, **extra}.items() if name in wargear)
+            off = abs(size.points - points) if size.points and points else 0
+            unusual = all(total != each.total for each in sizes)
+            return wrong, off, total != sizes[0].total, unusual, -total
+
+        return min(self._sizes, key=misfit)
+
+    def left_out(self, models: Counts, wargear: Counts, size: int) -> tuple[Counts, Counts]:
+        """The unlisted defaults that some models still carry, and those that may be a mistake.
+
+        An item that no option explains may have replaced anything in its slot, and an unknown
+        one anything at all. A list with none of the fixed weapons gives only what was chosen.
+        """
+        missing, extra = self._unexplained(models, wargear, size)
+        odd = {self._slots.get(name, "unknown") for name in extra}
+        strange = bool(odd - {"other"})
+        fixed = self._default(models).keys() - self._replaceable
+        terse = not any(self._slots[name] != "other" for name in fixed & wargear.keys())
+        carried, doubtful = {}, {}
+        for name, count in missing.items():
+            chosen_only = terse and name not in wargear and (name in fixed or "unknown" not in odd)
+            if self._slots[name] in odd:
+                continue
+            if chosen_only or (name in fixed and not strange):
+                carried[name] = count
+            elif not strange and self._slots[name] != "other":
+                doubtful[name] = count
+        return carried, doubtful
+
+    def excesses(self, models: Counts, wargear: Counts) -> Iterator[str]:
+        """What a whole unit has too many or too few of."""
+        size, sizes = sum(models.values()), self._sizes
+        if size not in sizes:
+            allowed = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+            yield f"the list gives it a size of {size}, but its datasheet allows {allowed}"
+        most = self._default(models)
+        for gains, _, option in self._swaps:
+            most.update({name: n * max(option.takers(size), 1) for name, n in gains.items()})
+        for name, count in wargear.items():
+            if self._slots.get(name, "other") != "other" and count > max(most[name], size):
+                yield f"{count}x {name} is more than its datasheet gives a unit of {size}"
