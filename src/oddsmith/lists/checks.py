@@ -24,6 +24,7 @@ class Checker:
         named = [(self._named(o.takes), self._named(o.replaces), o) for o in sheet.options]
         swaps = [(takes - replaces, replaces - takes, option) for takes, replaces, option in named]
         self._swaps = sorted(swaps, key=lambda swap: (-swap[1].total(), -swap[0].total()))
+        self._by_gains = sorted(self._swaps, key=lambda swap: -swap[0].total())
         self._replaceable = {name for _, loses, _ in swaps for name in loses}
         totals = [size.total for size in sheet.compositions]
         self._sizes = range(min(totals), max(totals) + 1)
@@ -38,13 +39,16 @@ class Checker:
     def _unexplained(self, models: Counts, wargear: Counts, size: int) -> tuple[Counts, Counts]:
         """The defaults that are missing and the items that are extra, apart from legal swaps."""
         default, listed = self._default(models), Counter(wargear)
-        missing, extra = default - listed, listed - default
-        for gains, loses, option in self._swaps:
-            room = [extra[name] // n for name, n in gains.items()] or [0]
-            room += [missing[name] // n for name, n in loses.items()]
-            for _ in range(min(*room, option.takers(size))):
-                missing, extra = missing - loses, extra - gains
-        return missing, extra
+        readings = []
+        for swaps in (self._swaps, self._by_gains):
+            missing, extra = default - listed, listed - default
+            for gains, loses, option in swaps:
+                room = [extra[name] // n for name, n in gains.items()] or [0]
+                room += [missing[name] // n for name, n in loses.items()]
+                for _ in range(min(*room, option.takers(size))):
+                    missing, extra = missing - loses, extra - gains
+            readings.append((missing, extra))
+        return min(readings, key=lambda reading: reading[1].total())
 
     def size(self, wargear: Counts, points: int | None) -> int:
         """The number of models that a unit's wargear, and then its points, fit best."""
@@ -63,18 +67,20 @@ class Checker:
     def left_out(self, models: Counts, wargear: Counts, size: int) -> tuple[Counts, Counts]:
         """The unlisted defaults that some models still carry, and those that may be a mistake.
 
-        An item that no option explains may have replaced anything in its slot, and an unknown
-        one anything at all. A list with none of the fixed weapons gives only what was chosen.
+        An item that no option explains has replaced one in its slot, and an unknown one may have
+        replaced any. A list with none of the fixed weapons gives only what was chosen.
         """
         missing, extra = self._unexplained(models, wargear, size)
-        odd = {self._slots.get(name, "unknown") for name in extra}
-        strange = bool(odd - {"other"})
+        odd = Counter(self._slots.get(name, "unknown") for name in Counter(extra).elements())
+        strange = bool(odd.keys() - {"other"})
         fixed = self._default(models).keys() - self._replaceable
         terse = not any(self._slots[name] != "other" for name in fixed & wargear.keys())
         carried, doubtful = {}, {}
-        for name, count in missing.items():
+        for name, count in sorted(missing.items(), key=lambda each: each[0] in fixed):
+            replaced = min(count, odd[self._slots[name]])
+            odd[self._slots[name]] -= replaced
             chosen_only = terse and name not in wargear and (name in fixed or "unknown" not in odd)
-            if self._slots[name] in odd:
+            if not (count := count - replaced):
                 continue
             if chosen_only or (name in fixed and not strange):
                 carried[name] = count

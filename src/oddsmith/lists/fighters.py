@@ -124,7 +124,8 @@ def _member(army: Army, members: list[ArmyUnit], notes: tuple[str, ...] = ()) ->
     problems.sort(key=lambda problem: problem.kind != "unit")
     if unit.datasheet is None:
         fix = f"Correct it, or run `{army.update_command}` if the list is newer than the data."
-        why = army.no_profiles or f"In the list, {problems[0]}. {fix}"
+        unheld = [army.no_profiles, *(note for note in army.notes if "--edition" in note)]
+        why = " ".join(unheld) if army.no_profiles else f"In the list, {problems[0]}. {fix}"
         raise InputError(f"{unit.name} has no profiles. {why}")
     # Wargear and enhancements that match nothing stay in the selection, and are reported from it.
     lines = [str(each) for each in problems if each.kind not in {"wargear", "enhancement"}]

@@ -55,7 +55,7 @@ def read_header(roster: Roster, rows: list[Row]) -> list[Row]:
 
 def read_label(roster: Roster, text: str) -> bool:
     """Read a `Label: value` line, or a total. False if it is neither."""
-    label, _, value = text.lstrip("+& ").partition(":")
+    label, _, value = (_detachments(text) or text).lstrip("+& ").partition(":")
     label, value = name_key(label), value.strip()
     if (total := stated_total(text)) is not None:
         roster.points = total
@@ -63,12 +63,12 @@ def read_label(roster: Roster, text: str) -> bool:
         roster.factions += [name for each in value.split(", ")[::-1] for name in each.split(" - ")]
     elif re.fullmatch(r"detachment(?: ?s| choice| used)?", label):
         roster.detachments.append(re.sub(r" ?[(\[][^()]*[)\]]", "", value))
-        roster.edition = "11e" if _detachments(value) else roster.edition
+        roster.edition = "11e" if _detachments(text) else roster.edition
     elif label == "list name":
         roster.name = value
     elif re.fullmatch(r"(?:total )?army points|total", label) and (n := re.match(NUMBER, value)):
         roster.points = number(n[0])
-    elif means(label, "disposition_label"):
+    elif means(label, "disposition_label", "detachment_points"):
         roster.edition = "11e"
     else:
         return text.startswith(("+", "&")) or bool(_OTHER_LABELS.fullmatch(label))

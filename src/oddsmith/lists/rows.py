@@ -1,6 +1,7 @@
 """The lines of a text list, without what pasting did to them, and the kinds of line."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from oddsmith.errors import LimitError
@@ -27,8 +28,9 @@ _PRICED = re.compile(
     rf"[(\[] ?(?P<points>{NUMBER}) ?{POINTS}\.?(?:,[^)\]]{{0,80}})? ?[)\]]"
     r"(?: ?[:·-] ?(?P<wargear>.*))?"
 )
-_UNFINISHED = re.compile(r"(?i).*(?:[,:+&]| and| with| w/| \d+x?| -|[(\[][^)\]]*|➤(?:(?! - ).)*)")
-_WRAPPED_FROM, _WRAPPED_TO = 64, 82
+_UNFINISHED = re.compile(r"(?i).*(?:[,+&]| and| with| w/| \d+x?| -|[(\[][^)\]]*|➤(?:(?! - ).)*)")
+_NARROWEST, _WIDEST = 64, 82
+"""The widths at which e-mail is wrapped."""
 
 
 class Row(NamedTuple):
@@ -107,19 +109,23 @@ def read_rows(text: str) -> list[Row]:
     lines = text.splitlines()
     if len(lines) > MAX_LINES:
         raise LimitError(f"the list has {len(lines):,} lines; the limit is {MAX_LINES:,}.")
-    rows: list[Row] = []
-    above = 0  # The width of the line above, if it made a row.
+    found = []
     for place, raw in enumerate(lines, 1):
         if len(raw) > MAX_LINE:
             raise LimitError(f"line {place} is longer than {MAX_LINE:,} characters.")
-        width, row = len(raw.rstrip()), _row(place, raw)
-        if row and above and _continues(rows[-1], above, row):
-            last = rows.pop()
-            rest = " " * (not re.search(r"\w-$", last.text)) + row.line.text
-            joined = Line(last.line.number, last.line.text + rest)
-            row = last._replace(line=joined, text=last.text + rest)
+        found.append((_row(place, raw), len(raw.rstrip())))
+    margin = max([_NARROWEST, *(n for row, n in found if row and (row.bulleted or row.priced))])
+    rows: list[Row] = []
+    for (above, width), (row, _) in pairwise([(None, 0), *found]):
+        if above and row and len(rows[-1].text) < MAX_LINE:
+            last, word = rows[-1], row.line.text.split()[0]
+            full = max(width, margin) <= _WIDEST and width + 1 + len(word) > margin
+            if (full or (last.text[-1:] == "," and not row.priced)) and _continues(last, row):
+                rest = " " * (not re.search(r"\w-$", last.text)) + row.line.text
+                joined = Line(last.line.number, last.line.text + rest)
+                rows[-1] = last._replace(line=joined, text=last.text + rest)
+                continue
         rows += [row] if row else []
-        above = width if row and len(row.text) < MAX_LINE else 0
     return rows
 
 
@@ -135,25 +141,22 @@ def _row(place: int, raw: str) -> Row | None:
     return Row(line, ruled[1] if ruled else text, depth, False, bool(ruled))
 
 
-def _continues(above: Row, width: int, row: Row) -> bool:
-    """Whether a row is the rest of the one above: its first word had no room there."""
-    text = row.line.text
-    if width > _WRAPPED_TO or width + 1 + len(text.split()[0]) <= _WRAPPED_FROM or above.ruled:
-        return False
-    dash = text.startswith("- ") and (above.text[0] == "+" or not _opens(above))
-    if (row.bulleted and text[0] not in "➤-") or (text[0] == above.text[0] == "+"):
-        return False
-    if row.bulleted and text[0] == above.line.text[0]:
-        return False
-    if _UNFINISHED.fullmatch(above.text) and not above.text.endswith(":"):
-        return True
-    if above.text.endswith((")", "]")) and not re.match(r"(?i)and |with |[(\[+-]", text):
+def _continues(above: Row, row: Row) -> bool:
+    """Whether a row reads as the rest of the one above, had that been too long."""
+    text, first = row.line.text, above.line.text[0]
+    # A dash or an arrow may fall at the start of a line, unless it is the list's own bullet.
+    bulleted = row.bulleted and (text[0] not in "➤-" or text[0] == first)
+    if above.ruled or bulleted or text[0] == first == "+":
         return False
     if above.text.endswith(":"):
         return not (row.bulleted or row.priced or row.is_section)
+    if _UNFINISHED.fullmatch(above.text):
+        return True
+    if above.text.endswith((")", "]")) and not re.match(r"(?i)and |with |[(\[+-]", text):
+        return False
     if not _opens(above):
-        return dash or not (row.bulleted or row.is_section or row.is_block)
-    return dash or text[0] in "([" or not _opens(row)
+        return not (row.is_section or row.is_block)
+    return text[0] in "([" or (text[0], first) == ("-", "+") or not _opens(row)
 
 
 def _opens(row: Row) -> bool:
