@@ -15,7 +15,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad")
 )
 _UNUSUAL = re.compile(f"[{''.join(map(chr, _TYPOGRAPHY))}]")
-_SPELLINGS = {"armor": "armour", "w": "with", "the": "", "and": "", "of": ""}
+_SPELLINGS = {"armor": "armour", "incubus": "incubi", "w": "with", "the": "", "and": "", "of": ""}
 _PLURALS = {"ies": "y", "ves": "f", "men": "man"}
 _SHORTLIST = 8
 

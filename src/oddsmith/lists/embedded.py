@@ -143,7 +143,10 @@ class _Writer:
 
     def _profile(self, profile: Node) -> Node:
         cells = [
-            {"name": cell["name"], "$text": str(cell.get("$text", ""))}
+            {
+                "name": cell["name"],
+                "$text": "" if (text := cell.get("$text")) is None else str(text),
+            }
             for cell in profile.get("characteristics", ())
         ]
         named = {key: profile[key] for key in ("name", "typeName")}

@@ -24,7 +24,7 @@ def read_roster(content: str | bytes) -> Roster:
     text = re.sub(r"^```\w*|```$", "", content.strip("\ufeff \t\r\n")).strip()
     if not text:
         raise InputError("the list is empty.")
-    if re.match(r'<(\?xml|!DOCTYPE|!--|roster|catalogue|gameSystem)|\{\s*("|$)', text):
+    if re.match(r'<(\?xml|!DOCTYPE|!--|roster|catalogue|gameSystem)|(//.*\s*)?\{\s*("|$)', text):
         from oddsmith.lists import structured
 
         roster = structured.read_xml(text) if text[0] == "<" else structured.read_json(text)

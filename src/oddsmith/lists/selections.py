@@ -1,17 +1,38 @@
 """The selections of a structured list, as both XML and JSON give them."""
 
+import re
 from collections.abc import Iterator
 
 from oddsmith import reading
 from oddsmith.datasheets.sources.bsdata.tree import Node
-from oddsmith.errors import blaming, shown
+from oddsmith.errors import InputError, shown
 from oddsmith.lists.written import MAX_COUNT
+
+
+def check(node: Node, within: str = "the roster") -> None:
+    """Refuse a selection, or one below it, that lacks a name or a number."""
+    for part in (node, *profiles(node)):
+        if not (isinstance(name := part.get("name"), str) and name.strip()):
+            where = within if part is node else shown(node["name"])
+            raise InputError(f"an entry in {where} has no name. Export the list again.")
+    number(node), points(node)
+    for child in node.get("selections", ()):
+        check(child, shown(node["name"]))
+
+
+def _refusal(node: Node, what: str, value: object, wanted: str) -> InputError:
+    written = "null" if value is None else shown(value)
+    problem = f"the {what} of {shown(node.get('name'))} is {written}, which is not {wanted}."
+    return InputError(f"{problem} Correct it, or export the list again.")
 
 
 def number(node: Node) -> int:
     """How many were taken in all, not for each of its parent."""
-    with blaming(f"the number of {shown(node['name'])}"):
+    try:
         return reading.whole(node.get("number", 1), -MAX_COUNT, MAX_COUNT)
+    except InputError:
+        wanted = f"a whole number up to {MAX_COUNT}"
+        raise _refusal(node, "number", node["number"], wanted) from None
 
 
 def children(node: Node) -> list[Node]:
@@ -28,7 +49,11 @@ def walk(node: Node) -> Iterator[Node]:
 
 def points(node: Node) -> float:
     """Its own cost, without its children's or any other currency."""
-    return sum(float(c["value"]) for c in node.get("costs", ()) if c["name"].strip() == "pts")
+    costs = [cost.get("value") for cost in node.get("costs", ()) if cost["name"].strip() == "pts"]
+    for cost in costs:
+        if not re.fullmatch(r"[+-]?\d{1,9}(?:\.\d*)?", str(cost).strip()):
+            raise _refusal(node, "cost", cost, "a number of points")
+    return sum(map(float, costs))
 
 
 def profiles(node: Node, *types: str) -> list[Node]:

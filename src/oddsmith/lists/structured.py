@@ -72,6 +72,8 @@ def _roster(tree: Node, roster: Roster) -> Roster:
     units: list[tuple[Node, Node]] = []
     for force in _forces(tree):
         roster.factions = roster.factions or tidy(force.get("catalogueName", "")).split(" - ")
+        for top in force.get("selections", ()):
+            selections.check(top)
         for top in children(force):
             if any(map(is_model, walk(top))) or top["type"] == "unit":
                 units.append((force, top))
