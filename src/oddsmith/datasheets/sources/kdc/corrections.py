@@ -85,7 +85,7 @@ def _parts(kind: str, sheet: Data) -> list[Data]:
     weapons = [profile for item in items for profile in item.get("profiles", ())]
     sizes, models = sheet.get("sizes", []), sheet.get("models", [])
     parts: dict[str, list[Data]] = {"item": items, "weapon": weapons, "size": sizes}
-    return parts.get(kind, models)
+    return parts[kind] if kind in parts else list(models)
 
 
 def _change(part: Data, fields: Mapping[str, Any]) -> None:
