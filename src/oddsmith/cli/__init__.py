@@ -20,6 +20,7 @@ COMMANDS = (*_WARHAMMER, "risk", "underworlds", "roll", "pool", "app")
 """Only the one asked for is imported."""
 # A command's function, or Typer group, is in the module of its name unless this gives another.
 _HOMES = dict.fromkeys(_ADVICE, "decisions") | {"roll": "dice", "pool": "dice"}
+_HOMES |= {"explain": "witness", "simulate": "witness"}
 
 
 def build(arguments: Sequence[str] = ()) -> "typer.Typer":

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.options import Db, Json, argument, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Json, argument, ask, option
 from oddsmith.lists.army import Unresolved
 from oddsmith.lists.formats import MAX_BYTES
 

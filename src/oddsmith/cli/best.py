@@ -9,8 +9,7 @@ from oddsmith.charts.matrix import MEASURES, Data
 from oddsmith.charts.numbers import number
 from oddsmith.cli import output
 from oddsmith.cli.fights import Full, some, takes_terms
-from oddsmith.cli.options import Db, Exact, Json, Text, flag, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Exact, Json, Text, ask, flag, option
 from oddsmith.errors import InputError
 
 _SHARES = {

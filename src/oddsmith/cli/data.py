@@ -9,8 +9,7 @@ import typer
 
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.options import Db, Json, Listing, Text, Texts, argument, flag, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Json, Listing, Text, Texts, argument, ask, flag, option
 from oddsmith.datasheets.catalogue import Scope
 from oddsmith.datasheets.query import cell_text
 

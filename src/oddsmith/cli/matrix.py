@@ -15,8 +15,7 @@ from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.cli import output
 from oddsmith.cli.army import list_request
 from oddsmith.cli.fights import Full, some, takes_terms
-from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, flag, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, ask, flag, option
 from oddsmith.errors import InputError, blaming, writing
 from oddsmith.fielding.panel import standard_text
 from oddsmith.names import printable

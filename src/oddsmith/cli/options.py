@@ -1,5 +1,6 @@
-"""How commands are listed and declare their options, and the options that several share."""
+"""How commands are listed, declare their options, and ask the store that `--db` names."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from oddsmith.cli import COMMANDS
+from oddsmith.progress import progress_bar
 
 
 def option(help: str, metavar: str | None = None, **more: Any) -> Any:
@@ -47,3 +49,16 @@ class Listing(TyperGroup):
         ]
         with formatter.section("Commands"):
             formatter.write_dl(rows)
+
+
+def ask(
+    function: Callable[..., Any], db: Path | None, request: object, bar: str = "", **options: Any
+) -> Any:
+    """What an api function answers from the store at `db`. `bar` labels its progress bar."""
+    from oddsmith.datasheets.store import open_catalogue
+
+    with open_catalogue(db) as store:
+        if not bar:
+            return function(request, store, **options)
+        with progress_bar(bar) as progress:
+            return function(request, store, progress=progress, **options)

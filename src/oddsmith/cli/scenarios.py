@@ -8,6 +8,7 @@ from typing import Any
 from oddsmith import api, files
 from oddsmith.cli import output
 from oddsmith.cli.flags import FLAGS, naming_flags, signed
+from oddsmith.cli.options import ask
 from oddsmith.cli.output import Show
 from oddsmith.errors import InputError, blaming
 from oddsmith.warhammer import Scenario
@@ -92,8 +93,6 @@ class Given:
         self, attacker: str, target: str, *, reverse: bool = False, **more: Any
     ) -> Scenario:
         """Two datasheets. `reverse` has the target attack, without the one-way flags."""
-        from oddsmith.cli.stored import ask
-
         why = "describes a profile, but datasheets have their own. Edit a --save-scenario file"
         self._refuse(_PROFILE, why)
         request: Any = self._set("names") | more | {"attacker": attacker, "target": target}

@@ -16,6 +16,11 @@ Caveats = TypedDict("Caveats", {"ignored": list[str], "notes": list[str]})
 Total = TypedDict("Total", {"mean": Real, "sd": NotRequired[float], "pmf": NotRequired[list[Real]]})
 Save = TypedDict("Save", {"group": str, "needs": int | None, "per_attack": Real})
 Points = TypedDict("Points", {"destroyed": Real, "spent": Real | None, "per_100": Real | None})
+Score = TypedDict(
+    "Score", {"goal": Real, "models_slain": Real, "wounds_lost": Real, "p_wipe": Real}
+)
+Choice = TypedDict("Choice", {"kind": str, "what": str, "taken": bool, "gain": Score})
+Option = TypedDict("Option", {"name": str, "side": str, "score": Score, "gain": Score})
 Change = TypedDict("Change", {"mean": float, "se": float})
 Rolled = TypedDict("Rolled", {"stage": str, "die": int, "rerolled_from": int | None, "result": str})
 Left = TypedDict("Left", {"group": str, "models": int, "wounds": int})
@@ -95,22 +100,12 @@ class Orders(Played):
     rule: list[OrderAdvice]
 
 
-class Score(Losses[Real]):
-    goal: Real
-
-
-Choice = TypedDict("Choice", {"kind": str, "what": str, "taken": bool, "gain": Score})
-
-
 class Plan(TypedDict):
     best: Score
     obvious: Score
     gain: Score
     choices: list[Choice]
     result: Attack
-
-
-Option = TypedDict("Option", {"name": str, "side": str, "score": Score, "gain": Score})
 
 
 class WhatIf(Played):

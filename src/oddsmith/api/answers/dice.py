@@ -50,6 +50,7 @@ class Pool(TypedDict):
 
 
 Survivors = TypedDict("Survivors", {"attackers_left": Distribution, "defenders_left": Distribution})
+TakeOut = TypedDict("TakeOut", {"wounds": int, "attacks": list[Blow], "damage": Distribution})
 
 
 class Territory(TypedDict):
@@ -100,9 +101,6 @@ class RiskTable(Terms):
 
 class RiskRounds(Terms):
     rounds: list[Round]
-
-
-TakeOut = TypedDict("TakeOut", {"wounds": int, "attacks": list[Blow], "damage": Distribution})
 
 
 class Results(TypedDict, Generic[T]):

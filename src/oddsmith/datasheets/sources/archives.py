@@ -13,7 +13,6 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -98,36 +97,35 @@ def _is_hidden(name: str) -> bool:
     return any(part.startswith((".", "__MACOSX", "~$")) for part in name.split("/"))
 
 
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (*_DAMAGE, *_NONSENSE) as error:
-        reason = str(error).splitlines()[0][:80]
-        problem = f"the archive is cut short or damaged ({reason}). Download or save it again."
-        raise InputError(problem) from None
-
-
 def unpack(
     raw: bytes, name: str, wanted: Wanted = _everything, limit: int = MAX_TOTAL_BYTES
 ) -> dict[str, bytes]:
     """The wanted files of a zip or tar archive, by their paths in it. `name` is for messages."""
     room = min(limit, max(_ALWAYS_ALLOWED, _MAX_RATIO * len(raw)))
+    with blaming(name):
+        try:
+            return _unpacked(raw, wanted, room)
+        except InputError:
+            raise
+        except (*_DAMAGE, *_NONSENSE) as error:
+            reason = str(error).splitlines()[0][:80]
+            problem = f"the archive is cut short or damaged ({reason}). Download or save it again."
+            raise InputError(problem) from None
+
+
+def _unpacked(raw: bytes, wanted: Wanted, room: int) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    with blaming(name), _refusing_damage():
-        members = list(_zip_members(raw) if raw.startswith(_ZIP) else _tar_members(raw, room))
-        if sum(size for _, size, _ in members) > room:
-            raise _too_large(room)
-        for path, size, read in members:
-            if read is None or _is_hidden(path) or not wanted(path):
-                continue
-            if size > MAX_FILE_BYTES:
-                raise _too_large(MAX_FILE_BYTES)
-            if path in files:
-                raise InputError(f"the archive holds {shown(path)} twice. Pack it again.")
-            files[path] = read()
+    members = list(_zip_members(raw) if raw.startswith(_ZIP) else _tar_members(raw, room))
+    if sum(size for _, size, _ in members) > room:
+        raise _too_large(room)
+    for path, size, read in members:
+        if read is None or _is_hidden(path) or not wanted(path):
+            continue
+        if size > MAX_FILE_BYTES:
+            raise _too_large(MAX_FILE_BYTES)
+        if path in files:
+            raise InputError(f"the archive holds {shown(path)} twice. Pack it again.")
+        files[path] = read()
     return files
 
 

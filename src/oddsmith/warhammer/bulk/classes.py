@@ -20,7 +20,7 @@ from oddsmith.warhammer.compile.batch import Batch
 from oddsmith.warhammer.compile.compiler import Tactic
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.program import Engine
-from oddsmith.warhammer.rules.conditions import SITUATIONS, keyword_key
+from oddsmith.warhammer.rules.conditions import SITUATIONS, Term, keyword_key
 from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 
@@ -117,10 +117,26 @@ class Classes:
         if (row := self._rows.get(key)) is not None:
             return row
         classes, examples = self._classes_of_units(armed.lens)
-        batches = (self._compile(weapon, unit, tactic) for unit in examples)
-        found = np.array([self.pieces[part][part.cut(batch)] for batch in batches], np.int32)
+        found = np.full(len(examples), -1, np.int32)
+        # Against a unit that cannot trigger a keyword, the weapon is as it would be without it.
+        for text in weapon.keywords if "weapon" not in armed.lens.facts else ():
+            if text in armed.rules and (idle := self._idle(text)[examples]).any():
+                others = tuple(other for other in weapon.keywords if other != text)
+                plain = weapon.model_copy(update={"keywords": others})
+                without = self._row(part, self._rules_of(plain)[part], plain, tactic)
+                found[idle] = without[examples][idle]
+        for at in np.flatnonzero(found < 0).tolist():
+            found[at] = self.pieces[part][part.cut(self._compile(weapon, examples[at], tactic))]
         row = self._rows[key] = found[classes]
         return row
+
+    def _idle(self, keyword: str) -> Array:
+        """For each unit, whether its keywords rule out all that a weapon's keyword does."""
+        idle = np.ones(len(self.units), bool)
+        for rule in self._of_keyword(keyword):
+            tests = [self._holding(term) for term in rule.terms if term.subject == "target"]
+            idle &= ~np.all(tests, 0)
+        return idle
 
     def _compile(self, weapon: Weapon, unit: int, tactic: Tactic) -> Batch:
         engine = self.engine(unit)
@@ -200,10 +216,15 @@ class Classes:
         if lens not in self._unit_classes:
             classes = self._profiles(lens)
             for term in lens.target_terms:
-                holds = [term.holds({"target": each.keywords}) for each in self._defenders]
-                classes, _ = combinations(classes, np.array(holds, np.int8))
+                classes, _ = combinations(classes, self._holding(term))
             self._unit_classes[lens] = classes, np.unique(classes, return_index=True)[1].tolist()
         return self._unit_classes[lens]
+
+    def _holding(self, term: Term) -> Array:
+        if term not in self._unit_numbers:
+            held = [term.holds({"target": each.keywords}) for each in self._defenders]
+            self._unit_numbers[term] = np.array(held, np.int8)
+        return self._unit_numbers[term]
 
     def _profiles(self, lens: Lens) -> Array:
         """Each unit's class, keywords apart."""

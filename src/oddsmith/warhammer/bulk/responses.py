@@ -10,12 +10,12 @@ import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.warhammer.compile.allocation import Preference
-from oddsmith.warhammer.compile.batch import Batch
+from oddsmith.warhammer.compile.batch import SAVE, Batch
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.resolver import Resolver
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.engine.steps import Step
+from oddsmith.warhammer.engine.steps import Declared, Step
 
 # A table's columns: the three of `measures`, then these. The variance is taken about whichever
 # end is nearer, so that nothing cancels when a wipe is all but certain.
@@ -63,12 +63,18 @@ class Response:
         """
         counts = self.resolver.now + self.resolver.held
         links, ends = self._links(counts[:-1] if tail else counts, shape, [self.engine.start])
-        values = self._after(ends, tail, shape[counts[-1]])
+        values = self.after(ends, tail, shape[counts[-1]])
         sizes = [shape[count] for count in counts]
         table: Array = self._backward(links, values)[0].reshape(*sizes, -1)
         return table.transpose(*map(counts.index, shape), len(counts))
 
-    def _after(self, ends: list[State], tail: Tail | None, size: int) -> Array:
+    def saves(self, size: int) -> tuple[Declared, list[State]]:
+        """The step of a batch's saves, if they are rolled together, and the states that follow."""
+        [(step, _)], ends = self._links([SAVE], {SAVE: size}, [self.engine.start])
+        assert isinstance(step, Declared)
+        return step, ends
+
+    def after(self, ends: list[State], tail: Tail | None, size: int) -> Array:
         """[state, last count, column]: the values of these states, with any tail still to come."""
         if not tail:
             return end_values(self.engine, ends)[:, None]
@@ -76,6 +82,14 @@ class Response:
             last = (self.resolver.now + self.resolver.held)[-1]
             self._extend(tail, last, max(size, tail.values.shape[1]), ends)
         return tail.values[[tail.rows[state] for state in ends], :size]
+
+    def decided(self, step: Declared, by_order: Array) -> Array:
+        """[saves, last count, column], once the defender has declared its best order."""
+        values, chosen = step.options.best(by_order, len(self.engine.criteria))
+        table: Array = values[0].copy()
+        if len(table) > 1:
+            table[1:, :, LEADS:] = self._leaders(step, 0, chosen)
+        return table
 
     def _extend(self, tail: Tail, count: str, size: int, starts: list[State]) -> None:
         rows = Index.of([*dict.fromkeys([*tail.rows, *starts])])

@@ -14,10 +14,13 @@ from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.lines import powers
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.resolver import timing
+from oddsmith.warhammer.engine.states import State
+from oddsmith.warhammer.engine.steps import Declared
 from oddsmith.warhammer.engine.walk import face_weights
 
 _MOST_KEPT_CELLS = 10_000_000
 _MOST_DENSE_WOUNDS = 200
+_ONLY_SAVES = Kind((SAVE,), independent=True, direct=False)
 
 Loss = tuple[float, ...]
 """The chance of each number of wounds that a blow takes from an unharmed model."""
@@ -29,6 +32,8 @@ class Tables:
     def __init__(self) -> None:
         self._tables: dict[Hashable, Array] = {}
         self._tails: dict[Hashable, Tail] = {}
+        self._steps: dict[Hashable, tuple[Declared, list[State]]] = {}
+        self._undecided: dict[Hashable, tuple[Declared, Array]] = {}
         self._cells = 0
         self._damage: dict[Hashable, Array] = {}
         self._losses: dict[Hashable, Loss] = {}
@@ -66,22 +71,53 @@ class Tables:
         if one_line and self._simple(kind, engine, batch):
             table = self._of_one_pool(engine, batch, sizes)
         else:
-            table = self._by_steps(Response(engine, batch, preference), likeness, sizes)
+            table = self._by_steps(kind, Response(engine, batch, preference), likeness, sizes)
         if self._cells > _MOST_KEPT_CELLS:
-            self._tables, self._tails, self._cells = {}, {}, 0
+            self._tables, self._tails, self._steps, self._undecided = {}, {}, {}, {}
+            self._cells = 0
         self._tables[key], self._cells = table, self._cells + table.size
         return table
 
-    def _by_steps(self, response: Response, likeness: Hashable, sizes: dict[str, int]) -> Array:
+    def _by_steps(
+        self, kind: Kind, response: Response, likeness: Hashable, sizes: dict[str, int]
+    ) -> Array:
         """The table from the single-attack engine's own steps."""
         resolver, batch = response.resolver, response.resolver.batch
         counts = resolver.now + resolver.held
         key = (likeness, resolver.preference, batch.precision, batch.after_save, batch.negates)
         # Devastating wounds meet no save, so every AP shares their step.
         tail = self._tails.setdefault(key, Tail()) if counts == [SAVE, DEVASTATING] else None
-        table = response.table(sizes, tail)
+        one_roll = counts in ([SAVE], [SAVE, DEVASTATING]) and not resolver.each_wound
+        alike = len(batch.needs) > 1 and len(set(batch.needs)) == 1
+        if one_roll and alike and self._simple(kind, response.engine, batch):
+            table = self._saving_alike(response, sizes, key, tail)
+        else:
+            table = response.table(sizes, tail)
         self._cells += tail.values.size if tail else 0
         return table
+
+    def _saving_alike(
+        self, response: Response, sizes: dict[str, int], key: Hashable, tail: Tail | None
+    ) -> Array:
+        """The table of pools that need the same save. Every AP shares the values by failures."""
+        engine, resolver = response.engine, response.resolver
+        batch, preference = resolver.batch, resolver.preference
+        saves, last = sizes[SAVE], sizes.get(DEVASTATING, 1)
+        kept = self._undecided.get(key)
+        had = kept[1].shape[1:3] if kept else (0, 0)
+        if not kept or had[0] < saves or had[1] < last:
+            # With or without devastating wounds to follow, the saves do the same.
+            own = (self._likeness(_ONLY_SAVES, engine, batch), preference, batch.precision)
+            if own not in self._steps or self._steps[own][0].most + 1 < saves:
+                self._steps[own] = Response(engine, without_saves(batch), preference).saves(saves)
+            step, ends = self._steps[own]
+            by_order = step.by_route(response.after(ends, tail, max(last, had[1])))
+            kept = self._undecided[key] = step, by_order
+            self._cells += by_order.size
+        step, by_order = kept
+        by_order = with_saves(by_order[:, :saves, :last], batch, ("order", SAVE))
+        table = response.decided(step, by_order)
+        return table.swapaxes(0, 1) if tail else table[:, 0]
 
     @staticmethod
     def _simple(kind: Kind, engine: Engine, batch: Batch) -> bool:

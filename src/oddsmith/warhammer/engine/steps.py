@@ -151,15 +151,16 @@ class Declared:
         self.routes = sum(map(len, orders))
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
+        return self.options.best(self.by_route(values), criteria)
+
+    def by_route(self, values: Array) -> Array:
+        """[route, dice, pending, measure]: the values before the defender has chosen."""
         flat = values.reshape(len(values), -1)
         budget.check(self.numbers, self.routes * (self.most + 1) * flat.shape[1])
-        if len(self._responses) == 1:
-            result = self._responses[0][1].pull(flat)
-        else:
-            result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
-            for routes, response in self._responses:
-                result[routes] = response.pull(flat)
-        return self.options.best(result.reshape(self.routes, -1, *values.shape[1:]), criteria)
+        result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
+        for routes, response in self._responses:
+            result[routes] = response.pull(flat)
+        return result.reshape(self.routes, -1, *values.shape[1:])
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
         _, _, pending, tally = chances.shape

@@ -131,7 +131,10 @@ class Pick:
         for pick in self.below:
             if pick.entry.is_group:
                 pick.fill()
-            elif usual := re.match(r"\d{1,3}", str(pick.usual_amount())):
+                continue
+            # The catalogue may suggest a number, such as 4 or "1,1".
+            amount = pick.value("defaultAmount", pick.entry.setting("defaultAmount"))
+            if usual := re.match(r"\d{1,3}", str(amount)):
                 pick.count += int(max(0, min(int(usual[0]) - pick.count, pick.room())))
         if self.entry.is_group:
             default = self.value(_DEFAULT, self.entry.setting(_DEFAULT)) or "none"
@@ -141,10 +144,6 @@ class Pick:
             )
             if least > self.held:
                 self._make_up(int(least) - self.held, default)
-
-    def usual_amount(self) -> Any:
-        """The number that the catalogue suggests, such as 4 or "1,1"."""
-        return self.value("defaultAmount", self.entry.setting("defaultAmount"))
 
     def _make_up(self, short: int, default: str) -> None:
         for pick in self.choices():
