@@ -175,3 +175,30 @@ def test_the_default_agrees_with_the_print_where_the_codex_is_the_same(default, 
     assert compared["models"] > 750
     assert differing["models"] == []
     assert all(len(names) <= 5 for names in differing.values())
+
+
+@pytest.mark.parametrize(
+    ("faction", "unit", "profiles"),
+    [
+        (MARINES, "Commander Dante", {(5, 6, 2, 4)}),
+        (MARINES, "Deathwing Terminator Squad", {(6, 3, 2, 4)}),
+        (MARINES, "Lion El’Jonson", {(10, 16, 2, 3)}),
+        (MARINES, "Crusader Squad", {(5, 2, 3, None), (4, 2, 4, None)}),
+        (MARINES, "Redemptor Dreadnought", {(10, 12, 2, None)}),
+        ("Orks", "Gunwagon", {(12, 16, 3, 6)}),
+    ],
+)
+def test_a_unit_has_the_new_codexs_profiles(default, faction, unit, profiles):
+    [sheet] = (s for s in default.datasheets if (s.faction, s.name) == (faction, unit))
+    assert {(m.toughness, m.wounds, m.save, m.invuln) for m in sheet.models} == profiles
+
+
+def test_profiles_that_share_a_name_are_mended_apart(uncorrected):
+    [sheet], _ = corrected([uncorrected[MARINES, "Watch Master"]])
+    spears = {(p.melee, str(p.strength), str(p.damage)) for i in sheet.wargear for p in i.profiles}
+    assert spears == {(False, "5", "2"), (True, "6", "2")}
+
+
+def test_a_datasheet_that_the_new_codex_dropped_says_so(default):
+    [sheet] = (s for s in default.datasheets if s.name == "Tactical Squad")
+    assert any("the new codex dropped it" in guess for guess in sheet.guesses)

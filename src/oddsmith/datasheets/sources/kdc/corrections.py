@@ -27,15 +27,22 @@ class _NoSuchFaultError(Exception):
 
 
 @cache
-def _tables() -> dict[tuple[str, str], Data]:
+def _tables() -> dict[tuple[str, str], list[Data]]:
+    """By faction and datasheet: the tables that it shares with others, then its own."""
     text = Path(__file__).with_name("corrections.toml").read_text(encoding="utf-8")
-    factions = tomllib.loads(text).items()
-    return {(faction, name): table for faction, units in factions for name, table in units.items()}
+    tables: dict[tuple[str, str], list[Data]] = {}
+    for faction, units in tomllib.loads(text).items():
+        several = [(table.pop("datasheets"), table) for table in units.pop("several", ())]
+        for names, table in [*several, *(([name], table) for name, table in units.items())]:
+            for name in names:
+                tables.setdefault((faction, name), []).append(table)
+    return tables
 
 
 def fixes(faction: str, name: str) -> Iterator[Fix]:
-    """A datasheet's fixes, in the order written."""
-    for key, value in _tables().get((faction, name), {}).items():
+    """A datasheet's fixes: the shared ones first, and otherwise in the order written."""
+    tables = _tables().get((faction, name), ())
+    for key, value in (entry for table in tables for entry in table.items()):
         if key in _PARTS:
             yield from (Fix(key, part, fields) for part, fields in value.items())
         elif key != "copy":
@@ -47,7 +54,7 @@ def corrected(sheets: Iterable[Datasheet]) -> tuple[list[Datasheet], list[str]]:
     done = [_mended(sheet) for sheet in sheets]
     held = {(sheet.faction, sheet.name): sheet for sheet, _ in done}
     idle = []
-    for (faction, name), table in _tables().items():
+    for (faction, name), (*_, table) in _tables().items():
         original = held.get((table.get("copy", faction), name))
         if original is None or ("copy" in table and (faction, name) in held):
             idle.append(f"{faction}, {name}")
@@ -69,15 +76,22 @@ def _mended(sheet: Datasheet) -> tuple[Datasheet, list[str]]:
 
 
 def _apply(fix: Fix, sheet: Data) -> None:
-    part = next((each for each in _parts(fix.part, sheet) if _name(each) == fix.name), None)
-    if not fix.part:
-        _change(sheet, fix.fields)
-    elif part is None:
+    parts = _parts(fix.part, sheet) if fix.part else [sheet]
+    if fix.name not in ("", "*"):
+        parts = [each for each in parts if _is_called(each, fix.name)][:1]
+    if not parts:
         raise _NoSuchFaultError
-    elif fix.part == "split":
-        _split(sheet, part, fix.fields)
-    else:
-        _change(part, fix.fields)
+    for part in parts:
+        if fix.part == "split":
+            _split(sheet, part, fix.fields)
+        else:
+            _change(part, fix.fields)
+
+
+def _is_called(part: Data, name: str) -> bool:
+    """Case aside. A melee and a ranged profile may share a name, so either may be specified."""
+    own, kind = _name(part).casefold(), "melee" if part.get("melee") else "ranged"
+    return name.casefold() in (own, f"{own} ({kind})")
 
 
 def _parts(kind: str, sheet: Data) -> list[Data]:
