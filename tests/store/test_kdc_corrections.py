@@ -202,3 +202,8 @@ def test_profiles_that_share_a_name_are_mended_apart(uncorrected):
 def test_a_datasheet_that_the_new_codex_dropped_says_so(default):
     [sheet] = (s for s in default.datasheets if s.name == "Tactical Squad")
     assert any("the new codex dropped it" in guess for guess in sheet.guesses)
+
+
+def test_a_detachment_in_the_book_has_no_stand_in_for_its_rule(default):
+    saga = (a for a in default.abilities if a.detachment == "Saga of the Bold")
+    assert [a.name for a in saga if a.kind == "detachment"] == ["Heroes All"]

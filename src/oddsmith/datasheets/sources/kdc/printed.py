@@ -88,7 +88,9 @@ def with_printed_rules(shared: Sequence[Ability]) -> list[Ability]:
     rest: list[Ability] = []
     for place, group in groupby(sorted(shared, key=_place), _place):
         own, covered = list(group), [each for each in printed if _place(each) == place]
-        rest += _left_behind(own, covered) if covered else own
+        # Where the package lacks a detachment's rule, this name only stands in for the book's.
+        real = (each for each in own if each.name != f"{each.detachment} rule")
+        rest += _left_behind(real, covered) if covered else own
     names = {_place(ability): ability.detachment for ability in printed}
     return printed + [a.replace(detachment=names.get(_place(a), a.detachment)) for a in rest]
 
