@@ -116,28 +116,18 @@ def main():
         again = sweep(store, {})
         memory = sweep(shutil.copy(clean, store), {}, True)["megabytes"]
         ten = sweep(shutil.copy(clean, store), TEN_TIMES, True)
-        written = median(write(Path(name, "bare.duckdb"), rows) for _ in range(3))
-        fewer = unshared_pairs()
-        fewer_written = median(write(Path(name, "bare.duckdb"), fewer) for _ in range(3))
+        pairs = unshared_pairs()
+        written = median(write(Path(name, "bare.duckdb"), pairs) for _ in range(3))
     print(
         f"     {rows:,} rows ({runs[0]['distinct']:,} distinct results) in {took:.2f} s with "
         f"{runs[0]['workers']} workers; again, from the cache, in {again['seconds']:.2f} s"
     )
-    speeds = f"{rows / took:,.0f} against {rate:,.0f} a second"
+    speeds = f"{pairs / took:,.0f} against {rate:,.0f} a second"
     longer = f"{ten['rows']:,} rows in {ten['seconds']:.1f} s"
     return all(
         [
-            check(
-                "full sweep, in bare writes", took / written, at_most=12, detail=f"{written:.2f} s"
-            ),
-            check(
-                "pairs a second, over wh40kdc.crunch",
-                rows / took / rate,
-                at_least=50,
-                detail=speeds,
-            ),
-            check(f"as {fewer:,} pairs, in bare writes", took / fewer_written, at_most=12),
-            check(f"as {fewer:,} pairs, over wh40kdc.crunch", fewer / took / rate, at_least=50),
+            check(f"{pairs:,} pairs, in bare writes", took / written, at_most=12),
+            check("pairs a second, over crunch", pairs / took / rate, at_least=50, detail=speeds),
             check("full sweep, megabytes", memory, at_most=2000),
             check("ten times the rows, megabytes", ten["megabytes"], at_most=2000),
             check(

@@ -89,6 +89,7 @@ def test_a_correction_that_no_longer_fits_is_named(folder, store, tmp_path):
     assert "no 'Keen' to remove" in note
 
 
+@pytest.mark.slow
 def test_the_command_lists_the_changes(folder, tmp_path, capsys):
     (folder / "all.tar.gz").write_bytes(tarred({"fen.json": LATER}))
     url, db = fetch.SOURCES["datacards-11e"].url, ["--db", str(tmp_path / "store.duckdb")]

@@ -49,6 +49,7 @@ def assert_same_fights(store, release):
 
 
 @pytest.mark.parametrize("refilled", [False, True])
+@pytest.mark.slow
 def test_a_released_store_keeps_its_units_corrections_and_sweeps(release, refilled):
     store = Store(Path("store.duckdb"), fill=refilled)
     assert (len(store.entries()) > 4) == refilled

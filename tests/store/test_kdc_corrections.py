@@ -47,6 +47,7 @@ def catalogue(request, default):
     return Snapshot([default, *imported])
 
 
+@pytest.mark.slow
 def test_every_correction_finds_its_fault_in_the_pinned_package(uncorrected):
     assert corrected(uncorrected.values())[1] == []
 
@@ -130,6 +131,7 @@ PRIME = ["• 1x Lash whip", "• 1x Rending claw", "• 1x Scything talons"]
         ("Chaos Space Marines", "Havocs", [], {"weapons": ["havoc lascannon"]}, "2"),
     ],
 )
+@pytest.mark.slow
 def test_a_listed_unit_has_its_printed_attacks(catalogue, faction, unit, lines, more, attacks):
     target = "10 Necron Warriors" if more.get("melee") else "Doomsday Ark"
     request = {"attacker": unit, "attacker_army": army(faction, unit, *lines), "target": target}

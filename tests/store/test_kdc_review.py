@@ -15,6 +15,7 @@ from oddsmith.datasheets.sources.kdc import abilities
 from oddsmith.datasheets.sources.kdc.review import findings, review_keys, reviewed
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
+pytestmark = pytest.mark.slow
 TAU, MARINES, GUARD = "T’au Empire", "Adeptus Astartes", "Astra Militarum"
 
 

@@ -68,6 +68,7 @@ def test_the_armoury_has_every_keyword():
 
 
 @pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.slow
 def test_a_sample_of_pairs_equals_the_engine(name):
     compare(SETTINGS[name], WEAPONS, UNITS, 20)
 

@@ -94,6 +94,7 @@ def test_a_correction_or_an_army_rule_outdates_rows(store):
     check(store, rows(store, "FROM sweep WHERE target = 'Cohort B' AND weapon = 'Arm 1'")[0])
 
 
+@pytest.mark.slow
 def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, monkeypatch):
     house, few = tmp_path / "house.toml", {"attackers": "Cohort A"}
     for text in ("best_save = 3", "best_save = 4"):
@@ -109,6 +110,7 @@ def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, mo
     assert served(store) == len(rows(store, "FROM sweep_results")) == 36
 
 
+@pytest.mark.slow
 def test_the_grid(store):
     request = {
         "targets": "Cohort D",

@@ -78,6 +78,7 @@ def midway(process):
 
 
 @pytest.mark.parametrize("how", ["kill", pytest.param("ctrl-c", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_stopped_sweep_resumes(tmp_path, script, expected, how):
     if how == "ctrl-c" and os.name == "nt":
         pytest.skip("Windows cannot send Ctrl-C to one process")

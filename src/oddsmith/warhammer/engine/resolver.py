@@ -21,7 +21,8 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.engine import budget, offence
 from oddsmith.warhammer.engine.blows import Blows, marked_pools
-from oddsmith.warhammer.engine.lines import DamageLines, Ladder, LineResponse
+from oddsmith.warhammer.engine.ladder import Ladder
+from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step, StepSlice
 from oddsmith.warhammer.engine.walk import Walk, face_weights
