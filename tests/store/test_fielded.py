@@ -37,3 +37,9 @@ def test_what_is_left_out_of_shooting_stays_out_of_other_answers():
 def test_a_name_is_found_in_the_singular_or_the_plural(name, typed):
     held = Imported(origin=Origin(source="user"), datasheets=[SHEET.replace(name=name)])
     assert lookup.find(Snapshot([held]), typed).name == name
+
+
+def test_a_doubt_about_an_item_is_told_only_if_it_is_carried():
+    doubts = ["if taken, its Pipe is old", "if taken, its Drum is old"]
+    unit = muster(Snapshot(), Selection(SHEET.replace(guesses=doubts)))
+    assert unit.notes == ("Pipers: if taken, its Pipe is old",)

@@ -30,6 +30,8 @@ EDITIONS = ("11e", "10e")
 """Likewise. Each is also the name of the ruleset that its datasheets play under."""
 KINDS = ("core", "unit", "wargear", "army", "detachment", "enhancement", "stratagem")
 MAX_MODELS = 500
+IF_TAKEN = "if taken, "
+"""A guess that starts so concerns only a unit that carries an item which it names."""
 OUTDATED = "this datasheet is from an older codex; `oddsmith data update` gets the current one"
 """Among a datasheet's `guesses`, this puts it after the default source's."""
 

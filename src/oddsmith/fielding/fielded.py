@@ -6,13 +6,14 @@ from functools import cache
 
 from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.datasheets.lookup import leads
-from oddsmith.datasheets.records import Ability
+from oddsmith.datasheets.records import IF_TAKEN, Ability
 from oddsmith.errors import InputError
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import Member, choose, equip, is_weapon, unit_name, unit_points
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.switches import Switches, meaning
+from oddsmith.names import mentions
 from oddsmith.warhammer import resolution
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -133,7 +134,16 @@ def _notes(catalogue: Catalogue, members: Sequence[Member]) -> tuple[str, ...]:
     ]
     unit = members[0].sheet
     for member in members:
-        notes += [f"{member.sheet.name}: {guess}" for guess in member.sheet.guesses]
+        carried = [
+            item.name
+            for item in member.sheet.wargear
+            if any(figure.carries[item.key] for figure in member.figures)
+        ]
+        notes += [
+            f"{member.sheet.name}: {guess}"
+            for guess in member.sheet.guesses
+            if not guess.startswith(IF_TAKEN) or any(mentions(guess, name) for name in carried)
+        ]
         notes += [*member.selection.notes, *member.notes]
         if member.is_leader and not leads(member.sheet, unit):
             notes.append(f"The data does not say that {member.sheet.name} can join {unit.name}.")

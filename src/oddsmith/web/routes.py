@@ -94,7 +94,9 @@ def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = Fal
     if name not in ROUTES:
         return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
     try:
-        request = files.parse(body if isinstance(body, str) else files.decode(body), "json")
+        request = files.parse(
+            body if isinstance(body, str) else body.decode(errors="replace"), "json"
+        )
     except InputError as error:
         return refusal(400, str(error))
     route, options = ROUTES[name], {"folder": None, "catalogue": catalogue, "exact": exact}
