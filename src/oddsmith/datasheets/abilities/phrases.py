@@ -1,158 +1,171 @@
-"""The phrases that rules are written in, and what each one means to the engine."""
+"""The phrases that effects are written in, and what each one means to the engine."""
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+from oddsmith.datasheets.abilities.vocabulary import Unclear
+
 Fields = dict[str, Any]
-Phrase = tuple[re.Pattern[str], Callable[[re.Match[str]], Fields]]
+Phrases = dict[str, Callable[[re.Match[str]], Fields]]
 
 
+@cache
 def pattern(text: str) -> re.Pattern[str]:
-    """A phrase in any case, which ends where a word does."""
-    return re.compile(rf"(?:{text})(?![\w'-])", re.IGNORECASE)
+    """A phrase in any case, which ends where a word does. `@` is any unit or model."""
+    return re.compile("(?:" + text.replace("@", r"<\d+>") + r")(?![\w'-])", re.IGNORECASE)
 
 
-STATS = (
-    r"(?P<stats>(?:(?:attacks|strength|damage|armour penetration|weapon skill|ballistic skill)"
-    r"(?: characteristics?)?(?:, | and (?:the )?)?){1,5}) characteristics?"
-)
-GRANTS = r"(?:the )?(?P<grants>(?:\[[^\[\]]{1,60}\](?:, | and )?){1,5})(?: abilit(?:y|ies))?"
-_THAT_ATTACK = r"(?:that attack|the attack|those attacks)"
-_ROLLS = r"(?P<rolls>(?:hit|wound)(?: rolls?)?(?: and (?:the )?wound)?) rolls?"
-_STAT_FIELDS = {
-    "attacks": "attacks_modifier",
-    "strength": "strength_modifier",
-    "damage": "damage_modifier",
-    "skill": "skill_modifier",
-    "penetration": "improve_ap",
+AND = r"(?:,? and(?:/or)? |, |/)"
+_STATS = {
+    "attacks_modifier": "attacks|a",
+    "strength_modifier": "strength|s",
+    "improve_ap": "armour penetration|ap",
+    "damage_modifier": "damage|d",
+    "weapon_skill": "weapon skill|ws",
+    "ballistic_skill": "ballistic skill|bs",
+    "toughness_modifier": "toughness|t",
+    "extra_wounds": "wounds|w",
+    "improve_save": "save|sv",
+    "": "move|leadership|objective control|range|m|ld|oc|r",
 }
+OF_MODELS = {"toughness_modifier", "extra_wounds", "improve_save"}
+_STAT = rf"(?:{'|'.join(_STATS.values())})\b"
+_SHORT = r"(?-i:A|S|AP|D|WS|BS|T|W|Sv|SV|M|Ld|OC|R)\b"
+STATS = rf"(?P<stats>{_STAT}(?:(?: characteristics?)?{AND}(?:the )?{_STAT}){{0,6}}) characteristics?"
+SHORT_STATS = rf"(?P<sign>[+-])(?P<amount>\d|d3)\"? (?:to )?(?P<stats>{_SHORT}(?:{AND}{_SHORT}){{0,5}})"
+KEYWORD = r"\[[^\[\]]{1,60}\]"
+GRANTS = rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:y|ies))?"
+THE_ATTACK = r"(?:that attack|the attack|those attacks)"
+_ROLL = r"(?:hit|wound|damage)"
+_ROLLS = rf"(?P<rolls>{_ROLL}(?:(?: rolls?)?{AND}(?:the |a )?{_ROLL}){{0,2}}) rolls?"
+_CAN = r"(?:(?:you|it) )?(?:can )?(?:also )?"
+_ONE = rf"re-?roll one {_ROLL} roll"
+_IGNORED = (
+    rf"(?:the |its |that attack's )?(?:{_STAT}(?: characteristics?)?|(?:hit|wound)(?: rolls?)?)"
+)
+_MODIFIERS = r"(?:any or all )?modifiers to(?: the following)?[:,]? "
+_PENALTIES = {"improve_ap": "ap", "weapon_skill": "skill", "ballistic_skill": "skill"}
 
 
-def changed_stats(match: re.Match[str]) -> Fields:
-    """The fields for "add 1 to the Attacks and Strength characteristics" and the like."""
-    verb, amount = match["verb"].lower(), int(match["amount"])
-    fields: Fields = {f: amount for s, f in _STAT_FIELDS.items() if s in match["stats"].lower()}
-    if verb in ("add", "subtract") and fields.keys() & {"skill_modifier", "improve_ap"}:
-        return {}  # adding to a number for which lower is better could mean either
-    skills = re.findall(r"(ballistic|weapon) skill", match["stats"].lower())
-    only = {"when": ("melee" if skills == ["weapon"] else "ranged",)} if len(skills) == 1 else {}
-    if verb in ("add", "improve", "increase"):
-        return fields | only
-    opposites = {"improve_ap": "worsen_ap", "damage_modifier": "damage_reduction"}
-    return {opposites.get(f, f): amount if f in opposites else -amount for f in fields} | only
+def stats(words: str) -> list[str]:
+    """The fields of some characteristics, less those that no attack depends on."""
+    return [f for f, names in _STATS.items() if f and re.search(rf"(?i)\b(?:{names})\b", words)]
+
+
+def changed(words: str, amount: str, better: bool) -> Fields:
+    """The fields for characteristics that get better, or worse, by an amount."""
+    if not amount.isdigit():
+        if not better or {*stats(words)} - {"attacks_modifier", "damage_modifier"}:
+            raise Unclear
+        return dict.fromkeys(stats(words), amount.upper())
+    size = int(amount)
+    opposites = {} if better else {"improve_ap": "worsen_ap", "damage_modifier": "damage_reduction"}
+    return {opposites.get(f, f): size if better or f in opposites else -size for f in stats(words)}
 
 
 def granted(match: re.Match[str]) -> Fields:
     """The fields for "the [LETHAL HITS] and [PRECISION] abilities"."""
-    return {"keywords": tuple(re.findall(r"\[(.*?)\]", match["grants"]))}
+    words = re.findall(r"\[(.*?)\]", match["grants"])
+    kept = tuple(w for w in words if w.lower() not in ("assault", "pistol", "close-quarters"))
+    return {"keywords": kept} if kept else {}
 
 
-def stat_changes(of: str) -> list[Phrase]:
-    """Both ways to say that a characteristic of something changes."""
-    return [
-        (pattern(text), changed_stats)
-        for text in (
-            rf"(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) the {STATS} of {of}",
-            rf"(?P<verb>improve|increase|worsen|reduce) the {STATS} of {of} by (?P<amount>\d)",
-        )
-    ]
-
-
-def _each_roll(match: re.Match[str], field: str, value: object) -> Fields:
-    return {
-        field.format(roll): value for roll in ("hit", "wound") if roll in match["rolls"].lower()
-    }
+def _rolls(match: re.Match[str]) -> list[str]:
+    return re.findall(_ROLL, match["rolls"].lower())
 
 
 def _modified(match: re.Match[str]) -> Fields:
+    if "damage" in _rolls(match):
+        raise Unclear
     sign = -1 if match["verb"].lower() in ("subtract", "-") else 1
-    return _each_roll(match, "{}_modifier", sign * int(match["amount"]))
+    return {f"{roll}_modifier": sign * int(match["amount"]) for roll in _rolls(match)}
 
 
-def _phrases(*pairs: tuple[str, Callable[[re.Match[str]], Fields]]) -> list[Phrase]:
-    return [(pattern(text), meaning) for text, meaning in pairs]
+def _rerolled(match: re.Match[str]) -> Fields:
+    fields = {"hit": "reroll_hits", "wound": "reroll_wounds", "damage": "reroll_damage"}
+    return {
+        fields[roll]: "ones" if match["ones"] else "low" if roll == "damage" else "failed"
+        for roll in _rolls(match)
+    }
 
 
-ON_THE_ATTACK = stat_changes(_THAT_ATTACK) + _phrases(
-    (
-        rf"(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) (?:the|that attack's) {_ROLLS}",
-        _modified,
-    ),
-    (
-        rf"(?:you can )?re-?roll (?:an? )?{_ROLLS} of 1",
-        lambda m: _each_roll(m, "reroll_{}s", "ones"),
-    ),
-    (rf"you can re-?roll the {_ROLLS}", lambda m: _each_roll(m, "reroll_{}s", "failed")),
-    (r"(?:you can )?re-?roll a damage roll of 1", lambda m: {"reroll_damage": "ones"}),
-    (r"you can re-?roll the damage roll", lambda m: {"reroll_damage": "low"}),
-    (
-        r"an? (?:successful unmodified|unmodified successful) hit roll of (\d)\+ "
-        r"scores a critical hit",
-        lambda m: {"critical_if_hit": int(m[1])},
-    ),
-    (
-        r"an unmodified (hit|wound) roll of (\d)\+ scores a critical \1",
-        lambda m: {f"critical_{m[1].lower()}": int(m[2])},
-    ),
-    (
-        r"a critical (hit|wound) is scored on an unmodified \1 roll of (\d)\+"
-        r"(?:,? instead of only (?:a )?6)?",
-        lambda m: {f"critical_{m[1].lower()}": int(m[2])},
-    ),
-    (
-        rf"on a critical wound, improve the armour penetration characteristic of {_THAT_ATTACK} "
-        r"by (\d)",
-        lambda m: {"critical_ap": int(m[1])},
-    ),
-    (rf"halve the damage characteristic of {_THAT_ATTACK}", lambda m: {"halve_damage": True}),
-    (rf"{_THAT_ATTACK} (?:has|have|gains?) {GRANTS}", granted),
-    (
-        r"the target (?:does not|cannot) (?:have|receive) the benefit of cover"
-        r"(?: against that attack)?",
-        lambda m: {"ignores_cover": True},
-    ),
-    (
-        r"add (\d) to (?:any|the) armour saving throws?(?: made against that attack)?",
-        lambda m: {"save_modifier": int(m[1])},
-    ),
-)
-"""What can follow "each time ... makes an attack" or "each time an attack targets ..."."""
+def _ignored(match: re.Match[str]) -> Fields:
+    words = match["what"].lower().replace("that attack's", "")
+    fields = stats(words)
+    if OF_MODELS & {*fields}:
+        raise Unclear
+    names = [_PENALTIES.get(field, field.removesuffix("_modifier")) for field in fields]
+    names = re.findall(r"\b(?:hit|wound)\b", words) + names
+    return {"ignore_penalties": tuple(dict.fromkeys(names))}
 
-DEFENCES = _phrases(
-    (r"(?:the )?feel no pain (\d)\+(?: ability)?", lambda m: {"fnp": int(m[1])}),
-    (r"an? (\d)\+ invulnerable save", lambda m: {"invuln": int(m[1])}),
-    (r"an invulnerable save of (\d)\+", lambda m: {"invuln": int(m[1])}),
-    (r"(?:an? )?(\d)\+ insv", lambda m: {"invuln": int(m[1])}),
-    (r"a save characteristic of (\d)\+", lambda m: {"armour": int(m[1])}),
-    (r"a wounds characteristic of (\d\d?)", lambda m: {"set_wounds": int(m[1])}),
-    (r"(?:the )?stealth(?: ability)?", lambda m: {"stealth": True}),
-    (r"the benefit of cover", lambda m: {"cover": True}),
-)
+
+ON_THE_ATTACK: Phrases = {
+    rf"(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) (?:the|that attack's) {_ROLLS}": _modified,
+    rf"(?P<verb>[+-])(?P<amount>\d) to {_ROLLS}": _modified,
+    rf"{_CAN}{_ONE}(?:{AND}{_CAN}(?:re-?roll )?one {_ROLL} roll){{0,2}}(?! or|, one)"
+    r"(?: when resolving (?:its|those|that unit's) attacks)?": lambda m: {
+        "single_rerolls": tuple(re.findall(rf"one ({_ROLL})", m[0].lower()))
+    },
+    rf"{_CAN}re-?roll (?:an? (?=[^.]{{1,40}} of 1)|the )?{_ROLLS}(?P<ones> of 1)?": _rerolled,
+    rf"{_CAN}(?:re-?roll )?(?:the )?rolls? to determine the (?:a of a weapon|number of attacks"
+    r"(?: made)?)": lambda m: {"reroll_attacks": "low"},
+    rf"{_CAN}ignore {_MODIFIERS}(?P<what>{_IGNORED}"
+    rf"(?:(?:{AND}|; (?:and )?)(?:{_MODIFIERS}|to )?{_IGNORED}){{0,6}})": _ignored,
+    r"an? (?:successful unmodified|unmodified successful) hit roll of (\d)\+ "
+    r"scores a critical hit": lambda m: {"critical_if_hit": int(m[1])},
+    r"an unmodified (hit|wound) roll of (\d)\+ scores a critical \1": lambda m: {
+        f"critical_{m[1].lower()}": int(m[2])
+    },
+    r"a critical (hit|wound) is scored on an unmodified \1 roll of (\d)\+"
+    r"(?:,? instead of only (?:a )?6)?": lambda m: {f"critical_{m[1].lower()}": int(m[2])},
+    r"a critical hit is scored on a successful unmodified hit roll of (\d)\+": lambda m: {
+        "critical_if_hit": int(m[1])
+    },
+    rf"on a critical wound, improve the armour penetration characteristic of {THE_ATTACK} "
+    r"by (\d)": lambda m: {"critical_ap": int(m[1])},
+    r"fails? on an unmodified hit roll of 1-([2-5])": lambda m: {"lowest_hit": int(m[1]) + 1},
+    r"an unmodified hit roll of 1-([2-5]) always fails": lambda m: {"lowest_hit": int(m[1]) + 1},
+    rf"halve the damage characteristic of {THE_ATTACK}": lambda m: {"halve_damage": True},
+    rf"change the damage characteristic of {THE_ATTACK} to ([1-9])": lambda m: {
+        "set_damage": int(m[1])
+    },
+    rf"(?:{THE_ATTACK} (?:also )?(?:has|have|gains?) )?{GRANTS}": granted,
+    r"the target (?:does not|cannot) (?:have|receive) the benefit of cover"
+    r"(?: against that attack)?": lambda m: {"ignores_cover": True},
+    r"add (\d) to (?:any|the) armour saving throws?(?: made against that attack)?": lambda m: {
+        "save_modifier": int(m[1])
+    },
+}
+"""What can follow "each time ... makes an attack", "... attacks have" and "... weapons have"."""
+
+DEFENCES: Phrases = {
+    r"(?:the )?feel no pain (\d)\+(?: abilit(?:y|ies))?": lambda m: {"fnp": int(m[1])},
+    r"(?:an? )?(\d)\+ (?:invulnerable save|insv)": lambda m: {"invuln": int(m[1])},
+    r"an invulnerable save of (\d)\+": lambda m: {"invuln": int(m[1])},
+    r"a save characteristic of (\d)\+": lambda m: {"armour": int(m[1])},
+    r"(?:an? )?(\d)\+ sv": lambda m: {"armour": int(m[1])},
+    r"a wounds characteristic of (\d\d?)": lambda m: {"set_wounds": int(m[1])},
+    r"(?:the )?stealth(?: abilit(?:y|ies))?": lambda m: {"stealth": True},
+    r"the benefit of cover": lambda m: {"cover": True},
+    SHORT_STATS: lambda m: changed(m["stats"], m["amount"], m["sign"] == "+"),
+    r"(?:the )?(?:lone operative|fights first|deep strike|infiltrators|scouts \d+\")"
+    r"(?: abilit(?:y|ies))?|(?:the )?(?:grenades|smoke|explosives)(?: keyword)?"
+    r"|an? (?:move|leadership|objective control) characteristic of \d+[+\"]?": lambda m: {},
+}
 """What can follow "this model has"."""
 
-SHORT_FORMS = _phrases(
-    (rf"(?P<verb>[+-])(?P<amount>\d) to {_ROLLS}", _modified),
-    (r"\+(\d) a", lambda m: {"attacks_modifier": int(m[1])}),
-    (r"\+(\d) s", lambda m: {"strength_modifier": int(m[1])}),
-    (r"\+(\d) ap", lambda m: {"improve_ap": int(m[1])}),
-    (r"\+(\d) d", lambda m: {"damage_modifier": int(m[1])}),
-    (GRANTS, granted),
+_MOVES = r"(?:advance|charge|battle-shock|leadership|desperate escape)"
+_MOVE_ROLLS = rf"(?:the )?{_MOVES}(?:(?: rolls| tests)?{AND}{_MOVES}){{0,2}} (?:roll|test)s?"
+ASIDE = (
+    rf"(?:(?:you|@) can re-?roll|add \d to|subtract \d from) {_MOVE_ROLLS}"
+    r"(?: (?:made|taken) for (?:@|it))?"
+    r"|(?:@|it) (?:is (?:not )?eligible to|cannot) (?:shoot(?: and(?:/or)? | or ))?(?:shoot"
+    r"|declare a charge)(?: in a turn in which it (?:advanced|fell back)(?: or (?:advanced|fell"
+    r" back))?)?(?! this phase)"
+    r"|(?:@|it) must (?:then )?take a battle-shock test|the [\w!']+ is active for your army"
+    r"|(?:(?:it|@) )?can only target @(?: \(and only if it is an eligible target[a-z ]*\))?"
+    r"|when resolving (?:that attack|those attacks)|while resolving that stratagem"
 )
-"""What can follow "this unit's attacks have", in the wording of 11th edition."""
-
-_IT = r"(?:it|the bearer|(?:this|that|your|its|the bearer's|th(?:is|at) model's) (?:model|unit))"
-CIRCUMSTANCES = {
-    pattern(text): phrase
-    for text, phrase in {
-        rf"if {_IT} made a charge move this turn": "charged",
-        rf"each time {_IT} (?:makes|ends) a charge move, until the end of the turn": "charged",
-        rf"(?:if|provided) {_IT} remained stationary this turn": "stationary",
-        rf"(?:in your movement phase, )?(?:if|each time) {_IT} remains stationary, "
-        r"until the end of (?:the|this) turn": "stationary",
-        r"if the strength characteristic of that attack is greater than (?:the toughness "
-        r"characteristic of (?:this|that|your) (?:unit|model)|(?:this|that|your) unit's "
-        r"toughness characteristic)": "strength > toughness",
-    }.items()
-}
-"""Conditions that the engine can test, and its name for each."""
+"""Clauses that change no odds, and that nothing after them depends on."""

@@ -42,6 +42,49 @@ _ELSEWHERE = re.compile(
     r"|battle shock|\d?cp\b|command point|embark|disembark|transport|warlord|attach|detection"
     r"|fights? first)"
 )
+_TOPICS = {
+    "hit rolls": r"hit rolls?\b|to hit\b|critical hit|hits are scored|additional hit|ally hit"
+    r"|(?:weapon|ballistic) skill|\b[bw]s\b",
+    "wound rolls": r"wound rolls?\b|to wound\b|critical wound|automatically wound",
+    "Attacks": r"attacks? characteristic|(?:number of|how many|additional) attack|[+-]\d a\b|the a of",
+    "Strength": r"strength(?: and \w+)? characteristic|strength, |[+-]\d s\b",
+    "AP": r"penetration|\d ap\b",
+    "Damage": r"damage (?:characteristic|roll)|[+-]\d d\b",
+    "Toughness": r"toughness(?: and \w+)? characteristic|[+-]\d t\b",
+    "Wounds": r"wounds characteristic|[+-]\d w\b",
+    "saves": r"saving throw|save (?:characteristic|roll)|invulnerable|\b(?:in)?sv\b",
+    "Feel No Pain": r"feel no pain|would lose a wound",
+    "cover": r"benefit of cover|\bstealth\b",
+    "weapon keywords": r"\[(?!assault\]|pistol\]|close-quarters\])[a-z]|lethal hits|sustained hits"
+    r"|devastating wounds",
+    "Hazardous tests": r"hazard(?:ous)? (?:test|roll)",
+    "mortal wounds": r"mortal wound",
+    "any roll": r"ignore (?:any or all )?modifiers(?![^.]*(?:move|advance|charge|leadership))",
+}
+
+
+def topics(text: str) -> list[str]:
+    """The parts of an attack that a text speaks of.
+
+    >>> topics("Swap its Hit roll and its saving throw.")
+    ['hit rolls', 'saves']
+    """
+    lower = text.lower()
+    return [topic for topic, words in _TOPICS.items() if re.search(words, lower)]
+
+
+def gap_side(text: str) -> str:
+    """Whether text that was not understood bears on `attack`, on `defence` or on `both`."""
+    lower = text.lower()
+    defence = re.search(
+        r"attacks? (?:targets|is allocated|made against)|(?:^|\. )(?:\w+ )?attacks that target"
+        r"|feel no pain|invulnerable|saving th|sv\b|stealth|toughness|wounds char|cover|lose a wound",
+        lower,
+    )
+    attack = re.search(r"makes an? (?:\w+ )?attack|'s? (?:\w+ )?attacks|weapon|mortal wound", lower)
+    if bool(defence) == bool(attack) or (re.search(r"subtract|worsen|-\d|hazard", lower) and attack):
+        return "both"
+    return "defence" if defence else "attack"
 
 
 def affects_odds(text: str) -> bool:

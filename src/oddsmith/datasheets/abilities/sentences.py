@@ -1,391 +1,403 @@
 """One sentence of a rule, read clause by clause. A sentence with a word left over is not read."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
-from oddsmith.datasheets.abilities import phrases
-from oddsmith.datasheets.abilities.phrases import Fields, pattern
-from oddsmith.datasheets.abilities.relevance import affects_odds
-from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary
+from oddsmith.datasheets.abilities import circumstances, phrases
+from oddsmith.datasheets.abilities.mortals import mortal_wounds
+from oddsmith.datasheets.abilities.phrases import KEYWORD, STATS, THE_ATTACK, Fields, pattern
+from oddsmith.datasheets.abilities.scene import Attack, Found, Limits, Scene, Who
+from oddsmith.datasheets.abilities.vocabulary import Unclear
+from oddsmith.datasheets.abilities.weapons import NAME, WEAPONS, weapon_limits
 
-
-class Who(NamedTuple):
-    """Whom a clause is about."""
-
-    scope: str = "unit"
-    keywords: tuple[str, ...] = ()
-    enemy: bool = False
-    needs: str = "nothing"
-    weapon: str = ""
-    """The one weapon of theirs that is meant."""
-
-
-@dataclass(frozen=True)
-class State:
-    """What the clauses so far have settled."""
-
-    that: Who | None = None
-    """Whom "that unit" means."""
-    needs: str = "nothing"
-    conditions: tuple[str, ...] = ()
-    when: tuple[str, ...] = ()
-    tested: bool = False
-    """An "if" has put something in `when`."""
-    trigger: tuple[str, Who, tuple[str, ...]] | None = None
-    """The side, the owner and the tests of the attack that "each time" began."""
-
-
-class Found(NamedTuple):
-    """One effect, with all that it depends on."""
-
-    side: str
-    who: Who
-    fields: Fields
-    when: tuple[str, ...]
-    needs: str
-    conditions: tuple[str, ...]
-    instead: bool = False
-
-
-_KEYWORDS = r"[\w' /-]{1,70}?"
-_LIST = r"[\w' /,-]{1,90}?"
-_UNIT = r"(?:this|that|your|the bearer's|this model's|this psyker's|its) (?:enemy )?unit"
-_WHO = (
-    rf"(?P<who>(?:(?:a |each |all )?models? in )?{_UNIT}|the bearer"
-    r"|(?:this|your) (?:model|fortification|psyker|vehicle)"
-    r"|(?:an? )?(?:model|unit)s? (?:from your army )?with this ability"
-    rf"|(?:(?:a )?models? in )?(?:an? )?(?:friendly {_KEYWORDS} (?:model|unit)s?"
-    rf"|{_KEYWORDS} (?:model|unit)s? from your army))"
-)
-_KIND = r"(?:(?P<kind>melee|ranged|psychic) )?"
-_WEAPONS = (
-    rf"(?:(?:all |the )?{_KIND}weapons equipped by {_WHO}"
-    r"|(?P<owner>this model's|the bearer's|this unit's|your unit's|that unit's|its) "
-    r"(?:(?P<kind2>melee|ranged) )?weapons)"
-)
 _JOINT = re.compile(r"(?i)(?:[,;:.]? |[,;:.]$|(?:and|in addition|then|also|as well)\b)+")
-_LEADING = pattern(r"while (?:this model|this unit|the bearer) is leading a unit")
-_LED = pattern(r"while a character(?: model| unit)? is leading this unit")
-_AURA = pattern(
-    rf"while a friendly (?P<keywords>{_LIST}) (?:unit|model) is within \d+\" of "
-    r"(?:this model|this unit|the bearer|this fortification)(?=,)"
+_KIND = r"(?:(?P<kind>melee|ranged|psychic) )?"
+_UP_TO_A_STOP = r"[^,:;]+?(?=[,:;]|$| and (?:add|subtract|improve|until|each time|roll)\b| instead)"
+_UP_TO_A_VERB = (
+    r"[^,:;]+?(?=[,:;]|$| (?:have|can (?:re-?roll|ignore|have)|can$|can(?=[:,])|fail|add|subtract"
+    r"|you can|re-?roll|improve|if)\b| has [+-\[])"
 )
-_GIVEN = pattern(r"if your army faction is [\w' ]+(?=,)")
-_MARKED = pattern(r"while a unit is \w+ed(?=,)")
-_PHASE = pattern(r"(?:in|during) (?:your|the) (?:(?P<ranged>shooting)|fight) phase(?=, each time)")
-_MAKES = pattern(rf"each time {_WHO} makes an? {_KIND}attack")
-_SUFFERS = pattern(
-    rf"each time an? {_KIND}attack (?:targets|is allocated to|is made against) {_WHO}"
+_PHASE = r"(?:command|movement|shooting|charge|fight)"
+_TIME = (
+    r"(?:(?:at )?(?:the )?(?:start|end) of |in |during )?(?:(?:your opponent's|your|the|either"
+    rf" player's|any|each) )?(?:(?:{_PHASE} )?phases?|(?:first )?battle round|battle|turn)"
 )
-_MADE_BY = pattern(rf"each time an? {_KIND}attack (?:is )?made by {_WHO}(?= targets)")
-_AIMED = pattern(
-    r"(?:that targets|against|which targets|targets) (?P<target>[^:;]+?)(?=,? (?:if|add|subtract"
-    r"|you can|re-?roll|improve|worsen|that attack|the target|on a|until|an? (?:successful"
-    r"|unmodified|critical))\b)"
+_HAVE = r"(?:also |each |can )?(?:have|has|gains?)[:,]?"
+_AGAINST = (
+    r" against (?P<what>(?:mortal wounds|psychic attacks)(?: and (?:mortal wounds|psychic attacks))?"
+    r"|(?:ranged|melee) attacks|that attack)(?: only)?"
 )
-_IF_TARGET = pattern(
-    r"if (?:that attack targets|th(?:e|at) target(?: of that attack)? is) (?P<target>[^,]+)(?=,|$)"
+_OBJECT = rf"(?: of (?:(?P<attack>{THE_ATTACK}|th(?:ose|at) weapons?)|{WEAPONS}|(?P<whom>@)))?"
+_WHOSE = r"(?:the|(?P<its>that attack's)|(?P<whose>@)'s?)"
+_AMOUNT = r"(?P<amount>d3|\d)\"?"
+_CHANGES = (
+    rf"(?P<verb>add|subtract) {_AMOUNT} (?:to|from) {_WHOSE} {STATS}{_OBJECT}",
+    rf"(?P<verb>improve|increase|worsen|reduce) {_WHOSE} {STATS}{_OBJECT} by {_AMOUNT}",
+    rf"(?P<verb>change) {_WHOSE} (?P<stats>attacks) characteristic{_OBJECT} to (?P<amount>\d\d?)",
 )
-_KEYWORD_TARGET = pattern(
-    rf"an? (?:enemy )?(?:(?P<keywords>{_LIST}) )?unit"
-    r"(?: that (?P<fly>can|cannot) fly| \(excluding (?P<excluded>[\w ,]+?)(?: units)?\))?"
+_NEGATION = (
+    r"(?:(?P<first>the first time)|when|each time) (?:a saving throw is failed for|an attack is "
+    r"allocated to) (?P<who>@)(?: (?:each|this|in a) (?:turn|phase))?, (?:you can )?change the "
+    r"damage characteristic(?: of that attack)? to 0"
 )
-_CONDITION = pattern(
-    r"(?:if|while|when|unless|until|once per|provided|after|at the (?:start|end)|in your|in the"
-    r"|during|each time (?=[^,]* (?:is selected to|makes a charge|ends a charge)))"
-    # A comma ends it, unless that is one in a list of keywords.
-    r"(?-i:[^,:;]|: (?=[A-Z]\w+ [A-Z])|, (?=[A-Z][\w']*(?: [A-Z][\w']*){0,2}(?:, [A-Z]| or )))*"
-)
-_HAS = pattern(rf"{_WHO} (?:has|have|gains?)(?= )")
-_AGAINST = pattern(
-    r" against (?P<what>mortal wounds and psychic attacks|psychic attacks and mortal wounds"
-    r"|mortal wounds|(?:psychic|ranged|melee) attacks|that attack)(?: only)?"
-)
-_ON_WEAPONS = [
-    *phrases.stat_changes(_WEAPONS),
-    (pattern(rf"{_WEAPONS} (?:have|gain) {phrases.GRANTS}"), phrases.granted),
-]
-_ATTACKS_HAVE = pattern(
-    rf"(?P<owner>this model's|this unit's|your unit's) {_KIND}(?:attacks|weapons) have"
-)
-_WITH = pattern(r" with (?:its|an?) (?P<weapon>[\w' -]{3,40}?)(?=,| that targets| against)")
-_WEAPON_HAS = pattern(
-    rf"(?P<owner>this model's|its) (?P<weapon>[\w' -]{{3,40}}?) (?:has|have) {phrases.GRANTS}"
-)
-_MORE_WOUNDS = pattern(r"add (\d) to (?P<who>the bearer|this model)'s wounds characteristic")
-_NO_COVER = pattern(rf"{_WHO} cannot have the benefit of cover")
-_ONE_REROLL = pattern(
-    r"each time (?P<who>this model|this unit) "
-    r"(?:is selected to (?P<acts>shoot or fight|shoot|fight)"
-    r"|shoots or fights), you can re-roll one hit roll and you can re-roll one wound roll "
-    r"when resolving (?:its|those) attacks"
-)
-_INSTEAD = pattern(r" instead")
-_ASIDE = pattern(
-    r"(?:the [\w!']+ is active for your army"
-    r"|you can re-roll (?:advance|charge|advance and charge) rolls made for [\w' ]+? unit"
-    r"|add \d\"? to (?:the (?:move|objective control) characteristic of|(?:advance|charge"
-    r"|advance and charge) rolls made for) [\w' ]+? (?:unit|model))"
+_OVERWATCH = (
+    r"(?:each time you (?:target|select) (?P<who>@) (?:with|for) the fire overwatch stratagem, )"
+    r"(?:(?:when|while) resolving that stratagem, )?hits are scored on unmodified hit rolls of "
+    r"(?P<roll>\d)\+(?: (?:when|while) resolving that stratagem)?"
 )
 
 
 class Sentence:
-    """Reads one sentence into `found`, or raises `Unclear`."""
+    """Reads one marked sentence into `found`. `clear` says whether every word was understood."""
 
-    def __init__(self, text: str, state: State, vocabulary: Vocabulary) -> None:
-        self.text, self.state, self.vocabulary = text.rstrip(". "), state, vocabulary
+    def __init__(self, text: str, scene: Scene) -> None:
+        self.text, self.scene, self.at = text.rstrip(". "), scene, 0
         self.found: list[Found] = []
-        self.at = 0
-        # The state under which the last effect was found.
-        settled, trailing = state, False
+        self.instead = False
+        self.tested = False
+        """Its attacks are limited by an "if" of their own."""
+        self._recent = 0
+        """How many clauses have given effects since anything was said that parts them."""
+        self._last = 0
+        self._holder: Who | None = None
+        self._waiting: list[Fields] = []
+        self.clear = self._read()
+
+    def _read(self) -> bool:
+        clauses = (self._stock, self._mortals, self._trigger, self._change, self._weapons)
+        clauses += (self._effect, self._defence, self._timing, self._selection, self._condition)
         while self._skip_joint():
-            before, start = len(self.found), self.at
-            if not any(clause() for clause in self._clauses()):
-                raise Unclear
-            if len(self.found) > before:
-                if trailing:
+            start, before = self.at, len(self.found)
+            try:
+                if not any(clause() for clause in clauses):
                     raise Unclear
-                settled = self.state
-            elif before and self.state != settled:
-                trailing |= not re.search(r"(?:,|\band) $", self.text[:start])
-        if self.state != settled:
-            self._apply_afterwards(settled)
-
-    def _clauses(self) -> tuple[Callable[[], bool], ...]:
-        return (
-            self._one_reroll,
-            self._setting,
-            self._trigger,
-            self._test,
-            self._attack_effect,
-            self._weapon_effect,
-            self._defence,
-            lambda: bool(self._take(_ASIDE)),
-            self._condition,
-        )
-
-    def _apply_afterwards(self, settled: State) -> None:
-        """A closing "if" governs the effect before it; with two, which is anyone's guess."""
-        if len(self.found) != 1 or self.state.trigger != settled.trigger:
-            raise Unclear
-        last, state = self.found[0], self.state
-        when = last.when + state.when[len(settled.when) :]
-        needs = last.needs if state.needs == "nothing" else state.needs
-        self.found = [last._replace(when=when, needs=needs, conditions=state.conditions)]
+            except Unclear:
+                self.at = start
+                return False
+            if len(self.found) > before:
+                self._recent, self._last = self._recent + 1, before
+        if self._waiting and not self.scene.attack:
+            return False
+        for fields in self._waiting:
+            self._on_the_attack(fields)
+        return True
 
     def _skip_joint(self) -> bool:
         if joint := _JOINT.match(self.text, self.at):
             self.at = joint.end()
+            self._recent *= not joint[0].startswith((",", ";"))
         return self.at < len(self.text)
 
-    def _take(self, phrase: re.Pattern[str]) -> re.Match[str] | None:
-        if match := phrase.match(self.text, self.at):
+    def _take(self, phrase: str) -> re.Match[str] | None:
+        if match := pattern(phrase).match(self.text, self.at):
             self.at = match.end()
         return match
 
-    def _who(self, words: str) -> Who:
-        words = re.sub(r"^(?:a |each |all )?models? in ", "", words.lower())
-        if words == "its":
-            subjects = set(re.findall(r"(?i)this (model(?!'s unit)|unit)", self.text[: self.at]))
-            if len(subjects) != 1:
-                raise Unclear
-            return Who(subjects.pop().lower())
-        if words.startswith("that "):
-            if self.state.that is None:
-                raise Unclear
-            return self.state.that
-        if re.match("this |your |the bearer|its ", words) or words.endswith("with this ability"):
-            return Who("unit" if re.search(r"\bunit", words) else "model")
-        named = re.fullmatch(
-            r"(?:an? )?(?:friendly )?(.+) (model|unit)s?(?: from your army)?", words
-        )
-        if not named:
-            raise Unclear
-        keywords = self.vocabulary.required(named[1])
-        if named[2] == "model" and self.vocabulary.is_personal(keywords):
-            raise Unclear  # it would spread from a leader to the whole unit
-        return Who(keywords=tuple(keywords))
-
-    def _emit(self, side: str, who: Who, fields: Fields, when: tuple[str, ...] = ()) -> bool:
-        if not fields:
-            raise Unclear
-        if who.enemy:
-            side, who = ("defence" if side == "attack" else "attack"), Who()
-        state = self.state
-        needs = who.needs if state.needs == "nothing" else state.needs
-        instead = bool(self._take(_INSTEAD))
-        self.found.append(
-            Found(side, who, fields, state.when + when, needs, state.conditions, instead)
-        )
+    def _emit(self, made: bool, who: Who, fields: Fields, option: str = "") -> bool:
+        """An effect on the attacks that `who` makes, or else on those that it suffers."""
+        side = "attack" if made != who.enemy else "defence"
+        limits = self.scene.limits & who.limits
+        if who.enemy and who.scope != "friends" and self.scene.yours:
+            limits &= self.scene.yours.limits
+        if fields:
+            self.found.append(Found(side, who.scope, fields, limits, option))
         return True
 
-    def _setting(self) -> bool:
-        if self._take(_LEADING):
-            self.state = replace(self.state, that=Who(needs="leading"), needs="leading")
-        elif self._take(_LED):
-            self.state = replace(self.state, needs="led")
-        elif match := self._take(_AURA):
-            keywords = tuple(self.vocabulary.required(match["keywords"]))
-            self.state = replace(self.state, that=Who(keywords=keywords))
-        elif match := self._take(_PHASE):
-            kind = "ranged" if match["ranged"] else "melee"
-            self.state = replace(self.state, when=(*self.state.when, kind))
-        elif not (self.state.that and self.state.that.enemy and self._take(_MARKED)):
-            return bool(self._take(_GIVEN))
+    def _on_the_attack(self, fields: Fields, option: str = "") -> bool:
+        if not self.scene.attack or fields.keys() & phrases.OF_MODELS:
+            raise Unclear
+        made, who, other = self.scene.attack
+        if other and who.enemy:
+            made, who, other = not made, other, who
+        return self._emit(made, who.under(other.limits) if other else who, fields, option)
+
+    def _begin(self, made: bool, who: Who, other: Who | None = None) -> None:
+        if self._waiting:
+            raise Unclear
+        self.scene = replace(self.scene, attack=Attack(made, who, other))
+        self._recent, self._holder, self.tested = 0, None, False
+
+    def _aim(self, words: str) -> None:
+        assert self.scene.attack
+        other = circumstances.target(self.scene, words)
+        if other.enemy == self.scene.attack.who.enemy:
+            raise Unclear
+        self.scene = replace(self.scene, attack=self.scene.attack._replace(other=other))
+
+    def _narrow(self, limits: Limits) -> None:
+        if attack := self.scene.attack:
+            self.scene = replace(self.scene, attack=attack._replace(who=attack.who.under(limits)))
+        else:
+            self.scene = self.scene.under(limits)
+
+    def _stock(self) -> bool:
+        if self._take(r"instead(?! of)"):
+            self.instead = True
+        elif match := self._take(_NEGATION):
+            often = tuple(c for c in self.scene.limits.conditions if re.match(_OFTEN, c))
+            if not (match["first"] or self.scene.limits.conditions) or (
+                match["first"] and not (often or re.search(r"turn|phase", match[0]))
+            ):
+                raise Unclear
+            kept = tuple(c for c in self.scene.limits.conditions if c not in often)
+            self.scene = replace(self.scene, limits=self.scene.limits._replace(conditions=kept))
+            self._emit(False, self.scene.who(match["who"]), {"negate_first_failed_save": True})
+        elif match := self._take(_OVERWATCH):
+            who = self.scene.who(match["who"]).under(Limits(when=("ranged",)))
+            self._emit(True, who, {"overwatch_hit": int(match["roll"])})
+        elif match := self._take(r"(?P<who>@) cannot have the benefit of cover"):
+            who = self.scene.who(match["who"]).under(Limits(when=("ranged",)))
+            self._emit(False, who, {"ignores_cover": True})
+        else:
+            return bool(self._take(phrases.ASIDE))
         return True
+
+    def _mortals(self) -> bool:
+        if not (found := mortal_wounds(self.scene, self.text, self.at)):
+            return False
+        self.at, limits, who, fields = found
+        if self.scene.attack or re.search(r"(?i)destroy", " ".join(self.scene.limits.conditions)):
+            raise Unclear
+        if self.scene.yours:
+            who = who.under(self.scene.yours.limits)
+        return self._emit(True, who.under(limits), fields)
 
     def _trigger(self) -> bool:
-        if match := self._take(_MAKES) or self._take(_MADE_BY):
-            side = "attack"
-        elif match := self._take(_SUFFERS):
-            side = "defence"
+        if match := self._take(
+            rf"each time (?P<who>@|it) (?:makes an? {_KIND}attack|targets(?= @ with))"
+        ) or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)"):
+            who = self._subject(match["who"])
+            self._begin(True, who.under(_kind(match)))
+            self._details()
+        elif match := self._take(
+            rf"each time an? {_KIND}attack (?:with an? (?:unmodified )?damage characteristic of "
+            r"(?P<damage>\d) )?(?:targets|is allocated to|is made against) (?P<who>@)"
+        ) or self._take(rf"{_KIND}attacks (?:that target|made against) (?P<who>@)"):
+            who = self.scene.who(match["who"]).under(_kind(match))
+            damage = match.groupdict().get("damage")
+            self._begin(False, who.under(Limits(when=(f"damage = {damage}",) * bool(damage))))
+            if more := self._take(rf"(?= with| that| within){_UP_TO_A_VERB}"):
+                self._narrow(circumstances.Description(self.scene, who, more[0], "it").limits)
+        elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks"):
+            self._begin(True, self.scene.who(match["who"]).under(weapon_limits(match["sort"])))
+            self._details()
         else:
             return False
-        if self.found and (self.state.tested or (self.state.trigger and self.state.conditions)):
-            raise Unclear
-        who, when = self._who(match["who"]), _kind(match)
-        if side == "attack" and (used := self._take(_WITH)):
-            who = _armed(who, used["weapon"])
-        if side == "attack" and self._skip_joint() and (aimed := self._take(_AIMED)):
-            when += self._target(aimed, who)
-        self.state = replace(self.state, trigger=(side, who, when))
+        self._take(rf" (?:{_HAVE}|can[:,])")
         return True
 
-    def _target(self, match: re.Match[str], who: Who) -> tuple[str, ...]:
-        """Tests for a target's keywords. Anything else about it becomes a condition."""
-        if who.enemy:
+    def _subject(self, words: str) -> Who:
+        if words.startswith("<"):
+            return self.scene.who(words)
+        if not self.scene.that:
             raise Unclear
-        words = match["target"]
-        if target := _KEYWORD_TARGET.fullmatch(words if "unit" in words else f"{words} unit"):
-            try:
-                required = self.vocabulary.required
-                named = target["keywords"]
-                when = [f"target: {keyword}" for keyword in required(named)] if named else []
-                if target["fly"]:
-                    when.append("not " * (target["fly"].lower() != "can") + "target: FLY")
-                if target["excluded"]:
-                    excluded = required(target["excluded"])
-                    if len(excluded) > 1:
-                        raise Unclear
-                    when.append(f"not target: {excluded[0]}")
-                return tuple(when)
-            except Unclear:
-                pass
-        self._assume(f"the target is {words}")
-        return ()
+        return self.scene.that
 
-    def _assume(self, words: str) -> None:
-        if affects_odds(words) or _VARIES.search(words):
-            raise Unclear
-        self.state = replace(self.state, conditions=(*self.state.conditions, words))
+    def _details(self) -> None:
+        """With what an attack is made, and at whom."""
+        while True:
+            if match := self._take(
+                rf" with (?:its|an?|the|their) (?P<name>{NAME}?)(?=,| that | against| targets)"
+            ):
+                self._narrow(weapon_limits(match["name"]))
+            elif match := self._take(
+                rf"(?: that targets?| which targets| against| targets) (?P<aim>{_UP_TO_A_VERB})"
+            ):
+                self._aim(match["aim"])
+            elif match := self._take(r" \(excluding attacks that target ([^()]{1,60}?)\)"):
+                but = self.scene.parties.vocabulary.excluded(match[1])
+                self._narrow(Limits(enemy_is=but))
+            else:
+                return
 
-    def _test(self) -> bool:
-        trigger = self.state.trigger
-        if trigger and trigger[0] == "attack" and (match := self._take(_IF_TARGET)):
-            when = self._target(match, trigger[1])
-        elif name := next((n for p, n in phrases.CIRCUMSTANCES.items() if self._take(p)), None):
-            when = (name,)
-        else:
-            return False
-        # A second "if" may narrow the first, or stand beside it.
-        if when and self.state.tested:
-            raise Unclear
-        tested = self.state.tested or bool(when)
-        self.state = replace(self.state, when=self.state.when + when, tested=tested)
-        return True
+    def _armed(self, match: re.Match[str]) -> Who:
+        owner = match["bearer"] or match["owner"]
+        if not owner.startswith("<"):
+            that = self.scene.that
+            if not that or (that.scope != "model" and owner.lower() == "its"):
+                raise Unclear
+        but = match["but"] or ""
+        limits = weapon_limits(match["sort"] or match["sort2"] or "", but)
+        return self._subject(owner).under(limits)
 
-    def _condition(self) -> bool:
-        if match := self._take(_CONDITION):
-            if re.match(r"(?i)while an? enemy (?:unit|model) (?:\(.*\) )?is within", match[0]):
-                if "excluding" in match[0]:
+    def _turn_to(self, who: Who) -> None:
+        """Go on to some weapons, which are under whatever limited the attacks before them."""
+        if attack := self.scene.attack:
+            if self.tested and self.found:
+                raise Unclear
+            if self.tested or not self.found:
+                if not attack.made or attack.who.enemy != who.enemy:
                     raise Unclear
-                self.state = replace(self.state, that=Who(enemy=True))
-            elif re.match(r"(?i)while an? .*(?:unit|model)", match[0]):
-                self.state = replace(self.state, that=None)
-            self._assume(match[0])
+                who = who.under(attack.who.limits)
+                who = who.under(attack.other.limits) if attack.other else who
+        waiting, self._waiting = self._waiting, []
+        self._begin(True, who)
+        for fields in waiting:
+            self._on_the_attack(fields)
+
+    def _weapons(self) -> bool:
+        if self.scene.attack and self._take(rf"(?:th(?:ose|at) weapons?|{THE_ATTACK}) {_HAVE}"):
+            return True
+        if match := self._take(rf"{WEAPONS} {_HAVE}"):
+            self._turn_to(self._armed(match))
         return bool(match)
 
-    def _attack_effect(self) -> bool:
-        if self.state.trigger:
-            side, who, when = self.state.trigger
-            for phrase, meaning in phrases.ON_THE_ATTACK:
-                if match := self._take(phrase):
-                    return self._emit(side, who, meaning(match), when)
-        return False
-
-    def _weapon_effect(self) -> bool:
-        for phrase, meaning in _ON_WEAPONS:
-            if match := self._take(phrase):
-                who = self._who(match["who"] or match["owner"])
-                return self._emit("attack", who, meaning(match), _kind(match))
-        if match := self._take(_WEAPON_HAS):
-            who = _armed(self._who(match["owner"]), match["weapon"])
-            return self._emit("attack", who, phrases.granted(match))
-        if match := self._take(_ATTACKS_HAVE):
-            fields: Fields = {}
-            while self._skip_joint() and (more := self._any_of(phrases.SHORT_FORMS)):
-                if fields.keys() & more.keys():
-                    raise Unclear
-                fields |= more
-            return self._emit("attack", self._who(match["owner"]), fields, _kind(match))
-        return False
-
-    def _one_reroll(self) -> bool:
-        if not (match := self._take(_ONE_REROLL)):
+    def _change(self) -> bool:
+        if not (match := next(filter(None, map(self._take, _CHANGES)), None)):
             return False
-        when = {"shoot": ("ranged",), "fight": ("melee",)}.get((match["acts"] or "").lower(), ())
-        fields = {"single_rerolls": ("hit", "wound")}
-        return self._emit("attack", self._who(match["who"]), fields, when)
+        verb = match["verb"].lower()
+        better = verb in ("add", "improve", "increase")
+        fields = phrases.changed(match["stats"], match["amount"], better)
+        if verb == "change":
+            fields = {"set_attacks": int(match["amount"])}
+        elif verb in ("add", "subtract") and re.search(r"(?i)skill|penetr|save", match["stats"]):
+            raise Unclear  # adding to a number for which lower is better could mean either
+        if not fields:
+            return True
+        if whom := match["whom"] or match["whose"]:
+            if fields.keys() - phrases.OF_MODELS or self._waiting:
+                raise Unclear
+            return self._on_the_holder(self.scene.who(whom), fields)
+        if match["bearer"] or match["owner"]:
+            self._turn_to(self._armed(match))
+        elif not (match["attack"] or match["its"]):
+            self._waiting.append(fields)
+            return True
+        waiting, self._waiting = self._waiting, []
+        return all(self._on_the_attack(each) for each in (*waiting, fields))
 
-    def _any_of(self, known: list[phrases.Phrase]) -> Fields:
-        return next((meaning(m) for phrase, meaning in known if (m := self._take(phrase))), {})
+    def _effect(self) -> bool:
+        if not self.scene.attack:
+            return self._once_an_activation()
+        if self.scene.choices and self._take(r"(?:that|the (?:selected|chosen)) ability"):
+            return all(self._on_the_attack({"keywords": (w,)}, w.title()) for w in self.scene.choices)
+        if not self._holder and (match := self._take(phrases.SHORT_STATS)):
+            fields = phrases.changed(match["stats"], match["amount"], match["sign"] == "+")
+            return self._on_the_attack(fields)
+        if match := self._take(rf"while targeting (?P<aim>{_UP_TO_A_STOP})"):
+            return self._afterwards(circumstances.target(self.scene, match["aim"]).limits)
+        fields = self._any_of(phrases.ON_THE_ATTACK)
+        return fields is not None and self._on_the_attack(fields)
+
+    def _once_an_activation(self) -> bool:
+        """Re-rolls that follow "each time this model is selected to shoot"."""
+        start, that = self.at, self.scene.that
+        if that and self.scene.phases and (fields := self._any_of(phrases.ON_THE_ATTACK)):
+            if "single_rerolls" in fields and not that.enemy:
+                return self._emit(True, that, fields)
+        self.at = start
+        return False
+
+    def _any_of(self, known: phrases.Phrases) -> Fields | None:
+        return next((meaning(m) for text, meaning in known.items() if (m := self._take(text))), None)
 
     def _defence(self) -> bool:
-        if match := self._take(_NO_COVER):
-            return self._emit("defence", self._who(match["who"]), {"ignores_cover": True})
-        if match := self._take(_MORE_WOUNDS):
-            return self._emit("defence", self._who(match["who"]), {"extra_wounds": int(match[1])})
-        start, before = self.at, len(self.found)
-        if not (match := self._take(_HAS)):
+        start = self.at
+        if match := self._take(rf"(?P<who>@|it) {_HAVE}(?= )"):
+            attack = self.scene.attack
+            plain = match["who"].lower() == "it" and attack and not attack.made
+            self._holder = attack.who if plain and attack else self._subject(match["who"])
+            self._skip_joint()
+            if pattern(r"@|if").match(self.text, self.at):
+                return True
+        fields = self._any_of(phrases.DEFENCES) if self._holder else None
+        if fields is None or not self._holder:
+            self.at = start
             return False
-        end = self.at
-        while self._skip_joint() and (fields := self._any_of(phrases.DEFENCES)):
-            trigger = self.state.trigger
-            when = trigger[2] if trigger else ()
-            if trigger and trigger[0] == "attack":
+        who = self._holder
+        if fields.keys() & {"attacks_modifier", "strength_modifier", "improve_ap", "damage_modifier"}:
+            raise Unclear
+        if against := self._take(_AGAINST):
+            what = against["what"].lower()
+            if self._recent and what != "that attack" and not self.found[-1].limits.when:
+                raise Unclear  # it may limit the defence before this one too
+            if "fnp" in fields and (kinds := re.findall("mortal|psychic", what)):
+                fields = {f"fnp_{kind}": fields["fnp"] for kind in kinds}
+            elif "mortal" in what:
                 raise Unclear
-            if against := self._take(_AGAINST):
-                if len(self.found) > before:
-                    raise Unclear
-                fields, only = _restricted(fields, against["what"].lower())
-                when += only
-            self._emit("defence", self._who(match["who"]), fields, when)
-            end = self.at
-        self.at = end if len(self.found) > before else start
-        return len(self.found) > before
+            elif what != "that attack":
+                who = who.under(Limits(when=(what.split()[0],)))
+        return self._on_the_holder(who, fields)
+
+    def _on_the_holder(self, who: Who, fields: Fields) -> bool:
+        attack = self.scene.attack
+        if attack and fields and (not attack.made or self.tested or not self.found):
+            if attack.made or attack.who.enemy != who.enemy:
+                raise Unclear
+            who = who.under(attack.who.limits)
+        return self._emit(False, who, fields)
+
+    def _timing(self) -> bool:
+        if match := self._take(
+            r"until (?:the (?:start|end) of (?:the|that|this|your(?: opponent's)?)(?: next)? "
+            rf"(?:{_PHASE} )?(?:phase|turn|battle round|battle)|@ has (?:attacked|finished making "
+            r"its attacks|shot|fought))"
+        ):
+            words = match[0].lower()
+            short = re.search(r"end of th\w+ (phase|turn)$| has ", words)
+            self.scene = replace(self.scene, lasts=(short[1] or "phase") if short else "longer")
+        elif match := self._take(
+            rf"{_TIME}(?: (?:or|and) {_TIME})?(?: \(excluding the command phase\))?(?=[,.]|$)"
+        ):
+            self.scene = replace(self.scene, phases=circumstances.phases(match[0]))
+        elif match := self._take(
+            r"\(?((?:once|twice) per (?:battle round|battle|turn|phase))(?:,? per (?:army|@))?"
+            r"(?: for each [\w' ]{1,40} @ has)?\)?"
+        ):
+            self.scene = self.scene.under(Limits(conditions=(match[1].lower(),)))
+        elif match := self._take(r"from the \w+ battle round onwards"):
+            self._narrow(Limits(conditions=(match[0],)))
+        else:
+            return bool(
+                self._take(r"(?:you|it|@) can use (?:this (?:ability|enhancement)|it)|when doing so")
+            )
+        return True
+
+    def _selection(self) -> bool:
+        if match := self._take(
+            rf"select (?:either |one of the following(?: abilities)?[:,] )?(?:the )?{KEYWORD}"
+            rf"(?:(?: ability)?(?:,? or |[,;] )(?:the )?{KEYWORD}){{1,5}}(?: abilit(?:y|ies))?"
+        ):
+            self.scene = replace(self.scene, choices=tuple(re.findall(r"\[(.*?)\]", match[0])))
+        elif match := self._take(
+            r"(?:(?:you|it|@) (?:can|must) )?select (?P<who>@)(?P<rest>[^,:;]*?)"
+            r"(?=[,:;]|$| and (?:roll|until|select)\b)"
+        ):
+            self.scene = circumstances.chosen(self.scene, match["who"], match["rest"])
+        elif match := self._take(r"(?P<who>@) is (?P<state>[a-z]+ed)(?=$| until|:)"):
+            if not (self.scene.who(match["who"]).enemy and self.scene.limits != Limits()):
+                return self.scene.who(match["who"]).enemy
+        return bool(match)
+
+    def _condition(self) -> bool:
+        closing = self._recent and not re.search(r"(?:,|\band) $", self.text[: self.at])
+        match = self._take(
+            r"(?:if|while|when(?:ever)?|(?:just )?after|provided(?: that)?|each time) "
+            rf"(?P<words>{_UP_TO_A_STOP})"
+        )
+        if not match:
+            return False
+        self.scene, limits = circumstances.statement(self.scene, match["words"])
+        if closing:
+            return self._afterwards(limits)
+        if self.found and self.tested:
+            raise Unclear  # a second "if" may narrow the first, or stand beside it
+        self.tested |= bool(self.scene.attack)
+        self._narrow(limits)
+        return True
+
+    def _afterwards(self, limits: Limits) -> bool:
+        """A closing "if" governs the effect before it; with two, which is anyone's guess."""
+        if self._recent != 1:
+            raise Unclear
+        for index in range(self._last, len(self.found)):
+            self.found[index] = self.found[index]._replace(limits=self.found[index].limits & limits)
+        self._recent = 0
+        return True
 
 
-_VARIES = re.compile(r"(?i)\bweapon|\bfor (?:each|every)\b|\battacks? (?:is |was )?made\b|\broll")
-"""A condition that differs between weapons or dice cannot be one switch."""
+_OFTEN = r"once per (?:turn|phase)"
 
 
-def _armed(who: Who, weapon: str) -> Who:
-    if who.enemy or re.search(r"(?i)\b(?:weapons?|attacks?|unit|and|or|that)\b", weapon):
-        raise Unclear
-    return who._replace(weapon=weapon)
-
-
-def _kind(match: re.Match[str]) -> tuple[str, ...]:
-    groups = match.groupdict()
-    kind = groups["kind"] or groups.get("kind2")
-    return (kind.lower(),) if kind else ()
-
-
-def _restricted(fields: Fields, against: str) -> tuple[Fields, tuple[str, ...]]:
-    if "fnp" in fields and (kinds := [k for k in ("mortal", "psychic") if k in against]):
-        return {f"fnp_{kind}": fields["fnp"] for kind in kinds}, ()
-    if "mortal" in against:
-        raise Unclear
-    return fields, () if against == "that attack" else (against.split()[0],)
+def _kind(match: re.Match[str]) -> Limits:
+    return Limits(when=(match["kind"].lower(),) if match["kind"] else ())

@@ -1,9 +1,11 @@
 """Telling the unit keywords in a rule's words."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from oddsmith.warhammer.rules.conditions import keyword_key
+
+_OR = re.compile(r"(?i),? (?:or|and|and/or) |, | ?/ ?")
 
 
 class Unclear(Exception):
@@ -11,36 +13,54 @@ class Unclear(Exception):
 
 
 class Vocabulary:
-    """A source's unit keywords, each with whether only characters have it."""
+    """A source's unit keywords."""
 
-    def __init__(self, personal: Mapping[str, bool]) -> None:
-        self.personal = {keyword_key(word): only for word, only in personal.items()}
+    def __init__(self, keywords: Iterable[str]) -> None:
+        self._keys = set(map(keyword_key, keywords))
+        self._words = {keyword_key(word) for key in self._keys for word in key.split()}
+
+    def __contains__(self, keyword: str) -> bool:
+        return keyword_key(keyword) in self._keys
+
+    def may_hold(self, word: str) -> bool:
+        """Whether a word could be part of a list of keywords."""
+        parts = map(keyword_key, re.split(r"[/-]", word.removeprefix("non-")))
+        return all(part in self._words or part in ("and", "or", "") for part in parts)
 
     def _split(self, words: list[str]) -> list[str] | None:
-        for end in range(min(len(words), 6), 0, -1):
-            head = " ".join(words[:end])
-            if keyword_key(head) in self.personal:
+        for end in range(min(len(words), 7), 0, -1):
+            if (head := " ".join(words[:end])) in self:
                 rest = self._split(words[end:]) if words[end:] else []
                 if rest is not None:
                     return [head.upper(), *rest]
         return None
 
-    def required(self, phrase: str) -> list[str]:
-        """`["RED GUARD", "WALKER/MOUNTED"]` for "Red Guard Walker or Red Guard Mounted"."""
+    def required(self, phrase: str) -> tuple[str, ...]:
+        """The limits that a list of keywords sets, as a rule's `only` has them.
+
+        >>> Vocabulary(["Red Guard", "Walker", "Mounted"]).required("Red Guard Walker/Mounted")
+        ('RED GUARD', 'WALKER/MOUNTED')
+        """
+        if phrase.lower().startswith("non-"):
+            return self.excluded(phrase[4:])
+        choices = self._choices(phrase)
+        if len(choices) == 1:
+            return tuple(choices[0])
+        if "/" in phrase and all(len(choice) == 1 for choice in choices[1:]):
+            choices[1:] = [choices[0][:-1] + choice for choice in choices[1:]]
+        shared = [word for word in choices[0] if all(word in choice for choice in choices)]
+        own = [" ".join(word for word in choice if word not in shared) for choice in choices]
+        return (*shared, "/".join(own)) if all(own) else tuple(shared)
+
+    def excluded(self, phrase: str) -> tuple[str, ...]:
+        """The limit that leaves out whatever has one of these keywords."""
+        return ("non-" + "/".join(" ".join(choice) for choice in self._choices(phrase)),)
+
+    def _choices(self, phrase: str) -> list[list[str]]:
         choices = []
-        for choice in re.split(r"(?i),? (?:or|and|and/or) |, |/", phrase):
+        for choice in [phrase] if phrase in self and "/" not in phrase else _OR.split(phrase):
             words = choice.split()
-            if not 0 < len(words) < 9 or (keywords := self._split(words)) is None:
+            if not 0 < len(words) < 10 or (keywords := self._split(words)) is None:
                 raise Unclear
             choices.append(keywords)
-        shared = [word for word in choices[0] if all(word in choice for choice in choices)]
-        own = [[word for word in choice if word not in shared] for choice in choices]
-        if len(choices) == 1:
-            return shared
-        if any(len(words) != 1 for words in own):
-            raise Unclear
-        return [*shared, "/".join(words[0] for words in own)]
-
-    def is_personal(self, required: Iterable[str]) -> bool:
-        """Whether some of these keywords may belong to a leader, and not to the unit it leads."""
-        return any(self.personal[keyword_key(w)] for each in required for w in each.split("/"))
+        return choices

@@ -1,0 +1,72 @@
+"""A rule's text as a run of sentences, with its lists and headings taken apart."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oddsmith.datasheets.markup import BULLET
+
+CHOICE = re.compile(
+    r"(?i)(?:select|choose|activate)s? (?:one|up to \w+|two)(?: of (?:the|these)\b|[^.]{0,40}"
+    r"(?:below|following))|select either (?!the \[|\[)"
+)
+_HEADING = re.compile(rf"(?:{BULLET})?([A-Z][\w'!-]{{2,}}(?: [\w'!-]+){{0,4}})(?: \(\w+\))?")
+_TITLE = re.compile(r"((?:[A-Z][\w'!-]* ?){1,2}(?:[\w'!-]+ ?){0,3})(?: \(\w+\))?: (?=[A-Z])")
+
+
+class Piece(NamedTuple):
+    """A sentence. One from a list begins with the words that introduce the list."""
+
+    text: str
+    line: int
+    option: str = ""
+    """Its branch, if it is among those of a choice. `?` is one that has no name."""
+    listed: bool = False
+
+
+def _sentences(paragraph: str) -> list[str]:
+    return re.split(r"(?<=\.) (?=[A-Z\[(])|(?<=!) (?=If )", paragraph)
+
+
+def _lines(text: str) -> list[str]:
+    # A line break in the middle of a sentence is an accident of copying.
+    text = re.sub(r"(?<=[a-z,])\n(?=[a-z\[])", " ", text)
+    text = re.split(r"(?im)^(?:designer'?s note|example:|restrictions?:)", text)[0]
+    # The results of a die, and the keywords to choose among, belong to the sentence before them.
+    text = re.sub(rf"\n{BULLET}(?=(?:On an?|For each) \d)", " ", text)
+    text = re.sub(r"(?<=wound)(s?)\. (?=On an? \d)", r"\1; ", text)
+    return [line for line in text.split("\n") if line]
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    """The sentences of a text.
+
+    >>> [piece.text for piece in pieces("It has:\\n■ Wings.\\n■ Horns.")]
+    ['It has: Wings.', 'It has: Horns.']
+    """
+    lines = _lines(text)
+    lead, heading, choosing, alternatives = "", "", False, False
+    for index, line in enumerate(lines):
+        item, listed = line.removeprefix(BULLET), line.startswith(BULLET)
+        following = lines[index + 1 : index + 8]
+        if title := _HEADING.fullmatch(line) if not (listed and lead) else None:
+            heading, lead = title[1].title() if choosing else "", ""
+            continue
+        option, opening = heading, lead if listed else ""
+        if choosing and (titled := _TITLE.match(item)):
+            option, item, opening = titled[1].strip(), item[titled.end() :], ""
+        elif listed and alternatives:
+            option, item = "?", item.removeprefix("Or: ")
+        elif listed and choosing and not heading:
+            option, opening = "?", ""
+            if re.fullmatch(r"\[[^\]]+\]\.?", item) and (whose := re.search(r" for (.*):", lead)):
+                opening = f"{whose[1]} have"
+        sentences = _sentences(item)
+        sentences[0] = f"{opening} {sentences[0]}".strip()
+        if item.endswith(":") and following and following[0].startswith(BULLET):
+            lead = sentences[-1] if CHOICE.search(sentences[-1]) else sentences.pop()
+            alternatives = any(each.startswith(f"{BULLET}Or: ") for each in following[1:2])
+        elif not listed:
+            lead, alternatives = "", False
+        choosing |= bool(CHOICE.search(item)) and not re.search(r"\]", item)
+        yield from (Piece(sentence, index, option, listed) for sentence in sentences)

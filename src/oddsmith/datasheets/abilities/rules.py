@@ -1,0 +1,198 @@
+"""The effects that were read from a text, as rules and their switches."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from oddsmith.datasheets.abilities import wording
+from oddsmith.datasheets.abilities.book import read_rule
+from oddsmith.datasheets.abilities.phrases import Fields
+from oddsmith.datasheets.abilities.scene import Found, Limits, Scene
+from oddsmith.datasheets.abilities.vocabulary import Unclear
+from oddsmith.datasheets.records import Rule
+from oddsmith.datasheets.statlines import is_weapon_keyword
+from oddsmith.errors import InputError
+
+_BEST_ONE_COUNTS = re.compile(r"reroll_|fnp|invuln|critical_(?:hit|wound|if_hit)$|overwatch")
+_OF_EITHER = ("battle_shocked", "below_strength", "below_half", "on_objective")
+_SKILLS = {"weapon_skill": "melee", "ballistic_skill": "ranged"}
+_DIRECT = {
+    "lethal hits": "lethal_hits",
+    "devastating wounds": "devastating_wounds",
+    "precision": "precision",
+    "hazardous": "hazardous",
+    "ignores cover": "ignores_cover",
+}
+
+
+def timed(found: Found, scene: Scene) -> Found:
+    """An effect, limited to the attacks that can be made while it lasts."""
+    phases, limits = scene.phases, found.limits
+    if "mortals" in found.fields:
+        melee = "charged" in limits.own or bool(phases and phases <= {"charge", "fight"})
+        if not melee and phases & {"charge", "fight"} or limits.enemy or "closest" in limits.when:
+            raise Unclear
+        when = ("melee" if melee else "ranged",)
+        return found._replace(limits=limits._replace(when=when, own=()))
+    if scene.late and found.side == "attack" and found.scope != "friends":
+        if scene.lasts != "longer":
+            raise Unclear
+        limits &= Limits(conditions=("once it has attacked",) * (not limits.conditions))
+    kind = ""
+    if scene.lasts in ("", "phase") and phases:
+        if not phases & {"shoot", "fight"} and scene.lasts:
+            raise Unclear
+        kind = {("shoot",): "ranged", ("fight",): "melee"}.get(tuple(phases), "")
+    elif scene.lasts == "turn" and phases and phases <= {"charge", "fight"}:
+        kind = "melee"
+    if "charged" in limits.own and found.side == "attack" and "ranged" not in limits.when:
+        kind = kind or ("melee" if scene.lasts == "turn" else "")
+    if found.fields.keys() & {"extra_wounds", "set_wounds"} and kind:
+        raise Unclear
+    return found._replace(limits=limits & Limits(when=(kind,) * bool(kind)))
+
+
+def replaced(earlier: Sequence[Found], later: Sequence[Found]) -> list[Found]:
+    """Some effects, once others hold "instead" of them."""
+    fields = {field for each in later for field in each.fields}
+    overlap = [each for each in earlier if each.fields.keys() & fields]
+    if not (overlap or len(earlier) == 1):
+        raise Unclear
+    kept = []
+    for each in earlier:
+        best = each in overlap and all(map(_BEST_ONE_COUNTS.match, each.fields))
+        if best or (overlap and each not in overlap):
+            kept.append(each)
+            continue
+        extra = [
+            (name, word)
+            for name, words in later[0].limits._asdict().items()
+            for word in words
+            if word not in getattr(each.limits, name)
+        ]
+        if len(extra) != 1 or extra[0][0] in ("weapons", "needs"):
+            raise Unclear
+        name, word = extra[0]
+        if name == "conditions":
+            kept.append(each._replace(unless=later[0].limits.conditions))
+            continue
+        prefix = "not " if name in ("when", "own", "enemy") else "non-"
+        opposite = word.removeprefix(prefix) if word.startswith(prefix) else prefix + word
+        kept.append(each._replace(limits=each.limits & Limits(**{name: (opposite,)})))
+    return kept
+
+
+def _tests(found: Found) -> Iterator[str]:
+    limits, attacking = found.limits, found.side == "attack"
+    yield from limits.when
+    for facts, attacker in ((limits.own, attacking), (limits.enemy, not attacking)):
+        for fact in facts:
+            name = fact.removeprefix("not ")
+            if not attacker and name not in _OF_EITHER:
+                raise Unclear
+            yield fact if attacker else fact.replace(name, f"target_{name}")
+    for keywords in limits.enemy_is:
+        test = f"{'target' if attacking else 'attacker'}: {keywords.removeprefix('non-')}"
+        yield "not " * keywords.startswith("non-") + test
+
+
+def _direct(fields: Fields) -> Fields:
+    """Granted keywords as fields, for a test that is settled only after a weapon's keywords."""
+    fields = dict(fields)
+    for word in map(str.lower, fields.pop("keywords", ())):
+        if word in _DIRECT:
+            fields[_DIRECT[word]] = True
+        elif sustained := re.fullmatch(r"sustained hits (\w+)", word):
+            fields["sustained_hits"] = sustained[1]
+        else:
+            raise Unclear
+    return fields
+
+
+def rules_of(found: Found, condition: str = "", option: str = "", unless: str = "") -> list[Rule]:
+    """The rules for one effect, if it can have any."""
+    fields, limits, when = dict(found.fields), found.limits, [*dict.fromkeys(_tests(found))]
+    if not all(map(is_weapon_keyword, fields.get("keywords", ()))) or limits.needs[1:]:
+        raise Unclear
+    if "keywords" in fields and any(re.search("weapon:|psychic|strength|tough", w) for w in when):
+        fields = _direct(fields)
+        when = ["weapon: Psychic" if test == "psychic" else test for test in when]
+    skills = {_SKILLS[name]: fields.pop(name) for name in _SKILLS if name in fields}
+    skills = {kind: amount for kind, amount in skills.items() if {*_SKILLS.values()} & {*when} <= {kind}}
+    parts = []
+    if len(skills) == 2 or skills.keys() & {*when}:
+        fields["skill_modifier"] = skills.popitem()[1]
+    elif skills:
+        parts.append({"skill_modifier": [*skills.values()][0], "when": [*when, *skills]})
+    parts += [fields | {"when": when}] * bool(fields)
+    if not parts or {"melee", "ranged"} <= {*when}:
+        raise Unclear
+    if when and fields.keys() & {"extra_wounds", "set_wounds"}:
+        raise Unclear
+    whose = {"side": found.side, "scope": found.scope, "needs": "".join(limits.needs) or "nothing"}
+    switch = {"condition": condition, "option": option, "unless": unless}
+    reach = {"only": limits.only, "models": limits.models}
+    try:
+        return [
+            read_rule(whose | switch | reach | part | {"weapon": weapon})
+            for part in parts
+            for weapon in limits.weapons or [""]
+        ]
+    except InputError:
+        raise Unclear from None
+
+
+def _said(conditions: Sequence[str], most: int = 200) -> str:
+    text = "; ".join(each[:1].lower() + each[1:] for each in conditions)
+    return text if len(text) <= most else text[: most - 3].rsplit(" ", 1)[0] + "..."
+
+
+def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
+    """The rules of an ability.
+
+    One switch must not turn on effects that need different things. So those that need more than
+    the least that any does are options, named after their effects.
+    """
+    plain = [each for each in found if not each.option]
+    needed = [
+        set(each.limits.conditions)
+        for each in plain
+        if each.limits.conditions or always_a_switch or "mortals" in each.fields
+    ]
+    least = set.intersection(*needed) if needed else set()
+    groups: dict[tuple[str, frozenset[str]], list[Found]] = {}
+    for each in found:
+        groups.setdefault((each.option, frozenset(each.limits.conditions)), []).append(each)
+    titles: dict[tuple[str, frozenset[str]], str] = {}
+    for (option, conditions), members in groups.items():
+        title = option
+        if option.startswith("?") or option in titles.values() or not option:
+            title = wording.changes(rule for each in members for rule in rules_of(each))
+            title = title if option[:1] in "?" else f"{option} {title}"
+        if not option and (conditions == least or not conditions):
+            title = ""
+        elif title in titles.values():
+            title = f"{title} {len(titles)}"
+        titles[option, conditions] = title
+    rules = []
+    for each in found:
+        title = titles[each.option, frozenset(each.limits.conditions)]
+        unless = each.unless and (
+            titles.get((each.option, frozenset(each.unless))) or _said(each.unless)
+        )
+        rules += rules_of(each, _said(each.limits.conditions), title, unless or "")
+    return _merged(rules)
+
+
+def _merged(rules: Sequence[Rule]) -> list[Rule]:
+    """The same rules, with neighbours that differ only in what they change made one."""
+    merged: list[Rule] = []
+    for rule in rules:
+        if merged and not rule.mortals and not rule.extra_wounds:
+            last, new = merged[-1], rule.effect.to_data()
+            old = last.effect.to_data()
+            alike = last.model_copy(update={"effect": rule.effect}) == rule
+            if alike and old.get("when") == new.get("when") and old.keys() & new.keys() <= {"when"}:
+                merged[-1] = last.replace(effect=old | new)
+                continue
+        merged.append(rule)
+    return merged

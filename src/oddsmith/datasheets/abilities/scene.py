@@ -1,0 +1,190 @@
+"""What a text has settled so far: whom its words mean, and what limits its effects."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from oddsmith.datasheets.abilities.parties import Parties, Party
+from oddsmith.datasheets.abilities.phrases import Fields
+from oddsmith.datasheets.abilities.vocabulary import Unclear
+
+
+class Limits(NamedTuple):
+    """What must hold for an effect. `a & b` is both."""
+
+    when: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()
+    enemy: tuple[str, ...] = ()
+    """Facts about each party, which become tests once it is known which of them attacks."""
+    enemy_is: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    weapons: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+
+    def __and__(self, other: "Limits") -> "Limits":
+        return Limits(*(tuple(dict.fromkeys(a + b)) for a, b in zip(self, other, strict=True)))
+
+
+class Who(NamedTuple):
+    """Whom a clause is about."""
+
+    scope: str = "unit"
+    """As a rule's. An enemy's is `friends` if all can profit from what is done to it."""
+    limits: Limits = Limits()
+    enemy: bool = False
+
+    def under(self, limits: Limits) -> "Who":
+        """The same, limited further."""
+        return self._replace(limits=self.limits & limits)
+
+
+class Attack(NamedTuple):
+    """The attacks that a sentence is about: those that `who` makes, or else suffers."""
+
+    made: bool
+    who: Who
+    other: Who | None = None
+    """The other party, if it has been mentioned."""
+
+
+class Found(NamedTuple):
+    """One effect, with all that it depends on."""
+
+    side: str
+    scope: str
+    fields: Fields
+    limits: Limits
+    option: str = ""
+    unless: tuple[str, ...] = ()
+    """The conditions under which another takes its place."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What the clauses so far have settled."""
+
+    parties: Parties
+    name: str
+    kind: str
+    limits: Limits = Limits()
+    yours: Who | None = None
+    """Whom "your unit" means, and "this unit" in a rule for a whole army."""
+    that: Who | None = None
+    enemy: Who | None = None
+    """Whom "that unit" and "that enemy unit" mean."""
+    attack: Attack | None = None
+    phases: frozenset[str] = frozenset()
+    """When the ability is used."""
+    lasts: str = ""
+    """`phase`, `turn` or `longer`, if the text says."""
+    late: bool = False
+    """The owner has already attacked."""
+    choices: tuple[str, ...] = ()
+    """The weapon keywords that "the selected ability" may be."""
+    doubtful: bool = False
+    """Something before was not understood, and what follows may depend on it."""
+
+    def under(self, limits: Limits) -> "Scene":
+        """The same, limited further."""
+        return replace(self, limits=self.limits & limits)
+
+    def who(self, mark: str, opposing: bool = False) -> Who:
+        """Whom a mark means. `opposing`: it stands where a plain "a unit" is an enemy."""
+        return self._who(self.parties[mark], opposing)
+
+    def _who(self, party: Party, opposing: bool) -> Who:
+        if party.inside:
+            return self._part(party, self._who(party.inside, opposing))
+        if party.article in ("this", "your", "its") and not party.state:
+            who = self._own(party)
+        elif party.adjectives & {"attacking", "target"}:
+            who = self.fighter("attacking" in party.adjectives)
+        elif party.article in ("that", "those", "such a", "such an") or (
+            "selected" in party.adjectives
+        ):
+            who = self._earlier(party, opposing)
+        elif "enemy" in party.adjectives or (opposing and "friendly" not in party.adjectives):
+            return self._enemy(party)
+        else:
+            who = self._friends(party)
+        return who.under(Limits(models=party.but_models))
+
+    def fighter(self, attacker: bool) -> Who:
+        """The attacker, or else the target."""
+        if not self.attack:
+            if attacker and self.enemy:
+                return self.enemy
+            raise Unclear
+        made, who, other = self.attack
+        return who if made == attacker else other or Who(enemy=not who.enemy)
+
+    def _own(self, party: Party) -> Who:
+        if self.kind not in ("stratagem", "army", "detachment"):
+            if party.keywords and (not party.is_model or party.keywords[0].startswith("non-")):
+                raise Unclear
+            return Who("model" if party.is_model else "unit")
+        if not self.yours:
+            if self.kind == "stratagem" or party.is_model or not self.limits.only:
+                raise Unclear
+            return Who()
+        if party.is_model:
+            personal = self.yours.limits.only + party.keywords
+            return self.yours.under(Limits(models=personal))
+        return self.yours.under(Limits(only=party.keywords))
+
+    def _earlier(self, party: Party, opposing: bool) -> Who:
+        other = self.attack.other if self.attack else None
+        if "enemy" in party.adjectives or opposing:
+            who = other if other and other.enemy else self.enemy
+        elif party.keywords:
+            who = next((w for w in (self.that, self.yours) if w and not w.enemy), None)
+            who = self.that if self.that and self.that.limits.enemy_is else who
+        elif other and self.that and other.enemy != self.that.enemy:
+            raise Unclear
+        else:
+            who = self.that or other
+        if not who:
+            raise Unclear
+        if party.is_model and not who.enemy and who.scope != "model" and not who.limits.models:
+            raise Unclear  # one model of a unit
+        if not party.is_model and who.scope == "model":
+            return who._replace(scope="unit")
+        return who
+
+    def _enemy(self, party: Party) -> Who:
+        known = self.parties.vocabulary
+        words = (w for each in party.keywords for w in each.removeprefix("non-").split("/"))
+        if party.but_models or not all(word in known for word in words):
+            raise Unclear
+        limits = Limits(enemy_is=party.keywords, when=("closest",) * ("closest" in party.adjectives))
+        if party.state == "battle-shocked":
+            limits &= Limits(enemy=("battle_shocked",))
+        elif party.state or "engaged" in party.adjectives:
+            limits &= Limits(conditions=(f"the enemy is {party.state or 'engaged'}",))
+        return Who(limits=limits, enemy=True)
+
+    def _friends(self, party: Party) -> Who:
+        shared = self.kind in ("army", "detachment")
+        keywords = party.keywords
+        if party.state:
+            raise Unclear
+        if "ability" in party.adjectives:
+            if self.kind != "army":
+                return Who("model" if party.is_model else "unit", Limits(only=keywords))
+            keywords += (self.name,)
+        elif not (keywords or "friendly" in party.adjectives):
+            raise Unclear
+        limits = Limits(models=keywords) if party.is_model else Limits(only=keywords)
+        return Who("unit" if shared else "friends", limits)
+
+    @staticmethod
+    def _part(party: Party, whole: Who) -> Who:
+        """Some models of a unit, or the unit of a model."""
+        if party.state or party.article in ("one", "two") or (party.keywords and whole.enemy):
+            raise Unclear
+        if party.is_model:
+            return whole.under(Limits(models=party.keywords))
+        limits = whole.limits._replace(only=whole.limits.only + whole.limits.models, models=())
+        scope = "unit" if whole.scope == "model" else whole.scope
+        return Who(scope, limits & Limits(models=party.but_models), whole.enemy)
