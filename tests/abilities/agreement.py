@@ -20,8 +20,9 @@ from oddsmith.warhammer.rules.effects import CHANGES
 AGREES, GAP, CONTRADICTS = "agrees", "names a gap", "contradicts"
 SWITCHES = "has the same effects under other switches"
 LOWEST_COUNTS = ("invuln", "fnp", "armour", "overwatch_hit", "critical_hit", "critical_wound")
-LOWEST_COUNTS += ("fnp_mortal", "fnp_psychic", "critical_if_hit")
+LOWEST_COUNTS += ("fnp_mortal", "fnp_psychic", "critical_if_hit", "critical_if_wound")
 RANGED_ONLY = ("cover", "stealth", "ignores_cover", "overwatch_hit")
+GUN_KEYWORDS = {"pistol", "heavy", "rapid fire", "torrent", "blast", "melta"}
 REROLLS = {"ones": 1, "failed": 2, "low": 2}
 has = cache(has_keywords)
 
@@ -46,7 +47,7 @@ def amounts(effect):
             yield field, 7 - value, False
         elif field.startswith("reroll_"):
             yield field, REROLLS[value], False
-        elif isinstance(value, tuple):
+        elif field in ("single_rerolls", "ignore_penalties"):
             yield from ((f"{field} {one}", 1, field == "single_rerolls") for one in value)
         elif str(value).lstrip("-").isdigit() and not field.startswith(("set_", "lowest")):
             yield field, int(str(value)), field != "sustained_hits"
@@ -57,9 +58,12 @@ def amounts(effect):
 def parts(ability):
     ruleset = load_ruleset("11e")
     for rule in ability.rules:
+        rule = rule.replace(option="") if rule.step else rule  # its facts turn it on
         effects = [(rule.effect, ())]
         for word in map(ruleset.keyword, rule.effect.keywords):
-            made = ruleset.keywords[word.name].effects_with(*word[:4])
+            known = ruleset.keywords[word.name]
+            value = known.default if word.value is None else word.value
+            made = known.effects_with(word.name, value, word.subject, word.condition)
             effects += [(each, rule.effect.when) for each in made]
         for effect, more in effects:
             when = (w.lower().replace("weapon: psychic", "psychic") for w in (*effect.when, *more))
@@ -70,7 +74,9 @@ def parts(ability):
                 changes += [(f"wounds {rule.set_wounds}", 1, False)] * bool(rule.set_wounds)
                 if rule.mortals:
                     changes.append((f"mortals {rule.mortals.to_data()} {rule.each}", 1, True))
-            yield from (Part(ability, rule, terms, *change) for change in changes)
+            for change in changes:
+                implied = (parse_term("overwatch"),) * (change[0] == "overwatch_hit")
+                yield Part(ability, rule, terms + implied, *change)
 
 
 class Member:
@@ -197,7 +203,8 @@ def outcomes(changes, melee):
         else:
             seen |= {term.other + step for step in (-1, 0, 1)} if term.relation else {True, False}
     for subject in values.keys() & {"target", "attacker", "weapon"}:
-        values[subject] = [set(c) for n in range(3) for c in combinations(values[subject], n)]
+        words = values[subject] - (GUN_KEYWORDS if melee and subject == "weapon" else set())
+        values[subject] = [set(some) for n in range(3) for some in combinations(words, n)]
     values |= {"melee": [melee], "ranged": [not melee]}
     if melee:
         values |= {"distance": [1], "overwatch": [False], "indirect": [False]}
@@ -226,7 +233,7 @@ def applied(changes, switch, held, melee):
 def behaviours(ability, cells):
     """For each way to name the ability, the amount of each change in each cell."""
     found = {}
-    for switch in {None, "", *(rule.option for rule in ability.rules)}:
+    for switch in {None, "", *(rule.option for rule in ability.rules if not rule.step)}:
         total = found[switch] = Counter()
         for number, (held, melee, changes, knowns) in enumerate(cells):
             own = [part for part in changes if part.ability is ability]

@@ -10,7 +10,7 @@ from oddsmith.datasheets.abilities.scene import Limits, Scene, Who
 from oddsmith.datasheets.abilities.vocabulary import Unclear
 
 _TURN = r"(?: (?:this|that|in the same) (?:turn|phase))?"
-_MARKER = r"(?:an|one or more|any) objectives?(?: markers?)?"
+_MARKER = r"(?:an|one or more|any) objectives?(?: markers?|(?! marker))"
 _FACTS = {
     rf"(?:made|makes|ends|(?:has )?(?:just )?ended) a charge move{_TURN}": "charged",
     rf"(?:remained|remains) stationary{_TURN}": "stationary",
@@ -31,7 +31,8 @@ _FACTS = {
 _SETTLED = (
     r"(?:not (?:yet |already )?been selected to (?:shoot|fight)(?: or fight)?|eligible to fight)"
     rf"{_TURN}|(?:selected|chosen) as the target (?:of|as) one or more of (?:@'s|those) attacks"
-    r"|(?:selected its targets|on the battlefield|an eligible target)"
+    r"|selected its targets|on the battlefield|an eligible target|selected to attack"
+    r"|suffers a mortal wound|a mortal wound allocated to it"
 )
 _ACTS = r"(?P<acts>(?:shoot|fight)s?(?: or (?:to )?(?:shoot|fight)s?)?)"
 _LINK = r"(?:,? (?:and |that |which )*(?:(?:is|are|was|were|has|have) )?(?:just |also )?(?:been )?)"
@@ -43,10 +44,10 @@ _STRENGTH = (
 _TESTABLE = re.compile(
     r"(?i)\bweapon|\bfor (?:each|every)\b|\battacks? (?:is |was )?made\b|\broll|\bd[36]\b|charge move"
     r"|stationary|leading|\bled\b|attached|half range|keyword|\bcontain|\binclud|\bfly\b|equipped"
-    r"|\bexcluding|\bcritical|\bscores|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
+    r"|\btargeting|\bif\b|\bexcluding|\bcritical|\bscores|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
 )
 _TABLE = re.compile(r"(?i)strength|battle-shocked|closest|disembark|set up|advance|objective")
-_NARROWER = re.compile(r"(?i)\bor\b|not control|opponent controls|your \w+ objective")
+_NARROWER = re.compile(r"(?i)\bor\b|not control|opponent controls|(?:your \w+|that) objective")
 
 
 def assumed(scene: Scene, words: str) -> Limits:
@@ -86,14 +87,14 @@ class Description:
 
     def _rest(self, subject: str, start: int) -> None:
         rest = self._words[start:]
+        if re.match(r" using ", rest):
+            self.limits, rest = Limits(), self._words.replace("set up", "placed")
         if re.match(r",? (?:and/)?or ", rest):
             # One of two things will do, and the player says whether either does.
-            if self.limits.when or self.limits.enemy_is or self.limits.only:
+            if not start or self.limits.when or self.limits.enemy_is or self.limits.only:
                 raise Unclear
             self.limits, rest = Limits(), self._words
-        elif other := pattern(r",? and (?:if )?(?=@|it |you|the )").match(rest + " ") or re.match(
-            r",? and (?:if )?(?=<|it |you|the )", rest
-        ):
+        elif other := re.match(r",? and (?:if )?(?=<|it |you|the )", rest):
             self.scene, limits = statement(self.scene, rest[other.end() :])
             self.limits &= limits
             return
@@ -124,7 +125,7 @@ class Description:
             _SETTLED: lambda m: Limits(),
             rf"(?:selected to )?{_ACTS}": lambda m: self._timed(phases=phases(m["acts"])),
             r"(?P<no>not )?(?P<is>@)": self._is,
-            r"(?P<no>does not have )?the (?P<has>(?-i:[A-Z][\w' ,/]{1,60}?)) keywords?": self._is,
+            r"(?P<no>(?:does )?not have )?the (?P<has>(?-i:[A-Z][\w' ,/]{1,60}?)) keywords?": self._is,
             _STRENGTH: _compared,
         }
         if self.who.enemy:
@@ -141,9 +142,23 @@ class Description:
             }
         return common | {
             r"leading (?P<unit>@)": self._leading,
+            r"contains (?P<some>@)": lambda m: self._contains(m["some"]),
+            r"within (?P<far>\d\d?)\" of (?P<of>@)": self._near,
             r"led by (?P<leader>@)": lambda m: led_by(self.scene, m["leader"]),
             r"shot|fought|(?:finished making|resolved) its attacks": self._attacked,
         }
+
+    def _contains(self, mark: str) -> Limits:
+        if not (keywords := self.scene.parties[mark].keywords):
+            raise Unclear
+        return Limits(only=keywords)
+
+    def _near(self, match: re.Match[str]) -> Limits:
+        if "attacking" in self.scene.parties[match["of"]].adjectives:
+            return Limits(when=(f"distance <= {match['far']}",))
+        if re.match(",? (?:and/)?or ", self._words[self._at :]):
+            return Limits()
+        return assumed(self.scene, match[0])
 
     def _timed(self, phases: frozenset[str]) -> Limits:
         if len(self.scene.phases) != 1:
@@ -165,6 +180,8 @@ class Description:
             if party.state or party.inside or "closest" in party.adjectives:
                 raise Unclear
             keywords = party.keywords
+            if not (keywords or match["no"]):
+                return Limits()
         if not keywords or (match["no"] and (keywords[1:] or keywords[0].startswith("non-"))):
             raise Unclear
         keywords = (f"non-{keywords[0]}",) if match["no"] else keywords
@@ -177,12 +194,10 @@ class Description:
     def _distance(self, match: re.Match[str]) -> Limits:
         attack = self.scene.attack
         if match["of"]:
-            other = self.scene.who(match["of"])
-            mine = attack and attack.who.scope != "friends" and not attack.who.enemy
-            if not mine or self.scene.parties[match["of"]].article not in ("this", "your", "that"):
+            party = self.scene.parties[match["of"]]
+            mine = (party.inside or party).article in ("this", "your", "that")
+            if not mine or (attack and attack.who.scope == "friends"):
                 return Limits(conditions=(f"the enemy is {self.scene.parties.spelt(match[0])}",))
-            if other.enemy:
-                raise Unclear
         elif not attack:
             raise Unclear
         return Limits(when=(f"distance {'>' if match['no'] else '<='} {match['far']}",))
@@ -244,10 +259,10 @@ def statement(scene: Scene, words: str) -> tuple[Scene, Limits]:
         if not (scene.attack.made and other.enemy):
             raise Unclear
         return replace(scene, attack=scene.attack._replace(other=Who(enemy=True))), other.limits
-    if match := opens(rf"the target(?: @)?(?: of {THE_ATTACK})?"):
+    if match := opens(rf"th(?:e|at) target(?: @)?(?: of {THE_ATTACK})?"):
         who = scene.fighter(attacker=False)
-    elif match := opens(r"it"):
-        who = scene.attack.who if scene.attack else scene.that or Who()
+    elif match := opens(r"it|they"):
+        who = scene.attack.who if scene.attack else scene.yours or scene.that or Who()
         if scene.attack and scene.attack.other and re.match(r"it (?:is|has|can)", words):
             raise Unclear
     elif match := opens(rf"@(?: of {THE_ATTACK})?"):
@@ -265,7 +280,8 @@ def _of_a_party(scene: Scene, mark: str, words: str) -> tuple[Scene, Limits]:
         return scene, Limits(conditions=(f"the enemy{words}",))
     if new and scene.attack:
         return scene, assumed(scene, mark + words)
-    who = scene.who(mark)
+    aimed = scene.attack and scene.attack.other and scene.attack.other.enemy
+    who = scene.who(mark, opposing=bool(aimed) and party.words.lower() == "that unit")
     if new:
         reach = r" is (?:wholly )?within (?P<far>\d\d?\"|engagement range) of (?P<of>@)"
         if (aura := pattern(reach).match(words)) and (
@@ -289,7 +305,7 @@ def _in_an_aura(scene: Scene, who: Who, aura: re.Match[str]) -> Who:
     if not who.enemy:
         return who if who.scope == "friends" else who.under(near)
     if aura["far"][0].isdigit():
-        return who._replace(scope="friends").under(near)
+        return who._replace(scope="friends", reach=aura["far"].rstrip('"')).under(near)
     return who.under(Limits(when=("melee",)))
 
 
@@ -297,6 +313,10 @@ def chosen(scene: Scene, mark: str, words: str) -> Scene:
     """The scene after "select one ...". Where the choice may fall is the player's to know."""
     party, who = scene.parties[mark], scene.who(mark)
     others = scene.parties.among(words)
+    words = re.sub(r"(?i) \(excluding [^()]*lone operative[^()]*\)", "", words)
+    if (but := re.search(r" \(excluding ([^()]{1,80}?)(?: units)?\)", words)) and who.enemy:
+        who = who.under(Limits(enemy_is=scene.parties.vocabulary.excluded(but[1])))
+        words = words.replace(but[0], "")
     if party.article in ("this", "that", "your") or re.search(
         r"(?i)excluding|\bcan(?:not)? fly|keyword|\bwith the\b", words
     ):
@@ -304,7 +324,8 @@ def chosen(scene: Scene, mark: str, words: str) -> Scene:
     if any(each.article in ("one", "two") for each in others) or (party.is_model and party.inside):
         raise Unclear
     if who.enemy:
-        who = who._replace(scope="friends").under(Limits(conditions=("against the chosen enemy",)))
+        limits = who.limits._replace(enemy=(), conditions=("against the chosen enemy",))
+        who = Who("friends", limits, enemy=True)
         return replace(scene, that=who, enemy=who)
     return replace(scene, that=who.under(Limits(conditions=("if chosen",))))
 
@@ -319,13 +340,16 @@ def stratagem(scene: Scene, timing: str, target: str) -> Scene:
     limits, enemy = Limits(), None
     for event in events:
         subject, *others = [*re.findall(r"<\d+>", event), ""]
-        if not event.startswith("<"):
+        if re.search("mortal wound", event):
+            limits &= scene.who(subject).limits._replace(models=())
+        elif not event.startswith("<"):
             limits &= assumed(scene, event)
         elif (who := scene.who(subject)).enemy:
             enemy = who._replace(scope="unit" if re.search("target", event) else "friends")
             limits &= who.limits
             if party.article == "that" and others[0]:
-                limits &= scene.who(others[0]).limits
+                friend, said = scene.who(others[0]), event.partition(others[0])[2]
+                limits &= friend.limits & Description(scene, friend, said, "it").limits
         elif party.article == "that":
             rest = event[len(subject) :]
             if aimed := pattern(r" targets (?P<whom>@)").fullmatch(rest):
@@ -340,10 +364,11 @@ def stratagem(scene: Scene, timing: str, target: str) -> Scene:
         if "enemy" not in scene.parties[also["whom"]].adjectives:
             raise Unclear
         enemy, words = chosen(scene, also["whom"], "").enemy, words[: also.start()]
-    if re.search(r"\b(?:or|and) (?:up to )?<", words):
+    words = re.sub(r",? and one objective marker.*", "", words)
+    if re.search(r"\b(?:or|and) (?:up to )?<|\. ", words):
         raise Unclear
     told = Description(replace(scene, yours=yours, enemy=enemy), yours, words, "it")
     limits &= told.limits
     yours = yours.under(limits._replace(conditions=()))
-    scene = replace(told.scene, yours=yours, that=enemy or yours)
+    scene = replace(told.scene, yours=yours, that=yours)
     return scene.under(Limits(conditions=limits.conditions))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from oddsmith.datasheets.abilities.relevance import topics
 from oddsmith.datasheets.markup import BULLET
 
 CHOICE = re.compile(
@@ -35,6 +36,7 @@ def _lines(text: str) -> list[str]:
     # The results of a die, and the keywords to choose among, belong to the sentence before them.
     text = re.sub(rf"\n{BULLET}(?=(?:On an?|For each) \d)", " ", text)
     text = re.sub(r"(?<=wound)(s?)\. (?=On an? \d)", r"\1; ", text)
+    text = re.sub(r"(D6[^.:]{0,90})\. (?=On an? \d|For each \d)", r"\1: ", text)
     return [line for line in text.split("\n") if line]
 
 
@@ -49,12 +51,14 @@ def pieces(text: str) -> Iterator[Piece]:
     for index, line in enumerate(lines):
         item, listed = line.removeprefix(BULLET), line.startswith(BULLET)
         following = lines[index + 1 : index + 8]
-        if title := _HEADING.fullmatch(line) if not (listed and lead) else None:
+        if not (listed and lead or topics(line)) and (title := _HEADING.fullmatch(line)):
             heading, lead = title[1].title() if choosing else "", ""
             continue
         option, opening = heading, lead if listed else ""
         if choosing and (titled := _TITLE.match(item)):
             option, item, opening = titled[1].strip(), item[titled.end() :], ""
+        elif (titled := _TITLE.match(item)) and not opening and not item.startswith("Or:"):
+            item = item[titled.end() :]
         elif listed and alternatives:
             option, item = "?", item.removeprefix("Or: ")
         elif listed and choosing and not heading:
@@ -62,6 +66,9 @@ def pieces(text: str) -> Iterator[Piece]:
             if re.fullmatch(r"\[[^\]]+\]\.?", item) and (whose := re.search(r" for (.*):", lead)):
                 opening = f"{whose[1]} have"
         sentences = _sentences(item)
+        if re.search(r"(?:has|have):$", opening) and re.match(r"(?:This|Your|That) \w+'s", item):
+            opening = ""
+        opening = re.sub(r"(?<=re-roll):$|(?<=attacks):$", "", opening)
         sentences[0] = f"{opening} {sentences[0]}".strip()
         if item.endswith(":") and following and following[0].startswith(BULLET):
             lead = sentences[-1] if CHOICE.search(sentences[-1]) else sentences.pop()

@@ -10,12 +10,12 @@ _NUMBERS = ["a", "one", "two", "three", "four", "five", "six", "seven", "eight",
 _SUFFERS = r"(?P<who>@|it) suffers (?P<wounds>\d?d[36](?:\+\d)?|\d) mortal wounds?"
 _NEAR = r"(?:that is )?(?:within (?:engagement range|\d\d?\") of|engaged with) (?:@|it)"
 _ROLL = (
-    rf"roll (?:(?P<dice>{'|'.join(_NUMBERS)}) |(?P<digits>\d\d?) )d6"
+    rf"(?:you (?:can|must) )?roll (?:(?P<dice>{'|'.join(_NUMBERS)}) |(?P<digits>\d\d?) )d6"
     rf"(?: for (?:each|every) (?P<each>@)(?: {_NEAR})?| for (?P<every>@)(?: {_NEAR})?)?[:,.]"
 )
 _TIER = (
     r" (?:and )?(?P<how>on an?|for each) (?:(?:result|roll) of )?(?P<low>[1-6])(?:-(?P<high>[2-6])"
-    rf"|(?P<up>\+))?, {_SUFFERS}[;.,]?"
+    rf"|(?P<up>\+))?,? {_SUFFERS}[;.,]?"
 )
 _MOST = r" \(to a maximum of (\d\d?) mortal wounds\)"
 

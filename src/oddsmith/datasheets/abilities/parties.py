@@ -8,7 +8,7 @@ from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary
 
 MARK = r"<\d+>"
 _NOUN = re.compile(r"(?i)\b(?:units?|models?|bearer)\b")
-_ADJECTIVES = r"friendly|enemy|other|visible|eligible|selected|attacking|target|closest|engaged"
+_ADJECTIVES = r"friendly|enemy|other|visible|eligible|selected|attacking|target|closest|engaged|disembarking"
 _OPENING = re.compile(
     r"(?i)(?<![\w'-])(?:(?P<article>(?:either|both|each|one) of (?:your|those)|one or more|such an?"
     r"|up to \w+|this|that|those|your|the|its|an?|one|two|each|every|all|any) )?"
@@ -23,10 +23,10 @@ _CLOSING = re.compile(
     r"| (?:from|in) your (?P<army>opponent's )?army(?!')| with this (?P<ability>ability)"
 )
 _BARE = re.compile(
-    r"(?<![\w'-])(?:an?|this|your|that) ((?:(?:enemy|friendly) )?)"
-    r"([A-Z][\w'/-]*(?:(?:,| or)? [A-Z][\w'/-]*){0,6})(?=[,.]|$| is | has | makes |'s)"
+    r"(?<![\w'-])(?:an?|this|your|that|one) ((?:(?:enemy|friendly) )?)"
+    r"([A-Z][\w'/-]*(?:(?:,| or)? [A-Z][\w'/-]*){0,6})(?=[,.:]|$|'s| (?:is|has|makes|and|within|this|that)\b)"
 )
-_NESTED = re.compile(r"(<\d+>)( in |'s? )(<\d+>)")
+_NESTINGS = [re.compile(rf"({MARK})({link})({MARK})") for link in ("'s? ", " in | from ")]
 
 
 class Party(NamedTuple):
@@ -77,12 +77,8 @@ class Parties:
             done += before[:start] + self._mark(party, text[start : noun.end() + end])
             text = after[end:]
         text = _BARE.sub(self._bare, done + text)
-        while nested := _NESTED.search(text):
-            joined = self._nested(self[nested[1]], nested[2], self[nested[3]])
-            if not joined:
-                break
-            mark = self._mark(joined, self.spelt(nested[0]))
-            text = text[: nested.start()] + mark + text[nested.end() :]
+        for nesting in _NESTINGS:
+            text = nesting.sub(self._nested, text)
         return text
 
     def _mark(self, party: Party, words: str) -> str:
@@ -140,8 +136,11 @@ class Parties:
         party = Party("", article, frozenset(match[1].split()), keywords, is_model=True)
         return self._mark(party, match[0])
 
-    @staticmethod
-    def _nested(first: Party, link: str, second: Party) -> Party | None:
-        if link == " in ":
-            return first._replace(inside=second) if first.is_model and not second.is_model else None
-        return None if second.article else second._replace(inside=first)
+    def _nested(self, match: re.Match[str]) -> str:
+        first, second = self[match[1]], self[match[3]]
+        if match[2].startswith("'"):
+            if not second.article:
+                return self._mark(second._replace(inside=first), self.spelt(match[0]))
+        elif first.is_model and not second.is_model:
+            return self._mark(first._replace(inside=second), self.spelt(match[0]))
+        return match[0]

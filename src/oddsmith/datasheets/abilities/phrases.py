@@ -33,15 +33,18 @@ _STATS = {
 OF_MODELS = {"toughness_modifier", "extra_wounds", "improve_save"}
 _STAT = rf"(?:{'|'.join(_STATS.values())})\b"
 _SHORT = r"(?-i:A|S|AP|D|WS|BS|T|W|Sv|SV|M|Ld|OC|R)\b"
-STATS = rf"(?P<stats>{_STAT}(?:(?: characteristics?)?{AND}(?:the )?{_STAT}){{0,6}}) characteristics?"
+STATS = rf"(?P<stats>{_STAT}(?:(?: characteristics?)?{AND}(?:the )?{_STAT}){{0,6}})(?: characteristics?|(?= of))"
 SHORT_STATS = rf"(?P<sign>[+-])(?P<amount>\d|d3)\"? (?:to )?(?P<stats>{_SHORT}(?:{AND}{_SHORT}){{0,5}})"
 KEYWORD = r"\[[^\[\]]{1,60}\]"
-GRANTS = rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:y|ies))?"
+GRANTS = rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:y|ies))?(?! weapons)"
 THE_ATTACK = r"(?:that attack|the attack|those attacks)"
 _ROLL = r"(?:hit|wound|damage)"
 _ROLLS = rf"(?P<rolls>{_ROLL}(?:(?: rolls?)?{AND}(?:the |a )?{_ROLL}){{0,2}}) rolls?"
-_CAN = r"(?:(?:you|it) )?(?:can )?(?:also )?"
-_ONE = rf"re-?roll one {_ROLL} roll"
+_CAN = r"(?:(?:you|it|that model) )?(?:can )?(?:also )?"
+SINGLE_REROLLS = (
+    rf"{_CAN}re-?roll one {_ROLL} roll(?:(?:{AND}| or ){_CAN}(?:re-?roll )?one {_ROLL} roll){{0,2}}"
+    r"(?: (?:made )?for (?P<who>@))?"
+)
 _IGNORED = (
     rf"(?:the |its |that attack's )?(?:{_STAT}(?: characteristics?)?|(?:hit|wound)(?: rolls?)?)"
 )
@@ -102,19 +105,20 @@ def _ignored(match: re.Match[str]) -> Fields:
 
 
 ON_THE_ATTACK: Phrases = {
-    rf"(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) (?:the|that attack's) {_ROLLS}": _modified,
+    rf"{_CAN}(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) (?:the|that attack's) {_ROLLS}": _modified,
     rf"(?P<verb>[+-])(?P<amount>\d) to {_ROLLS}": _modified,
-    rf"{_CAN}{_ONE}(?:{AND}{_CAN}(?:re-?roll )?one {_ROLL} roll){{0,2}}(?! or|, one)"
-    r"(?: when resolving (?:its|those|that unit's) attacks)?": lambda m: {
-        "single_rerolls": tuple(re.findall(rf"one ({_ROLL})", m[0].lower()))
-    },
-    rf"{_CAN}re-?roll (?:an? (?=[^.]{{1,40}} of 1)|the )?{_ROLLS}(?P<ones> of 1)?": _rerolled,
+    rf"{_CAN}re-?roll (?:an? (?=[^.]{{1,40}} of 1)|the )?{_ROLLS}(?P<ones> of 1)?(?: for that attack)?": _rerolled,
     rf"{_CAN}(?:re-?roll )?(?:the )?rolls? to determine the (?:a of a weapon|number of attacks"
     r"(?: made)?)": lambda m: {"reroll_attacks": "low"},
     rf"{_CAN}ignore {_MODIFIERS}(?P<what>{_IGNORED}"
-    rf"(?:(?:{AND}|; (?:and )?)(?:{_MODIFIERS}|to )?{_IGNORED}){{0,6}})": _ignored,
-    r"an? (?:successful unmodified|unmodified successful) hit roll of (\d)\+ "
-    r"scores a critical hit": lambda m: {"critical_if_hit": int(m[1])},
+    rf"(?:(?:{AND}| or |; (?:and )?)(?:{_MODIFIERS}|to )?{_IGNORED}){{0,6}})"
+    r"(?: of that (?:weapon|attack))?": _ignored,
+    r"(?:an?|any|every) (?:successful(?: unmodified)?|unmodified successful) (hit|wound) roll"
+    r"(?: of (\d)\+)? scores a critical \1": lambda m: {
+        f"critical_if_{m[1].lower()}": int(m[2] or 2)
+    },
+    r"an attacks characteristic of (\d\d?)": lambda m: {"set_attacks": int(m[1])},
+    r"a (?:ballistic|weapon) skill characteristic of (\d)\+": lambda m: {"set_skill": int(m[1])},
     r"an unmodified (hit|wound) roll of (\d)\+ scores a critical \1": lambda m: {
         f"critical_{m[1].lower()}": int(m[2])
     },
@@ -161,11 +165,17 @@ _MOVE_ROLLS = rf"(?:the )?{_MOVES}(?:(?: rolls| tests)?{AND}{_MOVES}){{0,2}} (?:
 ASIDE = (
     rf"(?:(?:you|@) can re-?roll|add \d to|subtract \d from) {_MOVE_ROLLS}"
     r"(?: (?:made|taken) for (?:@|it))?"
-    r"|(?:@|it) (?:is (?:not )?eligible to|cannot) (?:shoot(?: and(?:/or)? | or ))?(?:shoot"
+    r"|(?:@|it) (?:is (?:not )?eligible to|cannot|can) (?:shoot(?: and(?:/or)? | or ))?(?:shoot"
     r"|declare a charge)(?: in a turn in which it (?:advanced|fell back)(?: or (?:advanced|fell"
-    r" back))?)?(?! this phase)"
+    r" back))?)?(?! this phase| as if| again)"
     r"|(?:@|it) must (?:then )?take a battle-shock test|the [\w!']+ is active for your army"
     r"|(?:(?:it|@) )?can only target @(?: \(and only if it is an eligible target[a-z ]*\))?"
-    r"|when resolving (?:that attack|those attacks)|while resolving that stratagem"
+    r"|(?:when|while) (?:resolving|making) (?:that attack|(?:its |those |@'s )?attacks)"
+    r"|@ regains (?:up to )?(?:d?\d|that many) lost wounds?|you gain \dcp"
+    r"|(?:@|it) (?:must (?:first )?take|takes|makes) a (?:leadership|battle-shock) (?:test|roll)"
+    r"|@ (?:can only be selected as the target of a ranged attack if|cannot be targeted by ranged"
+    r" attacks unless) @ is within \d+\""
+    r"|(?:you|@) can ignore any or all modifiers to (?:its|@'s) move characteristic"
+    rf"(?: and(?:/or)? to {_MOVE_ROLLS} made for it)?"
 )
 """Clauses that change no odds, and that nothing after them depends on."""

@@ -13,16 +13,16 @@ from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.layout import CHOICE, Piece, pieces
 from oddsmith.datasheets.abilities.parties import Parties
 from oddsmith.datasheets.abilities.phrases import pattern
-from oddsmith.datasheets.abilities.relevance import gap_side, topics
+from oddsmith.datasheets.abilities.relevance import borrows, gap_side, topics
 from oddsmith.datasheets.abilities.scene import Found, Limits, Scene, Who
 from oddsmith.datasheets.abilities.sentences import Sentence
-from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary
+from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary, with_takers
 from oddsmith.datasheets.markup import plain
 from oddsmith.datasheets.records import Ability
 
 _LONGEST_SENTENCE = 700
 _STRATAGEM = re.compile(r"(?s)(?:WHEN:(.*?))?TARGET:(.*?)EFFECT:(.*?)(?:RESTRICTIONS?:.*)?")
-_BEARER = re.compile(r"([^.\n]{1,200}?) (model|unit)s? only( \(excluding [^()]{1,120}\))?(?:\.|\n)\s*")
+_BEARER = re.compile(r"([^.\n]{1,200}?) only( \(excluding [^()]{1,120}\))?(?:\.|\n)\s*")
 _FOLLOWS = re.compile(
     r"(?i)(?:if (?!your army faction)|until|in addition|then|when doing|while (?:a unit is \w+ed"
     r"|\w+ed\b)|on an? \d|for each|from the|otherwise|that |those )"
@@ -50,7 +50,7 @@ class _Reading:
         elif kind == "enhancement" and (limit := _BEARER.match(text)):
             text = text[limit.end() :]
             self._borne(limit)
-        self.after = self.choice = self.base
+        self.before = self.after = self.choice = self.base
         """What the last sentence left, and the one that offered a choice."""
         self.last: Sentence | None = None
         self.latest = 0
@@ -63,11 +63,14 @@ class _Reading:
             previous = piece
 
     def _borne(self, limit: re.Match[str]) -> None:
-        marked = self.parties.marked(f"{limit[1]} {limit[2]}{limit[3] or ''}")
-        if pattern("@").fullmatch(marked):
+        noun = "" if re.search(r"\b(?:model|unit)", limit[1]) else " model"
+        marked = self.parties.marked(f"{limit[1]}{noun}{limit[2] or ''}")
+        try:
+            if not pattern("@").fullmatch(marked):
+                raise Unclear
             party = self.parties[marked]
-            self.bearer = party.keywords + party.but_models
-        else:
+            self.bearer = with_takers(party.keywords + party.but_models)
+        except Unclear:
             self.why.append("BEARER " + limit[0])  # DEBUG
             self.base = replace(self.base, doubtful=True)
 
@@ -92,6 +95,8 @@ class _Reading:
             return after
         if follows and self.last and _ADDS.search(piece.text) and "addition" not in piece.text[:12]:
             return replace(after, doubtful=after.doubtful or not self._narrows(piece))
+        if re.match(r"If (?!\w+ do)", piece.text) and re.match(r"If (?!\w+ do)", previous.text):
+            return self.before
         addition = piece.text.startswith("In addition")
         if follows and (after.lasts or not (addition or piece.text.startswith("If "))):
             return replace(after, attack=None)
@@ -117,7 +122,8 @@ class _Reading:
             self.choice = self._scene(piece._replace(listed=False, option=""), previous)
         scene, matters = self._scene(piece, previous), bool(topics(piece.text))
         text = self.parties.marked(piece.text[:_LONGEST_SENTENCE])
-        sentence = Sentence(text, scene)
+        sentence, self.before = Sentence(text, scene), scene
+        matters |= bool(scene.choices and re.search(r"\bability", piece.text))
         self.after, self.gate = sentence.scene, not sentence.found
         try:
             if not sentence.clear or len(piece.text) > _LONGEST_SENTENCE:
@@ -129,6 +135,8 @@ class _Reading:
         except Unclear:
             if matters or sentence.found:
                 self.unread.append(piece.text)
+                if "instead" in piece.text and self.last and self.last.found:
+                    self.found[self.latest :] = rules.harmless(self.found[self.latest :], piece.text)
             self.why.append(self.parties.spelt(text[: sentence.at][-70:] + "⟦" + text[sentence.at :][:170]) + " D" * scene.doubtful)  # DEBUG
             self.after = replace(self.after, doubtful=True)
             self.gate = not matters and bool(_GATE.search(piece.text))
@@ -144,7 +152,9 @@ class _Reading:
         """Keep what a sentence that gives no effect means for those after it."""
         rest, scene = sentence.text[sentence.at :], sentence.scene
         self.gate = bool(_GATE.search(piece.text)) and not _ABOUT_STRATAGEMS.search(rest)
-        if whom := pattern(r"(?:appl(?:y|ies) to|active for) (?P<who>@)").search(rest):
+        if whom := pattern(r"(?P<who>@) (?:have|has|gains?) the following abilit(?:y|ies):?").fullmatch(rest):
+            self.base = self.after = replace(self.base, yours=scene.who(whom["who"]).under(scene.limits))
+        elif whom := pattern(r"(?:appl(?:y|ies) to|active for) (?P<who>@)").search(rest):
             self.after = replace(scene, yours=scene.who(whom["who"]))
             self.gate = True
         elif CHOICE.search(rest) or pattern(r"you can only select").match(rest):
@@ -163,6 +173,11 @@ class _Reading:
             each = each._replace(option=" with ".join(filter(None, (option, each.option))))
             found.append(rules.timed(each, sentence.scene))
             rules.rules_of(found[-1])
+        if sentence.parted:
+            later = found[sentence.parted :]
+            if not later:
+                raise Unclear
+            found[: sentence.parted] = rules.replaced(found[: sentence.parted], later)
         if sentence.instead:
             if not (self.last and self.last.found and self.found[self.latest :]):
                 raise Unclear
@@ -198,10 +213,13 @@ class Interpreter:
         return self._known[name, text, kind]
 
     def _read(self, name: str, text: str, kind: str) -> Ability:
+        borrowed = "it draws on a rule or a profile that is printed elsewhere" * borrows(text)
         if not topics(text):
-            return Ability(name=name, kind=kind, text=text)
+            return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
         reading = _Reading(name, text, kind, self.vocabulary)
         unread = " ".join(reading.unread)
+        if borrowed and not reading.found:
+            return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
         return Ability(
             name=name,
             kind=kind,
@@ -209,5 +227,5 @@ class Interpreter:
             bearer=reading.bearer,
             rules=tuple(rules.switched(reading.found, reading.base.kind == "stratagem")),
             not_modelled=unread and f"may change {', '.join(topics(unread))}",
-            side=gap_side(unread) if unread else "both",
+            side=gap_side(unread) if unread and gap_side(unread) == gap_side(text) else "both",
         )

@@ -59,8 +59,16 @@ _TOPICS = {
     r"|devastating wounds",
     "Hazardous tests": r"hazard(?:ous)? (?:test|roll)",
     "mortal wounds": r"mortal wound",
-    "any roll": r"ignore (?:any or all )?modifiers(?![^.]*(?:move|advance|charge|leadership))",
+    "any roll": r"ignore (?:any or all )?modifiers(?![^.]{0,40}(?:move|advance|charge|leadership))",
 }
+_BORROWS = re.compile(
+    r"(?i)\b(?:is|are)(?: both| also)? active for (?!your army)|described in full|following weapon"
+    r"|\bboth (?:of the )?abilities|selected augmentation|\bability applies to|is equipped with those"
+    r"|\b(?:affected by the [^.]{1,30}|select one) order\b|datasheet abilities|miracle dice used"
+    r"|\b(?:has|have|gains?) the (?!grenades|smoke|battleline|explosives)[\w ]{1,30} keyword(?!,)"
+    r"|(?:is|are|be) (?:considered to be )?within (?:half range|your army's)|are also destroyed"
+    r"|\bone model in that unit is destroyed|only select one of the [^.]{1,30} weapons"
+)
 
 
 def topics(text: str) -> list[str]:
@@ -73,6 +81,11 @@ def topics(text: str) -> list[str]:
     return [topic for topic, words in _TOPICS.items() if re.search(words, lower)]
 
 
+def borrows(text: str) -> bool:
+    """Whether a text hands out what only some other text spells out."""
+    return bool(_BORROWS.search(text))
+
+
 def gap_side(text: str) -> str:
     """Whether text that was not understood bears on `attack`, on `defence` or on `both`."""
     lower = text.lower()
@@ -82,7 +95,8 @@ def gap_side(text: str) -> str:
         lower,
     )
     attack = re.search(r"makes an? (?:\w+ )?attack|'s? (?:\w+ )?attacks|weapon|mortal wound", lower)
-    if bool(defence) == bool(attack) or (re.search(r"subtract|worsen|-\d|hazard", lower) and attack):
+    either = re.search(r"(?:hit|wound|damage) roll(?:,| or)|modifiers|cannot have the|opponent would", lower)
+    if either or bool(defence) == bool(attack) or (re.search(r"subtract|worsen|-\d|hazard", lower) and attack):
         return "both"
     return "defence" if defence else "attack"
 

@@ -7,10 +7,11 @@ from oddsmith.datasheets.abilities import wording
 from oddsmith.datasheets.abilities.book import read_rule
 from oddsmith.datasheets.abilities.phrases import Fields
 from oddsmith.datasheets.abilities.scene import Found, Limits, Scene
-from oddsmith.datasheets.abilities.vocabulary import Unclear
+from oddsmith.datasheets.abilities.vocabulary import Unclear, with_takers
 from oddsmith.datasheets.records import Rule
 from oddsmith.datasheets.statlines import is_weapon_keyword
 from oddsmith.errors import InputError
+from oddsmith.warhammer.rules.conditions import TABLE_FACTS
 
 _BEST_ONE_COUNTS = re.compile(r"reroll_|fnp|invuln|critical_(?:hit|wound|if_hit)$|overwatch")
 _OF_EITHER = ("battle_shocked", "below_strength", "below_half", "on_objective")
@@ -28,7 +29,8 @@ def timed(found: Found, scene: Scene) -> Found:
     """An effect, limited to the attacks that can be made while it lasts."""
     phases, limits = scene.phases, found.limits
     if "mortals" in found.fields:
-        melee = "charged" in limits.own or bool(phases and phases <= {"charge", "fight"})
+        charging = "charged" in limits.own or re.search("(?i)charge(?! or)", " ".join(limits.conditions))
+        melee = charging or bool(phases and phases <= {"charge", "fight"})
         if not melee and phases & {"charge", "fight"} or limits.enemy or "closest" in limits.when:
             raise Unclear
         when = ("melee" if melee else "ranged",)
@@ -46,6 +48,11 @@ def timed(found: Found, scene: Scene) -> Found:
         kind = "melee"
     if "charged" in limits.own and found.side == "attack" and "ranged" not in limits.when:
         kind = kind or ("melee" if scene.lasts == "turn" else "")
+    yours = scene.kind != "stratagem" and found.side == "attack" and not limits.conditions
+    if kind == "ranged" and yours and scene.own_turn:
+        limits &= Limits(when=("not overwatch",))
+    if "hazardous" in map(str.lower, found.fields.get("keywords", ())) and scene.optional:
+        limits &= Limits(conditions=("taking the risk",) * (not limits.conditions))
     if found.fields.keys() & {"extra_wounds", "set_wounds"} and kind:
         raise Unclear
     return found._replace(limits=limits & Limits(when=(kind,) * bool(kind)))
@@ -63,22 +70,18 @@ def replaced(earlier: Sequence[Found], later: Sequence[Found]) -> list[Found]:
         if best or (overlap and each not in overlap):
             kept.append(each)
             continue
-        extra = [
-            (name, word)
-            for name, words in later[0].limits._asdict().items()
-            for word in words
-            if word not in getattr(each.limits, name)
-        ]
-        if len(extra) != 1 or extra[0][0] in ("weapons", "needs"):
-            raise Unclear
-        name, word = extra[0]
-        if name == "conditions":
+        extra = later[0].limits - each.limits
+        if extra.conditions and extra == Limits(conditions=extra.conditions):
             kept.append(each._replace(unless=later[0].limits.conditions))
-            continue
-        prefix = "not " if name in ("when", "own", "enemy") else "non-"
-        opposite = word.removeprefix(prefix) if word.startswith(prefix) else prefix + word
-        kept.append(each._replace(limits=each.limits & Limits(**{name: (opposite,)})))
+        else:
+            kept.append(each._replace(limits=each.limits & extra.opposite()))
     return kept
+
+
+def harmless(earlier: Sequence[Found], words: str) -> list[Found]:
+    """The effects that are right even while something unread holds "instead" of them."""
+    rerolls = bool(re.search(r"re-roll|feel no pain|invulnerable|hits are scored", words.lower()))
+    return [each for each in earlier if rerolls and all(map(_BEST_ONE_COUNTS.match, each.fields))]
 
 
 def _tests(found: Found) -> Iterator[str]:
@@ -130,7 +133,7 @@ def rules_of(found: Found, condition: str = "", option: str = "", unless: str = 
         raise Unclear
     whose = {"side": found.side, "scope": found.scope, "needs": "".join(limits.needs) or "nothing"}
     switch = {"condition": condition, "option": option, "unless": unless}
-    reach = {"only": limits.only, "models": limits.models}
+    reach = {"only": with_takers(limits.only), "models": with_takers(limits.models)}
     try:
         return [
             read_rule(whose | switch | reach | part | {"weapon": weapon})
@@ -144,6 +147,11 @@ def rules_of(found: Found, condition: str = "", option: str = "", unless: str = 
 def _said(conditions: Sequence[str], most: int = 200) -> str:
     text = "; ".join(each[:1].lower() + each[1:] for each in conditions)
     return text if len(text) <= most else text[: most - 3].rsplit(" ", 1)[0] + "..."
+
+
+def _facts(limits: Limits) -> set[str]:
+    facts = (*limits.own, *limits.enemy, *limits.when)
+    return {fact for fact in facts if fact in TABLE_FACTS}
 
 
 def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
@@ -179,7 +187,13 @@ def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
         unless = each.unless and (
             titles.get((each.option, frozenset(each.unless))) or _said(each.unless)
         )
-        rules += rules_of(each, _said(each.limits.conditions), title, unless or "")
+        made = rules_of(each, _said(each.limits.conditions), title, unless or "")
+        first = plain[0].limits if plain else Limits()
+        named = always_a_switch or first.conditions or _facts(first)
+        if not title and named and _facts(each.limits) - _facts(first) and each.side == plain[0].side:
+            # Naming the ability takes its facts as met, which must not reach a further tier.
+            made = [rule.replace(option=wording.changes(made), step=True) for rule in made]
+        rules += made
     return _merged(rules)
 
 

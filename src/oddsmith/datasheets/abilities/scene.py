@@ -25,6 +25,19 @@ class Limits(NamedTuple):
     def __and__(self, other: "Limits") -> "Limits":
         return Limits(*(tuple(dict.fromkeys(a + b)) for a, b in zip(self, other, strict=True)))
 
+    def __sub__(self, other: "Limits") -> "Limits":
+        pairs = zip(self, other, strict=True)
+        return Limits(*(tuple(word for word in a if word not in b) for a, b in pairs))
+
+    def opposite(self) -> "Limits":
+        """What holds when these do not, if they are a single test."""
+        if sum(map(len, self)) != 1 or self.weapons or self.needs or self.conditions:
+            raise Unclear
+        name, (word,) = next(item for item in self._asdict().items() if item[1])
+        prefix = "not " if name in ("when", "own", "enemy") else "non-"
+        flipped = word.removeprefix(prefix) if word.startswith(prefix) else prefix + word
+        return Limits(**{name: (flipped,)})
+
 
 class Who(NamedTuple):
     """Whom a clause is about."""
@@ -33,6 +46,8 @@ class Who(NamedTuple):
     """As a rule's. An enemy's is `friends` if all can profit from what is done to it."""
     limits: Limits = Limits()
     enemy: bool = False
+    reach: str = ""
+    """For an enemy in an aura, how many inches that is."""
 
     def under(self, limits: Limits) -> "Who":
         """The same, limited further."""
@@ -78,6 +93,9 @@ class Scene:
     """When the ability is used."""
     lasts: str = ""
     """`phase`, `turn` or `longer`, if the text says."""
+    own_turn: bool = False
+    optional: bool = False
+    """The player may choose not to use it."""
     late: bool = False
     """The owner has already attacked."""
     choices: tuple[str, ...] = ()
@@ -94,6 +112,8 @@ class Scene:
         return self._who(self.parties[mark], opposing)
 
     def _who(self, party: Party, opposing: bool) -> Who:
+        if party.inside and party.inside.article == "that" and party.inside.is_model and self.attack:
+            return self._who(party.inside, opposing)  # the unit that attacks, or is attacked
         if party.inside:
             return self._part(party, self._who(party.inside, opposing))
         if party.article in ("this", "your", "its") and not party.state:
@@ -135,15 +155,19 @@ class Scene:
 
     def _earlier(self, party: Party, opposing: bool) -> Who:
         other = self.attack.other if self.attack else None
+        if self.kind == "stratagem" and "friendly" in party.adjectives and self.yours:
+            return self.yours
         if "enemy" in party.adjectives or opposing:
             who = other if other and other.enemy else self.enemy
         elif party.keywords:
             who = next((w for w in (self.that, self.yours) if w and not w.enemy), None)
             who = self.that if self.that and self.that.limits.enemy_is else who
+        elif party.is_model and self.attack and not self.attack.who.enemy:
+            return self.attack.who
         elif other and self.that and other.enemy != self.that.enemy:
             raise Unclear
         else:
-            who = self.that or other
+            who = self.that or other or (self.attack.who if self.attack else None)
         if not who:
             raise Unclear
         if party.is_model and not who.enemy and who.scope != "model" and not who.limits.models:
@@ -162,6 +186,10 @@ class Scene:
             limits &= Limits(enemy=("battle_shocked",))
         elif party.state or "engaged" in party.adjectives:
             limits &= Limits(conditions=(f"the enemy is {party.state or 'engaged'}",))
+        if party.state == "spotted":
+            limits &= Limits(when=("ranged",))
+        if "visible" in party.adjectives and party.article != "one":
+            limits &= Limits(when=("not indirect",))
         return Who(limits=limits, enemy=True)
 
     def _friends(self, party: Party) -> Who:
@@ -181,10 +209,13 @@ class Scene:
     @staticmethod
     def _part(party: Party, whole: Who) -> Who:
         """Some models of a unit, or the unit of a model."""
-        if party.state or party.article in ("one", "two") or (party.keywords and whole.enemy):
+        some = party.article in ("one", "two") or "other" in party.adjectives
+        if party.state or some or (party.keywords and whole.enemy):
             raise Unclear
         if party.is_model:
             return whole.under(Limits(models=party.keywords))
-        limits = whole.limits._replace(only=whole.limits.only + whole.limits.models, models=())
+        if whole.limits.models and whole.scope != "model":
+            raise Unclear
+        limits = whole.limits
         scope = "unit" if whole.scope == "model" else whole.scope
         return Who(scope, limits & Limits(models=party.but_models), whole.enemy)

@@ -12,10 +12,10 @@ from oddsmith.datasheets.abilities.weapons import NAME, WEAPONS, weapon_limits
 
 _JOINT = re.compile(r"(?i)(?:[,;:.]? |[,;:.]$|(?:and|in addition|then|also|as well)\b)+")
 _KIND = r"(?:(?P<kind>melee|ranged|psychic) )?"
-_UP_TO_A_STOP = r"[^,:;]+?(?=[,:;]|$| and (?:add|subtract|improve|until|each time|roll)\b| instead)"
+_UP_TO_A_STOP = r"[^,:;]+?(?=[,:;]|$| and (?:add|subtract|improve|until|each time|roll)\b| instead| you can )"
 _UP_TO_A_VERB = (
     r"[^,:;]+?(?=[,:;]|$| (?:have|can (?:re-?roll|ignore|have)|can$|can(?=[:,])|fail|add|subtract"
-    r"|you can|re-?roll|improve|if)\b| has [+-\[])"
+    r"|you can|re-?roll|improve|if|while|in a turn)\b| has [+-\[])"
 )
 _PHASE = r"(?:command|movement|shooting|charge|fight)"
 _TIME = (
@@ -27,18 +27,29 @@ _AGAINST = (
     r" against (?P<what>(?:mortal wounds|psychic attacks)(?: and (?:mortal wounds|psychic attacks))?"
     r"|(?:ranged|melee) attacks|that attack)(?: only)?"
 )
-_OBJECT = rf"(?: of (?:(?P<attack>{THE_ATTACK}|th(?:ose|at) weapons?)|{WEAPONS}|(?P<whom>@)))?"
+_OBJECT = rf"(?: of (?:(?P<attack>{THE_ATTACK}|(?:those|that|such) weapons?)|{WEAPONS}|(?P<whom>@)))?"
 _WHOSE = r"(?:the|(?P<its>that attack's)|(?P<whose>@)'s?)"
 _AMOUNT = r"(?P<amount>d3|\d)\"?"
 _CHANGES = (
-    rf"(?P<verb>add|subtract) {_AMOUNT} (?:to|from) {_WHOSE} {STATS}{_OBJECT}",
+    rf"(?P<verb>add|subtract) (?:an additional )?{_AMOUNT} (?:to|from) {_WHOSE} {STATS}{_OBJECT}",
     rf"(?P<verb>improve|increase|worsen|reduce) {_WHOSE} {STATS}{_OBJECT} by {_AMOUNT}",
     rf"(?P<verb>change) {_WHOSE} (?P<stats>attacks) characteristic{_OBJECT} to (?P<amount>\d\d?)",
 )
 _NEGATION = (
-    r"(?:(?P<first>the first time)|when|each time) (?:a saving throw is failed for|an attack is "
-    r"allocated to) (?P<who>@)(?: (?:each|this|in a) (?:turn|phase))?, (?:you can )?change the "
+    r"(?:(?P<first>the first time)|when|after) (?:a saving throw is failed for|an attack (?:is|has "
+    r"been) allocated to) (?P<who>@)(?: (?:each|this|in a) (?:turn|phase))?, (?:you (?:can )?)?change the "
     r"damage characteristic(?: of that attack)? to 0"
+)
+_OFTEN = r"once per (?:turn|phase)"
+_ANY_MODIFIER = (
+    r"(?:(?P<who>@) can ignore any or all modifiers to (?:its|their)|you can ignore any or all "
+    r"modifiers to (?P<whose>@)'s) characteristics and/or to any roll or test made for (?:it|them)"
+    r" \(excluding modifiers to saving throws\)"
+)
+_SNAP = r"(?P<who>@)'s snap shooting attacks hit on unmodified hit rolls of (?P<roll>\d)\+"
+_COST = (
+    r"(?:you (?:can|must) )?spend (?:\d ?yp|(?:\d|one) \w+ tokens?)(?: to \w+ @)?"
+    r"|(?:@|it) suffers (?:\d?d[36](?:\+\d)?|\d) mortal wounds?"
 )
 _OVERWATCH = (
     r"(?:each time you (?:target|select) (?P<who>@) (?:with|for) the fire overwatch stratagem, )"
@@ -61,11 +72,15 @@ class Sentence:
         self._last = 0
         self._holder: Who | None = None
         self._waiting: list[Fields] = []
+        self._rolled: Scene | None = None
+        """The scene when a die was rolled, which each of its results starts from."""
+        self.parted = 0
+        """How many effects come before an "or", after which others hold in their place."""
         self.clear = self._read()
 
     def _read(self) -> bool:
-        clauses = (self._stock, self._mortals, self._trigger, self._change, self._weapons)
-        clauses += (self._effect, self._defence, self._timing, self._selection, self._condition)
+        clauses = (self._stock, self._mortals, self._trigger, self._change, self._effect)
+        clauses += (self._weapons, self._defence, self._timing, self._selection, self._condition)
         while self._skip_joint():
             start, before = self.at, len(self.found)
             try:
@@ -99,6 +114,11 @@ class Sentence:
         limits = self.scene.limits & who.limits
         if who.enemy and who.scope != "friends" and self.scene.yours:
             limits &= self.scene.yours.limits
+        if fields and who.reach:
+            # The owner's own fights say how far off the enemy is.
+            near = Limits(when=(f"distance <= {who.reach}",))
+            apart = self.scene.limits & who.limits._replace(conditions=who.limits.conditions[1:])
+            self.found.append(Found(side, "unit", fields, apart & near, option, limits.conditions))
         if fields:
             self.found.append(Found(side, who.scope, fields, limits, option))
         return True
@@ -132,7 +152,16 @@ class Sentence:
 
     def _stock(self) -> bool:
         if self._take(r"instead(?! of)"):
-            self.instead = True
+            self.instead = not self.parted
+        elif self.found and not self.parted and self._take(r"or,?(?= [^,;]* if )"):
+            self.parted, self._recent = len(self.found), 0
+        elif match := self._take(phrases.SINGLE_REROLLS):
+            self._single_rerolls(match)
+        elif match := self._take(_ANY_MODIFIER):
+            who = self.scene.who(match["who"] or match["whose"])
+            self._emit(True, who, {"ignore_penalties": ("hit", "skill", "wound")})
+        elif match := self._take(_SNAP):
+            self._emit(True, self.scene.who(match["who"]), {"overwatch_hit": int(match["roll"])})
         elif match := self._take(_NEGATION):
             often = tuple(c for c in self.scene.limits.conditions if re.match(_OFTEN, c))
             if not (match["first"] or self.scene.limits.conditions) or (
@@ -145,12 +174,28 @@ class Sentence:
         elif match := self._take(_OVERWATCH):
             who = self.scene.who(match["who"]).under(Limits(when=("ranged",)))
             self._emit(True, who, {"overwatch_hit": int(match["roll"])})
-        elif match := self._take(r"(?P<who>@) cannot have the benefit of cover"):
-            who = self.scene.who(match["who"]).under(Limits(when=("ranged",)))
+        elif match := self._take(r"(?P<who>@|it) cannot have the benefit of cover"):
+            who = self._subject(match["who"]).under(Limits(when=("ranged",)))
             self._emit(False, who, {"ignores_cover": True})
         else:
             return bool(self._take(phrases.ASIDE))
         return True
+
+    def _single_rerolls(self, match: re.Match[str]) -> None:
+        """One re-roll for each time that the unit attacks. Its models do not have one each."""
+        rolls = re.findall(r"one (hit|wound|damage)", match[0].lower())
+        attack, limits = self.scene.attack, self.scene.limits
+        who = self.scene.who(match["who"]) if match["who"] else self.scene.that
+        who = attack.who if attack else who
+        if not who or who.enemy or (attack and (attack.other or "ach time" in self.text)):
+            raise Unclear
+        kept = tuple(each for each in limits.conditions if each != "once per phase")
+        self.scene = replace(self.scene, limits=limits._replace(conditions=kept))
+        if " or " in match[0]:
+            for roll in rolls:
+                self._emit(True, who, {"single_rerolls": (roll,)}, f"{roll.title()} roll")
+        else:
+            self._emit(True, who, {"single_rerolls": tuple(rolls)})
 
     def _mortals(self) -> bool:
         if not (found := mortal_wounds(self.scene, self.text, self.at)):
@@ -163,9 +208,27 @@ class Sentence:
         return self._emit(True, who.under(limits), fields)
 
     def _trigger(self) -> bool:
-        if match := self._take(
-            rf"each time (?P<who>@|it) (?:makes an? {_KIND}attack|targets(?= @ with))"
-        ) or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)"):
+        if self.scene.attack and self._take(
+            r"each time (?:an attack (?:is )?made with )?such an? (?:weapon|attack)(?: is made)?"
+        ):
+            self._recent = 0
+            self._details()
+        elif match := self._take(
+            rf"each time (?P<who>@|it) targets (?P<aim>@) with an? {_KIND}attack"
+        ) or self._take(
+            rf"each time (?P<who>@) that disembarked from @ this turn (?P<out>makes) an? {_KIND}attack"
+        ):
+            if "out" in match.groupdict():
+                keywords = self.scene.parties[match["who"]].keywords
+                who = Who("friends", Limits(own=("disembarked",), models=keywords))
+                self._begin(True, who.under(_kind(match)))
+                self._details()
+            else:
+                self._begin(True, self._subject(match["who"]).under(_kind(match)))
+                self._aim(match["aim"])
+        elif match := self._take(
+            rf"each time (?P<who>@|it) makes an? {_KIND}attack"
+        ) or self._take(rf"{_KIND}attacks made by (?P<who>@)") or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)"):
             who = self._subject(match["who"])
             self._begin(True, who.under(_kind(match)))
             self._details()
@@ -181,6 +244,9 @@ class Sentence:
         elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks"):
             self._begin(True, self.scene.who(match["who"]).under(weapon_limits(match["sort"])))
             self._details()
+        elif match := self._take(r"(?P<who>@)(?= can re-?roll (?:the )?(?:hit|wound|damage|rolls to))"):
+            if not self.scene.attack:
+                self._begin(True, self.scene.who(match["who"]))
         else:
             return False
         self._take(rf" (?:{_HAVE}|can[:,])")
@@ -201,7 +267,7 @@ class Sentence:
             ):
                 self._narrow(weapon_limits(match["name"]))
             elif match := self._take(
-                rf"(?: that targets?| which targets| against| targets) (?P<aim>{_UP_TO_A_VERB})"
+                rf"(?: (?:that |which )?target(?:s|ed)?| against| is allocated to) (?P<aim>{_UP_TO_A_VERB})"
             ):
                 self._aim(match["aim"])
             elif match := self._take(r" \(excluding attacks that target ([^()]{1,60}?)\)"):
@@ -236,7 +302,13 @@ class Sentence:
             self._on_the_attack(fields)
 
     def _weapons(self) -> bool:
-        if self.scene.attack and self._take(rf"(?:th(?:ose|at) weapons?|{THE_ATTACK}) {_HAVE}"):
+        attack, that = self.scene.attack, self.scene.that
+        if not attack and that and pattern(THE_ATTACK).match(self.text, self.at) and not that.enemy:
+            self._begin(True, that)
+            attack = self.scene.attack
+        if attack and self._take(rf"(?:(?:those|that|such) weapons?|{THE_ATTACK}) {_HAVE}"):
+            return True
+        if attack and attack.made and self._take(rf"it {_HAVE}(?= the \[)"):
             return True
         if match := self._take(rf"{WEAPONS} {_HAVE}"):
             self._turn_to(self._armed(match))
@@ -268,35 +340,30 @@ class Sentence:
 
     def _effect(self) -> bool:
         if not self.scene.attack:
-            return self._once_an_activation()
-        if self.scene.choices and self._take(r"(?:that|the (?:selected|chosen)) ability"):
+            return False
+        if self.scene.choices and self._take(r"(?:that|this|th(?:e|at) (?:selected|chosen)) ability"):
             return all(self._on_the_attack({"keywords": (w,)}, w.title()) for w in self.scene.choices)
         if not self._holder and (match := self._take(phrases.SHORT_STATS)):
             fields = phrases.changed(match["stats"], match["amount"], match["sign"] == "+")
             return self._on_the_attack(fields)
-        if match := self._take(rf"while targeting (?P<aim>{_UP_TO_A_STOP})"):
+        if match := self._take(rf"(?:while|when) targeting (?P<aim>{_UP_TO_A_STOP})"):
             return self._afterwards(circumstances.target(self.scene, match["aim"]).limits)
         fields = self._any_of(phrases.ON_THE_ATTACK)
         return fields is not None and self._on_the_attack(fields)
-
-    def _once_an_activation(self) -> bool:
-        """Re-rolls that follow "each time this model is selected to shoot"."""
-        start, that = self.at, self.scene.that
-        if that and self.scene.phases and (fields := self._any_of(phrases.ON_THE_ATTACK)):
-            if "single_rerolls" in fields and not that.enemy:
-                return self._emit(True, that, fields)
-        self.at = start
-        return False
 
     def _any_of(self, known: phrases.Phrases) -> Fields | None:
         return next((meaning(m) for text, meaning in known.items() if (m := self._take(text))), None)
 
     def _defence(self) -> bool:
         start = self.at
-        if match := self._take(rf"(?P<who>@|it) {_HAVE}(?= )"):
+        if match := self._take(
+            rf"(?P<who>@|it|the target)(?P<near> within \d+\" of @)? {_HAVE}(?= )"
+        ):
             attack = self.scene.attack
-            plain = match["who"].lower() == "it" and attack and not attack.made
+            plain = not match["who"].startswith("<") and attack and not attack.made
             self._holder = attack.who if plain and attack else self._subject(match["who"])
+            if match["near"] and (self._holder.scope != "friends" or self._holder.enemy):
+                raise Unclear
             self._skip_joint()
             if pattern(r"@|if").match(self.text, self.at):
                 return True
@@ -331,26 +398,34 @@ class Sentence:
         if match := self._take(
             r"until (?:the (?:start|end) of (?:the|that|this|your(?: opponent's)?)(?: next)? "
             rf"(?:{_PHASE} )?(?:phase|turn|battle round|battle)|@ has (?:attacked|finished making "
-            r"its attacks|shot|fought))"
+            r"its attacks|shot|fought)|those attacks (?:are|have been) resolved)"
         ):
             words = match[0].lower()
-            short = re.search(r"end of th\w+ (phase|turn)$| has ", words)
+            short = re.search(r"end of th\w+ (phase|turn)$| has | resolved", words)
             self.scene = replace(self.scene, lasts=(short[1] or "phase") if short else "longer")
         elif match := self._take(
             rf"{_TIME}(?: (?:or|and) {_TIME})?(?: \(excluding the command phase\))?(?=[,.]|$)"
         ):
             self.scene = replace(self.scene, phases=circumstances.phases(match[0]))
+            self.scene = replace(self.scene, own_turn="your shooting" in match[0].lower())
         elif match := self._take(
             r"\(?((?:once|twice) per (?:battle round|battle|turn|phase))(?:,? per (?:army|@))?"
             r"(?: for each [\w' ]{1,40} @ has)?\)?"
         ):
             self.scene = self.scene.under(Limits(conditions=(match[1].lower(),)))
-        elif match := self._take(r"from the \w+ battle round onwards"):
+        elif match := self._take(r"from the \w+ battle round onwards|during the [\w, ]+ battle rounds"):
             self._narrow(Limits(conditions=(match[0],)))
+        elif self._take(r"(?:you can )?roll one d6(?=[:,.])"):
+            self._rolled = self.scene
+        elif self._rolled and (match := self._take(r"on an? \d(?:-\d|\+)?")):
+            self.scene = self._rolled.under(Limits(conditions=(match[0],)))
+            self._recent, self.tested = 0, False
+        elif match := self._take(_COST):
+            self._narrow(Limits(conditions=(self.scene.parties.spelt(match[0]),)))
+        elif self._take(r"(?:you|it|@) can use (?:this (?:ability|enhancement)|it)"):
+            self.scene = replace(self.scene, optional=True)
         else:
-            return bool(
-                self._take(r"(?:you|it|@) can use (?:this (?:ability|enhancement)|it)|when doing so")
-            )
+            return bool(self._take(r"when doing so"))
         return True
 
     def _selection(self) -> bool:
@@ -372,15 +447,18 @@ class Sentence:
     def _condition(self) -> bool:
         closing = self._recent and not re.search(r"(?:,|\band) $", self.text[: self.at])
         match = self._take(
-            r"(?:if|while|when(?:ever)?|(?:just )?after|provided(?: that)?|each time) "
+            r"(?:if|while|when(?:ever)?|(?:just )?after|provided(?: that)?|each time|(?P<no>unless)"
+            r"|in a turn(?: in which)?) "
             rf"(?P<words>{_UP_TO_A_STOP})"
         )
         if not match:
             return False
         self.scene, limits = circumstances.statement(self.scene, match["words"])
+        if match["no"]:
+            limits = limits.opposite()
         if closing:
             return self._afterwards(limits)
-        if self.found and self.tested:
+        if self.found and self.tested and not re.search("(?i)below half", match[0]):
             raise Unclear  # a second "if" may narrow the first, or stand beside it
         self.tested |= bool(self.scene.attack)
         self._narrow(limits)
@@ -395,8 +473,6 @@ class Sentence:
         self._recent = 0
         return True
 
-
-_OFTEN = r"once per (?:turn|phase)"
 
 
 def _kind(match: re.Match[str]) -> Limits:

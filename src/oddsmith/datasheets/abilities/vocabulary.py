@@ -3,8 +3,18 @@
 import re
 from collections.abc import Iterable
 
+from oddsmith.names import name_key
 from oddsmith.warhammer.rules.conditions import keyword_key
 
+_LINKS = ("and", "or", "with")
+_DAEMONS = "DAEMON PRINCE OF CHAOS/DAEMON PRINCE OF CHAOS WITH WINGS/SOUL GRINDER"
+_GODS = ("KHORNE", "TZEENTCH", "NURGLE", "SLAANESH")
+_HANDED_OUT = {
+    "DEATHWING": "TERMINATOR/BLADEGUARD ANCIENT/BLADEGUARD VETERAN SQUAD/STERNGUARD VETERAN SQUAD"
+    "/VANGUARD VETERAN SQUAD WITH JUMP PACKS/LAND RAIDER/REPULSOR/REPULSOR EXECUTIONER/DREADNOUGHT",
+    "RAVENWING": "MOUNTED/VEHICLE FLY",
+}
+"""Keywords that an army's rules give to Space Marines whose datasheets lack them."""
 _OR = re.compile(r"(?i),? (?:or|and|and/or) |, | ?/ ?")
 
 
@@ -12,22 +22,32 @@ class Unclear(Exception):
     """The sentence says something that cannot be modelled for certain."""
 
 
+def with_takers(required: tuple[str, ...]) -> tuple[str, ...]:
+    """Keyword limits, widened to the units that take those keywords when an army is mustered."""
+    if "HERETIC ASTARTES" in required and {*_GODS, "CHAOS UNDIVIDED"} & {*required}:
+        raise Unclear  # a mark is the player's choice for each unit
+    takers = _HANDED_OUT | dict.fromkeys(_GODS if "LEGIONES DAEMONICA" in required else (), _DAEMONS)
+    widened = tuple(f"{word}/{takers[word]}" if word in takers else word for word in required)
+    return widened + ("ADEPTUS ASTARTES",) * bool(_HANDED_OUT.keys() & {*required})
+
+
 class Vocabulary:
     """A source's unit keywords."""
 
     def __init__(self, keywords: Iterable[str]) -> None:
         self._keys = set(map(keyword_key, keywords))
-        self._words = {keyword_key(word) for key in self._keys for word in key.split()}
+        self._words = {word.rstrip("s") for key in self._keys for word in key.split()}
 
     def __contains__(self, keyword: str) -> bool:
         return keyword_key(keyword) in self._keys
 
     def may_hold(self, word: str) -> bool:
         """Whether a word could be part of a list of keywords."""
-        parts = map(keyword_key, re.split(r"[/-]", word.removeprefix("non-")))
-        return all(part in self._words or part in ("and", "or", "") for part in parts)
+        parts = name_key(word.removeprefix("non-")).split()
+        return all(part.rstrip("s") in self._words or part in _LINKS for part in parts)
 
     def _split(self, words: list[str]) -> list[str] | None:
+        words = words[1:] if words[0] == "with" and words[1:] else words
         for end in range(min(len(words), 7), 0, -1):
             if (head := " ".join(words[:end])) in self:
                 rest = self._split(words[end:]) if words[end:] else []
@@ -46,7 +66,7 @@ class Vocabulary:
         choices = self._choices(phrase)
         if len(choices) == 1:
             return tuple(choices[0])
-        if "/" in phrase and all(len(choice) == 1 for choice in choices[1:]):
+        if re.search(r"/|(?i: or (?:gravis|mounted|vehicle|monster|infantry)$)", phrase) and all(len(choice) == 1 for choice in choices[1:]):
             choices[1:] = [choices[0][:-1] + choice for choice in choices[1:]]
         shared = [word for word in choices[0] if all(word in choice for choice in choices)]
         own = [" ".join(word for word in choice if word not in shared) for choice in choices]

@@ -10,7 +10,7 @@ _BUT = r"\(excluding (?P<but>[^()]{1,60})\)"
 WEAPONS = (
     rf"(?:(?P<owner>@(?='s? )|its|their)(?:'s?)? (?P<sort>{NAME}?)|(?:all |the )?(?P<sort2>{NAME}?))"
     rf"(?: {_BUT})?(?(owner)(?= (?:also )?(?:have|has|gains?|by|to|and (?:add|improve|subtract)|if"
-    r"|instead|as well|while|until)\b|[,;]|$| and [@]| and you| and each)| equipped by (?P<bearer>@))"
+    r"|instead|as well|while|until)\b|[,;]|$| and [@]| and you| and each| and increase)| (?:equipped by|in) (?P<bearer>@))"
 ).replace("[@]", "<")
 _KEYWORDS = r"psychic|pistol|torrent|blast|heavy|melta|rapid fire|hazardous|extra attacks|assault"
 _NO_NAME = re.compile(
@@ -41,4 +41,6 @@ def weapon_limits(words: str, but: str = "") -> Limits:
     if _NO_NAME.search(rest) or (family and rest.islower() and " " not in rest and rest[-1] != "d"):
         raise Unclear  # which weapons are of a family, their names may not tell
     names = re.split(r" and | or |/", rest) if rest else []
+    if names[2:] and "/" not in rest:
+        raise Unclear  # a name may have "and" in it
     return Limits(when=tuple(when), weapons=tuple(names))
