@@ -276,7 +276,9 @@ def verdict(book, reader, armies, faction, owners):
     }
     if (missing | gap_sides(book)) - gap_sides(reader):
         return CONTRADICTS
-    if missing or gap_sides(reader) - gap_sides(book) or (gap_sides(book) and not reader.rules):
+    if book.rules and not reader.rules:
+        return GAP if gap_sides(reader) else CONTRADICTS
+    if missing or gap_sides(reader) - gap_sides(book):
         return GAP
     same = right[""] == read[""] and len(right) == len(read)
     same = same and all(each in read.values() for each in right.values())

@@ -17,9 +17,10 @@ _FACTS = {
     rf"(?:advanced|made an advance move){_TURN}": "advanced",
     rf"disembark(?:ed|s)(?: from (?:a transport|@))?{_TURN}": "disembarked",
     r"(?:(?:was |were )?set up(?: on the battlefield)?(?: as reinforcements| from reserves"
-    rf"| using the deep strike ability)?|made an ingress move|arrived from reserves){_TURN}": (
+    rf")?|made an ingress move|arrived from reserves){_TURN}": (
         "arrived"
     ),
+    r"controlling an objective": "on_objective",
     r"battle-shocked": "battle_shocked",
     r"not battle-shocked": "not battle_shocked",
     r"below (?:its )?starting strength": "below_strength",
@@ -44,7 +45,7 @@ _STRENGTH = (
 _TESTABLE = re.compile(
     r"(?i)\bweapon|\bfor (?:each|every)\b|\battacks? (?:is |was )?made\b|\broll|\bd[36]\b|charge move"
     r"|stationary|leading|\bled\b|attached|half range|keyword|\bcontain|\binclud|\bfly\b|equipped"
-    r"|\btargeting|\bif\b|\bexcluding|\bcritical|\bscores|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
+    r"|\btargeting|\b(?:shooting|fight) phase|\bif\b|\bexcluding|\bcritical|\bscores|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
 )
 _TABLE = re.compile(r"(?i)strength|battle-shocked|closest|disembark|set up|advance|objective")
 _NARROWER = re.compile(r"(?i)\bor\b|not control|opponent controls|(?:your \w+|that) objective")
@@ -59,6 +60,7 @@ def assumed(scene: Scene, words: str) -> Limits:
         affects_odds(words)
         or _TESTABLE.search(words)
         or hidden
+        or re.search(r"[A-Z]{4}", words)
         or (_TABLE.search(plain) and not _NARROWER.search(plain))
     ):
         raise Unclear
@@ -87,7 +89,7 @@ class Description:
 
     def _rest(self, subject: str, start: int) -> None:
         rest = self._words[start:]
-        if re.match(r" using ", rest):
+        if re.match(r" using ", rest) and self.scene.kind != "stratagem":
             self.limits, rest = Limits(), self._words.replace("set up", "placed")
         if re.match(r",? (?:and/)?or ", rest):
             # One of two things will do, and the player says whether either does.
@@ -123,9 +125,10 @@ class Description:
     def _others(self) -> dict[str, Callable[[re.Match[str]], Limits]]:
         common = {
             _SETTLED: lambda m: Limits(),
-            rf"(?:selected to )?{_ACTS}": lambda m: self._timed(phases=phases(m["acts"])),
+            rf"(?:selected to )?{_ACTS}(?: in (?:your|the) \w+ phase)?": lambda m: self._timed(phases=phases(m["acts"])),
             r"(?P<no>not )?(?P<is>@)": self._is,
             r"(?P<no>(?:does )?not have )?the (?P<has>(?-i:[A-Z][\w' ,/]{1,60}?)) keywords?": self._is,
+            r"(?P<no>does not have )(?P<has>(?-i:[A-Z][A-Z /]{1,60}))$": self._is,
             _STRENGTH: _compared,
         }
         if self.who.enemy:
@@ -133,6 +136,7 @@ class Description:
                 r"can(?P<no>not)? fly": lambda m: Limits(enemy_is=("non-" * bool(m["no"]) + "FLY",)),
                 r"(?P<no>not |more than )?(?:within )?(?P<far>\d\d?)\"(?: away| of (?:it|(?P<of>@)))?"
                 r"(?! of)": self._distance,
+                r"\(excluding @ that can fly\)": lambda m: Limits(enemy_is=("non-FLY",)),
                 r"within half range": lambda m: Limits(when=("half_range",)),
                 r"the closest eligible target": lambda m: Limits(when=("closest",)),
                 r"contain(?:s|ing) (\d\d?) or (more|fewer) @": lambda m: Limits(
@@ -225,7 +229,7 @@ def target(scene: Scene, words: str) -> Who:
         who = scene.who(match[0], opposing=not (scene.attack and scene.attack.who.enemy))
     elif match := pattern(r"the closest (?:eligible )?target").match(words):
         who = Who(limits=Limits(when=("closest",)), enemy=True)
-    elif pattern(r"(?:your|its|their|the) [a-z' -]{3,40}").fullmatch(words):
+    elif pattern(r"(?:your|its|their|the) [a-z' -]{3,40}(?:@)?").fullmatch(words):
         return Who(limits=assumed(scene, f"against {words}"), enemy=True)
     else:
         raise Unclear
@@ -241,6 +245,8 @@ def statement(scene: Scene, words: str) -> tuple[Scene, Limits]:
 
     if pattern(r"(?:you|it|they|@) do(?:es)?(?: so)?|your army faction is [\w' ]+").fullmatch(words):
         return scene, Limits()
+    if match := pattern(r"@ is leading (?P<unit>@) and contains @").fullmatch(words):
+        return statement(scene, words[: match.end("unit")])
     if match := pattern(_STRENGTH).fullmatch(words):
         return scene, _compared(match)
     if match := pattern(r"(?P<leader>@) (?:is|are) leading (?P<unit>@)").fullmatch(words):
@@ -288,7 +294,9 @@ def _of_a_party(scene: Scene, mark: str, words: str) -> tuple[Scene, Limits]:
             scene.parties[aura["of"]].inside or scene.parties[aura["of"]]
         ).article in ("this", "your"):
             words, who = words[aura.end() :], _in_an_aura(scene, who, aura)
-        elif who.enemy and scene.kind != "stratagem":
+        elif who.scope == "friends" and scene.parties[mark].is_model and "destroyed" not in words:
+            raise Unclear
+        elif who.enemy and (scene.kind != "stratagem" or scene.late):
             who = who._replace(scope="friends").under(assumed(scene, mark + words))
             words = ""
         scene = replace(scene, that=who, enemy=who if who.enemy else scene.enemy)
@@ -317,6 +325,8 @@ def chosen(scene: Scene, mark: str, words: str) -> Scene:
     if (but := re.search(r" \(excluding ([^()]{1,80}?)(?: units)?\)", words)) and who.enemy:
         who = who.under(Limits(enemy_is=scene.parties.vocabulary.excluded(but[1])))
         words = words.replace(but[0], "")
+    if "other" in party.adjectives and scene.kind != "stratagem":
+        raise Unclear  # no rule can leave out its own owner
     if party.article in ("this", "that", "your") or re.search(
         r"(?i)excluding|\bcan(?:not)? fly|keyword|\bwith the\b", words
     ):

@@ -40,7 +40,7 @@ GRANTS = rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:
 THE_ATTACK = r"(?:that attack|the attack|those attacks)"
 _ROLL = r"(?:hit|wound|damage)"
 _ROLLS = rf"(?P<rolls>{_ROLL}(?:(?: rolls?)?{AND}(?:the |a )?{_ROLL}){{0,2}}) rolls?"
-_CAN = r"(?:(?:you|it|that model) )?(?:can )?(?:also )?"
+_CAN = r"(?:(?:you|it|@) )?(?:can )?(?:also )?"
 SINGLE_REROLLS = (
     rf"{_CAN}re-?roll one {_ROLL} roll(?:(?:{AND}| or ){_CAN}(?:re-?roll )?one {_ROLL} roll){{0,2}}"
     r"(?: (?:made )?for (?P<who>@))?"
@@ -68,11 +68,14 @@ def changed(words: str, amount: str, better: bool) -> Fields:
     return {opposites.get(f, f): size if better or f in opposites else -size for f in stats(words)}
 
 
-def granted(match: re.Match[str]) -> Fields:
-    """The fields for "the [LETHAL HITS] and [PRECISION] abilities"."""
-    words = re.findall(r"\[(.*?)\]", match["grants"])
-    kept = tuple(w for w in words if w.lower() not in ("assault", "pistol", "close-quarters"))
-    return {"keywords": kept} if kept else {}
+def keywords_in(text: str) -> tuple[str, ...]:
+    """The weapon keywords in brackets, less those that only say when a weapon may be fired."""
+    words = re.findall(r"\[(.*?)\]", text)
+    return tuple(w for w in words if w.lower() not in ("assault", "pistol", "close-quarters"))
+
+
+def _granted(match: re.Match[str]) -> Fields:
+    return {"keywords": words} if (words := keywords_in(match["grants"])) else {}
 
 
 def _rolls(match: re.Match[str]) -> list[str]:
@@ -135,7 +138,7 @@ ON_THE_ATTACK: Phrases = {
     rf"change the damage characteristic of {THE_ATTACK} to ([1-9])": lambda m: {
         "set_damage": int(m[1])
     },
-    rf"(?:{THE_ATTACK} (?:also )?(?:has|have|gains?) )?{GRANTS}": granted,
+    rf"(?:{THE_ATTACK} (?:also )?(?:has|have|gains?) )?{GRANTS}": _granted,
     r"the target (?:does not|cannot) (?:have|receive) the benefit of cover"
     r"(?: against that attack)?": lambda m: {"ignores_cover": True},
     r"add (\d) to (?:any|the) armour saving throws?(?: made against that attack)?": lambda m: {
@@ -152,6 +155,7 @@ DEFENCES: Phrases = {
     r"(?:an? )?(\d)\+ sv": lambda m: {"armour": int(m[1])},
     r"a wounds characteristic of (\d\d?)": lambda m: {"set_wounds": int(m[1])},
     r"(?:the )?stealth(?: abilit(?:y|ies))?": lambda m: {"stealth": True},
+    r"\+(\d) to save rolls": lambda m: {"save_modifier": int(m[1])},
     r"the benefit of cover": lambda m: {"cover": True},
     SHORT_STATS: lambda m: changed(m["stats"], m["amount"], m["sign"] == "+"),
     r"(?:the )?(?:lone operative|fights first|deep strike|infiltrators|scouts \d+\")"

@@ -24,7 +24,7 @@ _LONGEST_SENTENCE = 700
 _STRATAGEM = re.compile(r"(?s)(?:WHEN:(.*?))?TARGET:(.*?)EFFECT:(.*?)(?:RESTRICTIONS?:.*)?")
 _BEARER = re.compile(r"([^.\n]{1,200}?) only( \(excluding [^()]{1,120}\))?(?:\.|\n)\s*")
 _FOLLOWS = re.compile(
-    r"(?i)(?:if (?!your army faction)|until|in addition|then|when doing|while (?:a unit is \w+ed"
+    r"(?i)(?:if (?!your army faction)|until|in addition|then|when (?:doing|\w+ do)|while (?:a unit is \w+ed"
     r"|\w+ed\b)|on an? \d|for each|from the|otherwise|that |those )"
 )
 _GATE = re.compile(r"(?i)\b(?:select|once per|can (?:use|spend|call|make|do)|roll |following)")
@@ -42,7 +42,7 @@ class _Reading:
         self.why: list[str] = []  # DEBUG
         self.bearer: tuple[str, ...] = ()
         self.parties = Parties(vocabulary)
-        self.base = Scene(self.parties, name, kind)
+        self.base = Scene(self.parties, name, kind, risky="[hazardous]" in text.lower())
         """What holds for every sentence."""
         if stratagem := _STRATAGEM.fullmatch(text):
             timing, target, text = (" ".join((p or "").split(" ")).strip() for p in stratagem.groups())
@@ -93,6 +93,7 @@ class _Reading:
         follows = bool(_FOLLOWS.match(piece.text))
         if self.gate and (follows or not new_line):
             return after
+        follows |= piece.text.startswith("While") and "instead" in piece.text and not new_line
         if follows and self.last and _ADDS.search(piece.text) and "addition" not in piece.text[:12]:
             return replace(after, doubtful=after.doubtful or not self._narrows(piece))
         if re.match(r"If (?!\w+ do)", piece.text) and re.match(r"If (?!\w+ do)", previous.text):
@@ -139,11 +140,13 @@ class _Reading:
                     self.found[self.latest :] = rules.harmless(self.found[self.latest :], piece.text)
             self.why.append(self.parties.spelt(text[: sentence.at][-70:] + "⟦" + text[sentence.at :][:170]) + " D" * scene.doubtful)  # DEBUG
             self.after = replace(self.after, doubtful=True)
-            self.gate = not matters and bool(_GATE.search(piece.text))
+            self.gate = not sentence.found and bool(_GATE.search(piece.text))
             self.gate |= bool(CHOICE.search(piece.text))
         if CHOICE.search(piece.text) and not piece.option and not sentence.scene.choices:
             self.choice = self.after
             self.base = replace(self.base, doubtful=True)
+        elif piece.text.endswith(":") and self.after.yours == scene.yours:
+            self.base = replace(self.base, doubtful=True)  # it introduces all that follows
         elif self.base.doubtful and not piece.option and not piece.listed and self.gate:
             self.choice = self.after
         self.last = sentence
@@ -159,9 +162,11 @@ class _Reading:
             self.gate = True
         elif CHOICE.search(rest) or pattern(r"you can only select").match(rest):
             self.gate = True
+        elif pattern(r"roll one d6").search(sentence.text) and not pattern(r"\bselect").search(rest):
+            raise Unclear  # what follows may hold only on some results
         else:
             self.after = scene.under(circumstances.assumed(scene, rest))
-            if any(party.article in ("a", "an", "one") for party in self.parties.among(rest)):
+            if any(party.article in ("a", "an", "one", "those") for party in self.parties.among(rest)):
                 self.after = replace(self.after, that=None)
 
     def _keep(self, sentence: Sentence, piece: Piece) -> None:
@@ -218,14 +223,15 @@ class Interpreter:
             return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
         reading = _Reading(name, text, kind, self.vocabulary)
         unread = " ".join(reading.unread)
-        if borrowed and not reading.found:
-            return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
+        if reading.found and kind in ("army", "detachment"):
+            borrowed = ""
+        sides = {gap_side(text), *map(gap_side, reading.unread)}
         return Ability(
             name=name,
             kind=kind,
             text=text,
             bearer=reading.bearer,
             rules=tuple(rules.switched(reading.found, reading.base.kind == "stratagem")),
-            not_modelled=unread and f"may change {', '.join(topics(unread))}",
-            side=gap_side(unread) if unread and gap_side(unread) == gap_side(text) else "both",
+            not_modelled=borrowed or (unread and f"may change {', '.join(topics(unread) or topics(text))}"),
+            side=sides.pop() if unread and not borrowed and len(sides) == 1 else "both",
         )

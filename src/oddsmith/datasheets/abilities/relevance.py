@@ -47,7 +47,7 @@ _TOPICS = {
     r"|(?:weapon|ballistic) skill|\b[bw]s\b",
     "wound rolls": r"wound rolls?\b|to wound\b|critical wound|automatically wound",
     "Attacks": r"attacks? characteristic|(?:number of|how many|additional) attack|[+-]\d a\b|the a of",
-    "Strength": r"strength(?: and \w+)? characteristic|strength, |[+-]\d s\b",
+    "Strength": r"strength(?: and \w+)? characteristic|strength, [a-z ,]{1,40} characteristics|[+-]\d s\b",
     "AP": r"penetration|\d ap\b",
     "Damage": r"damage (?:characteristic|roll)|[+-]\d d\b",
     "Toughness": r"toughness(?: and \w+)? characteristic|[+-]\d t\b",
@@ -58,15 +58,16 @@ _TOPICS = {
     "weapon keywords": r"\[(?!assault\]|pistol\]|close-quarters\])[a-z]|lethal hits|sustained hits"
     r"|devastating wounds",
     "Hazardous tests": r"hazard(?:ous)? (?:test|roll)",
-    "mortal wounds": r"mortal wound",
+    "mortal wounds": r"^(?!.*deadly demise).*mortal wound",
     "any roll": r"ignore (?:any or all )?modifiers(?![^.]{0,40}(?:move|advance|charge|leadership))",
 }
 _BORROWS = re.compile(
     r"(?i)\b(?:is|are)(?: both| also)? active for (?!your army)|described in full|following weapon"
     r"|\bboth (?:of the )?abilities|selected augmentation|\bability applies to|is equipped with those"
-    r"|\b(?:affected by the [^.]{1,30}|select one) order\b|datasheet abilities|miracle dice used"
-    r"|\b(?:has|have|gains?) the (?!grenades|smoke|battleline|explosives)[\w ]{1,30} keyword(?!,)"
-    r"|(?:is|are|be) (?:considered to be )?within (?:half range|your army's)|are also destroyed"
+    r"|\b(?:affected by the [^.]{1,30}|select one) order\b|\bha(?:s|ve) the (?-i:[A-Z]\w+ of [A-Z]\w+) ability|datasheet abilities|miracle dice used"
+    r"|\b(?:has|have|gains?) the (?!grenades|smoke|battleline|explosives|transport|[\w ]{1,30} faction)[\w ]{1,30} keyword(?!,)"
+    r"|considered to be within half range|that unit is within your army's|are also destroyed"
+    r"|unit is riled up(?:\.| until)"
     r"|\bone model in that unit is destroyed|only select one of the [^.]{1,30} weapons"
 )
 
@@ -78,7 +79,7 @@ def topics(text: str) -> list[str]:
     ['hit rolls', 'saves']
     """
     lower = text.lower()
-    return [topic for topic, words in _TOPICS.items() if re.search(words, lower)]
+    return [topic for topic, words in _TOPICS.items() if re.search(words, lower, re.MULTILINE)]
 
 
 def borrows(text: str) -> bool:

@@ -49,10 +49,8 @@ def timed(found: Found, scene: Scene) -> Found:
     if "charged" in limits.own and found.side == "attack" and "ranged" not in limits.when:
         kind = kind or ("melee" if scene.lasts == "turn" else "")
     yours = scene.kind != "stratagem" and found.side == "attack" and not limits.conditions
-    if kind == "ranged" and yours and scene.own_turn:
+    if kind == "ranged" and yours and scene.own_turn and not found.option:
         limits &= Limits(when=("not overwatch",))
-    if "hazardous" in map(str.lower, found.fields.get("keywords", ())) and scene.optional:
-        limits &= Limits(conditions=("taking the risk",) * (not limits.conditions))
     if found.fields.keys() & {"extra_wounds", "set_wounds"} and kind:
         raise Unclear
     return found._replace(limits=limits & Limits(when=(kind,) * bool(kind)))
@@ -176,7 +174,8 @@ def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
         if option.startswith("?") or option in titles.values() or not option:
             title = wording.changes(rule for each in members for rule in rules_of(each))
             title = title if option[:1] in "?" else f"{option} {title}"
-        if not option and (conditions == least or not conditions):
+        paid = ("", frozenset()) in groups and any("spend" in each for each in conditions)
+        if not option and not paid and (conditions == least or not conditions):
             title = ""
         elif title in titles.values():
             title = f"{title} {len(titles)}"
@@ -190,7 +189,7 @@ def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
         made = rules_of(each, _said(each.limits.conditions), title, unless or "")
         first = plain[0].limits if plain else Limits()
         named = always_a_switch or first.conditions or _facts(first)
-        if not title and named and _facts(each.limits) - _facts(first) and each.side == plain[0].side:
+        if not title and named and _facts(each.limits) - _facts(first) and each.limits.conditions == first.conditions and each.side == plain[0].side:
             # Naming the ability takes its facts as met, which must not reach a further tier.
             made = [rule.replace(option=wording.changes(made), step=True) for rule in made]
         rules += made

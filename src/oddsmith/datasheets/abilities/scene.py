@@ -49,6 +49,10 @@ class Who(NamedTuple):
     reach: str = ""
     """For an enemy in an aura, how many inches that is."""
 
+    def answers_to(self, keywords: tuple[str, ...]) -> bool:
+        """Whether these are among the keywords that it was mentioned by."""
+        return {*keywords} <= {*self.limits.only, *self.limits.models, *self.limits.enemy_is}
+
     def under(self, limits: Limits) -> "Who":
         """The same, limited further."""
         return self._replace(limits=self.limits & limits)
@@ -94,8 +98,8 @@ class Scene:
     lasts: str = ""
     """`phase`, `turn` or `longer`, if the text says."""
     own_turn: bool = False
-    optional: bool = False
-    """The player may choose not to use it."""
+    risky: bool = False
+    """The text speaks of Hazardous, so a player who may use it might rather not."""
     late: bool = False
     """The owner has already attacked."""
     choices: tuple[str, ...] = ()
@@ -160,8 +164,8 @@ class Scene:
         if "enemy" in party.adjectives or opposing:
             who = other if other and other.enemy else self.enemy
         elif party.keywords:
-            who = next((w for w in (self.that, self.yours) if w and not w.enemy), None)
-            who = self.that if self.that and self.that.limits.enemy_is else who
+            known = (each for each in (self.that, self.yours, self.enemy) if each)
+            who = next((each for each in known if each.answers_to(party.keywords)), None)
         elif party.is_model and self.attack and not self.attack.who.enemy:
             return self.attack.who
         elif other and self.that and other.enemy != self.that.enemy:
@@ -179,7 +183,7 @@ class Scene:
     def _enemy(self, party: Party) -> Who:
         known = self.parties.vocabulary
         words = (w for each in party.keywords for w in each.removeprefix("non-").split("/"))
-        if party.but_models or not all(word in known for word in words):
+        if party.but_models or "other" in party.adjectives or not all(w in known for w in words):
             raise Unclear
         limits = Limits(enemy_is=party.keywords, when=("closest",) * ("closest" in party.adjectives))
         if party.state == "battle-shocked":
@@ -188,7 +192,7 @@ class Scene:
             limits &= Limits(conditions=(f"the enemy is {party.state or 'engaged'}",))
         if party.state == "spotted":
             limits &= Limits(when=("ranged",))
-        if "visible" in party.adjectives and party.article != "one":
+        if "visible" in party.adjectives and party.article not in ("one", "up to one"):
             limits &= Limits(when=("not indirect",))
         return Who(limits=limits, enemy=True)
 
@@ -218,4 +222,4 @@ class Scene:
             raise Unclear
         limits = whole.limits
         scope = "unit" if whole.scope == "model" else whole.scope
-        return Who(scope, limits & Limits(models=party.but_models), whole.enemy)
+        return Who(scope, limits & Limits(models=party.but_models + party.keywords), whole.enemy)

@@ -15,7 +15,7 @@ _KIND = r"(?:(?P<kind>melee|ranged|psychic) )?"
 _UP_TO_A_STOP = r"[^,:;]+?(?=[,:;]|$| and (?:add|subtract|improve|until|each time|roll)\b| instead| you can )"
 _UP_TO_A_VERB = (
     r"[^,:;]+?(?=[,:;]|$| (?:have|can (?:re-?roll|ignore|have)|can$|can(?=[:,])|fail|add|subtract"
-    r"|you can|re-?roll|improve|if|while|in a turn)\b| has [+-\[])"
+    r"|you can|re-?roll|improve|if|while|in a turn)\b| has [-+\[])"
 )
 _PHASE = r"(?:command|movement|shooting|charge|fight)"
 _TIME = (
@@ -49,7 +49,7 @@ _ANY_MODIFIER = (
 _SNAP = r"(?P<who>@)'s snap shooting attacks hit on unmodified hit rolls of (?P<roll>\d)\+"
 _COST = (
     r"(?:you (?:can|must) )?spend (?:\d ?yp|(?:\d|one) \w+ tokens?)(?: to \w+ @)?"
-    r"|(?:@|it) suffers (?:\d?d[36](?:\+\d)?|\d) mortal wounds?"
+    r"|you can make a psychic roll for @ by rolling one d6|(?P<who>@|it) suffers (?:\d?d[36](?:\+\d)?|\d) mortal wounds?"
 )
 _OVERWATCH = (
     r"(?:each time you (?:target|select) (?P<who>@) (?:with|for) the fire overwatch stratagem, )"
@@ -69,7 +69,8 @@ class Sentence:
         """Its attacks are limited by an "if" of their own."""
         self._recent = 0
         """How many clauses have given effects since anything was said that parts them."""
-        self._last = 0
+        self._last = self._begun = 0
+        """How many effects came before the last clause that gave any, and the last attack."""
         self._holder: Who | None = None
         self._waiting: list[Fields] = []
         self._rolled: Scene | None = None
@@ -91,7 +92,8 @@ class Sentence:
                 return False
             if len(self.found) > before:
                 self._recent, self._last = self._recent + 1, before
-        if self._waiting and not self.scene.attack:
+        idle = self.found and self._begun == len(self.found) and not self._waiting
+        if idle or (self._waiting and not self.scene.attack):
             return False
         for fields in self._waiting:
             self._on_the_attack(fields)
@@ -121,6 +123,8 @@ class Sentence:
             self.found.append(Found(side, "unit", fields, apart & near, option, limits.conditions))
         if fields:
             self.found.append(Found(side, who.scope, fields, limits, option))
+        else:
+            self._begun = -1
         return True
 
     def _on_the_attack(self, fields: Fields, option: str = "") -> bool:
@@ -136,6 +140,7 @@ class Sentence:
             raise Unclear
         self.scene = replace(self.scene, attack=Attack(made, who, other))
         self._recent, self._holder, self.tested = 0, None, False
+        self._begun = len(self.found)
 
     def _aim(self, words: str) -> None:
         assert self.scene.attack
@@ -208,6 +213,12 @@ class Sentence:
         return self._emit(True, who.under(limits), fields)
 
     def _trigger(self) -> bool:
+        if match := self._take(rf"each time (?P<by>@) makes an? {_KIND}attack that targets (?P<who>@)(?=,)"):
+            party = self.scene.parties[match["by"]]
+            if party.words.lower() in ("a model", "an enemy model", "an enemy unit"):
+                self._begin(False, self.scene.who(match["who"]).under(_kind(match)))
+                return True
+            self.at = match.start()
         if self.scene.attack and self._take(
             r"each time (?:an attack (?:is )?made with )?such an? (?:weapon|attack)(?: is made)?"
         ):
@@ -215,17 +226,9 @@ class Sentence:
             self._details()
         elif match := self._take(
             rf"each time (?P<who>@|it) targets (?P<aim>@) with an? {_KIND}attack"
-        ) or self._take(
-            rf"each time (?P<who>@) that disembarked from @ this turn (?P<out>makes) an? {_KIND}attack"
         ):
-            if "out" in match.groupdict():
-                keywords = self.scene.parties[match["who"]].keywords
-                who = Who("friends", Limits(own=("disembarked",), models=keywords))
-                self._begin(True, who.under(_kind(match)))
-                self._details()
-            else:
-                self._begin(True, self._subject(match["who"]).under(_kind(match)))
-                self._aim(match["aim"])
+            self._begin(True, self._subject(match["who"]).under(_kind(match)))
+            self._aim(match["aim"])
         elif match := self._take(
             rf"each time (?P<who>@|it) makes an? {_KIND}attack"
         ) or self._take(rf"{_KIND}attacks made by (?P<who>@)") or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)"):
@@ -235,13 +238,13 @@ class Sentence:
         elif match := self._take(
             rf"each time an? {_KIND}attack (?:with an? (?:unmodified )?damage characteristic of "
             r"(?P<damage>\d) )?(?:targets|is allocated to|is made against) (?P<who>@)"
-        ) or self._take(rf"{_KIND}attacks (?:that target|made against) (?P<who>@)"):
+        ) or self._take(rf"{_KIND}attacks (?:that target|made against|allocated to) (?P<who>@)"):
             who = self.scene.who(match["who"]).under(_kind(match))
             damage = match.groupdict().get("damage")
             self._begin(False, who.under(Limits(when=(f"damage = {damage}",) * bool(damage))))
             if more := self._take(rf"(?= with| that| within){_UP_TO_A_VERB}"):
                 self._narrow(circumstances.Description(self.scene, who, more[0], "it").limits)
-        elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks"):
+        elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks(?! char)"):
             self._begin(True, self.scene.who(match["who"]).under(weapon_limits(match["sort"])))
             self._details()
         elif match := self._take(r"(?P<who>@)(?= can re-?roll (?:the )?(?:hit|wound|damage|rolls to))"):
@@ -270,6 +273,8 @@ class Sentence:
                 rf"(?: (?:that |which )?target(?:s|ed)?| against| is allocated to) (?P<aim>{_UP_TO_A_VERB})"
             ):
                 self._aim(match["aim"])
+            elif match := self._take(rf" \(excluding ({KEYWORD}) attacks\)"):
+                self._narrow(weapon_limits("", f"{match[1]} weapons"))
             elif match := self._take(r" \(excluding attacks that target ([^()]{1,60}?)\)"):
                 but = self.scene.parties.vocabulary.excluded(match[1])
                 self._narrow(Limits(enemy_is=but))
@@ -291,7 +296,7 @@ class Sentence:
         if attack := self.scene.attack:
             if self.tested and self.found:
                 raise Unclear
-            if self.tested or not self.found:
+            if self.tested or self._begun == len(self.found):
                 if not attack.made or attack.who.enemy != who.enemy:
                     raise Unclear
                 who = who.under(attack.who.limits)
@@ -309,6 +314,10 @@ class Sentence:
         if attack and self._take(rf"(?:(?:those|that|such) weapons?|{THE_ATTACK}) {_HAVE}"):
             return True
         if attack and attack.made and self._take(rf"it {_HAVE}(?= the \[)"):
+            return True
+        if aimed := self._take(rf"(?:if|each time) (?P<who>@)'s? (?P<sort>{NAME}?)(?= targets )"):
+            self._turn_to(self.scene.who(aimed["who"]).under(weapon_limits(aimed["sort"])))
+            self._details()
             return True
         if match := self._take(rf"{WEAPONS} {_HAVE}"):
             self._turn_to(self._armed(match))
@@ -409,7 +418,7 @@ class Sentence:
             self.scene = replace(self.scene, phases=circumstances.phases(match[0]))
             self.scene = replace(self.scene, own_turn="your shooting" in match[0].lower())
         elif match := self._take(
-            r"\(?((?:once|twice) per (?:battle round|battle|turn|phase))(?:,? per (?:army|@))?"
+            r"\(?((?:once|(?:up to )?twice) per (?:battle round|battle|turn|phase))(?:,? per (?:army|@))?"
             r"(?: for each [\w' ]{1,40} @ has)?\)?"
         ):
             self.scene = self.scene.under(Limits(conditions=(match[1].lower(),)))
@@ -421,11 +430,14 @@ class Sentence:
             self.scene = self._rolled.under(Limits(conditions=(match[0],)))
             self._recent, self.tested = 0, False
         elif match := self._take(_COST):
+            if match["who"] and self._subject(match["who"]).scope == "friends":
+                raise Unclear
             self._narrow(Limits(conditions=(self.scene.parties.spelt(match[0]),)))
         elif self._take(r"(?:you|it|@) can use (?:this (?:ability|enhancement)|it)"):
-            self.scene = replace(self.scene, optional=True)
+            risk = self.scene.risky and not self.scene.limits.conditions
+            self.scene = self.scene.under(Limits(conditions=("taking the risk",) * risk))
         else:
-            return bool(self._take(r"when doing so"))
+            return bool(self._take(r"when doing so|\((?:aura|psychic(?: level \d)?)\)"))
         return True
 
     def _selection(self) -> bool:
@@ -433,7 +445,7 @@ class Sentence:
             rf"select (?:either |one of the following(?: abilities)?[:,] )?(?:the )?{KEYWORD}"
             rf"(?:(?: ability)?(?:,? or |[,;] )(?:the )?{KEYWORD}){{1,5}}(?: abilit(?:y|ies))?"
         ):
-            self.scene = replace(self.scene, choices=tuple(re.findall(r"\[(.*?)\]", match[0])))
+            self.scene = replace(self.scene, choices=phrases.keywords_in(match[0]))
         elif match := self._take(
             r"(?:(?:you|it|@) (?:can|must) )?select (?P<who>@)(?P<rest>[^,:;]*?)"
             r"(?=[,:;]|$| and (?:roll|until|select)\b)"

@@ -68,6 +68,8 @@ class Vocabulary:
             return tuple(choices[0])
         if re.search(r"/|(?i: or (?:gravis|mounted|vehicle|monster|infantry)$)", phrase) and all(len(choice) == 1 for choice in choices[1:]):
             choices[1:] = [choices[0][:-1] + choice for choice in choices[1:]]
+        elif "/" in phrase and all(len(choice) == 1 for choice in choices[:-1]):
+            choices[:-1] = [choice + choices[-1][1:] for choice in choices[:-1]]
         shared = [word for word in choices[0] if all(word in choice for choice in choices)]
         own = [" ".join(word for word in choice if word not in shared) for choice in choices]
         return (*shared, "/".join(own)) if all(own) else tuple(shared)

@@ -31,7 +31,7 @@ def weapon_limits(words: str, but: str = "") -> Limits:
     for kind in re.findall(r"(?i)\b(?:melee|ranged)\b", rest):
         when.append(kind.lower())
         rest = rest.replace(kind, "").strip()
-    if keyword := re.fullmatch(rf"(?i)\[([\w -]+)\]|({_KEYWORDS})", rest):
+    if keyword := re.fullmatch(rf"(?i)\[([\w -]+)\]|({_KEYWORDS})s?", rest):
         when.append(f"weapon: {keyword[1] or keyword[2]}")
         rest = ""
     if but:
