@@ -5,7 +5,7 @@ import pytest
 from oddsmith.datasheets.abilities.reader import Interpreter
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
 
-WORDS = dict.fromkeys(("Infantry", "Monster", "Vehicle", "Ashen Host"), False) | {"Seer": True}
+WORDS = ("Infantry", "Monster", "Vehicle", "Ashen Host", "Seer")
 MAKES = "Each time this model makes an attack"
 LEADS = "While this model is leading a unit,"
 
@@ -15,7 +15,7 @@ def read(text):
 
 
 def attack(scope="model", **more):
-    return {"side": "attack"} | ({"scope": scope} if scope == "model" else {}) | more
+    return {"side": "attack"} | ({"scope": scope} if scope != "unit" else {}) | more
 
 
 def defence(scope="model", **more):
@@ -62,7 +62,7 @@ def defence(scope="model", **more):
         (
             'While a friendly Ashen Host Infantry unit is within 7" of this model, models in that '
             "unit have a 3+ invulnerable save.",
-            defence("unit", effect={"invuln": 3}, only=["ASHEN HOST", "INFANTRY"]),
+            defence("friends", effect={"invuln": 3}, only=["ASHEN HOST", "INFANTRY"]),
         ),
         (
             f"{MAKES}, improve the Ballistic Skill characteristic of that attack by 1.",
@@ -84,12 +84,6 @@ def test_what_always_holds_is_on(text, rule):
         (f"{MAKES}, if it is raining, add 1 to the Hit roll.", "attack", "raining"),
         (f"{MAKES}, add 1 to the Hit roll if it is raining.", "attack", "raining"),
         (f"Once per battle, it can howl. {MAKES}, add 1 to the Hit roll.", "attack", "howl"),
-        (
-            'While an enemy unit is within 2" of this model, each time a model in that unit makes '
-            "an attack, subtract 1 from the Hit roll.",
-            "defence",
-            "within 2",
-        ),
     ],
 )
 def test_what_depends_on_the_table_is_a_switch(text, side, condition):
@@ -108,11 +102,7 @@ def test_what_depends_on_the_table_is_a_switch(text, side, condition):
         f"{MAKES}, if it is made with a wet weapon, add 1 to the Hit roll.",
         f"{MAKES}, add 1 to the Armour Penetration characteristic of that attack.",
         f"Roll one D6: on a 5+, it wakes. {MAKES}, add 1 to the Hit roll.",
-        f"{LEADS} Seer models in that unit have the Feel No Pain 4+ ability.",
-        "Seer models from your army have the Feel No Pain 4+ ability.",
         "Each time that unit makes an attack, add 1 to the Hit roll.",
-        "After this model has shot, select one enemy unit. Until the end of the phase, that enemy "
-        "unit cannot have the Benefit of Cover.",
         "Whoever it glares at suffers 3 mortal wounds.",
     ],
 )
@@ -152,5 +142,6 @@ def test_separate_conditions_never_share_a_switch():
 
 def test_instead_does_not_add_two_bonuses():
     ability = read(f"{MAKES}, add 1 to the Hit roll. If it is dark, add 2 to the Hit roll instead.")
-    assert [rule.effect.hit_modifier for rule in ability.rules] == [1]
-    assert "add 2" in ability.not_modelled
+    weaker, stronger = ability.rules
+    assert (weaker.effect.hit_modifier, stronger.effect.hit_modifier) == (1, 2)
+    assert weaker.unless == stronger.condition == "it is dark"

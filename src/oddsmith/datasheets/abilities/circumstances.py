@@ -17,9 +17,7 @@ _FACTS = {
     rf"(?:advanced|made an advance move){_TURN}": "advanced",
     rf"disembark(?:ed|s)(?: from (?:a transport|@))?{_TURN}": "disembarked",
     r"(?:(?:was |were )?set up(?: on the battlefield)?(?: as reinforcements| from reserves"
-    rf")?|made an ingress move|arrived from reserves){_TURN}": (
-        "arrived"
-    ),
+    rf")?|made an ingress move|arrived from reserves){_TURN}": ("arrived"),
     r"controlling an objective": "on_objective",
     r"battle-shocked": "battle_shocked",
     r"not battle-shocked": "not battle_shocked",
@@ -27,7 +25,8 @@ _FACTS = {
     r"(?:at|not below) (?:its )?starting strength": "not below_strength",
     r"below half[- ]strength": "below_half",
     r"not below half[- ]strength": "not below_half",
-    rf"within range of {_MARKER}(?: (?:that )?you control)?(?! you| that you| your)": "on_objective",
+    rf"within range of {_MARKER}(?: (?:that )?you "
+    r"control)?(?! you| that you| your)": "on_objective",
 }
 _SETTLED = (
     r"(?:not (?:yet |already )?been selected to (?:shoot|fight)(?: or fight)?|eligible to fight)"
@@ -37,15 +36,20 @@ _SETTLED = (
 )
 _ACTS = r"(?P<acts>(?:shoot|fight)s?(?: or (?:to )?(?:shoot|fight)s?)?)"
 _LINK = r"(?:,? (?:and |that |which )*(?:(?:is|are|was|were|has|have) )?(?:just |also )?(?:been )?)"
-_OWN_T = r"(?:the (?:toughness characteristic|t) of (?:@|the target)|@'s? (?:toughness characteristic|t))"
+_OWN_T = (
+    r"(?:the (?:toughness characteristic|t) of (?:@|the target)"
+    r"|@'s? (?:toughness characteristic|t))"
+)
 _STRENGTH = (
     rf"(?:the (?:strength characteristic|s) of {THE_ATTACK} is|with a s) "
     rf"(?P<how>greater|higher|lower|less) than (?P<equal>or equal to )?{_OWN_T}"
 )
 _TESTABLE = re.compile(
-    r"(?i)\bweapon|\bfor (?:each|every)\b|\battacks? (?:is |was )?made\b|\broll|\bd[36]\b|charge move"
+    r"(?i)\bweapon|\bfor (?:each|every)\b|\battacks? (?:is "
+    r"|was )?made\b|\broll|\bd[36]\b|charge move"
     r"|stationary|leading|\bled\b|attached|half range|keyword|\bcontain|\binclud|\bfly\b|equipped"
-    r"|\btargeting|\b(?:shooting|fight) phase|\bif\b|\bexcluding|\bcritical|\bscores|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
+    r"|\btargeting|\b(?:shooting|fight) phase|\bif\b|\bexcluding|\bcritical|\bscores"
+    r"|\bwounds?\b|(?:that|an|each) attack\b|\bfirst time|\beither\b"
 )
 _TABLE = re.compile(r"(?i)strength|battle-shocked|closest|disembark|set up|advance|objective")
 _NARROWER = re.compile(r"(?i)\bor\b|not control|opponent controls|(?:your \w+|that) objective")
@@ -125,16 +129,20 @@ class Description:
     def _others(self) -> dict[str, Callable[[re.Match[str]], Limits]]:
         common = {
             _SETTLED: lambda m: Limits(),
-            rf"(?:selected to )?{_ACTS}(?: in (?:your|the) \w+ phase)?": lambda m: self._timed(phases=phases(m["acts"])),
+            rf"(?:selected to )?{_ACTS}(?: in (?:your|the) \w+ phase)?": lambda m: self._acting(m),
             r"(?P<no>not )?(?P<is>@)": self._is,
-            r"(?P<no>(?:does )?not have )?the (?P<has>(?-i:[A-Z][\w' ,/]{1,60}?)) keywords?": self._is,
+            r"(?P<no>(?:does )?not have )?the "
+            r"(?P<has>(?-i:[A-Z][\w' ,/]{1,60}?)) keywords?": self._is,
             r"(?P<no>does not have )(?P<has>(?-i:[A-Z][A-Z /]{1,60}))$": self._is,
             _STRENGTH: _compared,
         }
         if self.who.enemy:
             return common | {
-                r"can(?P<no>not)? fly": lambda m: Limits(enemy_is=("non-" * bool(m["no"]) + "FLY",)),
-                r"(?P<no>not |more than )?(?:within )?(?P<far>\d\d?)\"(?: away| of (?:it|(?P<of>@)))?"
+                r"can(?P<no>not)? fly": lambda m: Limits(
+                    enemy_is=("non-" * bool(m["no"]) + "FLY",)
+                ),
+                r"(?P<no>not |more than )?(?:within )?(?P<far>\d\d?)\""
+                r"(?: away| of (?:it|(?P<of>@)))?"
                 r"(?! of)": self._distance,
                 r"\(excluding @ that can fly\)": lambda m: Limits(enemy_is=("non-FLY",)),
                 r"within half range": lambda m: Limits(when=("half_range",)),
@@ -163,6 +171,11 @@ class Description:
         if re.match(",? (?:and/)?or ", self._words[self._at :]):
             return Limits()
         return assumed(self.scene, match[0])
+
+    def _acting(self, match: re.Match[str]) -> Limits:
+        if "your shooting" in match[0].lower():
+            self.scene = replace(self.scene, own_turn=True)
+        return self._timed(phases(match["acts"]))
 
     def _timed(self, phases: frozenset[str]) -> Limits:
         if len(self.scene.phases) != 1:
@@ -243,15 +256,17 @@ def statement(scene: Scene, words: str) -> tuple[Scene, Limits]:
     def opens(phrase: str) -> re.Match[str] | None:
         return pattern(phrase).match(words)
 
-    if pattern(r"(?:you|it|they|@) do(?:es)?(?: so)?|your army faction is [\w' ]+").fullmatch(words):
+    if pattern(r"(?:you|it|they|@) do(?:es)?(?: so)?|your army faction is [\w' ]+").fullmatch(
+        words
+    ):
         return scene, Limits()
     if match := pattern(r"@ is leading (?P<unit>@) and contains @").fullmatch(words):
         return statement(scene, words[: match.end("unit")])
     if match := pattern(_STRENGTH).fullmatch(words):
         return scene, _compared(match)
-    if match := pattern(r"(?P<leader>@) (?:is|are) leading (?P<unit>@)").fullmatch(words):
-        if scene.parties[match["unit"]].article in ("this", "your"):
-            return scene, led_by(scene, match["leader"])
+    match = pattern(r"(?P<leader>@) (?:is|are) leading (?P<unit>@)").fullmatch(words)
+    if match and scene.parties[match["unit"]].article in ("this", "your"):
+        return scene, led_by(scene, match["leader"])
     if match := pattern(rf"you select (?P<who>@) to {_ACTS}").fullmatch(words):
         return statement(scene, f"{match['who']} is selected to {match['acts']}")
     if match := pattern(rf"(?:{THE_ATTACK} is|it is) an? (melee|ranged|psychic) attack").fullmatch(
@@ -315,70 +330,3 @@ def _in_an_aura(scene: Scene, who: Who, aura: re.Match[str]) -> Who:
     if aura["far"][0].isdigit():
         return who._replace(scope="friends", reach=aura["far"].rstrip('"')).under(near)
     return who.under(Limits(when=("melee",)))
-
-
-def chosen(scene: Scene, mark: str, words: str) -> Scene:
-    """The scene after "select one ...". Where the choice may fall is the player's to know."""
-    party, who = scene.parties[mark], scene.who(mark)
-    others = scene.parties.among(words)
-    words = re.sub(r"(?i) \(excluding [^()]*lone operative[^()]*\)", "", words)
-    if (but := re.search(r" \(excluding ([^()]{1,80}?)(?: units)?\)", words)) and who.enemy:
-        who = who.under(Limits(enemy_is=scene.parties.vocabulary.excluded(but[1])))
-        words = words.replace(but[0], "")
-    if "other" in party.adjectives and scene.kind != "stratagem":
-        raise Unclear  # no rule can leave out its own owner
-    if party.article in ("this", "that", "your") or re.search(
-        r"(?i)excluding|\bcan(?:not)? fly|keyword|\bwith the\b", words
-    ):
-        raise Unclear
-    if any(each.article in ("one", "two") for each in others) or (party.is_model and party.inside):
-        raise Unclear
-    if who.enemy:
-        limits = who.limits._replace(enemy=(), conditions=("against the chosen enemy",))
-        who = Who("friends", limits, enemy=True)
-        return replace(scene, that=who, enemy=who)
-    return replace(scene, that=who.under(Limits(conditions=("if chosen",))))
-
-
-def stratagem(scene: Scene, timing: str, target: str) -> Scene:
-    """The scene that a stratagem's WHEN and TARGET lines set."""
-    time, *events = re.split(r",? (?:just after|just before|after|when|if) |, ", timing)
-    scene = replace(scene, phases=phases(time))
-    if not (aim := pattern(r"@").match(target)):
-        raise Unclear
-    party, words = scene.parties[aim[0]], target[aim.end() :]
-    limits, enemy = Limits(), None
-    for event in events:
-        subject, *others = [*re.findall(r"<\d+>", event), ""]
-        if re.search("mortal wound", event):
-            limits &= scene.who(subject).limits._replace(models=())
-        elif not event.startswith("<"):
-            limits &= assumed(scene, event)
-        elif (who := scene.who(subject)).enemy:
-            enemy = who._replace(scope="unit" if re.search("target", event) else "friends")
-            limits &= who.limits
-            if party.article == "that" and others[0]:
-                friend, said = scene.who(others[0]), event.partition(others[0])[2]
-                limits &= friend.limits & Description(scene, friend, said, "it").limits
-        elif party.article == "that":
-            rest = event[len(subject) :]
-            if aimed := pattern(r" targets (?P<whom>@)").fullmatch(rest):
-                enemy, rest = scene.who(aimed["whom"], opposing=True), ""
-            told = Description(scene, who, rest, "it")
-            scene, limits = told.scene, limits & who.limits & told.limits
-    if party.inside or party.state or "enemy" in party.adjectives:
-        raise Unclear
-    models = party.but_models + (party.keywords if party.is_model else ())
-    yours = Who(limits=Limits(only=party.keywords, models=models))
-    if also := pattern(r",? and (?P<whom>@)[^,]*$").search(words):
-        if "enemy" not in scene.parties[also["whom"]].adjectives:
-            raise Unclear
-        enemy, words = chosen(scene, also["whom"], "").enemy, words[: also.start()]
-    words = re.sub(r",? and one objective marker.*", "", words)
-    if re.search(r"\b(?:or|and) (?:up to )?<|\. ", words):
-        raise Unclear
-    told = Description(replace(scene, yours=yours, enemy=enemy), yours, words, "it")
-    limits &= told.limits
-    yours = yours.under(limits._replace(conditions=()))
-    scene = replace(told.scene, yours=yours, that=yours)
-    return scene.under(Limits(conditions=limits.conditions))

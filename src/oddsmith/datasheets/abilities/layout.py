@@ -53,7 +53,7 @@ def pieces(text: str) -> Iterator[Piece]:
     for index, line in enumerate(lines):
         item, listed = line.removeprefix(BULLET), line.startswith(BULLET)
         following = lines[index + 1 : index + 3]
-        if not (listed and lead or topics(line)) and (title := _HEADING.fullmatch(line)):
+        if not ((listed and lead) or topics(line)) and (title := _HEADING.fullmatch(line)):
             heading, lead = title[1].title() if choosing else "", ""
             continue
         option, opening = heading, lead if listed else ""

@@ -23,14 +23,14 @@ _MOST = r" \(to a maximum of (\d\d?) mortal wounds\)"
 def mortal_wounds(scene: Scene, text: str, at: int) -> tuple[int, Limits, Who, Fields] | None:
     """Where such a clause ends, whom it hurts, whose models roll, and its rule's fields."""
     if direct := pattern(_SUFFERS).match(text, at):
-        victim = _victim(scene, direct["who"])
-        mortals = {"on": 1, "wounds": direct["wounds"]}
-        return (direct.end(), victim.limits, Who(), {"mortals": mortals}) if victim.enemy else None
+        hurt, fields = _victim(scene, direct["who"]), {"on": 1, "wounds": direct["wounds"]}
+        return (direct.end(), hurt.limits, Who(), {"mortals": fields}) if hurt.enemy else None
     if not (roll := pattern(_ROLL).match(text, at)):
         return None
     dice = int(roll["digits"] or _NUMBERS.index(roll["dice"].lower()) or 1)
-    mortals, each, owner, limits = {"dice": dice}, "unit", Who(), Limits()
-    victim = None
+    mortals: Fields = {"dice": dice}
+    each, owner, limits = "unit", Who(), Limits()
+    victim: Who | None = None
     if mark := roll["each"] or roll["every"]:
         counted = scene.who(mark)
         if not scene.parties[mark].is_model:

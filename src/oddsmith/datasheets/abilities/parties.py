@@ -8,14 +8,17 @@ from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary
 
 MARK = r"<\d+>"
 _NOUN = re.compile(r"(?i)\b(?:units?|models?|bearer)\b")
-_ADJECTIVES = r"friendly|enemy|other|visible|eligible|selected|attacking|target|closest|engaged|disembarking"
+_ADJECTIVES = (
+    r"friendly|enemy|other|visible|eligible|selected|attacking|target|closest|engaged|disembarking"
+)
 _OPENING = re.compile(
     r"(?i)(?<![\w'-])(?:(?P<article>(?:either|both|each|one) of (?:your|those)|one or more|such an?"
     r"|up to \w+|this|that|those|your|the|its|an?|one|two|each|every|all|any) )?"
     rf"(?P<adjectives>(?:(?:{_ADJECTIVES}|unengaged) ){{0,4}})$"
 )
 _DESCRIBED = re.compile(
-    rf"(?<![\w'-])(?P<article>[Aa]n?|their|One|your) (?P<adjectives>(?:(?:{_ADJECTIVES}) ){{0,3}})"
+    r"(?<![\w'-])(?P<article>[Aa]n?|their|its|One"
+    rf"|your) (?P<adjectives>(?:(?:{_ADJECTIVES}) ){{0,3}})"
     r"(?P<state>[A-Za-z-]+ed) (?P<more>enemy )?$"
 )
 _CLOSING = re.compile(
@@ -24,7 +27,8 @@ _CLOSING = re.compile(
 )
 _BARE = re.compile(
     r"(?<![\w'-])(?:an?|this|your|that|one) ((?:(?:enemy|friendly) )?)"
-    r"([A-Z][\w'/-]*(?:(?:,| or)? [A-Z][\w'/-]*){0,6})(?=[,.:]|$|'s| (?:is|has|makes|and|within|this|that)\b)"
+    r"([A-Z][\w'/-]*(?:(?:,| or)? [A-Z][\w'/-]*){0,6})(?=[,.:]"
+    r"|$|'s| (?:is|has|makes|and|within|this|that)\b)"
 )
 _NESTINGS = [re.compile(rf"({MARK})({link})({MARK})") for link in ("'s? ", " in | from ")]
 

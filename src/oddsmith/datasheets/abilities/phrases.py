@@ -33,10 +33,17 @@ _STATS = {
 OF_MODELS = {"toughness_modifier", "extra_wounds", "improve_save"}
 _STAT = rf"(?:{'|'.join(_STATS.values())})\b"
 _SHORT = r"(?-i:A|S|AP|D|WS|BS|T|W|Sv|SV|M|Ld|OC|R)\b"
-STATS = rf"(?P<stats>{_STAT}(?:(?: characteristics?)?{AND}(?:the )?{_STAT}){{0,6}})(?: characteristics?|(?= of))"
-SHORT_STATS = rf"(?P<sign>[+-])(?P<amount>\d|d3)\"? (?:to )?(?P<stats>{_SHORT}(?:{AND}{_SHORT}){{0,5}})"
+STATS = (
+    rf"(?P<stats>{_STAT}(?:(?: characteristics?)?{AND}(?:the "
+    rf")?{_STAT}){{0,6}})(?: characteristics?|(?= of))"
+)
+SHORT_STATS = (
+    rf"(?P<sign>[+-])(?P<amount>\d|d3)\"? (?:to )?(?P<stats>{_SHORT}(?:{AND}{_SHORT}){{0,5}})"
+)
 KEYWORD = r"\[[^\[\]]{1,60}\]"
-GRANTS = rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:y|ies))?(?! weapons)"
+GRANTS = (
+    rf"(?:the )?(?P<grants>{KEYWORD}(?:{AND}{KEYWORD}){{0,5}})(?: abilit(?:y|ies))?(?! weapons)"
+)
 THE_ATTACK = r"(?:that attack|the attack|those attacks)"
 _ROLL = r"(?:hit|wound|damage)"
 _ROLLS = rf"(?P<rolls>{_ROLL}(?:(?: rolls?)?{AND}(?:the |a )?{_ROLL}){{0,2}}) rolls?"
@@ -108,9 +115,11 @@ def _ignored(match: re.Match[str]) -> Fields:
 
 
 ON_THE_ATTACK: Phrases = {
-    rf"{_CAN}(?P<verb>add|subtract) (?P<amount>\d) (?:to|from) (?:the|that attack's) {_ROLLS}": _modified,
+    rf"{_CAN}(?P<verb>add|subtract) (?P<amount>\d) (?:to"
+    rf"|from) (?:the|that attack's) {_ROLLS}": _modified,
     rf"(?P<verb>[+-])(?P<amount>\d) to {_ROLLS}": _modified,
-    rf"{_CAN}re-?roll (?:an? (?=[^.]{{1,40}} of 1)|the )?{_ROLLS}(?P<ones> of 1)?(?: for that attack)?": _rerolled,
+    rf"{_CAN}re-?roll (?:an? (?=[^.]{{1,40}} of 1)"
+    rf"|the )?{_ROLLS}(?P<ones> of 1)?(?: for that attack)?": _rerolled,
     rf"{_CAN}(?:re-?roll )?(?:the )?rolls? to determine the (?:a of a weapon|number of attacks"
     r"(?: made)?)": lambda m: {"reroll_attacks": "low"},
     rf"{_CAN}ignore {_MODIFIERS}(?P<what>{_IGNORED}"

@@ -8,13 +8,13 @@ import re
 from dataclasses import replace
 from string import capwords
 
-from oddsmith.datasheets.abilities import book, circumstances, rules
+from oddsmith.datasheets.abilities import book, circumstances, rules, selections
 from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.layout import CHOICE, Piece, pieces
 from oddsmith.datasheets.abilities.parties import Parties
 from oddsmith.datasheets.abilities.phrases import pattern
 from oddsmith.datasheets.abilities.relevance import borrows, gap_side, topics
-from oddsmith.datasheets.abilities.scene import Found, Limits, Scene, Who
+from oddsmith.datasheets.abilities.scene import Found, Scene
 from oddsmith.datasheets.abilities.sentences import Sentence
 from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary, with_takers
 from oddsmith.datasheets.markup import plain
@@ -24,13 +24,23 @@ _LONGEST_SENTENCE = 700
 _STRATAGEM = re.compile(r"(?s)(?:WHEN:(.*?))?TARGET:(.*?)EFFECT:(.*?)(?:RESTRICTIONS?:.*)?")
 _BEARER = re.compile(r"([^.\n]{1,200}?) only( \(excluding [^()]{1,120}\))?(?:\.|\n)\s*")
 _FOLLOWS = re.compile(
-    r"(?i)(?:if (?!your army faction)|until|in addition|then|when (?:doing|\w+ do)|while (?:a unit is \w+ed"
+    r"(?i)(?:if (?!your army faction)|until|in addition|then"
+    r"|when (?:doing|\w+ do)|while (?:a unit is \w+ed"
     r"|\w+ed\b)|on an? \d|for each|from the|otherwise|that |those )"
 )
 _GATE = re.compile(r"(?i)\b(?:select|once per|can (?:use|spend|call|make|do)|roll |following)")
 _ABOUT_STRATAGEMS = re.compile(r"(?i)\dCP|stratagem")
 _ADDS = re.compile(r"(?i)\b(?:instead|as well|also)\b")
-_RESTRICTS = re.compile(r"(?i)\b(?:this|that) (?:ability|enhancement|bonus|effect)\b.*\b(?:only|not)")
+_DRAWBACK = re.compile(r"(?i)\[hazardous\]|\bcannot\b|not eligible|(?:this \w+|bearer) suffers")
+_RESTRICTS = re.compile(
+    r"(?i)\bthis (?:ability|enhancement|bonus|effect) (?:only applies|does not apply|has no effect)"
+    r"|\bdo(?:es)? not have \["
+)
+_HAS_THE_FOLLOWING = r"(?P<who>@) (?:have|has|gains?) the following abilit(?:y|ies):?"
+
+
+def _offers(piece: Piece) -> bool:
+    return bool(CHOICE.search(piece.text))
 
 
 class _Reading:
@@ -39,19 +49,18 @@ class _Reading:
     def __init__(self, name: str, text: str, kind: str, vocabulary: Vocabulary) -> None:
         self.found: list[Found] = []
         self.unread: list[str] = []
-        self.why: list[str] = []  # DEBUG
         self.bearer: tuple[str, ...] = ()
         self.parties = Parties(vocabulary)
-        self.base = Scene(self.parties, name, kind, risky="[hazardous]" in text.lower())
+        self.base = Scene(self.parties, name, kind, risky=bool(_DRAWBACK.search(text)))
         """What holds for every sentence."""
         if stratagem := _STRATAGEM.fullmatch(text):
-            timing, target, text = (" ".join((p or "").split(" ")).strip() for p in stratagem.groups())
+            timing, target, text = (part.strip() for part in stratagem.groups(""))
             self.base = self._aimed(replace(self.base, kind="stratagem"), timing, target)
         elif kind == "enhancement" and (limit := _BEARER.match(text)):
             text = text[limit.end() :]
             self._borne(limit)
         self.before = self.after = self.choice = self.base
-        """What the last sentence left, and the one that offered a choice."""
+        """The scenes around the last sentence, and the one that a list's items start from."""
         self.last: Sentence | None = None
         self.latest = 0
         """Where the last sentence's effects begin."""
@@ -71,16 +80,16 @@ class _Reading:
             party = self.parties[marked]
             self.bearer = with_takers(party.keywords + party.but_models)
         except Unclear:
-            self.why.append("BEARER " + limit[0])  # DEBUG
             self.base = replace(self.base, doubtful=True)
 
     def _aimed(self, scene: Scene, timing: str, target: str) -> Scene:
         """Who may use a stratagem, and when."""
-        timing, target = (self.parties.marked(each.rstrip(".")) for each in (timing, target))
         try:
-            return circumstances.stratagem(scene, timing, target)
+            if len(timing + target) > _LONGEST_SENTENCE:
+                raise Unclear
+            timing, target = (self.parties.marked(each.rstrip(".")) for each in (timing, target))
+            return selections.stratagem(scene, timing, target)
         except Unclear:
-            self.why.append("AIM " + self.parties.spelt(timing + " / " + target))  # DEBUG
             return replace(scene, doubtful=True)
 
     def _scene(self, piece: Piece, previous: Piece) -> Scene:
@@ -103,7 +112,12 @@ class _Reading:
             return replace(after, attack=None)
         if follows and not addition and not (self.last and self.last.found):
             return after
-        if follows and not addition and after.attack and not re.search(r"each time|weapons", piece.text):
+        if (
+            follows
+            and not addition
+            and after.attack
+            and not re.search(r"each time|weapons", piece.text)
+        ):
             return replace(after, doubtful=after.doubtful or not self._narrows(piece))
         start = self.choice if piece.option else self.base
         if re.search(r"(?i)\b(?:that|those|such an?) (?:enemy )?unit", piece.text):
@@ -117,56 +131,64 @@ class _Reading:
         )
 
     def _read(self, piece: Piece, previous: Piece) -> None:
-        if piece.listed and not previous.listed and not piece.option or (
-            piece.option == "?" and not previous.option and not CHOICE.search(previous.text)
-        ):
+        opens_list = piece.listed and not previous.listed and not piece.option
+        if opens_list or (piece.option == "?" and not (previous.option or _offers(previous))):
             self.choice = self._scene(piece._replace(listed=False, option=""), previous)
-        scene, matters = self._scene(piece, previous), bool(topics(piece.text))
-        text = self.parties.marked(piece.text[:_LONGEST_SENTENCE])
-        sentence, self.before = Sentence(text, scene), scene
-        matters |= bool(scene.choices and re.search(r"\bability", piece.text))
+        scene = self.before = self._scene(piece, previous)
+        sentence = Sentence(self.parties.marked(piece.text[:_LONGEST_SENTENCE]), scene)
+        clear = sentence.read() and len(piece.text) <= _LONGEST_SENTENCE
+        matters = bool(
+            sentence.found
+            or topics(piece.text)
+            or (scene.choices and re.search(r"\bability", piece.text))
+            or (self.found and _RESTRICTS.search(piece.text))
+        )
         self.after, self.gate = sentence.scene, not sentence.found
         try:
-            if not sentence.clear or len(piece.text) > _LONGEST_SENTENCE:
-                if matters or sentence.found:
-                    raise Unclear
-                self._aside(sentence, piece)
-            elif sentence.found:
+            if clear and sentence.found:
                 self._keep(sentence, piece)
+            elif not clear and matters:
+                raise Unclear
+            elif not clear:
+                self._aside(sentence, piece)
         except Unclear:
-            if matters or sentence.found:
-                self.unread.append(piece.text)
-                if "instead" in piece.text and self.last and self.last.found:
-                    self.found[self.latest :] = rules.harmless(self.found[self.latest :], piece.text)
-            self.why.append(self.parties.spelt(text[: sentence.at][-70:] + "⟦" + text[sentence.at :][:170]) + " D" * scene.doubtful)  # DEBUG
+            if matters:
+                self._give_up(piece.text)
             self.after = replace(self.after, doubtful=True)
-            self.gate = not sentence.found and bool(_GATE.search(piece.text))
-            self.gate |= bool(CHOICE.search(piece.text))
-        if CHOICE.search(piece.text) and not piece.option and not sentence.scene.choices:
-            self.choice = self.after
-            self.base = replace(self.base, doubtful=True)
+            self.gate = _offers(piece) or (not sentence.found and bool(_GATE.search(piece.text)))
+        if _offers(piece) and not piece.option and not sentence.scene.choices:
+            # Outside its branches, what follows a choice may be chosen elsewhere.
+            self.choice, self.base = self.after, replace(self.base, doubtful=True)
         elif piece.text.endswith(":") and self.after.yours == scene.yours:
             self.base = replace(self.base, doubtful=True)  # it introduces all that follows
         elif self.base.doubtful and not piece.option and not piece.listed and self.gate:
             self.choice = self.after
         self.last = sentence
 
+    def _give_up(self, text: str) -> None:
+        self.unread.append(text)
+        if _RESTRICTS.search(text):
+            self.found, self.latest = [], 0
+            self.base = self.choice = replace(self.base, doubtful=True)
+        elif re.search("instead|already has", text) and self.last and self.last.found:
+            self.found[self.latest :] = rules.harmless(self.found[self.latest :], text)
+
     def _aside(self, sentence: Sentence, piece: Piece) -> None:
         """Keep what a sentence that gives no effect means for those after it."""
         rest, scene = sentence.text[sentence.at :], sentence.scene
         self.gate = bool(_GATE.search(piece.text)) and not _ABOUT_STRATAGEMS.search(rest)
-        if whom := pattern(r"(?P<who>@) (?:have|has|gains?) the following abilit(?:y|ies):?").fullmatch(rest):
-            self.base = self.after = replace(self.base, yours=scene.who(whom["who"]).under(scene.limits))
+        if whom := pattern(_HAS_THE_FOLLOWING).fullmatch(rest):
+            yours = scene.who(whom["who"]).under(scene.limits)
+            self.base = self.after = replace(self.base, yours=yours)
         elif whom := pattern(r"(?:appl(?:y|ies) to|active for) (?P<who>@)").search(rest):
-            self.after = replace(scene, yours=scene.who(whom["who"]))
-            self.gate = True
+            self.after, self.gate = replace(scene, yours=scene.who(whom["who"])), True
         elif CHOICE.search(rest) or pattern(r"you can only select").match(rest):
             self.gate = True
-        elif pattern(r"roll one d6").search(sentence.text) and not pattern(r"\bselect").search(rest):
+        elif "roll one d6" in piece.text.lower() and "select" not in rest:
             raise Unclear  # what follows may hold only on some results
         else:
             self.after = scene.under(circumstances.assumed(scene, rest))
-            if any(party.article in ("a", "an", "one", "those") for party in self.parties.among(rest)):
+            if {"a", "an", "one", "those"} & {each.article for each in self.parties.among(rest)}:
                 self.after = replace(self.after, that=None)
 
     def _keep(self, sentence: Sentence, piece: Piece) -> None:
@@ -222,16 +244,16 @@ class Interpreter:
         if not topics(text):
             return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
         reading = _Reading(name, text, kind, self.vocabulary)
-        unread = " ".join(reading.unread)
-        if reading.found and kind in ("army", "detachment"):
-            borrowed = ""
-        sides = {gap_side(text), *map(gap_side, reading.unread)}
+        gap, sides = borrowed * (not reading.found or kind not in ("army", "detachment")), {"both"}
+        if reading.unread and not gap:
+            gap = f"may change {', '.join(topics(' '.join(reading.unread)) or topics(text))}"
+            sides = {gap_side(text), *map(gap_side, reading.unread)}
         return Ability(
             name=name,
             kind=kind,
             text=text,
             bearer=reading.bearer,
             rules=tuple(rules.switched(reading.found, reading.base.kind == "stratagem")),
-            not_modelled=borrowed or (unread and f"may change {', '.join(topics(unread) or topics(text))}"),
-            side=sides.pop() if unread and not borrowed and len(sides) == 1 else "both",
+            not_modelled=gap,
+            side=sides.pop() if len(sides) == 1 else "both",
         )

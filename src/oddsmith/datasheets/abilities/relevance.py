@@ -46,8 +46,14 @@ _TOPICS = {
     "hit rolls": r"hit rolls?\b|to hit\b|critical hit|hits are scored|additional hit|ally hit"
     r"|(?:weapon|ballistic) skill|\b[bw]s\b",
     "wound rolls": r"wound rolls?\b|to wound\b|critical wound|automatically wound",
-    "Attacks": r"attacks? characteristic|(?:number of|how many|additional) attack|[+-]\d a\b|the a of",
-    "Strength": r"strength(?: and \w+)? characteristic|strength, [a-z ,]{1,40} characteristics|[+-]\d s\b",
+    "Attacks": (
+        r"attacks? characteristic|(?:number of|how many"
+        r"|additional) attack|[+-]\d a\b|the a of"
+    ),
+    "Strength": (
+        r"strength(?: and \w+)? characteristic|strength, "
+        r"[a-z ,]{1,40} characteristics|[+-]\d s\b"
+    ),
     "AP": r"penetration|\d ap\b",
     "Damage": r"damage (?:characteristic|roll)|[+-]\d d\b",
     "Toughness": r"toughness(?: and \w+)? characteristic|[+-]\d t\b",
@@ -58,15 +64,23 @@ _TOPICS = {
     "weapon keywords": r"\[(?!assault\]|pistol\]|close-quarters\])[a-z]|lethal hits|sustained hits"
     r"|devastating wounds",
     "Hazardous tests": r"hazard(?:ous)? (?:test|roll)",
-    "mortal wounds": r"^(?!.*deadly demise).*mortal wound",
+    "mortal wounds": r"^(?!.*deadly demise).*mortal wound|enemy unit suffers",
+    "the dice rolled": r"additional d6",
     "any roll": r"ignore (?:any or all )?modifiers(?![^.]{0,40}(?:move|advance|charge|leadership))",
 }
 _BORROWS = re.compile(
-    r"(?i)\b(?:is|are)(?: both| also)? active for (?!your army)|described in full|following weapon"
-    r"|\bboth (?:of the )?abilities|selected augmentation|\bability applies to|is equipped with those"
-    r"|\b(?:affected by the [^.]{1,30}|select one) order\b|\bha(?:s|ve) the (?-i:[A-Z]\w+ of [A-Z]\w+) ability|datasheet abilities|miracle dice used"
-    r"|\b(?:has|have|gains?) the (?!grenades|smoke|battleline|explosives|transport|[\w ]{1,30} faction)[\w ]{1,30} keyword(?!,)"
+    r"(?i)\b(?:is|are)(?: both| also)? active for (?!your army"
+    r"|\w+ unit, [^.]{0,60}[+\[])|described in full|following weapon"
+    r"|\bboth (?:of the )?abilities|selected augmentation"
+    r"|\bability applies to|is equipped with those"
+    r"|\b(?:affected by the [^.]{1,30}|select one) order\b|\bha(?:s|ve) the (?-i:[A-Z]\w+ "
+    r"of [A-Z]\w+) ability|datasheet abilities|miracle dice used"
+    r"|\b(?:has|have|gains?) the (?!grenades|smoke|battleline|explosives"
+    r"|transport|[\w ]{1,30} faction)[\w ]{1,30} keyword(?!,)"
     r"|considered to be within half range|that unit is within your army's|are also destroyed"
+    r"|the effects? of (?:that|all|the selected) |counts? "
+    r"as containing|to be active for(?! your army)"
+    r"|affected by (?:that|those) aura|re-roll one d6|which profile"
     r"|unit is riled up(?:\.| until)"
     r"|\bone model in that unit is destroyed|only select one of the [^.]{1,30} weapons"
 )
@@ -92,12 +106,19 @@ def gap_side(text: str) -> str:
     lower = text.lower()
     defence = re.search(
         r"attacks? (?:targets|is allocated|made against)|(?:^|\. )(?:\w+ )?attacks that target"
-        r"|feel no pain|invulnerable|saving th|sv\b|stealth|toughness|wounds char|cover|lose a wound",
+        r"|feel no pain|invulnerable|saving th|sv\b|stealth"
+        r"|toughness|wounds char|cover|lose a wound",
         lower,
     )
     attack = re.search(r"makes an? (?:\w+ )?attack|'s? (?:\w+ )?attacks|weapon|mortal wound", lower)
-    either = re.search(r"(?:hit|wound|damage) roll(?:,| or)|modifiers|cannot have the|opponent would", lower)
-    if either or bool(defence) == bool(attack) or (re.search(r"subtract|worsen|-\d|hazard", lower) and attack):
+    either = re.search(
+        r"(?:hit|wound|damage) roll(?:,| or)|modifiers|cannot have the|opponent would", lower
+    )
+    if (
+        either
+        or bool(defence) == bool(attack)
+        or (re.search(r"subtract|worsen|-\d|hazard", lower) and attack)
+    ):
         return "both"
     return "defence" if defence else "attack"
 

@@ -29,11 +29,13 @@ def timed(found: Found, scene: Scene) -> Found:
     """An effect, limited to the attacks that can be made while it lasts."""
     phases, limits = scene.phases, found.limits
     if "mortals" in found.fields:
-        charging = "charged" in limits.own or re.search("(?i)charge(?! or)", " ".join(limits.conditions))
+        charging = "charged" in limits.own or re.search(
+            "(?i)charge(?! or)", " ".join(limits.conditions)
+        )
         melee = charging or bool(phases and phases <= {"charge", "fight"})
-        if not melee and phases & {"charge", "fight"} or limits.enemy or "closest" in limits.when:
+        if limits.enemy or "closest" in limits.when:
             raise Unclear
-        when = ("melee" if melee else "ranged",)
+        when = ("melee",) if melee else ("ranged",) * phases.isdisjoint({"charge", "fight"})
         return found._replace(limits=limits._replace(when=when, own=()))
     if scene.late and found.side == "attack" and found.scope != "friends":
         if scene.lasts != "longer":
@@ -43,12 +45,12 @@ def timed(found: Found, scene: Scene) -> Found:
     if scene.lasts in ("", "phase") and phases:
         if not phases & {"shoot", "fight"} and scene.lasts:
             raise Unclear
-        kind = {("shoot",): "ranged", ("fight",): "melee"}.get(tuple(phases), "")
+        kind = "ranged" if phases == {"shoot"} else "melee" if phases == {"fight"} else ""
     elif scene.lasts == "turn" and phases and phases <= {"charge", "fight"}:
         kind = "melee"
     if "charged" in limits.own and found.side == "attack" and "ranged" not in limits.when:
         kind = kind or ("melee" if scene.lasts == "turn" else "")
-    yours = scene.kind != "stratagem" and found.side == "attack" and not limits.conditions
+    yours = scene.kind != "stratagem" and found.side == "attack" and found.scope != "friends"
     if kind == "ranged" and yours and scene.own_turn and not found.option:
         limits &= Limits(when=("not overwatch",))
     if found.fields.keys() & {"extra_wounds", "set_wounds"} and kind:
@@ -118,17 +120,23 @@ def rules_of(found: Found, condition: str = "", option: str = "", unless: str = 
         fields = _direct(fields)
         when = ["weapon: Psychic" if test == "psychic" else test for test in when]
     skills = {_SKILLS[name]: fields.pop(name) for name in _SKILLS if name in fields}
-    skills = {kind: amount for kind, amount in skills.items() if {*_SKILLS.values()} & {*when} <= {kind}}
+    skills = {
+        kind: amount for kind, amount in skills.items() if {*_SKILLS.values()} & {*when} <= {kind}
+    }
     parts = []
     if len(skills) == 2 or skills.keys() & {*when}:
         fields["skill_modifier"] = skills.popitem()[1]
     elif skills:
-        parts.append({"skill_modifier": [*skills.values()][0], "when": [*when, *skills]})
+        kind, amount = skills.popitem()
+        parts.append({"skill_modifier": amount, "when": [*when, kind]})
     parts += [fields | {"when": when}] * bool(fields)
     if not parts or {"melee", "ranged"} <= {*when}:
         raise Unclear
     if when and fields.keys() & {"extra_wounds", "set_wounds"}:
         raise Unclear
+    if "toughness_modifier" in fields and limits.needs and limits.models:
+        # A led unit has one Toughness, which is its bodyguard's.
+        limits = limits._replace(only=limits.only + limits.models, models=())
     whose = {"side": found.side, "scope": found.scope, "needs": "".join(limits.needs) or "nothing"}
     switch = {"condition": condition, "option": option, "unless": unless}
     reach = {"only": with_takers(limits.only), "models": with_takers(limits.models)}
@@ -150,6 +158,14 @@ def _said(conditions: Sequence[str], most: int = 200) -> str:
 def _facts(limits: Limits) -> set[str]:
     facts = (*limits.own, *limits.enemy, *limits.when)
     return {fact for fact in facts if fact in TABLE_FACTS}
+
+
+def _is_a_tier(found: Found, others: Sequence[Found], always_a_switch: bool) -> bool:
+    """Whether it needs a fact that the first effect of its switch does not."""
+    switch = found.side, found.limits.conditions
+    first = next(each for each in others if (each.side, each.limits.conditions) == switch)
+    named = always_a_switch or first.scope == "friends" or first.limits.conditions
+    return bool((named or _facts(first.limits)) and _facts(found.limits) - _facts(first.limits))
 
 
 def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
@@ -187,9 +203,7 @@ def switched(found: Sequence[Found], always_a_switch: bool) -> list[Rule]:
             titles.get((each.option, frozenset(each.unless))) or _said(each.unless)
         )
         made = rules_of(each, _said(each.limits.conditions), title, unless or "")
-        first = plain[0].limits if plain else Limits()
-        named = always_a_switch or first.conditions or _facts(first)
-        if not title and named and _facts(each.limits) - _facts(first) and each.limits.conditions == first.conditions and each.side == plain[0].side:
+        if not title and _is_a_tier(each, plain, always_a_switch):
             # Naming the ability takes its facts as met, which must not reach a further tier.
             made = [rule.replace(option=wording.changes(made), step=True) for rule in made]
         rules += made

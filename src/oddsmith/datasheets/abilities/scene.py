@@ -1,6 +1,6 @@
 """What a text has settled so far: whom its words mean, and what limits its effects."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from oddsmith.datasheets.abilities.parties import Parties, Party
@@ -86,7 +86,7 @@ class Scene:
     parties: Parties
     name: str
     kind: str
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
     yours: Who | None = None
     """Whom "your unit" means, and "this unit" in a rule for a whole army."""
     that: Who | None = None
@@ -99,7 +99,7 @@ class Scene:
     """`phase`, `turn` or `longer`, if the text says."""
     own_turn: bool = False
     risky: bool = False
-    """The text speaks of Hazardous, so a player who may use it might rather not."""
+    """The text has a drawback, so a player who may use it might rather not."""
     late: bool = False
     """The owner has already attacked."""
     choices: tuple[str, ...] = ()
@@ -116,7 +116,12 @@ class Scene:
         return self._who(self.parties[mark], opposing)
 
     def _who(self, party: Party, opposing: bool) -> Who:
-        if party.inside and party.inside.article == "that" and party.inside.is_model and self.attack:
+        if (
+            party.inside
+            and party.inside.article == "that"
+            and party.inside.is_model
+            and self.attack
+        ):
             return self._who(party.inside, opposing)  # the unit that attacks, or is attacked
         if party.inside:
             return self._part(party, self._who(party.inside, opposing))
@@ -185,7 +190,9 @@ class Scene:
         words = (w for each in party.keywords for w in each.removeprefix("non-").split("/"))
         if party.but_models or "other" in party.adjectives or not all(w in known for w in words):
             raise Unclear
-        limits = Limits(enemy_is=party.keywords, when=("closest",) * ("closest" in party.adjectives))
+        limits = Limits(
+            enemy_is=party.keywords, when=("closest",) * ("closest" in party.adjectives)
+        )
         if party.state == "battle-shocked":
             limits &= Limits(enemy=("battle_shocked",))
         elif party.state or "engaged" in party.adjectives:

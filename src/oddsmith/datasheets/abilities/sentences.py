@@ -4,30 +4,27 @@ import re
 from dataclasses import replace
 
 from oddsmith.datasheets.abilities import circumstances, phrases
+from oddsmith.datasheets.abilities.clauses import UP_TO_A_STOP, Clauses
 from oddsmith.datasheets.abilities.mortals import mortal_wounds
 from oddsmith.datasheets.abilities.phrases import KEYWORD, STATS, THE_ATTACK, Fields, pattern
-from oddsmith.datasheets.abilities.scene import Attack, Found, Limits, Scene, Who
+from oddsmith.datasheets.abilities.scene import Limits, Who
 from oddsmith.datasheets.abilities.vocabulary import Unclear
 from oddsmith.datasheets.abilities.weapons import NAME, WEAPONS, weapon_limits
 
-_JOINT = re.compile(r"(?i)(?:[,;:.]? |[,;:.]$|(?:and|in addition|then|also|as well)\b)+")
 _KIND = r"(?:(?P<kind>melee|ranged|psychic) )?"
-_UP_TO_A_STOP = r"[^,:;]+?(?=[,:;]|$| and (?:add|subtract|improve|until|each time|roll)\b| instead| you can )"
 _UP_TO_A_VERB = (
     r"[^,:;]+?(?=[,:;]|$| (?:have|can (?:re-?roll|ignore|have)|can$|can(?=[:,])|fail|add|subtract"
     r"|you can|re-?roll|improve|if|while|in a turn)\b| has [-+\[])"
 )
-_PHASE = r"(?:command|movement|shooting|charge|fight)"
-_TIME = (
-    r"(?:(?:at )?(?:the )?(?:start|end) of |in |during )?(?:(?:your opponent's|your|the|either"
-    rf" player's|any|each) )?(?:(?:{_PHASE} )?phases?|(?:first )?battle round|battle|turn)"
-)
 _HAVE = r"(?:also |each |can )?(?:have|has|gains?)[:,]?"
 _AGAINST = (
-    r" against (?P<what>(?:mortal wounds|psychic attacks)(?: and (?:mortal wounds|psychic attacks))?"
+    r" against (?P<what>(?:mortal wounds|psychic attacks)"
+    r"(?: and (?:mortal wounds|psychic attacks))?"
     r"|(?:ranged|melee) attacks|that attack)(?: only)?"
 )
-_OBJECT = rf"(?: of (?:(?P<attack>{THE_ATTACK}|(?:those|that|such) weapons?)|{WEAPONS}|(?P<whom>@)))?"
+_OBJECT = (
+    rf"(?: of (?:(?P<attack>{THE_ATTACK}|(?:those|that|such) weapons?)|{WEAPONS}|(?P<whom>@)))?"
+)
 _WHOSE = r"(?:the|(?P<its>that attack's)|(?P<whose>@)'s?)"
 _AMOUNT = r"(?P<amount>d3|\d)\"?"
 _CHANGES = (
@@ -37,7 +34,8 @@ _CHANGES = (
 )
 _NEGATION = (
     r"(?:(?P<first>the first time)|when|after) (?:a saving throw is failed for|an attack (?:is|has "
-    r"been) allocated to) (?P<who>@)(?: (?:each|this|in a) (?:turn|phase))?, (?:you (?:can )?)?change the "
+    r"been) allocated to) (?P<who>@)(?: (?:each|this|in a) (?:turn"
+    r"|phase))?, (?:you (?:can )?)?change the "
     r"damage characteristic(?: of that attack)? to 0"
 )
 _OFTEN = r"once per (?:turn|phase)"
@@ -47,10 +45,6 @@ _ANY_MODIFIER = (
     r" \(excluding modifiers to saving throws\)"
 )
 _SNAP = r"(?P<who>@)'s snap shooting attacks hit on unmodified hit rolls of (?P<roll>\d)\+"
-_COST = (
-    r"(?:you (?:can|must) )?spend (?:\d ?yp|(?:\d|one) \w+ tokens?)(?: to \w+ @)?"
-    r"|you can make a psychic roll for @ by rolling one d6|(?P<who>@|it) suffers (?:\d?d[36](?:\+\d)?|\d) mortal wounds?"
-)
 _OVERWATCH = (
     r"(?:each time you (?:target|select) (?P<who>@) (?:with|for) the fire overwatch stratagem, )"
     r"(?:(?:when|while) resolving that stratagem, )?hits are scored on unmodified hit rolls of "
@@ -58,74 +52,31 @@ _OVERWATCH = (
 )
 
 
-class Sentence:
-    """Reads one marked sentence into `found`. `clear` says whether every word was understood."""
+class Sentence(Clauses):
+    """The clauses that give effects, which are gathered in `found`."""
 
-    def __init__(self, text: str, scene: Scene) -> None:
-        self.text, self.scene, self.at = text.rstrip(". "), scene, 0
-        self.found: list[Found] = []
-        self.instead = False
-        self.tested = False
-        """Its attacks are limited by an "if" of their own."""
-        self._recent = 0
-        """How many clauses have given effects since anything was said that parts them."""
-        self._last = self._begun = 0
-        """How many effects came before the last clause that gave any, and the last attack."""
-        self._holder: Who | None = None
-        self._waiting: list[Fields] = []
-        self._rolled: Scene | None = None
-        """The scene when a die was rolled, which each of its results starts from."""
-        self.parted = 0
-        """How many effects come before an "or", after which others hold in their place."""
-        self.clear = self._read()
-
-    def _read(self) -> bool:
-        clauses = (self._stock, self._mortals, self._trigger, self._change, self._effect)
-        clauses += (self._weapons, self._defence, self._timing, self._selection, self._condition)
-        while self._skip_joint():
-            start, before = self.at, len(self.found)
-            try:
-                if not any(clause() for clause in clauses):
-                    raise Unclear
-            except Unclear:
-                self.at = start
-                return False
-            if len(self.found) > before:
-                self._recent, self._last = self._recent + 1, before
-        idle = self.found and self._begun == len(self.found) and not self._waiting
-        if idle or (self._waiting and not self.scene.attack):
+    def read(self) -> bool:
+        """Whether every word was understood. If not, `at` is where that ended."""
+        start = 0
+        try:
+            while self._skip_joint():
+                start, before = self.at, len(self.found)
+                self._clause()
+                if len(self.found) > before:
+                    self._recent, self._last, self._unused = self._recent + 1, before, Limits()
+            for fields in self._waiting:
+                self._on_the_attack(fields)
+        except Unclear:
+            self.at = start
             return False
-        for fields in self._waiting:
-            self._on_the_attack(fields)
-        return True
+        # Attacks that are mentioned last, with no effect, may belong to the effect before them.
+        return not (self.found and self._begun == len(self.found))
 
-    def _skip_joint(self) -> bool:
-        if joint := _JOINT.match(self.text, self.at):
-            self.at = joint.end()
-            self._recent *= not joint[0].startswith((",", ";"))
-        return self.at < len(self.text)
-
-    def _take(self, phrase: str) -> re.Match[str] | None:
-        if match := pattern(phrase).match(self.text, self.at):
-            self.at = match.end()
-        return match
-
-    def _emit(self, made: bool, who: Who, fields: Fields, option: str = "") -> bool:
-        """An effect on the attacks that `who` makes, or else on those that it suffers."""
-        side = "attack" if made != who.enemy else "defence"
-        limits = self.scene.limits & who.limits
-        if who.enemy and who.scope != "friends" and self.scene.yours:
-            limits &= self.scene.yours.limits
-        if fields and who.reach:
-            # The owner's own fights say how far off the enemy is.
-            near = Limits(when=(f"distance <= {who.reach}",))
-            apart = self.scene.limits & who.limits._replace(conditions=who.limits.conditions[1:])
-            self.found.append(Found(side, "unit", fields, apart & near, option, limits.conditions))
-        if fields:
-            self.found.append(Found(side, who.scope, fields, limits, option))
-        else:
-            self._begun = -1
-        return True
+    def _clause(self) -> None:
+        effects = (self._stock, self._mortals, self._trigger, self._change, self._effect)
+        others = (self._weapons, self._defence, self._timing, self._selection, self._condition)
+        if not any(clause() for clause in (*effects, *others)):
+            raise Unclear
 
     def _on_the_attack(self, fields: Fields, option: str = "") -> bool:
         if not self.scene.attack or fields.keys() & phrases.OF_MODELS:
@@ -135,25 +86,12 @@ class Sentence:
             made, who, other = not made, other, who
         return self._emit(made, who.under(other.limits) if other else who, fields, option)
 
-    def _begin(self, made: bool, who: Who, other: Who | None = None) -> None:
-        if self._waiting:
-            raise Unclear
-        self.scene = replace(self.scene, attack=Attack(made, who, other))
-        self._recent, self._holder, self.tested = 0, None, False
-        self._begun = len(self.found)
-
     def _aim(self, words: str) -> None:
         assert self.scene.attack
         other = circumstances.target(self.scene, words)
         if other.enemy == self.scene.attack.who.enemy:
             raise Unclear
         self.scene = replace(self.scene, attack=self.scene.attack._replace(other=other))
-
-    def _narrow(self, limits: Limits) -> None:
-        if attack := self.scene.attack:
-            self.scene = replace(self.scene, attack=attack._replace(who=attack.who.under(limits)))
-        else:
-            self.scene = self.scene.under(limits)
 
     def _stock(self) -> bool:
         if self._take(r"instead(?! of)"):
@@ -213,7 +151,9 @@ class Sentence:
         return self._emit(True, who.under(limits), fields)
 
     def _trigger(self) -> bool:
-        if match := self._take(rf"each time (?P<by>@) makes an? {_KIND}attack that targets (?P<who>@)(?=,)"):
+        if match := self._take(
+            rf"each time (?P<by>@) makes an? {_KIND}attack that targets (?P<who>@)(?=,)"
+        ):
             party = self.scene.parties[match["by"]]
             if party.words.lower() in ("a model", "an enemy model", "an enemy unit"):
                 self._begin(False, self.scene.who(match["who"]).under(_kind(match)))
@@ -229,9 +169,11 @@ class Sentence:
         ):
             self._begin(True, self._subject(match["who"]).under(_kind(match)))
             self._aim(match["aim"])
-        elif match := self._take(
-            rf"each time (?P<who>@|it) makes an? {_KIND}attack"
-        ) or self._take(rf"{_KIND}attacks made by (?P<who>@)") or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)"):
+        elif (
+            match := self._take(rf"each time (?P<who>@|it) makes an? {_KIND}attack")
+            or self._take(rf"{_KIND}attacks made by (?P<who>@)")
+            or self._take(rf"each time an? {_KIND}attack (?:is )?made by (?P<who>@)")
+        ):
             who = self._subject(match["who"])
             self._begin(True, who.under(_kind(match)))
             self._details()
@@ -247,20 +189,15 @@ class Sentence:
         elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks(?! char)"):
             self._begin(True, self.scene.who(match["who"]).under(weapon_limits(match["sort"])))
             self._details()
-        elif match := self._take(r"(?P<who>@)(?= can re-?roll (?:the )?(?:hit|wound|damage|rolls to))"):
+        elif match := self._take(
+            r"(?P<who>@)(?= can re-?roll (?:the )?(?:hit|wound|damage|rolls to))"
+        ):
             if not self.scene.attack:
                 self._begin(True, self.scene.who(match["who"]))
         else:
             return False
         self._take(rf" (?:{_HAVE}|can[:,])")
         return True
-
-    def _subject(self, words: str) -> Who:
-        if words.startswith("<"):
-            return self.scene.who(words)
-        if not self.scene.that:
-            raise Unclear
-        return self.scene.that
 
     def _details(self) -> None:
         """With what an attack is made, and at whom."""
@@ -270,7 +207,8 @@ class Sentence:
             ):
                 self._narrow(weapon_limits(match["name"]))
             elif match := self._take(
-                rf"(?: (?:that |which )?target(?:s|ed)?| against| is allocated to) (?P<aim>{_UP_TO_A_VERB})"
+                r"(?: (?:that |which )?target(?:s|ed)?| against"
+                rf"| is allocated to) (?P<aim>{_UP_TO_A_VERB})"
             ):
                 self._aim(match["aim"])
             elif match := self._take(rf" \(excluding ({KEYWORD}) attacks\)"):
@@ -350,18 +288,19 @@ class Sentence:
     def _effect(self) -> bool:
         if not self.scene.attack:
             return False
-        if self.scene.choices and self._take(r"(?:that|this|th(?:e|at) (?:selected|chosen)) ability"):
-            return all(self._on_the_attack({"keywords": (w,)}, w.title()) for w in self.scene.choices)
+        if self.scene.choices and self._take(
+            r"(?:that|this|th(?:e|at) (?:selected|chosen)) ability"
+        ):
+            return all(
+                self._on_the_attack({"keywords": (w,)}, w.title()) for w in self.scene.choices
+            )
         if not self._holder and (match := self._take(phrases.SHORT_STATS)):
             fields = phrases.changed(match["stats"], match["amount"], match["sign"] == "+")
             return self._on_the_attack(fields)
-        if match := self._take(rf"(?:while|when) targeting (?P<aim>{_UP_TO_A_STOP})"):
+        if match := self._take(rf"(?:while|when) targeting (?P<aim>{UP_TO_A_STOP})"):
             return self._afterwards(circumstances.target(self.scene, match["aim"]).limits)
-        fields = self._any_of(phrases.ON_THE_ATTACK)
-        return fields is not None and self._on_the_attack(fields)
-
-    def _any_of(self, known: phrases.Phrases) -> Fields | None:
-        return next((meaning(m) for text, meaning in known.items() if (m := self._take(text))), None)
+        known = self._any_of(phrases.ON_THE_ATTACK)
+        return known is not None and self._on_the_attack(known)
 
     def _defence(self) -> bool:
         start = self.at
@@ -381,7 +320,12 @@ class Sentence:
             self.at = start
             return False
         who = self._holder
-        if fields.keys() & {"attacks_modifier", "strength_modifier", "improve_ap", "damage_modifier"}:
+        if fields.keys() & {
+            "attacks_modifier",
+            "strength_modifier",
+            "improve_ap",
+            "damage_modifier",
+        }:
             raise Unclear
         if against := self._take(_AGAINST):
             what = against["what"].lower()
@@ -402,89 +346,6 @@ class Sentence:
                 raise Unclear
             who = who.under(attack.who.limits)
         return self._emit(False, who, fields)
-
-    def _timing(self) -> bool:
-        if match := self._take(
-            r"until (?:the (?:start|end) of (?:the|that|this|your(?: opponent's)?)(?: next)? "
-            rf"(?:{_PHASE} )?(?:phase|turn|battle round|battle)|@ has (?:attacked|finished making "
-            r"its attacks|shot|fought)|those attacks (?:are|have been) resolved)"
-        ):
-            words = match[0].lower()
-            short = re.search(r"end of th\w+ (phase|turn)$| has | resolved", words)
-            self.scene = replace(self.scene, lasts=(short[1] or "phase") if short else "longer")
-        elif match := self._take(
-            rf"{_TIME}(?: (?:or|and) {_TIME})?(?: \(excluding the command phase\))?(?=[,.]|$)"
-        ):
-            self.scene = replace(self.scene, phases=circumstances.phases(match[0]))
-            self.scene = replace(self.scene, own_turn="your shooting" in match[0].lower())
-        elif match := self._take(
-            r"\(?((?:once|(?:up to )?twice) per (?:battle round|battle|turn|phase))(?:,? per (?:army|@))?"
-            r"(?: for each [\w' ]{1,40} @ has)?\)?"
-        ):
-            self.scene = self.scene.under(Limits(conditions=(match[1].lower(),)))
-        elif match := self._take(r"from the \w+ battle round onwards|during the [\w, ]+ battle rounds"):
-            self._narrow(Limits(conditions=(match[0],)))
-        elif self._take(r"(?:you can )?roll one d6(?=[:,.])"):
-            self._rolled = self.scene
-        elif self._rolled and (match := self._take(r"on an? \d(?:-\d|\+)?")):
-            self.scene = self._rolled.under(Limits(conditions=(match[0],)))
-            self._recent, self.tested = 0, False
-        elif match := self._take(_COST):
-            if match["who"] and self._subject(match["who"]).scope == "friends":
-                raise Unclear
-            self._narrow(Limits(conditions=(self.scene.parties.spelt(match[0]),)))
-        elif self._take(r"(?:you|it|@) can use (?:this (?:ability|enhancement)|it)"):
-            risk = self.scene.risky and not self.scene.limits.conditions
-            self.scene = self.scene.under(Limits(conditions=("taking the risk",) * risk))
-        else:
-            return bool(self._take(r"when doing so|\((?:aura|psychic(?: level \d)?)\)"))
-        return True
-
-    def _selection(self) -> bool:
-        if match := self._take(
-            rf"select (?:either |one of the following(?: abilities)?[:,] )?(?:the )?{KEYWORD}"
-            rf"(?:(?: ability)?(?:,? or |[,;] )(?:the )?{KEYWORD}){{1,5}}(?: abilit(?:y|ies))?"
-        ):
-            self.scene = replace(self.scene, choices=phrases.keywords_in(match[0]))
-        elif match := self._take(
-            r"(?:(?:you|it|@) (?:can|must) )?select (?P<who>@)(?P<rest>[^,:;]*?)"
-            r"(?=[,:;]|$| and (?:roll|until|select)\b)"
-        ):
-            self.scene = circumstances.chosen(self.scene, match["who"], match["rest"])
-        elif match := self._take(r"(?P<who>@) is (?P<state>[a-z]+ed)(?=$| until|:)"):
-            if not (self.scene.who(match["who"]).enemy and self.scene.limits != Limits()):
-                return self.scene.who(match["who"]).enemy
-        return bool(match)
-
-    def _condition(self) -> bool:
-        closing = self._recent and not re.search(r"(?:,|\band) $", self.text[: self.at])
-        match = self._take(
-            r"(?:if|while|when(?:ever)?|(?:just )?after|provided(?: that)?|each time|(?P<no>unless)"
-            r"|in a turn(?: in which)?) "
-            rf"(?P<words>{_UP_TO_A_STOP})"
-        )
-        if not match:
-            return False
-        self.scene, limits = circumstances.statement(self.scene, match["words"])
-        if match["no"]:
-            limits = limits.opposite()
-        if closing:
-            return self._afterwards(limits)
-        if self.found and self.tested and not re.search("(?i)below half", match[0]):
-            raise Unclear  # a second "if" may narrow the first, or stand beside it
-        self.tested |= bool(self.scene.attack)
-        self._narrow(limits)
-        return True
-
-    def _afterwards(self, limits: Limits) -> bool:
-        """A closing "if" governs the effect before it; with two, which is anyone's guess."""
-        if self._recent != 1:
-            raise Unclear
-        for index in range(self._last, len(self.found)):
-            self.found[index] = self.found[index]._replace(limits=self.found[index].limits & limits)
-        self._recent = 0
-        return True
-
 
 
 def _kind(match: re.Match[str]) -> Limits:

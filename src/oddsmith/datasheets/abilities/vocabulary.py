@@ -26,8 +26,12 @@ def with_takers(required: tuple[str, ...]) -> tuple[str, ...]:
     """Keyword limits, widened to the units that take those keywords when an army is mustered."""
     if "HERETIC ASTARTES" in required and {*_GODS, "CHAOS UNDIVIDED"} & {*required}:
         raise Unclear  # a mark is the player's choice for each unit
-    takers = _HANDED_OUT | dict.fromkeys(_GODS if "LEGIONES DAEMONICA" in required else (), _DAEMONS)
+    takers = _HANDED_OUT | dict.fromkeys(
+        _GODS if "LEGIONES DAEMONICA" in required else (), _DAEMONS
+    )
     widened = tuple(f"{word}/{takers[word]}" if word in takers else word for word in required)
+    # An army rule counts as a keyword, and every Tyranid has the one that is also named Synapse.
+    widened = tuple("SHADOW IN THE WARP" if word == "SYNAPSE" else word for word in widened)
     return widened + ("ADEPTUS ASTARTES",) * bool(_HANDED_OUT.keys() & {*required})
 
 
@@ -66,7 +70,9 @@ class Vocabulary:
         choices = self._choices(phrase)
         if len(choices) == 1:
             return tuple(choices[0])
-        if re.search(r"/|(?i: or (?:gravis|mounted|vehicle|monster|infantry)$)", phrase) and all(len(choice) == 1 for choice in choices[1:]):
+        if re.search(r"/|(?i: or (?:gravis|mounted|vehicle|monster|infantry)$)", phrase) and all(
+            len(choice) == 1 for choice in choices[1:]
+        ):
             choices[1:] = [choices[0][:-1] + choice for choice in choices[1:]]
         elif "/" in phrase and all(len(choice) == 1 for choice in choices[:-1]):
             choices[:-1] = [choice + choices[-1][1:] for choice in choices[:-1]]

@@ -8,9 +8,11 @@ from oddsmith.datasheets.abilities.vocabulary import Unclear
 NAME = r"[\w'\[\] /-]{1,60}"
 _BUT = r"\(excluding (?P<but>[^()]{1,60})\)"
 WEAPONS = (
-    rf"(?:(?P<owner>@(?='s? )|its|their)(?:'s?)? (?P<sort>{NAME}?)|(?:all |the )?(?P<sort2>{NAME}?))"
+    rf"(?:(?P<owner>@(?='s? )|its|their)(?:'s?)? (?P<sort>{NAME}?)"
+    rf"|(?:all |the )?(?P<sort2>{NAME}?))"
     rf"(?: {_BUT})?(?(owner)(?= (?:also )?(?:have|has|gains?|by|to|and (?:add|improve|subtract)|if"
-    r"|instead|as well|while|until)\b|[,;]|$| and [@]| and you| and each| and increase)| (?:equipped by|in) (?P<bearer>@))"
+    r"|instead|as well|while|until)\b|[,;]|$| and [@]| and you| and each"
+    r"| and increase)| (?:equipped by|in) (?P<bearer>@))"
 ).replace("[@]", "<")
 _KEYWORDS = r"psychic|pistol|torrent|blast|heavy|melta|rapid fire|hazardous|extra attacks|assault"
 _NO_NAME = re.compile(
