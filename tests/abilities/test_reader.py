@@ -182,3 +182,7 @@ def test_a_gap_says_what_it_would_change(kind, text, says, side):
     assert not ability.rules
     assert says in ability.not_modelled
     assert ability.side == side
+
+
+def test_a_long_word_is_no_title():
+    assert read(f"A{'7' * 600} has a Hit roll.").not_modelled

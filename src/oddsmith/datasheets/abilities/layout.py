@@ -12,7 +12,7 @@ CHOICE = re.compile(
     r"(?:below|following))|select either (?!the \[|\[)"
 )
 _HEADING = re.compile(rf"(?:{BULLET})?([A-Z][\w'!-]{{2,}}(?: [\w'!-]+){{0,4}})(?: \(\w+\))?")
-_TITLE = re.compile(r"((?:[A-Z][\w'!-]* ?){1,2}(?:[\w'!-]+ ?){0,3})(?: \(\w+\))?: (?=[A-Z])")
+_TITLE = re.compile(r"([A-Z][\w'!-]{0,30}(?: [\w'!-]{1,30}){0,4})(?: \(\w+\))?: (?=[A-Z])")
 
 
 class Piece(NamedTuple):
