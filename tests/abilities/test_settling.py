@@ -128,9 +128,7 @@ def test_a_detachment_turns_on_what_always_holds_and_says_what_waits():
     shared = [ability("Tide", *rules, kind="detachment", faction="Fen", detachment="Shoal")]
     some = ask([unit("Eel")], "Shoal", shared=shared)
     assert some["mean"] == BETTER
-    assert (
-        "Shoal: part of its rule depends on the table, and has a switch: 'Tide'." in some["notes"]
-    )
+    assert "Shoal: part of its rule needs a fact or a choice. Name 'Tide'." in some["notes"]
     assert mean([unit("Eel")], "Shoal", "Tide", shared=shared) == BEST
 
 
@@ -186,3 +184,21 @@ def test_what_a_model_carries_decides_a_rule_for_a_pair(claws, expected):
     eel = unit("Eel", ability("Pincer", {"pair": "claw", "hit_modifier": 1}))
     armed = eel.replace(models=[eel.models[0].replace(wargear={"Claw": claws})])
     assert mean([armed], melee=True) == expected
+
+
+@pytest.mark.parametrize("words", ["Charm: base", "Charm: +1 to hit"])
+def test_an_ability_can_be_named_without_its_conditions(words):
+    rules = {"hit_modifier": 1}, {"wound_modifier": 1, "condition": "once hurt"}
+    shared = [ability("Charm", *rules, kind="enhancement")]
+    assert [mean([unit("Eel")], name, shared=shared) for name in (words, "Charm")] == [BETTER, BEST]
+
+
+def test_mortal_wounds_keep_their_range_and_the_form_that_fits_the_target():
+    forms = [("target: Vehicle", 3), ("not target: Vehicle", 1)]
+    rules = [
+        {"when": f"ranged, distance <= 3, {k}", "mortals": {"on": 1, "wounds": n}} for k, n in forms
+    ]
+    eel = [unit("Eel", ability("Mine", *rules))]
+    near = ask(eel, "Mine", target="Barge")
+    assert (near["mean"], near["ignored"], len(near["batches"])) == (PLAIN + 3, [], 2)
+    assert (mean(eel, "Mine"), mean(eel, "Mine", situation={"distance": 4})) == (PLAIN + 1, PLAIN)

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from oddsmith import api, cli
-from oddsmith.datasheets import query
 from oddsmith.datasheets.records import Imported, Origin
 from oddsmith.datasheets.store import Store
 
@@ -54,7 +53,8 @@ def test_a_released_store_keeps_its_units_corrections_and_sweeps(release, refill
     store = Store(Path("store.duckdb"), fill=refilled)
     assert (len(store.entries()) > 4) == refilled
     assert_same_fights(store, release)
-    assert query.run(store, release["query"]).rows == release["rows"]
+    found = api.sql({"query": release["query"]}, store)["rows"]
+    assert [list(row.values()) for row in found] == release["rows"]
     for request in release["sweeps"]:
         answer = api.sweep(request, store)
         assert answer["cached"] == answer["rows"] > 0

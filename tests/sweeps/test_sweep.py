@@ -259,7 +259,7 @@ def test_a_sweep_outlives_a_new_translation_of_the_default_data(tmp_path, monkey
     assert counts(stocked(path, 2, fill=True)) == (size, size, 0)
     monkeypatch.setattr(kdc, "stamp", lambda: "second")
     reopened = Store(path)
-    assert (len(reopened.entries()), served(reopened)) == (3, size)
+    assert api.sql({"query": "SELECT count(*) n FROM sweep"}, reopened)["rows"] == [{"n": size}]
     assert counts(reopened) == (size, 0, size)
 
 
@@ -278,3 +278,10 @@ def test_the_store_is_refreshed_when_a_translator_changes(name, tmp_path, monkey
     assert kdc.stamp() == before
     (copy / name).write_text("CHANGED = True")
     assert kdc.stamp() != before
+
+
+def test_a_changed_datasheet_keeps_just_the_rows_whose_numbers_stand(store):
+    counts(store)
+    keep(store, sheet(1, toughness=12), sheet(2).replace(leads="Cohort A"))
+    found = api.sql({"query": "SELECT target, count(*) n FROM sweep GROUP BY 1"}, store)["rows"]
+    assert {row["target"][-1]: row["n"] for row in found} == dict.fromkeys("ACDEF", WEAPONS)

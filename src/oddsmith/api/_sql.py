@@ -22,6 +22,10 @@ def sql(
     With `output`, the rows go to that CSV, JSON or Parquet file, and `written` counts them.
     """
     text, store = _Request.read(request).query, store or Store(store_path())
+    if "sweep" in text.lower():
+        from oddsmith.sweeps import ledger
+
+        ledger.revive(store)
     if output:
         return {"file": str(output), "written": query.export(store, text, output)}
     columns, rows = query.run(store, text)

@@ -110,6 +110,8 @@ def update_datasheets(
         )
     with _opened(store) as opened, without_collection():
         held = {(origin.source, origin.edition): origin.version for origin in opened.origins()}
+        if held.get(place, "") > new.origin.version:
+            notes.append(f"This copy is older than the one of {held[place]} that it replaced.")
         found = changes.changes(opened, new)
         notes += changes.misfits(opened.corrections(), new)
         saved = _save([new], opened)

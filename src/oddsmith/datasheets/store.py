@@ -19,7 +19,6 @@ from oddsmith.errors import InputError
 from oddsmith.names import name_key, nearest, offer
 from oddsmith.progress import progress_bar
 from oddsmith.values import Value
-from oddsmith.warhammer.bulk import ENGINE
 
 KDC_RELEASE = "1.4.5"
 """A release of `wh40kdc` that the translation is known to read."""
@@ -204,31 +203,12 @@ class Store:
         records = [_records(each) for each in imported]
         with database.connect(self.path, write=True) as connection:
             connection.begin()
-            if stamp:
-                _restamp(connection, stamp)
             counts = [
                 _write(connection, *pair, stamp) for pair in zip(imported, records, strict=True)
             ]
             connection.commit()
         self._index = self._index._replace(seen=None)
         return Saved(*(sum(count[i] for count in counts) for i in range(len(Saved._fields))))
-
-
-def _restamp(connection: Connection, stamp: str) -> None:
-    """Carry this engine's sweeps over to a new stamp, which is part of every basis."""
-    if ("sweep_settings",) not in connection.execute("SHOW TABLES").fetchall():
-        return
-    connection.execute(
-        f"CREATE TEMP TABLE was AS {tables.BASIS}; "
-        f"UPDATE sources SET stamp = {_literal([stamp])} WHERE stamp IS NOT NULL; "
-        f"CREATE TEMP TABLE now AS {tables.BASIS}"
-    )
-    for table in ("sweep_weapons", "sweep_targets"):
-        connection.execute(
-            f"UPDATE {table} t SET basis = now.basis FROM was JOIN now USING (unit_key) "
-            "WHERE t.unit_key = was.unit_key AND t.basis = was.basis "
-            f"AND {_literal([ENGINE])} IN (SELECT engine FROM sweep_settings)"
-        )
 
 
 def _at(source: str, edition: str) -> str:

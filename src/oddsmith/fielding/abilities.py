@@ -10,7 +10,7 @@ from oddsmith.datasheets.records import Ability, Model, Rule
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding import facts
 from oddsmith.fielding.equip import Figure, Member, most_takers
-from oddsmith.fielding.switches import Meant, Switches, is_during, meaning, options
+from oddsmith.fielding.switches import BASE, Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer
 
 
@@ -109,6 +109,10 @@ class Abilities:
     def _named(self, key: str) -> bool:
         return any(meant.key == key for meant in self._on)
 
+    def _in_full(self, key: str) -> bool:
+        """Whether it was named so that all its conditions are met."""
+        return any(meant.key == key and meant.option != BASE for meant in self._on)
+
     def _in_play(self, ability: Ability) -> bool:
         return not ability.detachment or ability.detachment in self.chosen
 
@@ -160,7 +164,7 @@ class Abilities:
         grants = []
         for rule, figures in reached:
             is_on = (rule in on or (rule in steps and bool(on))) and rule.unless not in replaced
-            if settled := facts.as_met(rule, on) if named and is_on else rule:
+            if settled := facts.as_met(rule, on) if self._in_full(key) and is_on else rule:
                 name = f"{ability.name}: {rule.option}" if rule.option else ability.name
                 lent = f"from {ability.owner}" if ability.owner else ""
                 carried = "it is carried" if ability.wargear and not held else ""
@@ -183,7 +187,8 @@ class Abilities:
             return True
         if rule.option:
             return Meant(key, rule.option) in self._on
-        return self._named(key) or (held and not rule.condition and not rule.mortals)
+        plain = not rule.condition and not rule.mortals
+        return self._in_full(key) or (plain and (held or self._named(key)))
 
     def _stands(self, rule: Rule, member: Member, own: bool) -> bool:
         """Whether the unit is attached as a rule needs, and has its keywords and its weapon."""

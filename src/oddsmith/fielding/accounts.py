@@ -1,5 +1,6 @@
 """What an answer says of a unit's rules: on, on offer, unchecked, or left out."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from oddsmith.datasheets.abilities.matching import switch_key
@@ -13,7 +14,14 @@ from oddsmith.fielding.switches import is_during, meaning
 
 def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
     """A line for each ability that is on, saying how it was read."""
-    return _lines(grant for grant in unit.active(side, melee) if not is_gap(grant))
+    grants = [grant for grant in unit.active(side, melee) if not is_gap(grant)]
+    return _lines(g if g.figures == unit.everyone else _with_whom(g, unit) for g in grants)
+
+
+def _with_whom(grant: Grant, unit: Abilities) -> Grant:
+    figures = (f for member in unit.members for f in member.figures if f in grant.figures)
+    whom = ", ".join(dict.fromkeys(figure.model.name for figure in figures))
+    return grant._replace(assumes="; ".join(filter(None, (f"for {whom}", grant.assumes))))
 
 
 def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
@@ -93,9 +101,20 @@ def not_modelled(unit: Abilities, side: str) -> list[str]:
 
 def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> list[str]:
     """What to say of the names switched on: that one is retired, waiting, or idle."""
-    lines = []
+    chosen = {
+        (g.ability.name, g.rule.option)
+        for side, unit in sides.items()
+        for g in unit.active(side, melee)
+        if g.rule.option and not g.rule.step
+    }
+    counts = Counter(name for name, _ in sorted(chosen))
+    lines = [
+        f"{n} branches of {name} are on. Check that it allows that."
+        for name, n in counts.items()
+        if n > 1
+    ]
     for name in names:
-        on, waiting, unread = list[Grant](), list[Grant](), False
+        on, waiting, unread, armed = list[Grant](), list[Grant](), False, False
         for side, unit in sides.items():
             meant = meaning(name, unit.known)
             on += [grant for grant in unit.active(side, melee) if is_during(grant.rule, name)]
@@ -109,13 +128,15 @@ def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> l
                     if whole and not owned.named:
                         waiting += [g for g in grants if not g.on or facts.asks(g.rule)]
                     unread |= bool(ability.not_modelled)
+                    items = (i for i in owned.member.sheet.wargear if i.key == ability.wargear)
+                    armed |= not owned.held and any(item.profiles for item in items)
         if any(grant.ability.basis == "retired" for grant in on):
             lines.append(f"{name} is not in the current rules. Its old effect was applied.")
         if waiting:
             switches = ", ".join(dict.fromkeys(repr(grant.name) for grant in waiting))
-            lines.append(
-                f"{name}: part of its rule depends on the table, and has a switch: {switches}."
-            )
+            lines.append(f"{name}: part of its rule needs a fact or a choice. Name {switches}.")
+        elif armed:
+            lines.append(f"{name} is not carried, and a switch adds no weapon. Use --weapon.")
         elif not (on or unread):
             lines.append(f"{name} is switched on, but changes nothing in this attack.")
     return lines
@@ -149,11 +170,10 @@ def _lines(grants: Iterable[Grant]) -> list[str]:
     for grant in grants:
         kind = "" if grant.ability.kind in {"core", "unit"} else f" ({grant.ability.kind})"
         found.setdefault(grant.name + kind, {}).setdefault(grant.assumes, []).append(grant.rule)
-    return [
-        f"{name}: "
-        + "; ".join(
-            summary(*rules) + (f" ({assumes})" if assumes else "")
-            for assumes, rules in cases.items()
+    said = {
+        name: "; ".join(
+            summary(*rules) + (f" ({case})" if case else "") for case, rules in cases.items()
         )
         for name, cases in found.items()
-    ]
+    }
+    return [text if text.startswith(name) else f"{name}: {text}" for name, text in said.items()]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets.abilities.matching import is_for
-from oddsmith.datasheets.abilities.wording import summary
+from oddsmith.datasheets.abilities.wording import in_words, summary
 from oddsmith.datasheets.records import Wargear
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities, Grant
@@ -13,7 +13,7 @@ from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
-from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _MOST_MELEE_GROUPS = 4
@@ -53,7 +53,10 @@ class Builder:
         """The unit as it attacks. Its groups are there for its own losses."""
         grants = self._active("attack")
         weapons = self._weapons([grant for grant in grants if not self._on_unit(grant)])
-        weapons = (*self._mortals(grants), *weapons)
+        forms: dict[str, list[Weapon]] = {}
+        for weapon in self._mortals(grants):
+            forms.setdefault(weapon.name, []).append(weapon)
+        weapons = (*(entry for own in forms.values() for entry in _fitting(own)), *weapons)
         effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
         spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
         unit = self._unit(spread, {"effects": _distinct(effects + self._gaps("attack"))})
@@ -128,7 +131,9 @@ class Builder:
             toughest = max(figure.model.toughness for figure in grant.figures)
             count = {"unit": 1, "model": len(grant.figures), "toughness": toughest}[grant.rule.each]
             limits = [
-                Effect(name=f"it needs {phrase!r}", when=(_negated(phrase),), cannot_attack=True)
+                Effect(
+                    name=f"only {in_words(phrase)}", when=(_negated(phrase),), cannot_attack=True
+                )
                 for phrase in grant.rule.effect.when
                 if isinstance(phrase, str) and phrase not in ("melee", "ranged")
             ]
@@ -297,6 +302,18 @@ def _distinct(effects: Sequence[Effect]) -> list[Effect]:
 
 def _is_for(grant: Grant, item: Wargear) -> bool:
     return is_for(grant.rule.weapon, item.name)
+
+
+def _fitting(forms: Sequence[Weapon]) -> Entries:
+    """Forms of one ability that are each for some targets only, as a choice among them."""
+    if len(forms) > 1 and all(form.effects for form in forms):
+        limits = [frozenset(effect.when for effect in form.effects) for form in forms]
+        groups = [
+            [f for f, own in zip(forms, limits, strict=True) if own == each]
+            for each in dict.fromkeys(limits)
+        ]
+        return (OneOf.read({"one_of": groups}),) if len(groups) > 1 else tuple(forms)
+    return tuple(forms)
 
 
 def _negated(phrase: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.abilities.wording import changes
 from oddsmith.datasheets.records import Ability, Rule
+from oddsmith.fielding.facts import asks
 from oddsmith.names import stems
 
 
@@ -14,6 +15,10 @@ class Switches(NamedTuple):
 
     on: tuple[str, ...] = ()
     off: tuple[str, ...] = ()
+
+
+BASE = "base"
+"""The branch of any ability that takes nothing as met."""
 
 
 class Meant(NamedTuple):
@@ -40,6 +45,12 @@ def _meaning(text: str, abilities: Sequence[Ability]) -> Meant | None:
     names = [switch_key(ability.name) for ability in abilities]
     if key in names:
         return Meant(key)
+    if valued := [
+        n
+        for n, a in zip(names, abilities, strict=True)
+        if a.kind == "core" and n.startswith(f"{key} ")
+    ]:
+        return Meant(valued[0])
     for name, ability in zip(names, abilities, strict=True):
         if key.startswith(f"{name} "):
             rest = key.removeprefix(f"{name} ")
@@ -55,7 +66,15 @@ def _meaning(text: str, abilities: Sequence[Ability]) -> Meant | None:
     ]
     # A branch's name alone never picks one of several things that must be paid for.
     free = [meant for paid, meant in bare if not paid or len(set(bare)) == 1]
-    return free[0] if free else None
+    words = set(stems(text))
+    near = {
+        Meant(name, option)
+        for name, ability in zip(names, abilities, strict=True)
+        if ability.kind in ("army", "unit") and not ability.owner
+        for option in options(ability)
+        if words and words <= set(stems(option)) and ability.basis == "book"
+    }
+    return free[0] if free else near.pop() if len(near) == 1 else None
 
 
 def is_during(rule: Rule, name: str) -> bool:
@@ -71,6 +90,11 @@ def options(ability: Ability) -> list[str]:
 def _branch(text: str, ability: Ability) -> str | None:
     """The one branch that some words fit: by its name, or else by what it does."""
     words, branches = set(stems(text)), options(ability) or [""]
+    plain = [rule for rule in ability.rules if not (rule.condition or rule.option or asks(rule))]
+    further = [rule for rule in ability.rules if rule not in plain]
+    theirs = set(stems(changes(further))).union(*map(stems, branches))
+    if text == BASE or (further and words <= set(stems(changes(plain))) and not words <= theirs):
+        return BASE
     names = {each: set(stems(each)) for each in branches}
     deeds = {
         each: names[each].union(stems(changes(r for r in ability.rules if r.option == each)))

@@ -22,6 +22,7 @@ from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
 from oddsmith.warhammer.rules.fields import Names, Text
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _TESTS_A_NAME = re.compile(r"(?i)named *:")
 _ANYONE = Unit(toughness=4, groups=(ModelGroup(wounds=1, save=4),))
@@ -76,6 +77,18 @@ def read_corpus(catalogue: Catalogue, scope: Scope, wanted: Filter, setting: Set
         if not side.rows:
             why = corpus.skipped[0] if corpus.skipped else "Loosen the filters."
             raise InputError(f"there is no {what} to sweep. {why}")
+    return corpus
+
+
+def read_again(catalogue: Catalogue, attackers: set[str], targets: set[str]) -> Corpus:
+    """The weapons and units of these datasheets, each under its own edition's rules."""
+    keys = sorted(attackers | targets)
+    sheets = dict(zip(keys, lookup.corrected(catalogue, keys), strict=True))
+    corpus = Corpus(Side([], {}), Side([], {}), [], [])
+    _add_units(corpus, {key: sheets[key] for key in sorted(targets)}, _ArmyRules(catalogue))
+    for edition in EDITIONS:
+        own = {key: sheets[key] for key in sorted(attackers) if sheets[key].edition == edition}
+        _add_weapons(corpus, own, Filter(), Setting.read({"ruleset": load_ruleset(edition)}))
     return corpus
 
 

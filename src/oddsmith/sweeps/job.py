@@ -74,6 +74,7 @@ def sweep(
             # They start up while the datasheets are read.
             crew = stack.enter_context(workers.local(cores))
         with without_collection():
+            ledger.revive(store)
             with store.at_once():
                 basis = ledger.bases(store)
                 corpus = read_corpus(store, scope, asked, base)

@@ -19,7 +19,7 @@ from oddsmith.datasheets.database import Connection, StoreError
 from oddsmith.datasheets.store import Store
 from oddsmith.datasheets.tables import BASIS
 from oddsmith.dice.arithmetic import Array
-from oddsmith.sweeps.corpus import Corpus
+from oddsmith.sweeps.corpus import Corpus, read_again
 from oddsmith.sweeps.grid import Point
 from oddsmith.warhammer.bulk import ENGINE
 from oddsmith.warhammer.bulk.products import Outcomes
@@ -102,6 +102,34 @@ def enrol(store: Store, corpus: Corpus, basis: dict[str, str], grid: Sequence[Po
         if stale := _listed(before - _settings(connection)):
             for table in ("sweep_chunks", "sweep_results"):
                 connection.execute(f"DELETE FROM {table} WHERE setting IN ({stale})")
+
+
+def revive(store: Store) -> None:
+    """Show again the rows of each changed datasheet whose numbers turn out to be the same."""
+    with store.reading() as connection:
+        if ("sweep_settings",) not in connection.execute("SHOW TABLES").fetchall():
+            return
+        stale = {
+            table: connection.execute(
+                f"SELECT key, unit_key, name, digest FROM {table} old JOIN ({BASIS}) current "
+                "USING (unit_key) WHERE old.basis <> current.basis "
+                f"AND {_constant(ENGINE)} IN (SELECT engine FROM sweep_settings)"
+            ).fetchall()
+            for table in ("sweep_weapons", "sweep_targets")
+        }
+        if not any(stale.values()):
+            return
+        keys = ({row[1] for row in rows} for rows in stale.values())
+        corpus, basis = read_again(store, *keys), bases(store)
+    with _transaction(store) as connection:
+        for (table, old), side in zip(stale.items(), (corpus.weapons, corpus.units), strict=True):
+            same = {row[1:] for row in old}
+            rows = [r for r in side.rows if (r["unit_key"], r["name"], r["digest"]) in same]
+            gone = _listed(["", *(row[0] for row in old)])
+            connection.execute(f"DELETE FROM {table} WHERE key IN ({gone})")
+            _replace(
+                connection, table, [r | {"basis": basis[r["unit_key"]]} for r in rows], ["key"]
+            )
 
 
 def _settings(connection: Connection) -> set[int]:

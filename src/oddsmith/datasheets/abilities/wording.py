@@ -209,12 +209,13 @@ def _change(name: str, value: Any) -> list[str]:
 
 
 def _when(rule: Rule) -> str:
-    said = [_condition(each) for each in rule.effect.when]
+    said = [in_words(each) for each in rule.effect.when]
     said += [_SETS["named"].format(rule.weapon)] * bool(rule.weapon)
     return " ".join(dict.fromkeys(said))
 
 
-def _condition(phrase: object) -> str:
+def in_words(phrase: object) -> str:
+    """One phrase of a condition."""
     if not isinstance(phrase, str):
         return "under a condition of your own"
     term = parse_term(phrase)

@@ -243,7 +243,9 @@ class Compiler:
                 yield from near_misses(term, known[term.subject])
             elif term.subject == "distance" and known["distance"] is None and not term.negated:
                 others = (t for t in rule.terms if t.subject != "distance" and t.is_decided(known))
-                if all(other.holds(known) for other in others) and not self._offered(rule.name):
+                # Like a weapon's range, a limit on attacking is met unless a distance is given.
+                told = self._offered(rule.name) or ("cannot_attack", True) in rule.changes
+                if all(other.holds(known) for other in others) and not told:
                     yield "no distance is given"
 
     def _offered(self, name: str) -> bool:
