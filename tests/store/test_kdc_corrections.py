@@ -47,6 +47,7 @@ def catalogue(request, default):
     return Snapshot([default, *imported])
 
 
+@pytest.mark.slow
 def test_every_correction_finds_its_fault_in_the_pinned_package(uncorrected):
     assert corrected(uncorrected.values())[1] == []
 
@@ -130,6 +131,7 @@ PRIME = ["• 1x Lash whip", "• 1x Rending claw", "• 1x Scything talons"]
         ("Chaos Space Marines", "Havocs", [], {"weapons": ["havoc lascannon"]}, "2"),
     ],
 )
+@pytest.mark.slow
 def test_a_listed_unit_has_its_printed_attacks(catalogue, faction, unit, lines, more, attacks):
     target = "10 Necron Warriors" if more.get("melee") else "Doomsday Ark"
     request = {"attacker": unit, "attacker_army": army(faction, unit, *lines), "target": target}
@@ -175,3 +177,35 @@ def test_the_default_agrees_with_the_print_where_the_codex_is_the_same(default, 
     assert compared["models"] > 750
     assert differing["models"] == []
     assert all(len(names) <= 5 for names in differing.values())
+
+
+@pytest.mark.parametrize(
+    ("faction", "unit", "profiles"),
+    [
+        (MARINES, "Commander Dante", {(5, 6, 2, 4)}),
+        (MARINES, "Deathwing Terminator Squad", {(6, 3, 2, 4)}),
+        (MARINES, "Lion El’Jonson", {(10, 16, 2, 3)}),
+        (MARINES, "Crusader Squad", {(5, 2, 3, None), (4, 2, 4, None)}),
+        (MARINES, "Redemptor Dreadnought", {(10, 12, 2, None)}),
+        ("Orks", "Gunwagon", {(12, 16, 3, 6)}),
+    ],
+)
+def test_a_unit_has_the_new_codexs_profiles(default, faction, unit, profiles):
+    [sheet] = (s for s in default.datasheets if (s.faction, s.name) == (faction, unit))
+    assert {(m.toughness, m.wounds, m.save, m.invuln) for m in sheet.models} == profiles
+
+
+def test_profiles_that_share_a_name_are_mended_apart(uncorrected):
+    [sheet], _ = corrected([uncorrected[MARINES, "Watch Master"]])
+    spears = {(p.melee, str(p.strength), str(p.damage)) for i in sheet.wargear for p in i.profiles}
+    assert spears == {(False, "5", "2"), (True, "6", "2")}
+
+
+def test_a_datasheet_that_the_new_codex_dropped_says_so(default):
+    [sheet] = (s for s in default.datasheets if s.name == "Tactical Squad")
+    assert any("the new codex dropped it" in guess for guess in sheet.guesses)
+
+
+def test_a_detachment_in_the_book_has_no_stand_in_for_its_rule(default):
+    saga = (a for a in default.abilities if a.detachment == "Saga of the Bold")
+    assert [a.name for a in saga if a.kind == "detachment"] == ["Heroes All"]

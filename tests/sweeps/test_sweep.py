@@ -94,6 +94,7 @@ def test_a_correction_or_an_army_rule_outdates_rows(store):
     check(store, rows(store, "FROM sweep WHERE target = 'Cohort B' AND weapon = 'Arm 1'")[0])
 
 
+@pytest.mark.slow
 def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, monkeypatch):
     house, few = tmp_path / "house.toml", {"attackers": "Cohort A"}
     for text in ("best_save = 3", "best_save = 4"):
@@ -109,6 +110,7 @@ def test_a_changed_ruleset_policy_or_engine_is_computed_anew(store, tmp_path, mo
     assert served(store) == len(rows(store, "FROM sweep_results")) == 36
 
 
+@pytest.mark.slow
 def test_the_grid(store):
     request = {
         "targets": "Cohort D",
@@ -257,7 +259,7 @@ def test_a_sweep_outlives_a_new_translation_of_the_default_data(tmp_path, monkey
     assert counts(stocked(path, 2, fill=True)) == (size, size, 0)
     monkeypatch.setattr(kdc, "stamp", lambda: "second")
     reopened = Store(path)
-    assert (len(reopened.entries()), served(reopened)) == (3, size)
+    assert api.sql({"query": "SELECT count(*) n FROM sweep"}, reopened)["rows"] == [{"n": size}]
     assert counts(reopened) == (size, 0, size)
 
 
@@ -276,3 +278,10 @@ def test_the_store_is_refreshed_when_a_translator_changes(name, tmp_path, monkey
     assert kdc.stamp() == before
     (copy / name).write_text("CHANGED = True")
     assert kdc.stamp() != before
+
+
+def test_a_changed_datasheet_keeps_just_the_rows_whose_numbers_stand(store):
+    counts(store)
+    keep(store, sheet(1, toughness=12), sheet(2).replace(leads="Cohort A"))
+    found = api.sql({"query": "SELECT target, count(*) n FROM sweep GROUP BY 1"}, store)["rows"]
+    assert {row["target"][-1]: row["n"] for row in found} == dict.fromkeys("ACDEF", WEAPONS)

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.options import Db, Json, Texts, argument, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Json, Texts, argument, ask, option
 from oddsmith.lists.army import Unresolved
 from oddsmith.lists.checks import listing
 from oddsmith.lists.formats import MAX_BYTES

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 from oddsmith import api
 from oddsmith.cli import output
-from oddsmith.cli.options import Db, Json, Text, Texts, argument, flag, option
-from oddsmith.cli.stored import ask
+from oddsmith.cli.options import Db, Json, Text, Texts, argument, ask, flag, option
 
 Full = Annotated[bool, flag("--full", "Print every line of the report.")]
 Url = Annotated[Text, option("Download the source from here instead.")]

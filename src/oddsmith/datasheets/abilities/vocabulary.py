@@ -1,46 +1,94 @@
 """Telling the unit keywords in a rule's words."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
+from oddsmith.names import name_key
 from oddsmith.warhammer.rules.conditions import keyword_key
+
+_LINKS = ("and", "or", "with")
+_DAEMONS = "DAEMON PRINCE OF CHAOS/DAEMON PRINCE OF CHAOS WITH WINGS/SOUL GRINDER"
+_GODS = ("KHORNE", "TZEENTCH", "NURGLE", "SLAANESH")
+_HANDED_OUT = {
+    "DEATHWING": "TERMINATOR/BLADEGUARD ANCIENT/BLADEGUARD VETERAN SQUAD/STERNGUARD VETERAN SQUAD"
+    "/VANGUARD VETERAN SQUAD WITH JUMP PACKS/LAND RAIDER/REPULSOR/REPULSOR EXECUTIONER/DREADNOUGHT",
+    "RAVENWING": "MOUNTED/VEHICLE FLY",
+}
+"""Keywords that an army's rules give to Space Marines whose datasheets lack them."""
+_OR = re.compile(r"(?i),? (?:or|and|and/or) |, | ?/ ?")
 
 
 class Unclear(Exception):
     """The sentence says something that cannot be modelled for certain."""
 
 
-class Vocabulary:
-    """A source's unit keywords, each with whether only characters have it."""
+def with_takers(required: tuple[str, ...]) -> tuple[str, ...]:
+    """Keyword limits, widened to the units that take those keywords when an army is mustered."""
+    if "HERETIC ASTARTES" in required and {*_GODS, "CHAOS UNDIVIDED"} & {*required}:
+        raise Unclear  # a mark is the player's choice for each unit
+    takers = _HANDED_OUT | dict.fromkeys(
+        _GODS if "LEGIONES DAEMONICA" in required else (), _DAEMONS
+    )
+    widened = tuple(f"{word}/{takers[word]}" if word in takers else word for word in required)
+    # An army rule counts as a keyword, and every Tyranid has the one that is also named Synapse.
+    widened = tuple("SHADOW IN THE WARP" if word == "SYNAPSE" else word for word in widened)
+    return widened + ("ADEPTUS ASTARTES",) * bool(_HANDED_OUT.keys() & {*required})
 
-    def __init__(self, personal: Mapping[str, bool]) -> None:
-        self.personal = {keyword_key(word): only for word, only in personal.items()}
+
+class Vocabulary:
+    """A source's unit keywords."""
+
+    def __init__(self, keywords: Iterable[str]) -> None:
+        self._keys = set(map(keyword_key, keywords))
+        self._words = {word.rstrip("s") for key in self._keys for word in key.split()}
+
+    def __contains__(self, keyword: str) -> bool:
+        return keyword_key(keyword) in self._keys
+
+    def may_hold(self, word: str) -> bool:
+        """Whether a word could be part of a list of keywords."""
+        parts = name_key(word.removeprefix("non-")).split()
+        return all(part.rstrip("s") in self._words or part in _LINKS for part in parts)
 
     def _split(self, words: list[str]) -> list[str] | None:
-        for end in range(min(len(words), 6), 0, -1):
-            head = " ".join(words[:end])
-            if keyword_key(head) in self.personal:
+        words = words[1:] if words[0] == "with" and words[1:] else words
+        for end in range(min(len(words), 7), 0, -1):
+            if (head := " ".join(words[:end])) in self:
                 rest = self._split(words[end:]) if words[end:] else []
                 if rest is not None:
                     return [head.upper(), *rest]
         return None
 
-    def required(self, phrase: str) -> list[str]:
-        """`["RED GUARD", "WALKER/MOUNTED"]` for "Red Guard Walker or Red Guard Mounted"."""
+    def required(self, phrase: str) -> tuple[str, ...]:
+        """The limits that a list of keywords sets, as a rule's `only` has them.
+
+        >>> Vocabulary(["Red Guard", "Walker", "Mounted"]).required("Red Guard Walker/Mounted")
+        ('RED GUARD', 'WALKER/MOUNTED')
+        """
+        if phrase.lower().startswith("non-"):
+            return self.excluded(phrase[4:])
+        choices = self._choices(phrase)
+        if len(choices) == 1:
+            return tuple(choices[0])
+        if re.search(r"/|(?i: or (?:gravis|mounted|vehicle|monster|infantry)$)", phrase) and all(
+            len(choice) == 1 for choice in choices[1:]
+        ):
+            choices[1:] = [choices[0][:-1] + choice for choice in choices[1:]]
+        elif "/" in phrase and all(len(choice) == 1 for choice in choices[:-1]):
+            choices[:-1] = [choice + choices[-1][1:] for choice in choices[:-1]]
+        shared = [word for word in choices[0] if all(word in choice for choice in choices)]
+        own = [" ".join(word for word in choice if word not in shared) for choice in choices]
+        return (*shared, "/".join(own)) if all(own) else tuple(shared)
+
+    def excluded(self, phrase: str) -> tuple[str, ...]:
+        """The limit that leaves out whatever has one of these keywords."""
+        return ("non-" + "/".join(" ".join(choice) for choice in self._choices(phrase)),)
+
+    def _choices(self, phrase: str) -> list[list[str]]:
         choices = []
-        for choice in re.split(r"(?i),? (?:or|and|and/or) |, |/", phrase):
+        for choice in [phrase] if phrase in self and "/" not in phrase else _OR.split(phrase):
             words = choice.split()
-            if not 0 < len(words) < 9 or (keywords := self._split(words)) is None:
+            if not 0 < len(words) < 10 or (keywords := self._split(words)) is None:
                 raise Unclear
             choices.append(keywords)
-        shared = [word for word in choices[0] if all(word in choice for choice in choices)]
-        own = [[word for word in choice if word not in shared] for choice in choices]
-        if len(choices) == 1:
-            return shared
-        if any(len(words) != 1 for words in own):
-            raise Unclear
-        return [*shared, "/".join(words[0] for words in own)]
-
-    def is_personal(self, required: Iterable[str]) -> bool:
-        """Whether some of these keywords may belong to a leader, and not to the unit it leads."""
-        return any(self.personal[keyword_key(w)] for each in required for w in each.split("/"))
+        return choices

@@ -1,8 +1,4 @@
-"""The response along one line when damage is fixed, which is the commonest question.
-
-This is the recurrence of `lines` with nothing random left in it but the save dice: the number of
-failures decides the state, so the response is one table over dice and failures.
-"""
+"""Sorted saves in the commonest case: one line of models, and fixed damage."""
 
 from collections.abc import Sequence
 
@@ -16,7 +12,10 @@ from oddsmith.warhammer.engine.states import Index, State
 
 
 class Ladder:
-    """See `steps.Response`."""
+    """The response along one line when damage is fixed, which is the commonest question.
+
+    Only the save dice are random, so it is one table over dice and failures.
+    """
 
     def __init__(
         self,
