@@ -122,3 +122,43 @@ for text in texts:
         [sys.executable, "-c", script], input=given, capture_output=True, text=True, check=False
     )
     assert done.stdout.splitlines() == ["1200 11e", "1200 10e", "1200 10e"], done.stderr
+
+
+@pytest.mark.parametrize(
+    "army", [{"text": lists.WTC_FULL}, {"text": lists.as_json(lists.roster())}]
+)
+@pytest.mark.parametrize("attach", ["Reeve + Pike Squad", ["2 + 1"]])
+def test_the_user_attaches_a_leader(army, attach):
+    units = api.army(army | {"attach": attach}, CATALOGUE)["units"]
+    assert [(unit["role"], unit["attached_to"]) for unit in units[:2]] == [
+        ("leader", 2),
+        ("bodyguard", None),
+    ]
+
+
+def test_an_attachment_overrides_the_lists_and_is_checked():
+    units = api.army({"text": lists.APP, "attach": "Reeve + Crawler"}, CATALOGUE)["units"]
+    assert [unit["role"] for unit in units] == ["leader", None, "bodyguard"]
+    assert units[0]["notes"] == ["the data does not let it join Marsh Crawler"]
+    for attach, words in (
+        ("Reeve", "one unit and its characters"),
+        ("Pike + Crawler", "one unit and its characters"),
+        ("Reave + Pike", "nearest is 'Reeve with Stilts'"),
+        (["Reeve + Pike", "Reeve + Crawler"], "more often than the list has it"),
+    ):
+        with pytest.raises(InputError, match=f"attach: .*{words}"):
+            api.army({"text": lists.APP, "attach": attach}, CATALOGUE)
+
+
+def test_every_command_takes_attachments(run, tmp_path):
+    (file := tmp_path / "list.txt").write_text(lists.WTC_FULL, encoding="utf-8")
+    pair = "Reeve + Pike"
+    assert "leads unit 2" in run("army", file, "--attach", pair)[1]
+    matrix = json.loads(run("matrix", file, file, "--enemy-attach", pair, "--json")[1])
+    assert [len(matrix[side]["units"]) for side in ("army", "enemy")] == [3, 2]
+    sides = ("attack", "Pike", "Pike", "--army", file, "--target-army", file, "--melee", "--json")
+    answer = json.loads(run(*sides, "--attach", pair)[1])
+    assert (answer["attacks"]["mean"], len(answer["groups"])) == (5 * 2 + 5, 2)
+    answer = json.loads(run(*sides, "--target-attach", pair)[1])
+    assert (answer["attacks"]["mean"], len(answer["groups"])) == (5 * 2, 3)
+    assert "needs --army" in run("attack", "Pike Squad", "Pike Squad", "--attach", pair)[2]

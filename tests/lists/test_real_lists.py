@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from oddsmith import api
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.sources.detect import read_source
 from oddsmith.datasheets.store import Store
@@ -101,6 +102,30 @@ def test_five_formats_give_one_army(default):
     }
     assert len(pairs["app"]) == 5
     assert pairs["app"] == pairs["app-french"] == pairs["warorgan"]
+
+
+def test_five_formats_give_one_matrix(default):
+    pairs = ["Farsight + Sunforge", "Enforcer + Fireknife", "Coldstar + Starscythe"]
+    pairs += ["Coldstar + Starscythe", "Coldstar + Sunforge"]
+
+    def rows(form):
+        text = (FOLDER / "rosters" / f"11e-tau-a-{form}.txt").read_text(encoding="utf-8")
+        attach = pairs if "FACTION KEYWORD" in text else []
+        if attach:
+            text = re.sub(r"(?s)(Sunforge Shas.vre.*?)Marker Drone", r"\1Gun Drone", text)
+        answer = api.matrix({"army": {"text": text, "attach": attach}}, default)
+        return sorted(
+            [
+                round(cell["share"], 9)
+                for grid in answer["grids"]
+                for cell in grid["cells"][row]
+                if cell
+            ]
+            for row in range(len(answer["army"]["units"]))
+        )
+
+    first, *others = map(rows, FIVE)
+    assert others == [first] * 4
 
 
 def test_model_counts_agree_with_the_wh40kdc_importer(default):

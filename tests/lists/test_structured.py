@@ -1,5 +1,6 @@
 import pytest
 
+from oddsmith import api
 from oddsmith.datasheets.catalogue import Scope
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError, LimitError
@@ -119,6 +120,12 @@ BAD = {
     "data import": '{"catalogue": {}}',
     "has no units": as_json(roster() | {"forces": []}),
     "not laid out as": as_json(roster() | {"forces": [{"selections": [7]}]}),
+    "number of 'Reed pistol' is null": as_json(roster()).replace('"number": 2', '"number": null'),
+    "cost of 'Pike Squad' is 'n/a'": as_json(roster()).replace('"value": 90', '"value": "n/a"'),
+    "an entry in 'Treads' has no name": as_json(roster()).replace(
+        '"Treads", "typeN', 'null, "typeN'
+    ),
+    "JSON has no comments": f"// mine\n{as_json(roster())}",
     "not a whole number": as_json(roster()).replace('"number": 2', '"number": 1e99'),
 }
 
@@ -132,3 +139,61 @@ def test_refusals(words):
 def test_a_zip_bomb_is_refused():
     with pytest.raises(LimitError, match="zip bomb"):
         read_army(zipped(**{"a.ros": b" " * 30_000_000}), NOTHING)
+
+
+@pytest.mark.parametrize("form", [as_json, as_ros])
+@pytest.mark.parametrize("end", ["leader", "bodyguard"])
+def test_an_association_attaches_by_id(form, end):
+    tree = roster("Warhammer 40,000 11th Edition")
+    reeve, pikes = units_of(tree)[2:4]
+    units_of(tree).append(second := pikes | {"id": "b"})
+    reeve["id"], pikes["id"] = "r", "a"
+    if end == "leader":
+        reeve["associations"] = [{"type": "outgoing", "to": "b", "name": "Supporting"}]
+    else:
+        second["incomingAssociations"] = [{"type": "incoming", "from": "r", "name": "Supporting"}]
+    army = read_army(form(tree), NOTHING)
+    roles = [(unit.role, unit.attached_to) for unit in army.units]
+    assert roles == [("support", 4), ("", None), ("", None), ("bodyguard", None)]
+
+
+def test_an_association_with_nothing_is_unresolved():
+    tree = roster()
+    units_of(tree)[2]["associations"] = [{"type": "outgoing", "to": "gone", "name": "Leading"}]
+    assert [(u.kind, u.unit) for u in read_army(as_json(tree), NOTHING).unresolved] == [
+        ("attachment", 1)
+    ]
+
+
+WEAPONS = "characteristic of the bearer's melee weapons."
+
+
+@pytest.mark.parametrize(
+    ("text", "attacks", "needs"),
+    [
+        (f"Add 2 to the Attacks {WEAPONS}", 5, 4),
+        (f"Add 1 to the Strength {WEAPONS}", 5, 4),
+        (
+            "Each time the bearer makes a melee attack, add 1 to the Strength characteristic of "
+            "that attack.",
+            5,
+            3,
+        ),
+        (
+            f"Add 1 to the Attacks {WEAPONS} While the bearer is within range of an objective "
+            f"marker, add 3 to the Attacks {WEAPONS[:-1]} instead.",
+            7,
+            4,
+        ),
+    ],
+    ids=["attacks", "strength", "of an attack", "instead"],
+)
+def test_an_enhancement_counts_once(text, attacks, needs):
+    tree = roster()
+    units_of(tree)[2]["selections"][-1]["profiles"] = [
+        profile("Eel Charm", "Abilities", Description=text)
+    ]
+    army = {"attacker_army": as_json(tree), "target_army": as_json(tree)}
+    asked = {"attacker": "Reeve", "target": "Crawler", "melee": True} | army
+    answer = api.attack(api.matchup(asked, NOTHING) | {"situation": {"on_objective": True}})
+    assert (answer["attacks"]["mean"], answer["batches"][0]["wound"]) == (attacks, [needs])

@@ -117,7 +117,7 @@ def test_a_small_armys_title_is_no_unit_and_a_bare_unit_no_title():
     assert [unit.points for unit in read(f"Reeve with Stilts (70 points){rest}").units] == [70, 90]
 
 
-def test_size_is_never_inferred_from_points():
+def test_points_give_no_size_that_the_datasheet_lacks():
     unit = read("Pike Squad (180 points)").units[0]
     assert (unit.models, unit.points) == (5, 180)
     assert "default size" in unit.notes[0]

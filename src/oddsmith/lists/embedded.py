@@ -77,19 +77,22 @@ def _beyond_the_profiles(ability: Ability, leader: bool) -> Ability:
     """An export has applied wargear to the Wounds, and enhancements to every characteristic."""
     if ability.kind not in ("wargear", "enhancement"):
         return ability
-    sentences = ability.text.lower().split(".")
-    printed = any("each time" not in s and re.search(r"characteristic|\+\d", s) for s in sentences)
+    sentence = re.search(r"([^.]*?)(?:characteristic|\+\d)", ability.text[:2000].lower())
+    printed = sentence and "each time" not in sentence[1]
     fields = _CHARACTERISTICS if printed and ability.kind == "enhancement" else ()
     standing = [rule for rule in ability.rules if _is_standing(rule, leader)]
-    rules = []
+    rules, gap = [], ability.not_modelled
     for rule in ability.rules:
         # A larger bonus that applies instead adds only the difference.
         for base in [rule] if rule in standing else [b for b in standing if _replaces(rule, b)][:1]:
+            if base.scope != rule.scope:
+                gap = f"{gap} used for the whole unit, it counts twice for the bearer".strip()
+                continue
             less = {f: _minus(getattr(rule.effect, f), getattr(base.effect, f)) for f in fields}
             wounds = max(rule.extra_wounds - base.extra_wounds, 0)
             rule = rule.replace(effect=rule.effect.replace(**less), extra_wounds=wounds)
         rules.append(rule)
-    return ability.replace(rules=rules)
+    return ability.replace(rules=rules, not_modelled=gap)
 
 
 def _is_standing(rule: Rule, leader: bool) -> bool:
@@ -105,9 +108,11 @@ def _replaces(rule: Rule, base: Rule) -> bool:
 
 
 def _minus(value: Any, base: Any) -> Any:
-    """A bonus, as a number or as dice, without the fixed part that a profile holds already."""
+    """A bonus, as a number or as dice, without the part that a profile holds already."""
     if isinstance(value, Dice):
-        return value._replace(bonus=_minus(value.bonus, base.bonus))
+        return Dice(
+            () if value.sides == base.sides else value.sides, _minus(value.bonus, base.bonus)
+        )
     return max(value - base, 0) if base > 0 else value
 
 

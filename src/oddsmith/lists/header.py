@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from oddsmith.lists.rows import NUMBER, Row, number, stated_total
+from oddsmith.lists.rows import NUMBER, Row, number, opens_a_block, stated_total
 from oddsmith.lists.words import means
 from oddsmith.lists.written import Line, Roster
 from oddsmith.names import name_key
@@ -22,7 +22,7 @@ def read_header(roster: Roster, rows: list[Row]) -> list[Row]:
     """
     bare: list[Line] = []
     for index, row in enumerate(rows):
-        text, priced, rest = row.text, row.priced, rows[index + 1 : index + 2]
+        text, priced, rest = row.text, row.priced, rows[index + 1 : index + 3]
         made_up_heading = roster.format == "WarOrgan" and roster.detachments and rest
         if text.startswith("#"):
             if priced and "++" in text:
@@ -34,7 +34,7 @@ def read_header(roster: Roster, rows: list[Row]) -> list[Row]:
             roster.detachments.append(detachments)
             roster.factions += [line.text for line in bare]
             bare = []
-        elif row.is_section or row.is_block:
+        elif row.is_section or opens_a_block(row, rest):
             break
         elif priced:
             if not _is_title(priced, rows, index):

@@ -67,6 +67,14 @@ class Row(NamedTuple):
         return known or self.text.startswith("#") or (self.ruled and not self.priced)
 
 
+def opens_a_block(row: Row, below: list[Row]) -> bool:
+    """`Attached Unit 1`, or in unknown words a numbered line over a unit that states its role."""
+    numbered = not (row.bulleted or row.priced) and re.fullmatch(r"\D+ \d\d?(?: \D+)?", row.text)
+    return row.is_block or bool(
+        numbered and below[1:] and below[0].priced and role_in(below[1].text)
+    )
+
+
 def role_in(text: str) -> str:
     """The role in `Attached as: Leader`, of which the label or the role may be unknown."""
     label, colon, value = text.partition(":")

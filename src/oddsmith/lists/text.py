@@ -10,7 +10,7 @@ from itertools import pairwise
 from oddsmith.errors import InputError
 from oddsmith.lists import wargear_lines, words
 from oddsmith.lists.header import read_header, read_label
-from oddsmith.lists.rows import Row, number, read_rows, role_in
+from oddsmith.lists.rows import Row, number, opens_a_block, read_rows
 from oddsmith.lists.words import means
 from oddsmith.lists.written import Entry, Line, Roster, wrong_edition
 
@@ -80,7 +80,7 @@ def _read_units(roster: Roster, rows: list[Row]) -> None:
             current = None
         elif priced and over_a_unit and " + " in priced["name"]:
             current, block, room = None, row.line, priced["name"].count(" + ") + 1
-        elif row.is_block or (over_a_unit and _numbers_a_block(row, below)):
+        elif opens_a_block(row, below):
             current, block, room, characters = None, row.line, -1, False
         elif row.is_section or (over_a_unit and not priced and text.endswith(":")):
             current, block, characters = None, None, means(text, "character_heading")
@@ -103,14 +103,8 @@ def _read_units(roster: Roster, rows: list[Row]) -> None:
     _join_the_next(roster.entries)
 
 
-def _numbers_a_block(row: Row, below: list[Row]) -> bool:
-    """`Attached Unit 1` in unknown words: a numbered line over a unit that states its role."""
-    numbered = re.fullmatch(r"\D+ \d{1,2}(?: \D+)?", row.text) and not row.priced
-    return bool(numbered) and any(role_in(each.text) for each in below[1:2])
-
-
 def _opens_a_section(below: list[Row]) -> bool:
-    return bool(below[0].priced) or below[0].is_block or _numbers_a_block(below[0], below[1:])
+    return bool(below[0].priced) or opens_a_block(below[0], below[1:])
 
 
 def _read_details(roster: Roster, details: list[list[Row]]) -> None:
