@@ -302,6 +302,11 @@ def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
+def put_text(cell: Any, text: str) -> None:
+    """Fill a workbook's cell with text that is never run as a formula."""
+    cell.value, cell.data_type = text, "s"
+
+
 def unguarded(cell: str) -> str:
     """A cell without the apostrophe that `csv_text` gave it."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell

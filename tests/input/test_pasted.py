@@ -75,6 +75,9 @@ def test_several_words_among_others_stay_together():
         ("Vehicle", "Fen Recovery Vehicle", "put commas"),
         ("Vehicle", "Vehicles Cart", "put commas"),
         ("Monster Vehicle", "Vehicle", "Put /"),
+        ("Vehicle", "VehicleSmoke", "spelling"),
+        ("Vehicle", "Vehical", "spelling"),
+        ("Vehical", "Vehicle", "spelling"),
     ],
 )
 def test_a_near_miss_does_not_trigger_and_is_reported(anti, keyword, fix):
@@ -180,3 +183,9 @@ def test_no_spelling_of_ruleset_opens_a_file_for_a_server(tmp_path):
     assert api.attack(scenario)["ruleset"] == "club"
     with pytest.raises(InputError, match="no ruleset is named"):
         api.attack(scenario, folder=None)
+
+
+def test_the_words_around_a_fence_are_no_part_of_the_table():
+    table = "unit,toughness,save,wounds\nCart,10,3+,9\n"
+    [cart] = imported(f"Here it is:\n```csv\n{table}```\nEnjoy\n").datasheets
+    assert cart.name == "Cart"

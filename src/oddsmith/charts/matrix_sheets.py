@@ -85,8 +85,7 @@ class _Sheet:
         for column, value in enumerate(values, 1):
             cells.append(cell := self.sheet.cell(self._row, column))
             if value and isinstance(value, str):
-                cell.value = printable(value)
-                cell.data_type = "s"
+                files.put_text(cell, printable(value))
             elif value != "":
                 cell.value = value
             if bold:

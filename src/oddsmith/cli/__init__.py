@@ -74,6 +74,9 @@ def main() -> None:
 
 
 def _on_the_console() -> int:
+    if sys.stdout is None:
+        print("oddsmith: the output cannot be written (it is closed).", file=sys.stderr)
+        return 2
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

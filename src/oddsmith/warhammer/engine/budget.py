@@ -75,8 +75,8 @@ def check_passes(numbers: Arithmetic, cells: int, passes: int) -> None:
 
 def _too_often() -> LimitError:
     return LimitError(
-        "this question repeats the attack, and would take too long. Declare the defender's order, "
-        "use fewer attacks, weapons or groups, or try each case alone with `attack`."
+        "this question repeats the attack, and would take too long. Use fewer attacks, weapons or "
+        "groups, declare the defender's order if you have not, or try each case with `attack`."
     )
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Annotated
 
 from oddsmith import values
-from oddsmith.names import tidy
+from oddsmith.names import likeness, tidy
 from oddsmith.warhammer.rules.conditions import Term
 
 _CORE = (
@@ -48,16 +48,33 @@ def near_misses(term: Term, keywords: frozenset[str]) -> tuple[str, ...]:
     """Why a test of a unit's keywords, which finds none of them, may be meant to find one."""
     if not term.any_of.isdisjoint(keywords):
         return ()
-    return tuple(
-        f"{wanted.upper()!r} was read as one keyword. Put / between alternatives"
-        for wanted in sorted(term.any_of)
-        if len(_at_spaces(wanted)) > 1
-    ) + tuple(
-        f"the {term.subject}'s {keyword.upper()!r} was read as one keyword, which is not "
-        f"{wanted.upper()}. If it is several, put commas between them"
-        for wanted in sorted(term.any_of)
-        for keyword in sorted(keywords)
-        if f" {wanted} " in f" {keyword} " or f" {wanted}s " in f" {keyword} "
+    return (
+        tuple(
+            f"{wanted.upper()!r} was read as one keyword. Put / between alternatives"
+            for wanted in sorted(term.any_of)
+            if len(_at_spaces(wanted)) > 1
+        )
+        + tuple(
+            f"the {term.subject}'s {keyword.upper()!r} was read as one keyword, which is not "
+            f"{wanted.upper()}. If it is several, put commas between them"
+            for wanted in sorted(term.any_of)
+            for keyword in sorted(keywords)
+            if f" {wanted} " in f" {keyword} " or f" {wanted}s " in f" {keyword} "
+        )
+        + tuple(
+            f"the {term.subject}'s {keyword.upper()!r} is not {wanted.upper()}. Check its spelling"
+            for wanted in sorted(term.any_of)
+            for keyword in sorted(keywords)
+            if _is_slip(wanted, keyword) or _is_slip(keyword, wanted)
+        )
+    )
+
+
+def _is_slip(core: str, typed: str) -> bool:
+    """Whether a word is a core keyword misspelt, or run into another."""
+    return bool(re.fullmatch(_CORE, core)) and (
+        bool(re.fullmatch(rf"(?:{_CORE})s?{core}|{core}s?(?:{_CORE})", typed))
+        or (" " not in typed and likeness(core, typed) > 0.84)
     )
 
 

@@ -49,10 +49,12 @@ def read_rows(raw: bytes, name: str, is_header: IsHeader) -> list[Row]:
 
 def _csv(text: str, is_header: IsHeader) -> list[list[str]]:
     def grid(delimiter: str, strict: bool) -> Iterator[list[str]]:
-        lines = io.StringIO(text)
+        lines, fences = io.StringIO(text), 0
         for cells in csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True):
             if len(cells) == 1 and files.FENCE.fullmatch(cells[0]):
-                cells = []
+                cells, fences = [], fences + 1
+            elif fences and not fences % 2:
+                cells = []  # The words around a block of code are no part of its table.
             yield [files.unguarded(cell).strip() for cell in cells]
 
     try:
@@ -139,7 +141,7 @@ def _as_workbook(path: Path, rows: Sequence[Sequence[object]]) -> bytes:
                 if len(value) > _LONGEST_CELL or re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", value):
                     problem = f"xlsx cannot hold the text of row {number}. Use TOML."
                     raise InputError(f"{path}: {problem}")
-                sheet.cell(number, column, value).data_type = "s"
+                files.put_text(sheet.cell(number, column), value)
             elif isinstance(value, int | float):
                 sheet.cell(number, column, value)
     book.save(file := io.BytesIO())
