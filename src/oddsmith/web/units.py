@@ -163,7 +163,8 @@ def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[
         for phase, melee in _PHASES.items()
     }
     on = any(grant.on for grant in grants)
-    return {"name": name, "side": side, "on": on, "usual": usual, "does": does, **phases}
+    lent = {"lent": bool(grants[0].ability.owner)}
+    return {"name": name, "side": side, "on": on, "usual": usual, "does": does, **phases, **lent}
 
 
 def _member(member: Member) -> dict[str, Any]:

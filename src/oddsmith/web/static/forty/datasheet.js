@@ -217,6 +217,7 @@ export function abilities(page, side, role) {
     (each) =>
       each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)],
   );
+  const lent = own.filter((each) => each.lent);
   return [
     (own.length > 0 || detachments.length > 1) && h("h3", null, "Abilities"),
     detachments.length > 1 &&
@@ -226,6 +227,13 @@ export function abilities(page, side, role) {
           after,
         }),
       ),
-    own.map(one),
+    own.filter((each) => !each.lent).map(one),
+    lent.length > 0 &&
+      page.fold(
+        `${role}-lent`,
+        "From other units",
+        lent.map(one),
+        lent.some((each) => each.on),
+      ),
   ];
 }
