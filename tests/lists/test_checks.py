@@ -56,6 +56,10 @@ def test_fixed_weapons_are_carried_and_replaced_ones_are_not(listed, wargear):
     assert unit(f"1x Barge (100 pts): {listed}")["wargear"] == wargear
 
 
+def test_the_app_omits_nothing_so_an_item_that_no_option_explains_may_replace_anything():
+    assert unit("Barge (100 Points)\n• 1x Net")["wargear"] == {"Net": 1}
+
+
 def test_models_that_chose_nothing_keep_their_weapons():
     read = unit("10x Eel Squad (100 pts)\n2 with Mortar")
     assert (read["models"], read["wargear"]) == (10, {"Knife": 10, "Sling": 8, "Mortar": 2})

@@ -16,8 +16,9 @@ def listing(wargear: Counts) -> str:
 class Checker:
     """One datasheet's defaults and options."""
 
-    def __init__(self, sheet: Datasheet) -> None:
-        self._sheet = sheet
+    def __init__(self, sheet: Datasheet, *, whole: bool) -> None:
+        """`whole`: the list's format prints all of a model's wargear."""
+        self._sheet, self._whole = sheet, whole
         self._names = {item.key: item.name for item in sheet.wargear}
         self._slots = {item.name: item.slot for item in sheet.wargear}
         self._slots = {ability.name: "other" for ability in sheet.abilities} | self._slots
@@ -75,6 +76,7 @@ class Checker:
         strange = bool(odd.keys() - {"other"})
         fixed = self._default(models).keys() - self._replaceable
         terse = not any(self._slots[name] != "other" for name in fixed & wargear.keys())
+        terse = terse and not (strange and self._whole)
         carried, doubtful = {}, {}
         for name, count in sorted(missing.items(), key=lambda each: each[0] in fixed):
             replaced = min(count, odd[self._slots[name]])

@@ -49,14 +49,15 @@ class Loadout:
     def __init__(self, entry: Entry, sheet: Datasheet | None, form: str) -> None:
         self.entry, self.sheet, self.form = entry, sheet, form
         # A datasheet that came with the list was made from it, and has nothing to check it by.
-        stored = sheet is not entry.datasheet
-        self.checker = Checker(sheet) if sheet and sheet.models and stored else None
+        stored, whole = sheet is not entry.datasheet, form == "official app"
+        self.checker = Checker(sheet, whole=whole) if sheet and sheet.models and stored else None
         self.enhancements = list(entry.enhancements)
         self.unresolved: list[Unresolved] = []
         self.notes: list[str] = []
         self.kinds = [model.name for model in sheet.models] if sheet else []
         wargear = sheet.wargear if sheet else ()
-        self.items = {loose(item.name): item.name for item in wargear}
+        self.items = {loose(item.name.removesuffix(" (Aura)")): item.name for item in wargear}
+        self.items |= {loose(item.name): item.name for item in wargear}
         self.weapons = {item.name for item in wargear if item.profiles}
         self.owners: dict[str, list[str]] = {}
         for item in wargear:

@@ -16,7 +16,7 @@ NUMBER = r"\d{1,3}(?:[,.' ]\d{3})|\d{1,6}"
 COUNT = re.compile(r"(?i)(\d{1,6})(?: ?[x×] |[x×](?=(?-i:[A-Z]))| )(.+)")
 LINK = re.compile(
     r"(?i)(?P<verb>leading|supporting|attached to|led by|supported by|leader|support(?= ?:))"
-    r"(?: ?: ?| )(?P<name>.*?) ?(?:\[(?P<copy>\d{1,3})\])?"
+    r"(?: ?: ?| )(?P<name>.{0,200}?) ?(?:\[(?P<copy>\d{1,3})\])?"
 )
 TOTALS = re.compile(r"(?i)(?:weapons|wargear|b) ?: ?(.+)")
 # A console that lacks the hollow bullet leaves a question mark; Word pastes it as an "o".
