@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Never run: downloads, servers, and work on a cluster.
-LEFT_OUT = (["data", "fetch"], ["app"])
+LEFT_OUT = (["data", "fetch"], ["data", "update"], ["app"])
 LEFT_OUT_FLAG = "--scheduler"
 PROGRAM = re.compile(r"(?m)^(?:oddsmith|python3? run\.py(?! test)) ")
 ARMY = lists.APP.replace(
@@ -96,6 +96,7 @@ def test_the_commands_are_found(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
         '```sh\noddsmith data sql "a\n b"  # it\'s SQL\noddsmith roll \\\n d6\noddsmith app\n'
+        "oddsmith data update\n"
         "oddsmith data fetch x\noddsmith sweep --scheduler=x\npython run.py test\n```\n"
     )
     assert commands(page) == [["data", "sql", "a\n b"], ["roll", "d6"]]

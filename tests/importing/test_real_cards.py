@@ -73,6 +73,7 @@ def held(sheet, priced):
             )
             for item in sheet.wargear
             for p in item.profiles
+            if not (item.name.endswith("Drone") and "T’au" in sheet.faction)  # printed elsewhere
         },
         {(size.total, size.points) for size in sheet.sizes if size.total in priced},
         max(model.damaged_at or 0 for model in sheet.models),

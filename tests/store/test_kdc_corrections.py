@@ -168,7 +168,7 @@ def test_the_default_agrees_with_the_print_where_the_codex_is_the_same(default, 
     differing, compared = {"models": [], "weapons": [], "loadouts": []}, Counter()
     for card, ours in compare.pairs([*cards, *default.datasheets]):
         if family(card.faction) == family(ours.faction):
-            facts = [f for f in compare.facts(card, ours) if f.kind != "points"]
+            facts = [f for f in compare.facts(card, ours) if f[0] != "points"]
             for kind, about, *values in [*facts, ("loadouts", "", loadout(card), loadout(ours))]:
                 compared[kind] += 1
                 differing[kind] += [f"{ours.name} {about}".strip()] * (values[0] != values[1])

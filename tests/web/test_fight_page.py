@@ -170,7 +170,7 @@ def test_datasheets_by_keyboard(visitor, catalogue):
     visitor.open("40k")
     visitor.find(attacker="10 hellblaster", target="boyz")
     answer = expect("10 Hellblaster Squad", "Boyz")
-    shows(visitor.card("Rules: 11e"), answer["ignored"][0])
+    shows(visitor.card("Rules: 11e"), answer["notes"][0])
     visitor.card("Target").get_by_label("Size").fill("20")
     visitor.settle()
     visitor.field("Leader", "Target").select_option("Warboss")
@@ -218,13 +218,13 @@ def agrees(visitor, catalogue, capsys):
 def test_leaders_switches_melee_and_swap_agree_with_the_command_line(visitor, agrees):
     visitor.open("40k")
     visitor.find(attacker="10 intercessor squad", target="20 boyz")
-    visitor.page.get_by_role("switch", name="Oath of Moment").first.check()
+    visitor.page.get_by_role("switch", name="Bolter Discipline").first.check()
     visitor.settle()
     visitor.field("Leader", "Attacker").select_option("Captain")
-    marines, oath = "10 Intercessor Squad + Captain", ("--with", "Oath of Moment")
-    agrees(marines, "20 Boyz", *oath)
+    marines, drill = "10 Intercessor Squad + Captain", ("--with", "Bolter Discipline")
+    agrees(marines, "20 Boyz", *drill)
     visitor.field("Fighting").check()
-    agrees(marines, "20 Boyz", "--melee", *oath)
+    agrees(marines, "20 Boyz", "--melee", *drill)
     visitor.press("Swap sides")
     agrees("20 Boyz", marines, "--melee")
     visitor.field("Leader", "Target").select_option("None")
@@ -233,17 +233,17 @@ def test_leaders_switches_melee_and_swap_agree_with_the_command_line(visitor, ag
 
 def test_each_part_of_an_ability_has_its_own_switch(visitor, agrees):
     visitor.open("40k")
-    visitor.find(attacker="crisis fireknife", target="20 boyz")
-    names = "Crisis Fireknife Battlesuits", "20 Boyz"
-    switches = visitor.page.get_by_role("switch", name="Fireknife")
+    visitor.find(attacker="kataphron breachers", target="20 boyz")
+    names = "Kataphron Breachers", "20 Boyz"
+    switches = visitor.page.get_by_role("switch", name="Breaching Command")
     always, sometimes = switches.first, switches.last
     usual = agrees(*names)
     assert (always.is_checked(), sometimes.is_checked()) == (True, False)
     sometimes.check()
-    assert agrees(*names, "--with", "Fireknife") > usual
+    assert agrees(*names, "--with", "Breaching Command") > usual
     for _ in range(2):
         always.uncheck()
-        assert agrees(*names, "--without", "Fireknife") < usual
+        assert agrees(*names, "--without", "Breaching Command") < usual
         assert (always.is_checked(), sometimes.is_checked()) == (False, False)
         always.check()
         agrees(*names)

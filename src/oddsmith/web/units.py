@@ -75,8 +75,13 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
     switches = Switches(pick.on, pick.off) if pick else Switches()
     members = muster(catalogue, selection).members
     abilities = Abilities(catalogue, members, switches)
-    detachments = abilities.detachments
-    offered = detachments | {grant.name for grant in abilities.grants if grant.offered}
+    detachments = abilities.detachments | abilities.chosen
+    # A saved pick may name a rule that has since been retired.
+    offered = detachments | {
+        grant.name
+        for grant in abilities.grants
+        if grant.offered or grant.ability.basis == "retired"
+    }
     kept = Switches(*(tuple(name for name in names if name in offered) for names in switches))
     fielded = muster(catalogue, selection, kept)
     untouched = Switches(tuple(name for name in kept.on if name in detachments))
@@ -147,7 +152,7 @@ def _options(unit: Fielded, untouched: Abilities) -> dict[str, Any]:
         "points": unit.points,
         "members": [_member(member) for member in unit.members],
         "switches": [_switch(*key, grants) for key, grants in switches.items()],
-        "detachments": sorted(unit.abilities.detachments),
+        "detachments": sorted(unit.abilities.detachments | unit.abilities.chosen),
     }
 
 
