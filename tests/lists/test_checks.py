@@ -100,6 +100,10 @@ def test_wargear_under_a_heading_counts_once():
         ("3x Eel Squad (50 pts)", "a size of 3, but its datasheet allows 5 to 10"),
         ("1x Barge (100 pts): Ram, 3x Cannon, 2x Swivel", "3x Cannon is more than"),
         ("1x Barge (100 pts): Ram, 2x Swivel", "omits 1x Cannon"),
+        (
+            "5x Eel Squad (50 pts): 5x Knife, 5x Sling, Mortar",
+            "it has 11 weapons, but a unit of 5 may have at most 10",
+        ),
         ("1x Barge (100 pts): Hose", "still carries 1x Ram, 2x Swivel"),
         ("5x Eel Squad (50 pts)\n• 5x Wader: Knife, Sling\n• 1x Elder", "but 6 are listed"),
         ("5x Eels (50 pts)", "the list calls it 'Eels'"),

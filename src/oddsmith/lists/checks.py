@@ -96,9 +96,25 @@ class Checker:
         if size not in sizes:
             allowed = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
             yield f"the list gives it a size of {size}, but its datasheet allows {allowed}"
-        most = self._default(models)
-        for gains, _, option in self._swaps:
-            most.update({name: n * max(option.takers(size), 1) for name, n in gains.items()})
-        for name, count in wargear.items():
-            if self._slots.get(name, "other") != "other" and count > max(most[name], size):
-                yield f"{count}x {name} is more than its datasheet gives a unit of {size}"
+        default = self._default(models)
+        most, room = default.copy(), self._by_slot(default)
+        for gains, loses, option in self._swaps:
+            # A model with two of a weapon may swap each.
+            copies = min((default[name] // (size or 1) for name in loses), default=1)
+            times = max(option.takers(size), 1) * max(copies, 1)
+            most.update({name: n * times for name, n in gains.items()})
+            for slot, n in (self._by_slot(gains) - self._by_slot(loses)).items():
+                room[slot] += n * times
+        weapons = {
+            name: n for name, n in wargear.items() if self._slots.get(name, "other") != "other"
+        }
+        over = [name for name, count in weapons.items() if count > max(most[name], size)]
+        for name in over:
+            yield f"{wargear[name]}x {name} is more than its datasheet gives a unit of {size}"
+        carried, allowed = sum(weapons.values()), room.total() - room["other"]
+        offered = all(most[name] for name in weapons)
+        if not over and offered and carried > allowed:
+            yield f"it has {carried} weapons, but a unit of {size} may have at most {allowed}"
+
+    def _by_slot(self, wargear: Counts) -> Counter[str]:
+        return Counter(self._slots[name] for name in Counter(wargear).elements())

@@ -128,7 +128,7 @@ def _add_route(app: FastAPI, pool: Pool, name: str, route: Route) -> None:
         responses={200: {"model": get_type_hints(route.function)["return"]}, **_REFUSALS},
         openapi_extra={
             "requestBody": {"required": True, "content": content},
-            "parameters": [fractions] * ("exact" in route.takes),
+            "parameters": [fractions] if "exact" in route.takes else [],
         },
     )(endpoint)
 

@@ -210,7 +210,8 @@ def _change(name: str, value: Any) -> list[str]:
 
 def _when(rule: Rule) -> str:
     said = [in_words(each) for each in rule.effect.when]
-    said += [_SETS["named"].format(rule.weapon)] * bool(rule.weapon)
+    if rule.weapon:
+        said.append(_SETS["named"].format(rule.weapon))
     said = list(dict.fromkeys(said))
     return (", " if len(said) > 2 else " ").join(said)
 

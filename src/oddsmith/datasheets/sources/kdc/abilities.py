@@ -181,7 +181,7 @@ class Reader:
             elif (phrase := self._own_keywords(condition)) is not None:
                 only.append(phrase)
             elif (phrase := self._phrase(condition, change.side, kind)) is not None:
-                when += [phrase] * bool(phrase)
+                when += [phrase] if phrase else []
             else:
                 said.append(_in_words(condition))
         if {"melee", "ranged"} <= set(when):
@@ -225,7 +225,7 @@ class Reader:
             inner = self._phrase(condition["operands"][0], side, kind)
             return f"not {inner}" if inner and not inner.startswith("not ") else None
         phrase = _fact(condition.get("type"), condition.get("parameters") or {}, side)
-        return phrase and "not " * bool(condition.get("negated")) + phrase
+        return f"not {phrase}" if phrase and condition.get("negated") else phrase
 
 
 def _fact(kind: str | None, given: Raw, side: str) -> str | None:

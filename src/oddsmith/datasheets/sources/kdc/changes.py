@@ -222,7 +222,7 @@ def _granted(given: Raw) -> _Found:
         elif match := re.fullmatch(
             r"(?:(melee) )?critical (hit|wound)s? (?:on )?(\d)( plus)?", key
         ):
-            when = ["melee"] * bool(match[1])
+            when = ["melee"] if match[1] else []
             yield "attack", {f"critical_{match[2]}": int(match[3]), "when": when}
         elif keyword := _weapon_keyword(name, given.get("value")):
             if keyword != "Assault":

@@ -71,7 +71,7 @@ def _profile(weapon: Raw, raw: Raw) -> Weapon:
             "strength": stats["S"],
             "ap": stats["AP"],
             "damage": stats["D"],
-            "keywords": keywords + [f"Hunter-{'/'.join(prey)}"] * bool(prey),
+            "keywords": [*keywords, f"Hunter-{'/'.join(prey)}"] if prey else keywords,
             "melee": melee,
             "range": None if melee else raw["range"],
         }
