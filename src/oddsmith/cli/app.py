@@ -58,4 +58,5 @@ def app(
         if browser:
             threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
 
-    server.serve(server.create_app(store.path, network.host_names(hosts), seconds), sockets, ready)
+    names, private = network.host_names(hosts), network.is_private(sockets)
+    server.serve(server.create_app(store.path, names, seconds, private), sockets, ready)

@@ -3,7 +3,7 @@
 import io
 import socket
 from collections.abc import Iterable, Sequence
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, ip_address
 
 import ifaddr
 import segno
@@ -62,6 +62,11 @@ def listen(hosts: Sequence[str], port: int) -> list[socket.socket]:
         sockets[-1].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = sockets[-1].getsockname()[1]
     return sockets
+
+
+def is_private(sockets: Iterable[socket.socket]) -> bool:
+    """Whether only this computer can reach them."""
+    return all(ip_address(each.getsockname()[0]).is_loopback for each in sockets)
 
 
 def url(host: str, port: int) -> str:

@@ -12,12 +12,15 @@ from urllib.parse import urlsplit
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from oddsmith import __version__
+from oddsmith import __version__, api
+from oddsmith.datasheets.store import Store
+from oddsmith.errors import InputError
 from oddsmith.web import STATIC
 from oddsmith.web.pool import Pool
 from oddsmith.web.routes import ROUTES, Reply, Route, refusal
@@ -74,8 +77,11 @@ class _Guard:
         return None
 
 
-def create_app(db: Path, hosts: Collection[str], seconds: float) -> FastAPI:
-    """The application. It answers to `hosts`, from the store `db`, within `seconds` a request."""
+def create_app(db: Path, hosts: Collection[str], seconds: float, private: bool = False) -> FastAPI:
+    """The application. It answers to `hosts`, from the store `db`, within `seconds` a request.
+
+    Only one that is `private` to this computer lets the page update the store.
+    """
     pool = Pool(db, seconds)
 
     @asynccontextmanager
@@ -98,6 +104,7 @@ def create_app(db: Path, hosts: Collection[str], seconds: float) -> FastAPI:
 
     for name, route in ROUTES.items():
         _add_route(app, pool, name, route)
+    _add_update(app, db, private)
     # Windows reads these from its registry, where scripts are often plain text.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
@@ -131,6 +138,28 @@ def _add_route(app: FastAPI, pool: Pool, name: str, route: Route) -> None:
             "parameters": [fractions] if "exact" in route.takes else [],
         },
     )(endpoint)
+
+
+def _add_update(app: FastAPI, db: Path, private: bool) -> None:
+    """The one route that downloads or writes. It reads no request, so none can name an address."""
+    updating = asyncio.Lock()
+
+    @app.get("/api/page/update", include_in_schema=False)
+    async def offered() -> dict[str, bool]:
+        return {"offered": private}
+
+    @app.post("/api/page/update", include_in_schema=False)
+    async def update() -> Response:
+        if not private:
+            return _response(refusal(403, "others can reach this app. Run 'oddsmith data update'."))
+        if updating.locked():
+            return _response(refusal(409, "the datasheets are already being updated."))
+        try:
+            async with updating:
+                answer = await asyncio.to_thread(api.update_datasheets, {}, Store(db, fill=False))
+        except InputError as error:
+            return _response(refusal(422, str(error)))
+        return JSONResponse(answer)
 
 
 def serve(app: FastAPI, sockets: Sequence[socket.socket], ready: Callable[[], None]) -> None:
