@@ -1,6 +1,7 @@
 """Every rule that a unit could have, settled against a player's switches."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from oddsmith.datasheets.abilities.matching import has_keywords, is_for, switch_key
@@ -53,7 +54,7 @@ class Abilities:
         self._words = [word for member in members for word in _keywords(member)]
         listed = members[0].selection.detachments
         shared, factions = self._shared(catalogue, bool(any(switches) or listed))
-        self._switches = switches
+        self._switches, self._factions = switches, factions
         self._every_detachment = {ability.detachment for ability in shared} - {""}
         self.detachments = {a.detachment for a in shared if a.basis != "retired"} - {""}
         chosen = set(map(switch_key, (*switches.on, *listed))) - set(map(switch_key, switches.off))
@@ -73,7 +74,7 @@ class Abilities:
         taken = {switch_key(o.ability.name) for o in self.owned if _speaks(o.ability)}
         for ability in shared:
             key = switch_key(ability.name)
-            foreign = not ability.detachment and ability.faction not in factions
+            foreign = not ability.detachment and self.is_foreign(ability)
             wanted = self._named(key) or self._bearer(ability)
             if key not in taken and (wanted or (self._in_play(ability) and not foreign)):
                 self.owned.append(owned := self._own(self._holder(ability), ability, False))
@@ -96,6 +97,16 @@ class Abilities:
     def is_off(self, ability: Ability) -> bool:
         """Whether the player has turned it off."""
         return Meant(switch_key(ability.name)) in self._off
+
+    def is_foreign(self, ability: Ability) -> bool:
+        """Whether it is a kindred faction's, and not the unit's own."""
+        return ability.faction not in self._factions
+
+    def if_named(self, ability: Ability, option: str = "") -> Owned:
+        """What an ability that is on no datasheet would give, were it or its branch named."""
+        named = copy(self)
+        named._on = self._on | {Meant(switch_key(ability.name), option)}
+        return named._own(self._holder(ability), ability, False)
 
     def _shared(self, catalogue: Catalogue, wide: bool) -> tuple[list[Ability], set[str]]:
         """The abilities on no datasheet, if `wide` those of kindred factions too; its factions."""
@@ -127,7 +138,7 @@ class Abilities:
         if ability.kind != "enhancement":
             return self.members[0]
         members = [*self.members[1:], self.members[0]]
-        return self._bearer(ability) or max(members, key=lambda each: _may_bear(each, ability))
+        return self._bearer(ability) or max(members, key=lambda each: may_bear(each, ability))
 
     def _held(self, member: Member, ability: Ability) -> bool:
         # A retired detachment, once chosen, is played as it was.
@@ -152,7 +163,7 @@ class Abilities:
         reached = [
             (each, figures)
             for rule in ability.rules
-            if (held or rule.scope == "friends" or _may_bear(member, ability))
+            if (held or rule.scope == "friends" or may_bear(member, ability))
             and self._stands(rule, member, printed or held)
             and (figures := self._reached(owners, ability, rule, held))
             for each in facts.by_phase(rule)
@@ -229,7 +240,8 @@ def _speaks(ability: Ability) -> bool:
     return bool(ability.rules) and ability.basis != "retired"
 
 
-def _may_bear(member: Member, ability: Ability) -> bool:
+def may_bear(member: Member, ability: Ability) -> bool:
+    """Whether a member has the keywords that an enhancement asks of its bearer."""
     return all(has_keywords(_keywords(member), phrase) for phrase in ability.bearer)
 
 

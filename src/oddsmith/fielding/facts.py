@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from oddsmith.datasheets.records import Rule
 from oddsmith.warhammer.rules.conditions import TABLE_FACTS, Term, parse_term
+from oddsmith.warhammer.rules.scenario import Situation
 
 _IN_MELEE = {"distance": 1}
 _OPPOSITES = {"<=": ">", "<": ">=", ">": "<=", ">=": "<"}
@@ -12,6 +13,15 @@ _OPPOSITES = {"<=": ">", "<": ">=", ">": "<=", ">=": "<"}
 def asks(rule: Rule) -> bool:
     """Whether a rule waits for a fact of the table, or for a distance."""
     return any(_is_open(term) and not term.negated for term in _terms(rule).values())
+
+
+def unknown(rule: Rule, situation: Situation) -> list[object]:
+    """The phrases that naming a rule takes as met, though the situation does not say so."""
+    return [
+        phrase
+        for phrase, term in _terms(rule).items()
+        if _is_open(term) and not term.negated and not getattr(situation, term.subject)
+    ]
 
 
 def by_phase(rule: Rule) -> Iterator[Rule]:
