@@ -187,7 +187,10 @@ def _lender(owned: Owned, lenders: dict[str, str] | None) -> str | None:
 def _may_take(member: Member, enhancement: Ability) -> bool:
     """Only a Character who is no Epic Hero may, unless it is an Upgrade or names the datasheet."""
     sheet = member.sheet
-    words = [*sheet.keywords, *(word for figure in member.figures for word in figure.model.keywords)]
+    words = [
+        *sheet.keywords,
+        *(word for figure in member.figures for word in figure.model.keywords),
+    ]
     return may_bear(member, enhancement) and (
         "(upgrade" in enhancement.name.lower()
         or any(sheet.name in phrase.split("/") for phrase in enhancement.bearer)
