@@ -47,21 +47,25 @@ export const tiles = (...pairs) =>
       .map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
   );
 
-function outcomes({ pmf, min = 0 }) {
-  const rows = pmf.map((exactly, place) => ({ value: min + place, exactly }));
+function outcomes({ pmf, min = 0 }, least, length) {
+  const values = Array.from({ length }, (_, place) => least + place);
+  const rows = values.map((value) => ({ value, exactly: pmf[value - min] ?? 0 }));
   rows.reduceRight((above, each) => (each.atLeast = above + each.exactly), 0);
   return rows;
 }
 
 /** The chance of each outcome, exactly and at least, beside a `pinned` distribution if given. */
 export function distribution(name, data, pinned) {
-  const all = outcomes(data);
-  const before = pinned && outcomes(pinned);
+  const both = pinned ? [data, pinned] : [data];
+  const least = Math.min(...both.map(({ min = 0 }) => min));
+  const length = Math.max(...both.map(({ min = 0, pmf }) => min + pmf.length)) - least;
+  const [all, before] = both.map((each) => outcomes(each, least, length));
   const top = all.reduce((most, each) => Math.max(most, each.exactly), 0);
-  const likely = (each) => each.exactly >= Math.min(VISIBLE, top / 200);
+  const likely = (each, place) =>
+    each.exactly >= Math.min(VISIBLE, top / 200) || before?.[place].exactly >= VISIBLE;
   const rows = all.slice(all.findIndex(likely), all.findLastIndex(likely) + 1);
   const line = (each) => {
-    const old = before && (before[each.value]?.atLeast ?? 0);
+    const old = before?.[each.value - least].atLeast;
     const cells = [
       bar(each.exactly / top, percent(each.exactly)),
       bar(each.atLeast, percent(each.atLeast), "second", old),
@@ -152,9 +156,11 @@ export function heatMap(corner, rows, columns, cell) {
     const { share, text, open, title } = cell(r, c);
     const name = `${rows[r]} against ${columns[c]}: ${title ?? text}`;
     const attributes = { type: "button", "--share": share ?? 0, "aria-label": name, title: name };
+    // A map that waits for a newer answer would open what is no longer asked.
+    const onclick = (event) => event.target.closest("[aria-busy=true]") || open(event);
     return h(
       "button",
-      { ...attributes, onclick: open, disabled: !open, "data-focus": `cell ${r} ${c}` },
+      { ...attributes, onclick, disabled: !open, "data-focus": `cell ${r} ${c}` },
       text,
     );
   };

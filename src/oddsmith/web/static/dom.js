@@ -79,7 +79,8 @@ export function percent(chance) {
   return chance >= 0.9995 ? ">99.9%" : `${(100 * chance).toFixed(1)}%`;
 }
 
-export const fixed = (number, digits = 2) => number.toFixed(digits);
+/** A number to so many places. One that rounds to zero has no sign. */
+export const fixed = (number, digits = 2) => number.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
 
 export function signed(number, digits = 2) {
   const size = fixed(Math.abs(number), digits);
@@ -88,7 +89,8 @@ export function signed(number, digits = 2) {
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => capital(name.replace(/[_-]/g, " "));
-export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, one, many = `${one}s`) =>
+  `${count} ${String(count) === "1" ? one : many}`;
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 let hiding;

@@ -1,45 +1,82 @@
 // Asks Python a question: over HTTP when served, and in a worker when exported.
 
+import { count } from "./status.js";
+
 export const inBrowser = document.documentElement.dataset.engine === "browser";
 
 // Restarting Python takes seconds, so an unwanted answer gets this long to finish by itself.
 const PATIENCE = 4000;
+const FIRST_RETRY = 500;
+const LONGEST_RETRY = 4000;
+const UNAVAILABLE = [502, 503, 504];
 
-/** The answer. A refusal is thrown as an error with a `problem` and a `field`. */
-export async function ask(route, request, signal) {
-  const [status, text] = await (inBrowser ? askWorker : askServer)(
-    route,
-    JSON.stringify(request),
-    signal,
-  );
+/**
+ * The answer, in fractions if `exact`. A refusal is thrown as an error with a `problem` and a
+ * `field`. Without a connection it tries again, until it is answered or `signal` aborts.
+ */
+export async function ask(route, request, signal, exact = false) {
+  const question = { route, body: JSON.stringify(request), exact };
+  const send = () => (inBrowser ? askWorker : askServer)(question, signal);
+  let reply;
+  count("asking", 1);
+  try {
+    reply = (await send()) ?? (await retry(send, signal));
+  } finally {
+    count("asking", -1);
+  }
   signal?.throwIfAborted();
+  const [status, text] = reply;
   const answer = JSON.parse(text);
   if (status === 200) return answer;
   const problem = withoutFlags(answer.problem);
   throw Object.assign(new Error(withoutFlags(answer.error)), { problem, field: answer.field });
 }
 
+async function retry(send, signal) {
+  count("lost", 1);
+  try {
+    for (let wait = FIRST_RETRY; ; wait = Math.min(2 * wait, LONGEST_RETRY)) {
+      await pause(wait, signal);
+      signal?.throwIfAborted();
+      const reply = await send();
+      if (reply) return reply;
+    }
+  } finally {
+    count("lost", -1);
+  }
+}
+
+/** Wait, but no longer than the question is wanted. */
+function pause(wait, signal) {
+  return new Promise((resolve) => {
+    setTimeout(resolve, wait);
+    signal?.addEventListener("abort", resolve, { once: true });
+  });
+}
+
 /** Advice for the command line, as advice for the page. */
 export const withoutFlags = (text) =>
   text.replace(/ \(--[\w-]+\)/g, "").replace(/add --edition (\w+)/g, "set its edition to $1");
 
-async function askServer(route, body, signal) {
+/** The status and the text of the reply, or null if none came. */
+async function askServer({ route, body, exact }, signal) {
   try {
     const headers = { "Content-Type": "application/json" };
-    const response = await fetch(`api/${route}`, { method: "POST", headers, body, signal });
-    return [response.status, await response.text()];
+    const address = `api/${route}${exact ? "?exact=true" : ""}`;
+    const response = await fetch(address, { method: "POST", headers, body, signal });
+    return UNAVAILABLE.includes(response.status) ? null : [response.status, await response.text()];
   } catch {
     signal?.throwIfAborted();
-    throw new Error("The server does not answer. Is “oddsmith app” still running?");
+    return null;
   }
 }
 
 const waiting = [];
 let worker, running;
 
-function askWorker(route, body, signal) {
+function askWorker(question, signal) {
   return new Promise((resolve, reject) => {
-    const job = { route, body, signal, resolve, reject };
+    const job = { question, signal, resolve, reject };
     signal?.addEventListener("abort", () => {
       reject(signal.reason);
       setTimeout(() => running === job && job.begun && restart(), PATIENCE);
@@ -55,7 +92,7 @@ function next() {
     if (job.signal?.aborted) continue;
     running = job;
     worker ??= startWorker();
-    worker.postMessage([job.route, job.body]);
+    worker.postMessage(job.question);
   }
 }
 

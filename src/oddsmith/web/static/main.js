@@ -1,6 +1,6 @@
 // Opens the page that the address names.
 
-import { isNewer, pageIn, stateIn } from "./address.js";
+import { copyLink, isNewer, pageIn, stateIn } from "./address.js";
 import { fill, h, notify } from "./dom.js";
 import { ask, inBrowser } from "./engine.js";
 import armies from "./forty/armies.js";
@@ -18,6 +18,13 @@ let page, choices;
 const tabs = new Map(
   [...GAMES].map(([name, game]) => [name, h("a", { href: `#/${name}` }, game.tab)]),
 );
+
+/** A link to the page that is open would only put it in the history twice. */
+function stayIfOpen(event) {
+  const hash = event.target.closest("a")?.hash;
+  const plain = !(event.ctrlKey || event.metaKey || event.shiftKey);
+  if (hash && plain && pageIn(hash) === pageIn(location.hash)) event.preventDefault();
+}
 
 const fail = (message) => fill(main, h("p.problem", { role: "alert" }, message));
 
@@ -66,6 +73,11 @@ async function keepOffline() {
 }
 
 fill(document.querySelector("nav"), [...tabs.values()]);
+document.querySelector("body > header").addEventListener("click", stayIfOpen);
+document.getElementById("copy").addEventListener("click", async () => {
+  await page?.save();
+  copyLink();
+});
 if (inBrowser)
   fill(
     main,

@@ -1,22 +1,30 @@
 // A form and the panels that answer it. Fields write straight into `state`; panels follow.
 
 import { link } from "./address.js";
-import { capital, fill, h } from "./dom.js";
-import { ask } from "./engine.js";
+import { capital, fill, h, notify } from "./dom.js";
 import { jumpTo, keepingFocus } from "./focus.js";
+import { Panel } from "./panel.js";
 
 const PAUSE = 120;
+
+function isSet(control) {
+  if (control.type === "radio") return false;
+  if (control.type === "checkbox") return control.checked;
+  return control.matches("select") ? control.selectedIndex > 0 : control.value !== "";
+}
 
 /** `game` has a `title`, a `start()` state, a `form(page)` and `results(page)`. */
 export class Page {
   /** Refusals of requests that are no panel's. */
   errors = new Map();
-  #panels = [];
+  panels = [];
   #opened = new Map();
   #timer;
   #address = location.hash;
   #saves = 0;
   #closed = false;
+  #leaving = false;
+  #scroll = history.state?.scroll;
 
   constructor(name, game, state, choices) {
     Object.assign(this, { name, game, state, choices });
@@ -44,17 +52,19 @@ export class Page {
   close() {
     this.#closed = true;
     clearTimeout(this.#timer);
-    for (const panel of this.#panels) panel.asking?.abort();
+    for (const panel of this.panels) panel.asking?.abort();
   }
 
   /** Answers on screen or on their way are for an older state from this moment. */
   changed(pause = PAUSE) {
     if (this.#closed) return;
-    for (const panel of this.#panels) panel.expire();
+    for (const panel of this.panels) panel.expire();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
+    this.#timer = setTimeout(async () => {
       this.save();
-      for (const panel of this.#panels) panel.refresh();
+      await Promise.all(this.panels.map((panel) => panel.refresh()));
+      if (this.#scroll && !this.#closed) scrollTo({ top: this.#scroll, behavior: "instant" });
+      this.#scroll = null;
     }, pause);
   }
 
@@ -77,6 +87,23 @@ export class Page {
     if (turn === this.#saves && !left) history.replaceState(null, "", (this.#address = hash));
   }
 
+  /** Open another page, with the state that `make()` gives. Back returns to this very place. */
+  async go(name, make) {
+    if (this.#leaving) return;
+    this.#leaving = true;
+    try {
+      const hash = await link(name, await make());
+      await this.save();
+      if (this.#closed) return;
+      history.replaceState({ scroll: scrollY }, "");
+      location.hash = hash;
+      scrollTo({ top: 0, behavior: "instant" });
+    } catch (error) {
+      this.#leaving = false;
+      notify(error.message);
+    }
+  }
+
   /** A section that folds, and stays as the user left it when the form is drawn again. */
   fold(id, summary, children, open = false) {
     const details = h(
@@ -89,6 +116,19 @@ export class Page {
     return details;
   }
 
+  /** A fold of options that are blank by default. It opens if any is set, and counts them. */
+  options(id, summary, children) {
+    const [body, tally] = [h("div", null, children), h("span.tally")];
+    const recount = () => {
+      const { length } = [...body.querySelectorAll("input, select, textarea")].filter(isSet);
+      fill(tally, length > 0 && `${length} set`);
+      return length;
+    };
+    body.addEventListener("input", recount);
+    if (recount() && !this.#opened.has(id)) this.unfold(id);
+    return this.fold(id, [summary, tally], body);
+  }
+
   unfold(id) {
     this.#opened.set(id, true);
   }
@@ -96,7 +136,7 @@ export class Page {
   /** A place for the answer to `request()`. One with a `title` is folded, and asks when open. */
   panel(options) {
     const panel = new Panel(this, options);
-    this.#panels.push(panel);
+    this.panels.push(panel);
     return panel;
   }
 
@@ -117,7 +157,7 @@ export class Page {
     }
     const refusals = [
       ...[...this.errors.values()].map((error) => [error, this.fieldFor(error.field)]),
-      ...this.#panels.map((panel) => [panel.error, panel.wrongField()]),
+      ...this.panels.map((panel) => [panel.error, panel.wrongField()]),
     ];
     refusals.forEach(([error, field], index) => {
       if (!field || field.hasAttribute("aria-invalid")) return;
@@ -129,79 +169,5 @@ export class Page {
       else field.append(message);
       for (let fold = field; (fold = fold.parentElement?.closest("details"));) fold.open = true;
     });
-  }
-}
-
-/** Each route's last request and answer, so that going back to a page costs nothing. */
-const latest = new Map();
-
-class Panel {
-  #asked;
-
-  constructor(page, { route, request, show, title, hint, controls, open, glance }) {
-    Object.assign(this, { page, route, request, show, glance });
-    this.body = h("div.answer", { "data-answer": route, "aria-busy": "true" });
-    const summary = h("summary", null, h("h2", null, title), h("span.hint", null, hint));
-    const ontoggle = () => this.refresh();
-    this.element = title
-      ? h("details.card", { open, ontoggle }, summary, controls, this.body)
-      : this.body;
-  }
-
-  expire() {
-    const request = this.request();
-    if (request && JSON.stringify(request) === this.#asked) return;
-    this.asking?.abort();
-    this.#asked = null;
-    this.body.setAttribute("aria-busy", "true");
-  }
-
-  async refresh() {
-    const request = structuredClone(this.request());
-    if (this.element.open === false || JSON.stringify(request) === this.#asked) return;
-    this.#asked = JSON.stringify(request);
-    this.asking?.abort();
-    this.body.setAttribute("aria-busy", "true");
-    const { signal } = (this.asking = new AbortController());
-    try {
-      const [before, answer] = latest.get(this.route) ?? [];
-      this.answer =
-        request && (before === this.#asked ? answer : await ask(this.route, request, signal));
-      latest.set(this.route, [this.#asked, this.answer]);
-      Object.assign(this, { answered: request, error: null });
-      this.draw();
-    } catch (error) {
-      if (signal.aborted) return;
-      Object.assign(this, { answer: null, error });
-      this.#refuse(error);
-      if (!error.problem) this.#asked = null;
-    }
-    this.body.setAttribute("aria-busy", "false");
-    this.page.mark();
-  }
-
-  /** Show the answer again, as when a view of it is switched. The focus stays where it was. */
-  draw() {
-    if (this.error || this.answer === undefined) return;
-    keepingFocus(this.body, () => fill(this.body, this.show(this.answer, this.answered)));
-    if (this.glance) fill(this.page.glance, this.answer && this.glance(this.answer));
-  }
-
-  /** The field at fault. A folded panel's refusal, such as of a size, is no fault of the form's. */
-  wrongField() {
-    const field = this.error && this.element.open !== false && this.page.fieldFor(this.error.field);
-    return field && (this.element === this.body || this.element.contains(field)) && field;
-  }
-
-  #refuse(error) {
-    error.field = error.field?.replace(/^scenario\./, "");
-    const field = this.page.fieldFor(error.field);
-    const label = field?.closest("label")?.querySelector("span");
-    const name = label && (label.title || label.textContent);
-    const text = name
-      ? `${name}: ${error.problem}`
-      : capital(field ? error.problem : error.message);
-    fill(this.body, h("p.problem", { role: "alert" }, text));
-    if (this.glance) fill(this.page.glance, "No answer: see why");
   }
 }

@@ -7,7 +7,7 @@ from oddsmith.web.routes import answer
 
 with open("datasheets.json", "rb") as file:
     catalogue = Snapshot.from_data(json.load(file))
-lambda route, body: list(answer(route, body, catalogue))
+lambda route, body, exact: list(answer(route, body, catalogue, exact))
 `;
 
 const address = (name) => new URL(name, import.meta.url).href;
@@ -35,11 +35,11 @@ async function start() {
 
 const started = start();
 
-onmessage = async ({ data: [route, body] }) => {
+onmessage = async ({ data: { route, body, exact } }) => {
   try {
     const answer = await started;
     postMessage({ begun: true });
-    const reply = answer(route, body);
+    const reply = answer(route, body, exact);
     postMessage({ reply: reply.toJs() });
     reply.destroy();
   } catch (error) {

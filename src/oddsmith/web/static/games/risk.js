@@ -165,6 +165,7 @@ function results(page) {
       route: "risk",
       request,
       show: odds,
+      exact: (answer) => [["Chance to win", answer.p_win]],
       glance: (answer) => [h("strong", null, percent(answer.p_win)), " to win"],
     },
     {

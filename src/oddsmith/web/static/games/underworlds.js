@@ -65,7 +65,7 @@ function form(page) {
         f.number("rerolls", "Re-rolls", "0"),
       ),
       chips("Abilities", toggles("cleave", "ensnare", "brutal", "grievous", "stagger")),
-      page.fold(
+      page.options(
         "more",
         "More",
         row(
@@ -151,6 +151,10 @@ function results(page) {
       route: "underworlds",
       request,
       show: odds,
+      exact: (answer) => [
+        ["Chance to hit", answer.p_hit],
+        answer.take_out && ["Chance to take it out", answer.p_take_out],
+      ],
       glance: (answer) => [h("strong", null, percent(answer.p_hit)), " to hit"],
     }).element,
     page.panel({
