@@ -10,14 +10,14 @@ from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.charts.numbers import number
 from oddsmith.names import printable
 
-_NUMBERS = ("p_wipe", "models_slain", "wounds_lost", "share", "points_destroyed", "per_100")
+NUMBERS = ("p_wipe", "models_slain", "wounds_lost", "share", "points_destroyed", "per_100")
 _FORMATS = {"chance": "0%", "mean": "0.0", "points": "0"}
 
 
 def rows(answer: Data) -> Iterator[list[Any]]:
     """A header, then a row for each attack."""
     yield [
-        *("army", "attacker", "attacker_points", "target", "target_points", "phase", *_NUMBERS),
+        *("army", "attacker", "attacker_points", "target", "target_points", "phase", *NUMBERS),
         *("weapons", "rules_not_applied", "not_applied", "problem"),
     ]
     for grid, attacker, target, cell in matrix.cells(answer):
@@ -25,7 +25,7 @@ def rows(answer: Data) -> Iterator[list[Any]]:
             answer[grid["attackers"]]["name"],
             *(unit[key] for unit in (attacker, target) for key in ("name", "points")),
             matrix.phase(grid["melee"]),
-            *(None if cell[key] is None else number(cell[key]) for key in _NUMBERS),
+            *(None if cell[key] is None else number(cell[key]) for key in NUMBERS),
             "; ".join(cell["weapons"]),
             len(cell["ignored"]),
             "; ".join(cell["ignored"]),

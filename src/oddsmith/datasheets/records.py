@@ -29,6 +29,7 @@ SOURCES = ("user", "datacards", "40kdc", "bsdata", "wahapedia")
 """In the order that a name is looked for."""
 EDITIONS = ("11e", "10e")
 """Likewise. Each is also the name of the ruleset that its datasheets play under."""
+TURNS = ("your", "opponent")
 KINDS = ("core", "unit", "wargear", "army", "detachment", "enhancement", "stratagem")
 MAX_MODELS = 500
 IF_TAKEN = "if taken, "
@@ -217,6 +218,8 @@ class Ability(Value):
     """A stratagem's command points, or an enhancement's points."""
     phases: Words = ()
     """When a stratagem is used: `command`, `movement`, `shooting`, `charge`, `fight` or `any`."""
+    turn: Annotated[str, values.one_of("", *TURNS)] = ""
+    """Whose turn it is used in, if only one player's."""
     keywords: Words = ()
     excludes: Words = ()
     """The keywords by which an enhancement's bearer is chosen, and those that it may not have."""

@@ -66,11 +66,12 @@ class Written(NamedTuple):
     detachment: str = ""
     cost: float | None = None
     phases: tuple[str, ...] = ()
+    turn: str = ""
     keywords: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
 
 
-_OF_A_SHARED_ABILITY = ("faction", "detachment", "cost", "phases", "keywords", "excludes")
+_OF_A_SHARED_ABILITY = ("faction", "detachment", "cost", "phases", "turn", "keywords", "excludes")
 
 
 @dataclass

@@ -152,6 +152,7 @@ def _shared(faction: Faction, owner: str) -> Iterator[Written]:
             detachment="" if core else ploy.detachment,
             cost=_cost(ploy.cost),
             phases=ploy.phase,
+            turn={"your": "your", "opponents": "opponent"}.get(ploy.turn, ""),
         )
 
 

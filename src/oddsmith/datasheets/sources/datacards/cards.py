@@ -186,6 +186,7 @@ class _Purchase(_Part):
 
 class _Stratagem(_Purchase):
     phase: tuple[Name, ...] = ()
+    turn: Stat = ""
     when: Prose = ""
     target: Prose = ""
     effect: Prose = ""

@@ -63,5 +63,5 @@ def translate(progress: Progress = lambda done, total: None) -> Imported:
     return Imported(
         origin=origin,
         datasheets=tuple(sheets),
-        abilities=(*with_printed_rules(bundle.shared_abilities()), *lent(sheets)),
+        abilities=(*bundle.timed(with_printed_rules(bundle.shared_abilities())), *lent(sheets)),
     )

@@ -1,7 +1,7 @@
 """The package's collections, indexed, and the abilities that are on no datasheet."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from string import capwords
 from typing import Any
 
@@ -10,6 +10,7 @@ from oddsmith.datasheets.records import Ability
 from oddsmith.datasheets.sources.kdc.abilities import Reader
 
 Raw = dict[str, Any]
+_TURNS = {"your-turn": "your", "opponent-turn": "opponent"}
 
 
 class Bundle:
@@ -63,6 +64,20 @@ class Bundle:
             ability = ability.replace(name=name, faction=owner, detachment=detachment)
             found.setdefault((owner, detachment, switch_key(name)), ability)
         return tuple(ability for ability in found.values() if ability.name)
+
+    def timed(self, abilities: Iterable[Ability]) -> Iterator[Ability]:
+        """The abilities, each stratagem with its phases and whose turn it is for."""
+        homes = {each["id"]: switch_key(each["name"]) for each in self._data["detachments"]}
+        times = {
+            (homes.get(each["detachment_id"], ""), switch_key(each["name"])): {
+                "phases": each.get("phases") or (),
+                "turn": _TURNS.get(each.get("player_turn", ""), ""),
+            }
+            for each in self._data["stratagems"]
+        }
+        for ability in abilities:
+            time = times.get((switch_key(ability.detachment), switch_key(ability.name)))
+            yield ability.replace(**time) if time and ability.kind == "stratagem" else ability
 
     def _listed(self) -> Iterator[tuple[str | None, str, str, str, str | None]]:
         """Each one's faction, detachment, kind, name (if it has its own) and ability id."""
