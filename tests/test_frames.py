@@ -57,7 +57,7 @@ def test_a_sweep_gives_its_own_rows_alone(tmp_path):
 def test_an_answer_without_that_table_is_refused():
     with pytest.raises(InputError, match="give the answer of matrix"):
         dataframe(api.attack(FIGHT))
-    with pytest.raises(InputError, match="no table 'units'. It has: options"):
+    with pytest.raises(InputError, match="has: options"):
         dataframe(api.what_if(FIGHT), "units")
 
 
