@@ -198,9 +198,55 @@ class Army(Browse, total=False):
     attach: Names
 
 
+class Losses(TypedDict, total=False):
+    models_left: Number
+    wounds_left: Number
+    lost: Names
+    wounded: Text
+
+
+class Condition(Losses, Switches, total=False):
+    patch: Any
+
+
+class State(Condition, total=False):
+    leaders: dict[str, Losses]
+
+
+class UnitState(Condition, Situation, total=False):
+    situation: Situation
+    fired: bool
+    fought: bool
+    reach: Names
+    targets: dict[str, Situation]
+
+
+class Player(Switches, total=False):
+    list: Army | str
+    file: str
+    attach: Names
+    cp: Number
+    units: dict[str, UnitState]
+
+
+class Game(TypedDict, total=False):
+    format: int
+    name: str
+    edition: Text
+    source: Text
+    army: Player
+    enemy: Player
+
+
 class Matchup(Scope, Switches, total=False):
     attacker: str
-    target: str
+    target: Unit | str
+    attacker_state: State
+    target_state: State
+    situation: Situation
+    panel: Any
+    game: Game | None
+    side: Text
     melee: bool
     weapons: Names
     target_faction: Text
@@ -219,6 +265,11 @@ class Terms(Play, Switches, total=False):
 class Matrix(Terms, total=False):
     army: Army | str | None
     enemy: Army | str | None
+    game: Game | None
+    army_with: Names
+    army_without: Names
+    enemy_with: Names
+    enemy_without: Names
     good: Number
 
 

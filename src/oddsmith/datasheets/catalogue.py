@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from oddsmith.datasheets.records import SOURCES, Ability, Correction, Datasheet, Origin
+from oddsmith.datasheets.states import Losses, Patch
 
 
 class Entry(NamedTuple):
@@ -97,3 +98,9 @@ class Selection:
     """The list's price, without leaders. None: the datasheet's."""
     notes: tuple[str, ...] = ()
     """Lines for the answer to repeat, such as what a list left unresolved."""
+    losses: Losses | None = None
+    """Its own; a leader's are on the leader. None: the question does not state them."""
+    patches: tuple[Patch, ...] = ()
+    """They reach its leaders too."""
+    foe_stated: bool = False
+    """Whether the question states its opponent's losses, which no switch may then assume."""

@@ -52,7 +52,8 @@ class Abilities:
         self.members = members
         self.everyone = frozenset(figure for member in members for figure in member.figures)
         self._words = [word for member in members for word in _keywords(member)]
-        listed = members[0].selection.detachments
+        unit = members[0].selection
+        listed, self._stated = unit.detachments, (unit.losses is not None, unit.foe_stated)
         shared, factions = self._shared(catalogue, bool(any(switches) or listed))
         self._switches, self._factions = switches, factions
         self._every_detachment = {ability.detachment for ability in shared} - {""}
@@ -175,7 +176,8 @@ class Abilities:
         grants = []
         for rule, figures in reached:
             is_on = (rule in on or (rule in steps and bool(on))) and rule.unless not in replaced
-            if settled := facts.as_met(rule, on) if self._in_full(key) and is_on else rule:
+            known = facts.stated(rule.side, *self._stated)
+            if settled := facts.as_met(rule, on, known) if self._in_full(key) and is_on else rule:
                 name = f"{ability.name}: {rule.option}" if rule.option else ability.name
                 lent = f"from {ability.owner}" if ability.owner else ""
                 carried = "it is carried" if ability.wargear and not held else ""
@@ -203,8 +205,11 @@ class Abilities:
 
     def _stands(self, rule: Rule, member: Member, own: bool) -> bool:
         """Whether the unit is attached as a rule needs, and has its keywords and its weapon."""
-        attached = len(self.members) > 1
-        stands = {"leading": member.is_leader, "led": attached and not member.is_leader}
+        attached = len(self.members) > 1 and not self.members[0].is_leader
+        stands = {
+            "leading": attached and member.is_leader,
+            "led": attached and not member.is_leader,
+        }
         stands |= {"nothing": True, "attached": attached}
         items = (item for each in self.members for item in each.sheet.wargear)
         return (
@@ -265,7 +270,7 @@ def _carriers(member: Member, figures: list[Figure], item: str, held: bool) -> l
         figure
         for way in ways
         for figure in [f for f in figures if way.model in ("", f.model.name)][
-            : way.takers(len(member.figures))
+            : way.takers(member.size)
         ]
     ]
     return takers if ways else figures

@@ -18,6 +18,8 @@ class Figure:
 
     model: Model
     carries: Counter[str]
+    wounds_left: int | None = None
+    """None unless it is the damaged model."""
 
 
 @dataclass(eq=False)
@@ -27,6 +29,8 @@ class Member:
     selection: Selection
     is_leader: bool
     figures: list[Figure] = field(default_factory=list)
+    fallen: list[Figure] = field(default_factory=list)
+    """The models that it has lost, which are not among `figures`."""
     points: float | None = None
     notes: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -36,11 +40,17 @@ class Member:
         """Its datasheet."""
         return self.selection.datasheet
 
+    @property
+    def size(self) -> int:
+        """Its starting strength."""
+        return len(self.figures) + len(self.fallen)
+
 
 def unit_name(members: Sequence[Member]) -> str:
-    """Such as "5 Ash Wardens + Warden Captain"."""
+    """Such as "5 Ash Wardens + Warden Captain", or "3 of 5 Ash Wardens" after losses."""
     return " + ".join(
-        f"{len(m.figures)} {m.sheet.name}" if len(m.figures) > 1 else m.sheet.name for m in members
+        f"{len(m.figures)} of " * bool(m.fallen) + f"{m.size} " * (m.size > 1) + m.sheet.name
+        for m in members
     )
 
 
@@ -181,7 +191,7 @@ def choose(members: Sequence[Member], names: Sequence[str], melee: bool) -> froz
             count, name = counted(text)
         if count is not None and not 0 < count <= MAX_MODELS:
             raise InputError(f"{shown(text)}: give from 1 to {MAX_MODELS}.", field="weapons")
-        named = [(m, i, w) for m in members for i, w in _profiles_named(m, name)]
+        named = [(m, i, w) for m in members for i, w in profiles_named(m, name)]
         if not (fitting := [each for each in named if each[2].melee == melee]):
             raise InputError(_no_weapon(members, name, melee, bool(named)), field="weapons")
         held = [(m, i, w) for m, i, w in fitting if any(f.carries[i.key] for f in m.figures)]
@@ -194,10 +204,10 @@ def choose(members: Sequence[Member], names: Sequence[str], melee: bool) -> froz
 
 def is_weapon(members: Sequence[Member], name: str) -> bool:
     """Whether a name is that of a weapon or a profile on their datasheets."""
-    return any(_profiles_named(member, name) for member in members)
+    return any(profiles_named(member, name) for member in members)
 
 
-def _profiles_named(member: Member, name: str) -> list[tuple[Wargear, Weapon]]:
+def profiles_named(member: Member, name: str) -> list[tuple[Wargear, Weapon]]:
     """By the weapon's name, the profile's, or the end of that, as in "supercharge"."""
     if whole := [(item, p) for item in items_named(member.sheet, name) for p in item.profiles]:
         return whole

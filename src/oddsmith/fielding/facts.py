@@ -1,9 +1,9 @@
 """The facts of the table that rules ask for, as a fight or the player settles them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from oddsmith.datasheets.records import Rule
-from oddsmith.warhammer.rules.conditions import TABLE_FACTS, Term, parse_term
+from oddsmith.warhammer.rules.conditions import STRENGTH_FACTS, TABLE_FACTS, Term, parse_term
 from oddsmith.warhammer.rules.scenario import Situation
 
 _IN_MELEE = {"distance": 1}
@@ -37,13 +37,19 @@ def by_phase(rule: Rule) -> Iterator[Rule]:
         yield _under(rule, [*(each for each in when if each not in (*tests, "melee")), "melee"])
 
 
-def as_met(rule: Rule, beside: Sequence[Rule]) -> Rule | None:
+def stated(side: str, own: bool, foe: bool) -> set[str]:
+    """The facts that losses decide for a rule of this side: its `own` unit's, and its `foe`'s."""
+    attacker, target = (own, foe) if side == "attack" else (foe, own)
+    return {f for f in STRENGTH_FACTS if (target if f.startswith("target_") else attacker)}
+
+
+def as_met(rule: Rule, beside: Sequence[Rule], known: Set[str] = frozenset()) -> Rule | None:
     """A rule once all that it and those `beside` it ask for is so; None if it is for otherwise.
 
-    A distance that the question states still decides.
+    A distance that the question states still decides, and so do the `known` facts.
     """
     asked = [term for each in beside for term in _terms(each).values() if not term.negated]
-    met = {term.subject for term in asked if term.subject in TABLE_FACTS}
+    met = {term.subject for term in asked if term.subject in TABLE_FACTS} - known
     near = any(_is_distance(term) and term.relation[0] == "<" for term in asked)
     terms, when = _terms(rule), list[object]()
     for phrase in rule.effect.when:

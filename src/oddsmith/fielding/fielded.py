@@ -11,6 +11,8 @@ from oddsmith.errors import InputError
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import Member, choose, equip, is_weapon, unit_name, unit_points
+from oddsmith.fielding.losses import survivors
+from oddsmith.fielding.patches import check_patches
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.switches import Switches, meaning
 from oddsmith.names import mentions
@@ -73,6 +75,8 @@ def muster(
         mortal = [n for n in only if meaning(n, known) and not is_weapon(members, n)]
         switches = switches._replace(on=(*switches.on, *mortal))
         chosen = choose(members, [name for name in only if name not in mortal], melee) | {0}
+    check_patches(members, selection.patches)
+    members = survivors(members)
     abilities = Abilities(catalogue, members, switches)
     return Fielded(
         unit_name(members),
@@ -145,6 +149,6 @@ def _notes(catalogue: Catalogue, members: Sequence[Member]) -> tuple[str, ...]:
             if not guess.startswith(IF_TAKEN) or any(mentions(guess, name) for name in carried)
         ]
         notes += [*member.selection.notes, *member.notes]
-        if member.is_leader and not leads(member.sheet, unit):
+        if member.is_leader and not members[0].is_leader and not leads(member.sheet, unit):
             notes.append(f"The data does not say that {member.sheet.name} can join {unit.name}.")
     return tuple(notes)

@@ -1,17 +1,18 @@
 """Every unit of one army against every unit of another."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from itertools import product
+from math import prod
 from typing import Annotated, Any
 
 from oddsmith import lists, values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue
-from oddsmith.errors import InputError, LimitError, in_field
+from oddsmith.errors import InputError, MissingFieldError, in_field
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import check_switches
-from oddsmith.fielding.fielded import Fielded, absent, muster
+from oddsmith.fielding.fielded import Fielded
+from oddsmith.fielding.game import SIDES, Game, stated
 from oddsmith.fielding.means import (
     Outcome,
     Progress,
@@ -21,23 +22,40 @@ from oddsmith.fielding.means import (
     outline,
     panel_targets,
 )
+from oddsmith.fielding.switches import Switches
+from oddsmith.fielding.table import MAX_UNITS, Force, Piece, deploy, lay_out, situation, told_apart
 from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.engine.states import TIE
-from oddsmith.warhammer.rules.fields import Switch
-from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.rules.fields import Names, Switch
+from oddsmith.warhammer.rules.scenario import Scenario, Situation
 
-MAX_UNITS = 60
-SIDES = ("army", "enemy")
 _NUMBERS = ("p_wipe", "models_slain", "share", "points_destroyed", "per_100")
 
 
 class Armies(Terms):
-    """Two lists, or a list and a panel."""
+    """Two lists, a list and a panel, or a game."""
 
-    army: Any
+    army: Any = None
     enemy: Any = None
+    game: Game | None = None
+    army_with: Names = ()
+    army_without: Names = ()
+    enemy_with: Names = ()
+    enemy_without: Names = ()
     good: Annotated[int, values.whole(1, 100)] = 50
+
+    def own(self, side: str) -> Switches:
+        """The switches that reach one side only."""
+        return Switches(getattr(self, f"{side}_with"), getattr(self, f"{side}_without"))
+
+    def reaching(self, side: str) -> Switches:
+        """All the switches that reach a side."""
+        return Switches.combined(self.switches, self.own(side))
+
+    def between(self, attacker: Piece, target: Piece) -> Situation:
+        """The situation of one attack: the game's, under the request's."""
+        return situation(attacker, target, stated(self.situation)) if self.game else self.situation
 
 
 class _Place(Value):
@@ -53,33 +71,24 @@ class Cell(Armies):
     cell: _Place
 
 
-@dataclass
-class Side:
-    """An army's units, or a panel's."""
-
-    name: str
-    units: list[Fielded]
-    army: lists.Army | None = None
-    numbers: list[int] = field(default_factory=list)
-
-    def to_data(self) -> dict[str, Any]:
-        army = self.army
-        units = [
-            outline(unit)
-            | {"number": self.numbers[index] if army else None}
-            | {"ignored": {side: unit.ignored(side) for side in ("attack", "defence")}}
-            | {"switched_on": _lines(unit, "switched_on"), "available": _lines(unit, "available")}
-            for index, unit in enumerate(self.units)
-        ]
-        return {
-            "name": self.name,
-            "panel": army is None,
-            "faction": army.faction if army else "",
-            "edition": army.edition if army else "",
-            "points": army.points if army else None,
-            "units": units,
-            "unresolved": list(map(str, army.unresolved)) if army else [],
-        }
+def _side_data(side: Force) -> dict[str, Any]:
+    army = side.army
+    units = [
+        outline(unit := piece.unit)
+        | {"number": piece.number}
+        | {"ignored": {side: unit.ignored(side) for side in ("attack", "defence")}}
+        | {"switched_on": _lines(unit, "switched_on"), "available": _lines(unit, "available")}
+        for piece in side.standing
+    ]
+    return {
+        "name": side.name,
+        "panel": army is None,
+        "faction": army.faction if army else "",
+        "edition": army.edition if army else "",
+        "points": army.points if army else None,
+        "units": units,
+        "unresolved": list(map(str, army.unresolved)) if army else [],
+    }
 
 
 def _lines(unit: Fielded, kind: str) -> list[str]:
@@ -90,18 +99,18 @@ def _lines(unit: Fielded, kind: str) -> list[str]:
 
 
 def matrix(
-    asked: Armies, sides: Mapping[str, Side], exact: bool, progress: Progress | None
+    asked: Armies, sides: Mapping[str, Force], exact: bool, progress: Progress | None
 ) -> dict[str, Any]:
     """Every attack between the sides, and each target's best answer."""
     notes = _notes(sides, asked)
     ways = [SIDES, SIDES[::-1]] if sides["enemy"].army else [SIDES]
-    total = len(ways) * len(asked.phases) * len(sides["enemy"].units) * len(sides["army"].units)
+    total = len(ways) * len(asked.phases) * prod(len(side.standing) for side in sides.values())
     grids: list[dict[str, Any]] = []
     done = 0
     for attackers, targets in ways:
         for melee in asked.phases:
             columns = []
-            for column in _columns(sides[attackers], sides[targets], melee, asked, exact):
+            for column in _columns(sides, (attackers, targets), melee, asked, exact):
                 columns.append(column)
                 done += len(column)
                 if progress:
@@ -110,7 +119,7 @@ def matrix(
             grids.append(
                 {"attackers": attackers, "targets": targets, "melee": melee, "cells": cells}
             )
-    answer = {name: side.to_data() for name, side in sides.items()}
+    answer = {name: _side_data(side) for name, side in sides.items()}
     answers = {
         targets: _answers(
             answer[attackers]["units"],
@@ -130,75 +139,81 @@ def matrix(
     return answer | rest | {"settings": asked.settings(), "notes": notes}
 
 
-def cell_scenario(asked: Cell, sides: Mapping[str, Side]) -> Scenario:
+def cell_scenario(asked: Cell, sides: Mapping[str, Force]) -> Scenario:
     """The scenario of one cell."""
     place = asked.cell
     [targets] = sides.keys() - {place.attackers}
-    rows, columns = sides[place.attackers].units, sides[targets].units
+    rows, columns = sides[place.attackers].standing, sides[targets].standing
     if place.row >= len(rows) or place.column >= len(columns):
         size = f"{len(rows)} rows and {len(columns)} columns"
         raise InputError(f"the grid has {size}, counted from 0.", field="cell")
-    attacker, target = rows[place.row], columns[place.column]
+    pair = rows[place.row], columns[place.column]
+    attacker, target = (piece.unit for piece in pair)
     if problem := attacker.problem or target.problem:
         raise InputError(problem, field="cell")
     if not attacker.offence(place.melee).weapons:
         kind = "melee" if place.melee else "ranged"
         raise InputError(f"{attacker.name} has no {kind} weapons.", field="cell")
-    return asked.scenario(attacker, target, place.melee)
+    return asked.scenario(attacker, target, place.melee, asked.between(*pair))
 
 
-def field_sides(asked: Armies, catalogue: Catalogue) -> dict[str, Side]:
+def field_sides(asked: Armies, catalogue: Catalogue) -> dict[str, Force]:
     """The units of `army` and of `enemy`."""
     if asked.enemy is not None and asked.panel:
         raise InputError("a panel stands in for the second list. Give only one.", field="panel")
-    army = _side("army", asked, catalogue)
-    assert army.army
-    if asked.enemy is None:
-        enemy = Side(*panel_targets(asked, catalogue, army.army.edition))
-    else:
-        enemy = _side("enemy", asked, catalogue)
-    if enemy.name == army.name:
-        enemy.name += " (enemy)"
-    units = (*army.units, *enemy.units)
-    check_switches(asked.switches, [unit.abilities for unit in units if unit.abilities])
-    return {"army": army, "enemy": enemy}
+    sides = _in_game(asked, asked.game, catalogue) if asked.game else _fresh(asked, catalogue)
+    known = {
+        key: [piece.unit.abilities for piece in side.pieces if piece.unit.abilities]
+        for key, side in sides.items()
+    }
+    check_switches(asked.switches, [*known["army"], *known["enemy"]])
+    for key in SIDES:
+        try:
+            check_switches(asked.own(key), known[key])
+        except InputError as error:
+            raise InputError(error.problem, field=f"{key}_{error.field}") from None
+    return sides
 
 
-def _side(key: str, asked: Armies, catalogue: Catalogue) -> Side:
-    listed, scope = getattr(asked, key), lookup.read_scope("", asked.edition, asked.source)
-    with in_field(key):
-        army = army_from(listed, catalogue, scope)
-        fighters = lists.fighting_units(army)
-        if len(fighters) > MAX_UNITS:
-            raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
-        units = [_fielded(army, fighter, asked, catalogue) for fighter in fighters]
-        if all(unit.problem for unit in units):
-            raise InputError(units[0].problem if units else "the list has no unit to field.")
-    name = army.name or army.faction or key.capitalize()
-    return Side(name, units, army, [fighter.number for fighter in fighters])
+def _in_game(asked: Armies, game: Game, catalogue: Catalogue) -> dict[str, Force]:
+    for key in (*SIDES, "panel"):
+        if getattr(asked, key) is not None:
+            raise InputError("the game has both lists, so leave this out.", field=key)
+    with in_field("game"):
+        game = game.looked_up_in(asked.edition, asked.source)
+        sides = lay_out(game, catalogue, {side: asked.reaching(side) for side in SIDES})
+    for side in sides.values():
+        if not side.standing:
+            raise InputError(f"{side.name} has no unit left.")
+    return sides
 
 
-def _fielded(
-    army: lists.Army, fighter: lists.Fighter, asked: Armies, catalogue: Catalogue
-) -> Fielded:
-    """A unit that cannot be fielded keeps its place, with the reason."""
-    try:
-        unit = muster(catalogue, lists.pick(army, fighter.number), asked.switches)
-        unit.ignored("attack"), unit.ignored("defence")  # Building its stances may fail too.
-        return replace(unit, name=fighter.name)
-    except InputError as error:
-        return absent(fighter.name, fighter.points or None, str(error))
+def _fresh(asked: Armies, catalogue: Catalogue) -> dict[str, Force]:
+    if asked.army is None:
+        raise MissingFieldError(field="army")
+    scope, sides = lookup.read_scope("", asked.edition, asked.source), {}
+    for key in SIDES:
+        if (listed := getattr(asked, key)) is not None:
+            with in_field(key):
+                army = army_from(listed, catalogue, scope)
+                sides[key] = deploy(key, army, catalogue, asked.reaching(key))
+    if "enemy" not in sides:
+        on, off = asked.reaching("enemy")
+        terms = asked.model_copy(update={"switched_on": on, "without": off})
+        name, targets = panel_targets(terms, catalogue, army.edition)
+        sides["enemy"] = Force(name, tuple(map(Piece, targets)))
+    return told_apart(sides)
 
 
-def _notes(sides: Mapping[str, Side], asked: Armies) -> list[str]:
+def _notes(sides: Mapping[str, Force], asked: Armies) -> list[str]:
     lists = [side.army for side in sides.values() if side.army]
     notes = [line for army in lists for line in army.notes]
     notes += [
-        f"The weapons of {unit.name} may be missing from the data: {reason}"
+        f"The weapons of {piece.unit.name} may be missing from the data: {reason}"
         for side in sides.values()
-        for unit in side.units
+        for piece in side.standing
         if side.army
-        for member in unit.members
+        for member in piece.unit.members
         for reason in member.sheet.incomplete
     ]
     notes += [
@@ -210,7 +225,7 @@ def _notes(sides: Mapping[str, Side], asked: Armies) -> list[str]:
     ]
     if len({army.edition for army in lists}) > 1 and not asked.ruleset:
         notes.append("The lists are of different editions. Each attack follows the attacker's.")
-    notes += notes_on(unit for side in sides.values() for unit in side.units)
+    notes += notes_on(piece.unit for side in sides.values() for piece in side.standing)
     return list(dict.fromkeys(notes))
 
 
@@ -221,31 +236,26 @@ def _has_only_loose_leaders(army: lists.Army) -> bool:
 
 
 def _columns(
-    attackers: Side, targets: Side, melee: bool, asked: Armies, exact: bool
+    sides: Mapping[str, Force], way: tuple[str, str], melee: bool, asked: Armies, exact: bool
 ) -> Iterator[list[dict[str, Any] | None]]:
-    """Each target's cells. Copies of a unit are worked out once."""
-    offences = [unit.offence(melee) for unit in attackers.units]
-    defences = [unit.defence(melee) for unit in targets.units]
-    firsts = [offences.index(offence) for offence in offences]
-    armed = {row: attackers.units[row] for row in firsts if offences[row].weapons}
-    known: dict[int, dict[int, Outcome]] = {}
-    for column, (target, defence) in enumerate(zip(targets.units, defences, strict=True)):
-        outcomes = known.setdefault(defences.index(defence), {})
-        if not (target.problem or outcomes):
-            attacked = Range(target, melee, asked, exact).attacked
-            outcomes |= {row: attacked(unit) for row, unit in armed.items()}
+    """Each target's cells."""
+    attackers, targets = sides[way[0]], sides[way[1]]
+    for target in targets.standing:
+        attacked = Range(target.unit, melee, asked, exact).attacked
         cells: list[dict[str, Any] | None] = []
-        for row, (attacker, offence) in enumerate(zip(attackers.units, offences, strict=True)):
-            if not (offence.weapons or attacker.problem):
+        for attacker in attackers.standing:
+            offence, defence = attacker.unit.offence(melee), target.unit.defence(melee)
+            if not (offence.weapons or attacker.unit.problem) or not attacker.reaches(target):
                 cells.append(None)
                 continue
-            problem = attacker.problem or target.problem
-            outcome = Outcome(problem=problem) if problem else outcomes[firsts[row]]
+            if problem := attacker.unit.problem or target.unit.problem:
+                outcome = Outcome(problem=problem)
+            else:
+                outcome = attacked(attacker.unit, asked.between(attacker, target))
             lines = list(dict.fromkeys([*offence.ignored, *defence.ignored, *outcome.ignored]))
             request = None
             if targets.army and not problem:
-                numbers = attackers.numbers[row], targets.numbers[column]
-                request = _matchup(numbers, (attacker, target), melee, asked)
+                request = _matchup(attacker, target, melee, asked, way)
             unchecked = list(dict.fromkeys([*offence.unchecked, *defence.unchecked]))
             more = {"ignored": lines, "unchecked": unchecked, "matchup": request}
             cells.append(outcome._asdict() | more)
@@ -253,13 +263,21 @@ def _columns(
 
 
 def _matchup(
-    numbers: tuple[int, int], units: tuple[Fielded, Fielded], melee: bool, asked: Armies
+    attacker: Piece, target: Piece, melee: bool, asked: Armies, way: tuple[str, str]
 ) -> dict[str, Any]:
+    def known(prefix: str, switches: Switches, *pieces: Piece) -> dict[str, list[str]]:
+        return {
+            prefix + key: [name for name in names if any(p.unit.knows(name) for p in pieces)]
+            for key, names in zip(("with", "without"), switches, strict=True)
+        }
+
     optional = {
-        key: [name for name in names if any(unit.knows(name) for unit in units)]
-        for key, names in zip(("with", "without"), asked.switches, strict=True)
-    } | {"edition": asked.edition, "source": asked.source}
-    request = {"attacker": str(numbers[0]), "target": str(numbers[1]), "melee": melee}
+        **known("", asked.switches, attacker, target),
+        **known("attacker_", asked.own(way[0]), attacker),
+        **known("target_", asked.own(way[1]), target),
+        **{"edition": asked.edition, "source": asked.source, "side": asked.game and way[0]},
+    }
+    request = {"attacker": str(attacker.number), "target": str(target.number), "melee": melee}
     return request | {key: value for key, value in optional.items() if value}
 
 

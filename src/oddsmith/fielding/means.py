@@ -61,9 +61,11 @@ class Terms(Value):
         fields = {"situation": self.situation.to_data(), "order": self.order, "goal": self.goal}
         return fields | ({"ruleset": ruleset_data(self.ruleset)} if self.ruleset else {})
 
-    def scenario(self, attacker: Fielded, target: Fielded, melee: bool) -> Scenario:
-        """One attack under these terms."""
-        terms = {"situation": self.situation, "order": self.order, "goal": self.goal}
+    def scenario(
+        self, attacker: Fielded, target: Fielded, melee: bool, situation: Situation | None = None
+    ) -> Scenario:
+        """One attack under these terms, or in another `situation`."""
+        terms = {"situation": situation or self.situation, "order": self.order, "goal": self.goal}
         return fight(attacker, target, melee, ruleset=self.ruleset or attacker.edition, **terms)
 
 
@@ -131,11 +133,11 @@ class Range:
         self._numbers, self._wounds = arithmetic(exact), outline(target)["wounds"]
         self._lines: dict[str, DamageLines] = {}
 
-    def attacked(self, attacker: Fielded) -> Outcome:
+    def attacked(self, attacker: Fielded, situation: Situation | None = None) -> Outcome:
         """The best attack against the best defence, from the backward pass alone."""
         numbers = self._numbers
         try:
-            scenario = self._terms.scenario(attacker, self._target, self._melee)
+            scenario = self._terms.scenario(attacker, self._target, self._melee, situation)
             engine = Engine(scenario, numbers, self._lines.get(attacker.edition))
             self._lines[attacker.edition] = engine.lines
             program, notes = best_attack(engine)

@@ -1,57 +1,173 @@
 """Two units, by name, as a scenario."""
 
-from typing import Any
+from collections.abc import Mapping
+from itertools import product
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from oddsmith import values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS
 from oddsmith.errors import InputError, in_field
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import check_switches
-from oddsmith.fielding.fielded import Fielded, fight, lines, muster
-from oddsmith.fielding.stances import Builder
+from oddsmith.fielding.fielded import Fielded, fight, lines, muster, written
+from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
+from oddsmith.fielding.panel import Panel, read_panel, read_target
+from oddsmith.fielding.stances import Builder, Stance
+from oddsmith.fielding.state import State, Switched
 from oddsmith.fielding.switches import Switches
-from oddsmith.values import Value
+from oddsmith.fielding.table import lay_out, opponents, situation
+from oddsmith.names import name_key
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
-from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.scenario import Scenario, Situation
+
+_ROLES = ("attacker", "target")
 
 
-class Pairing(Value):
+class Pairing(Switched):
     """Two units by name, and where to find them."""
 
     attacker: Text
-    target: Text
+    target: Annotated[Unit | str, values.read_by(read_target)]
     melee: Switch = False
     weapons: Names = ()
-    switched_on: Names = Field((), alias="with")
-    without: Names = ()
     faction: Text = ""
     target_faction: Text = ""
     edition: Text = ""
     source: Text = ""
     attacker_army: Any = None
     target_army: Any = None
+    attacker_state: State = Field(default_factory=State)
+    target_state: State = Field(default_factory=State)
+    situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
+    panel: Annotated[Panel | None, values.read_by(read_panel)] = None
+    game: Game | None = None
+    side: Annotated[str, values.one_of(*SIDES)] = ""
+    """The attacker's, in the game. Absent: the side that has such a unit, the `army` first."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gathered(cls, data: object) -> object:
+        """`attacker_models_left` is short for that field of `attacker_state`, and so on."""
+        if not isinstance(data, Mapping):
+            return data
+        fields = dict(data)
+        for role, key in product(_ROLES, (*State.model_fields, "with")):
+            if (value := fields.pop(f"{role}_{key}", None)) is not None:
+                state = fields.get(f"{role}_state", {})
+                fields[f"{role}_state"] = (
+                    {**state, key: value} if isinstance(state, dict) else state
+                )
+        return fields
+
+
+class Corner(NamedTuple):
+    """One of the two units, before it is fielded."""
+
+    selection: Selection
+    switches: Switches
+
+
+class Bout(NamedTuple):
+    """What a request comes to, once its names are looked up."""
+
+    attacker: Corner
+    target: Corner | Unit
+    """A unit, if it is written out."""
+    situation: Situation
+    cp: tuple[int | None, int | None] = (None, None)
+    """The attacker's and the target's, in a game."""
+
+
+def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
+    """Both units in their state, each with all the switches that reach it."""
+    bout = _in_game(asked, asked.game, catalogue) if asked.game else _by_names(asked, catalogue)
+
+    def in_state(corner: Corner, own: State, foe: State) -> Corner:
+        switches = Switches.combined(corner.switches, asked.switches, own.switches)
+        return Corner(own.of(corner.selection, foe), switches)
+
+    ours, theirs = asked.attacker_state, asked.target_state
+    if isinstance(bout.target, Corner):
+        bout = bout._replace(target=in_state(bout.target, theirs, ours))
+    elif theirs != State():
+        problem = "losses, switches and patches need a datasheet. Edit the written target instead."
+        raise InputError(problem, field="target")
+    return bout._replace(attacker=in_state(bout.attacker, ours, theirs))
+
+
+def _by_names(asked: Pairing, catalogue: Catalogue) -> Bout:
+    if asked.side:
+        raise InputError("this names a side of a game, so give the game too.", field="side")
+    target, failure = asked.target, None
+    if isinstance(target, str) and not asked.panel:
+        try:
+            return _looked_up(asked, catalogue, target)
+        except lookup.UnknownUnitError as error:
+            failure = error
+    if isinstance(target, str) and asked.target_army is None:
+        units = (
+            each for each in (asked.panel or read_panel(None)).targets if isinstance(each, Unit)
+        )
+        target = next(
+            (unit for unit in units if name_key(unit.name) == name_key(str(target))), target
+        )
+    if failure and isinstance(target, str):
+        raise failure
+    return _looked_up(asked, catalogue, target)
+
+
+def _looked_up(asked: Pairing, catalogue: Catalogue, target: Unit | str) -> Bout:
+    names = {"attacker": asked.attacker} | ({"target": target} if isinstance(target, str) else {})
+    corners = [Corner(each, Switches()) for each in _selections(catalogue, asked, names)]
+    theirs = corners[1] if isinstance(target, str) else target
+    return Bout(corners[0], theirs, Situation.read(asked.situation))
+
+
+def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
+    for key in ("attacker_army", "target_army", "faction", "target_faction", "panel"):
+        if getattr(asked, key):
+            raise InputError("the game has both lists, so leave this out.", field=key)
+    if not isinstance(asked.target, str):
+        raise InputError("name a unit of the game.", field="target")
+    with in_field("game"):
+        forces = lay_out(game.looked_up_in(asked.edition, asked.source), catalogue)
+    side, ours, theirs = opponents(forces, asked.attacker, asked.target, asked.side)
+    corners = []
+    for piece in (ours, theirs):
+        if piece.unit.problem or not piece.selection:
+            raise InputError(piece.unit.problem)
+        corners.append(Corner(piece.selection, piece.switches))
+    cp = forces[side].cp, forces[other(side)].cp
+    return Bout(corners[0], corners[1], situation(ours, theirs, asked.situation), cp)
 
 
 def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
     """The fight, with the blows that may answer it and all that a player could still switch."""
-    switches, melee = Switches(asked.switched_on, asked.without), asked.melee
-    ours, theirs = _selections(catalogue, asked)
-    attacker = muster(catalogue, ours, switches, asked.weapons, melee)
-    target = muster(catalogue, theirs, switches)
+    bout, melee = look_up(asked, catalogue), asked.melee
+    attacker = muster(catalogue, *bout.attacker, asked.weapons, melee)
+    if isinstance(bout.target, Corner):
+        target = muster(catalogue, *bout.target)
+    else:
+        target = written(Stance(bout.target), attacker.edition)
     assert attacker.abilities
-    assert target.abilities
-    sides = {"attack": attacker.abilities, "defence": target.abilities}
-    check_switches(switches, list(sides.values()))
-    scenario = fight(attacker, target, melee)
+    both = {"attack": attacker.abilities, "defence": target.abilities}
+    sides = {side: abilities for side, abilities in both.items() if abilities}
+    check_switches(asked.switches, list(sides.values()))
+    for side, role in zip(sides, _ROLES, strict=False):
+        with in_field(f"{role}_state"):
+            check_switches(getattr(asked, f"{role}_state").switches, [sides[side]])
+    scenario = fight(attacker, target, melee, situation=bout.situation)
     notes, ignored = list(scenario.notes), list(scenario.ignored)
     if not scenario.weapons:
         notes.append(_unarmed(attacker, melee))
     if attacker.edition != target.edition:
         notes.append(f"{target.name} is from {target.edition}, but plays by {attacker.edition}.")
-    if melee:
+    if melee and target.abilities:
         scenario = scenario.replace(strike_back=Builder(target.abilities, True).self_contained())
         ignored += Builder(attacker.abilities, True).lost_in_strike_back()
     available = []
@@ -61,7 +177,8 @@ def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
             f"On for the {role}: {line}" for line in accounts.switched_on(abilities, side, melee)
         ]
         available += accounts.available(abilities, side, melee)
-    notes += accounts.remarks(switches.on, sides, melee)
+    named = (*asked.switched_on, *asked.attacker_state.switched_on, *asked.target_state.switched_on)
+    notes += accounts.remarks(named, sides, melee)
     grants = (grant for side, unit in sides.items() for grant in unit.active(side, melee))
     if any(grant.ability.basis == "source" for grant in grants):
         notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
@@ -78,12 +195,12 @@ def _unarmed(attacker: Fielded, melee: bool) -> str:
     return f"{attacker.name} has no ranged weapons by default. For a fight, add --melee."
 
 
-def _selections(catalogue: Catalogue, asked: Pairing) -> tuple[Selection, Selection]:
-    """Both units, from the newest edition that has them both."""
+def _selections(catalogue: Catalogue, asked: Pairing, names: dict[str, str]) -> list[Selection]:
+    """The units of these roles, from the newest edition that has them all."""
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
-    sides = {"attacker": asked.attacker_army, "target": asked.target_army}
+    sides = {side: getattr(asked, f"{side}_army") for side in names}
     listed = {
-        side: _from_army(catalogue, army, getattr(asked, side), side, scope)
+        side: _from_army(catalogue, army, names[side], side, scope)
         for side, army in sides.items()
         if army is not None
     }
@@ -98,7 +215,7 @@ def _selections(catalogue: Catalogue, asked: Pairing) -> tuple[Selection, Select
         except lookup.UnknownUnitError as error:
             errors.append((len(found), error))
         else:
-            return found[0], found[1]
+            return found
     raise max(errors, key=lambda pair: pair[0])[1]
 
 
@@ -114,6 +231,8 @@ def _by_name(catalogue: Catalogue, asked: Pairing, side: str, scope: Scope) -> S
         if not scope.faction:
             raise
         if side == "attacker":
+            if not isinstance(asked.target, str):
+                raise
             try:
                 lookup.select(catalogue, asked.target, scope)
             except InputError:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from oddsmith.datasheets.abilities.matching import is_for
 from oddsmith.datasheets.abilities.wording import in_words, summary
 from oddsmith.datasheets.records import Wargear
-from oddsmith.fielding import accounts
+from oddsmith.errors import InputError
+from oddsmith.fielding import accounts, patches
 from oddsmith.fielding.abilities import Abilities, Grant
 from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
-from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon
+from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon, map_weapons
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 
 _MOST_MELEE_GROUPS = 4
@@ -47,6 +48,7 @@ class Builder:
         self._members, self._everyone = abilities.members, abilities.everyone
         self._name = unit_name(self._members)
         self._ruleset = load_ruleset(self._members[0].sheet.edition)
+        self._patches = self._members[0].selection.patches
         self._left_out: list[str] = []
 
     def offence(self) -> Stance:
@@ -58,6 +60,7 @@ class Builder:
             forms.setdefault(weapon.name, []).append(weapon)
         weapons = (*(entry for own in forms.values() for entry in _fitting(own)), *weapons)
         effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
+        effects += patches.on_the_unit(self._patches, "attack")
         spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
         unit = self._unit(spread, {"effects": _distinct(effects + self._gaps("attack"))})
         return self._stance("attack", unit, weapons)
@@ -79,13 +82,17 @@ class Builder:
             else:
                 reason = f"{summary(grant.rule)}: not every model of the unit has it"
                 self._left_out.append(f"{self._name}: {grant.name} ({reason})")
-        effects += self._gaps("defence")
+        effects += self._gaps("defence") + patches.on_the_unit(self._patches, "defence")
         unit = self._unit(personal, {"effects": _distinct(effects), "stealth": stealth})
         return self._stance("defence", unit, ())
 
     def self_contained(self) -> Entries:
         """Its weapons, each carrying the unit's effects too, as those that strike back must."""
-        return self._weapons(self._active("attack"))
+        effects = patches.on_the_unit(self._patches, "attack")
+        weapons = self._weapons(self._active("attack"))
+        if not effects:
+            return weapons
+        return map_weapons(weapons, lambda w: w.replace(effects=(*w.effects, *effects)))
 
     def carried(self) -> list[Weapon]:
         """Every profile of every weapon that it carries, with no choice made among them."""
@@ -139,6 +146,11 @@ class Builder:
             ]
             if "(psychic" in grant.name.lower():
                 weapon = weapon.replace(keywords=["Psychic"])
+            if any(member.fallen for member in self._members):
+                # The count is of survivors already, so no dead model may be taken for a bearer.
+                groups = self._groups().items()
+                bearers = (name for name, (_, own) in groups if not grant.figures.isdisjoint(own))
+                weapon = weapon.replace(bearer=next(bearers))
             yield weapon.replace(name=grant.name, count=count, melee=self._melee, effects=limits)
 
     def _weapons(self, grants: Sequence[Grant]) -> Entries:
@@ -189,12 +201,13 @@ class Builder:
     ) -> Weapon:
         name = profile.name or item.name
         effects = [self._effect(grant) for grant in grants if _is_for(grant, item)]
-        return profile.replace(
+        weapon = profile.replace(
             name=name,
             bearer=bearer,
             keywords=self._known(profile.keywords, f"{member.sheet.name}, {name}"),
             effects=_distinct([*profile.effects, *effects]),
         )
+        return patches.weapon(self._patches, member, profile, weapon)
 
     def _groups(self) -> dict[str, tuple[Member, list[Figure]]]:
         """The models that share a defence, by the group's name, the rank and file first."""
@@ -208,6 +221,7 @@ class Builder:
                         member,
                         (model.toughness, model.wounds, model.save, model.invuln),
                         (model.keywords, model.damaged_at),
+                        tuple(patches.is_for(patch, model) for patch in self._patches),
                         tuple(figure in g.figures and _extra_wounds(g, figure) + 1 for g in grants),
                         by_weapons and _arms(member, figure, True, frozenset()),
                     )
@@ -228,11 +242,12 @@ class Builder:
         ]
         # The unit keeps the keywords that all its models have. The rest die with their models.
         shared = [w for w in groups[0]["keywords"] if all(w in g["keywords"] for g in groups)]
-        toughness = max(g["toughness"] for g in groups if not g["character"])
+        toughness = max(g["toughness"] for g in [g for g in groups if not g["character"]] or groups)
         for group in groups:
             group["keywords"] = [word for word in group["keywords"] if word not in shared]
         if all(group["toughness"] == toughness for group in groups):
             groups = [group | {"toughness": None} for group in groups]
+        groups += [_fallen(member, n) for n, member in enumerate(self._members) if member.fallen]
         unit = {"name": self._name, "toughness": toughness, "keywords": shared, "groups": groups}
         return Unit.read(unit | {"points": unit_points(self._members)} | fields)
 
@@ -251,7 +266,7 @@ class Builder:
             "toughness": model.toughness,
             "character": member.is_leader and (not marked or model in marked),
             "keywords": list(dict.fromkeys(words)),
-            "points": member.points and round(member.points / len(member.figures), 6),
+            "points": member.points and round(member.points / member.size, 6),
             "damaged_at": model.damaged_at,
         }
         group["wounds"] = group["wounds"] or model.wounds
@@ -265,7 +280,26 @@ class Builder:
             group["toughness"] = max(1, group["toughness"] + effect.toughness_modifier)
             for field in _changes(grant) & _ROLLS:
                 group[field] = min(getattr(effect, field), group.get(field) or 7)
-        return group | {"effects": _distinct(effects)}
+        group = patches.group(self._patches, model, group | {"effects": _distinct(effects)})
+        for left in filter(None, (figure.wounds_left for figure in figures)):
+            if left > (full := group["wounds"]):
+                problem = f"{name} has {full} wound{'s' * (full > 1)}: {left} cannot be left."
+                raise InputError(problem if name == sheet.name else f"{sheet.name}: {problem}")
+            group["wounds_lost"] = full - left
+        return group
+
+
+def _fallen(member: Member, place: int) -> dict[str, Any]:
+    """A member's dead, as a group of their own: they count only towards its starting strength."""
+    model, count = member.fallen[0].model, len(member.fallen)
+    return {
+        "name": f"Already lost{f' {place + 1}' * bool(place)}",
+        "count": count,
+        "wounds": model.wounds,
+        "save": model.save,
+        "wounds_lost": count * model.wounds,
+        "points": member.points and round(member.points / member.size, 6),
+    }
 
 
 _ROLLS = {name for name in DefenceRules.model_fields if name.startswith(("fnp", "invuln"))}

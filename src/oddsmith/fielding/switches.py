@@ -16,6 +16,16 @@ class Switches(NamedTuple):
     on: tuple[str, ...] = ()
     off: tuple[str, ...] = ()
 
+    @staticmethod
+    def combined(*layers: "Switches") -> "Switches":
+        """Several sets as one. Where two disagree about a name, the later wins."""
+        on, off = dict[str, str](), dict[str, str]()
+        for layer in layers:
+            ons, offs = ({switch_key(name): name for name in names} for names in layer)
+            on = {key: name for key, name in on.items() if key not in offs} | ons
+            off = {key: name for key, name in off.items() if key not in ons} | offs
+        return Switches(tuple(on.values()), tuple(off.values()))
+
 
 BASE = "base"
 """The branch of any ability that takes nothing as met."""

@@ -29,8 +29,8 @@ def fighting_units(army: Army) -> list[Fighter]:
     fighters = []
     for unit in army.units:
         if unit.attached_to is None:
-            members = _attached_unit(army, unit)
-            name = " + ".join(_label(army, member) for member in members)
+            members = attached_unit(army, unit)
+            name = " + ".join(label(army, member) for member in members)
             points = sum(member.points or 0 for member in members)
             try:
                 fighters.append(Fighter(unit.number, name, points, _selection(army, members)))
@@ -64,7 +64,7 @@ def pick(army: Army, which: str | int) -> Selection:
                 f"{found[0].number}; to take another, give its number ({others})."
             )
     if len(members) == 1 and not alone:
-        members = _attached_unit(army, members[0])
+        members = attached_unit(army, members[0])
     members.sort(key=lambda unit: bool(unit.datasheet and unit.datasheet.leads))
     return _selection(army, members, tuple(notes))
 
@@ -96,17 +96,19 @@ def _nth(units: list[ArmyUnit], number: int, what: str) -> ArmyUnit:
     return units[number - 1]
 
 
-def _attached_unit(army: Army, unit: ArmyUnit) -> list[ArmyUnit]:
+def attached_unit(army: Army, unit: ArmyUnit) -> list[ArmyUnit]:
+    """The bodyguard and then the leaders of the unit that this one is part of."""
     bodyguard = army.units[unit.attached_to - 1] if unit.attached_to else unit
     return [bodyguard, *sorted(army.leaders(bodyguard), key=lambda leader: leader.name)]
 
 
 def _fielded(army: Army, unit: ArmyUnit) -> str:
     """What two copies of a unit share if it cannot matter which is taken."""
-    return repr([(u.squads, u.pooled, u.enhancements) for u in _attached_unit(army, unit)])
+    return repr([(u.squads, u.pooled, u.enhancements) for u in attached_unit(army, unit)])
 
 
-def _label(army: Army, unit: ArmyUnit) -> str:
+def label(army: Army, unit: ArmyUnit) -> str:
+    """Its name, with "#2" if the list has several."""
     copies = [other.number for other in army.units if other.name == unit.name]
     return f"{unit.name} #{copies.index(unit.number) + 1}" if len(copies) > 1 else unit.name
 

@@ -75,8 +75,9 @@ class Compiled(NamedTuple):
 
 
 def unit_keywords(unit: Unit) -> frozenset[str]:
-    """A unit's keywords and its models', as conditions compare them."""
-    words = [*unit.keywords, *(word for group in unit.groups for word in group.keywords)]
+    """A unit's keywords and its living models', as conditions compare them."""
+    living = (group for group in unit.groups if group.models_left)
+    words = [*unit.keywords, *(word for group in living for word in group.keywords)]
     return frozenset(map(keyword_key, words))
 
 

@@ -108,7 +108,7 @@ def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
 
 def _rolls(engine: Engine) -> list[Any]:
     """The numbers of every weapon that might be used, to tell whether an effect changes any."""
-    options = Loadouts.of(engine.scenario.weapons).options
+    options = Loadouts.of(engine.scenario.armed).options
     salvos = [s for item in options for weapons in item for s in gather(engine.compiler, weapons)]
     views = engine.target.views()
     budget.spend(budget.BATCH * len(salvos) * len(views))

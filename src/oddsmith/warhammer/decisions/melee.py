@@ -14,7 +14,7 @@ from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
-from oddsmith.warhammer.rules.profiles import OneOf, Weapon, map_weapons
+from oddsmith.warhammer.rules.profiles import map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
 
 _HAZARD_LEFT_OUT = "Hazardous: the first unit's own losses do not carry into the blows it takes"
@@ -46,8 +46,7 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     """The attack, then the blows of whoever is left.
 
     `reply` is the return attack at full strength. Without it, the scenario's `strike_back`
-    weapons attack its `attacker`. A weapon's copies fall with its `bearer` group, or with the
-    unit; a weapon that only some carry is lost last.
+    weapons attack its `attacker`.
     """
     engine = Engine(scenario, arithmetic(exact))
     program, notes = best_attack(engine)
@@ -60,6 +59,7 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     if first.hazardous:
         left_out.append(_HAZARD_LEFT_OUT)
 
+    blades = map_weapons(reply.weapons, lambda weapon: weapon.replace(melee=True))
     answers: dict[Any, Result] = {}
 
     def blows(state: State) -> Any:
@@ -72,8 +72,7 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
             tuple(g.total_wounds - g.wounds_lost <= (g.damaged_at or 0) for g in unit.groups),
         )
         if key not in answers:
-            weakened = reply.replace(attacker=unit, weapons=_surviving(reply, left))
-            answers[key] = attack(weakened, exact=exact)
+            answers[key] = attack(reply.replace(attacker=unit, weapons=blades), exact=exact)
         return key
 
     chances: dict[Any, Any] = defaultdict(int)
@@ -114,15 +113,3 @@ def _reversed(scenario: Scenario) -> Scenario:
 def _one_way(scenario: Scenario) -> list[str]:
     effects = (*scenario.attacker.effects, *scenario.target.effects)
     return [f"{e.name or 'A unit effect'}: applied to the first attack only" for e in effects]
-
-
-def _surviving(reply: Scenario, left: Sequence[int]) -> Sequence[Weapon | OneOf]:
-    unit = reply.attacker
-
-    def thinned(weapon: Weapon) -> Weapon:
-        lines = [unit.index(weapon.bearer, "bearer")] if weapon.bearer else range(len(left))
-        each = -(-weapon.count // max(sum(unit.groups[n].models_left for n in lines), 1))
-        count = min(weapon.count, each * sum(left[n] for n in lines))
-        return weapon.replace(count=count, melee=True)
-
-    return map_weapons(reply.weapons, thinned)

@@ -46,7 +46,7 @@ def plan(scenario: Scenario, *, exact: bool = False) -> Plan:
     engine = Engine(scenario, arithmetic(exact))
     program, notes = best_attack(engine, everything=True)
     best, play = score(program), program.salvos
-    loadouts = Loadouts.of(scenario.weapons)
+    loadouts = Loadouts.of(scenario.armed)
     first = gather(engine.compiler, loadouts.weapons([0] * len(loadouts.options)))
     in_order = [salvo.using(AS_WRITTEN) for salvo in play]
     listed = sorted(in_order, key=lambda salvo: salvo.slot)

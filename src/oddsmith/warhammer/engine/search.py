@@ -62,7 +62,7 @@ def defend(engine: Engine, play: Sequence[Salvo]) -> Program:
 
 def best_attack(engine: Engine, everything: bool = False) -> Attack:
     """The best of what the scenario leaves open or, with `everything`, of all that the rules do."""
-    loadouts = Loadouts.of(engine.scenario.weapons)
+    loadouts = Loadouts.of(engine.scenario.armed)
     reorder = everything or engine.scenario.weapon_order == "best"
     if loadouts.size <= MAX_LOADOUTS:
         plays = _plays(engine, loadouts, list(loadouts.picks()), everything, reorder)

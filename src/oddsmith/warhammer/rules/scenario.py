@@ -13,9 +13,10 @@ from oddsmith.names import name_key
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.conditions import SITUATIONS
 from oddsmith.warhammer.rules.fields import Extra, Measure, Switch, Text
-from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon, Weapons
+from oddsmith.warhammer.rules.profiles import ModelGroup, OneOf, Unit, Weapon, Weapons
 from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.ruleset_files import FORMAT, check_format, load_ruleset, ruleset_data
+from oddsmith.warhammer.rules.survivors import surviving
 
 HEURISTICS = ("listed", "best-save-first", "worst-save-first", "toughest-first", "weakest-first")
 GOALS = ("models", "survive", "wounds", "points")
@@ -158,6 +159,11 @@ class Scenario(Value):
         if self.goal.startswith("keep "):
             target.index(self.goal[5:], "goal")
         return self
+
+    @property
+    def armed(self) -> tuple[Weapon | OneOf, ...]:
+        """The weapons that attack: all but those of the attacker's dead."""
+        return surviving(self.weapons, self.attacker)
 
     def to_data(self) -> dict[str, Any]:
         """What a scenario file holds. It stands alone: a ruleset's own file is written into it."""

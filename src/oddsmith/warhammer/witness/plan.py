@@ -84,7 +84,7 @@ class Plan:
         self._program: Program | None = None
         self._notes: tuple[str, ...] = ()
         self._facings: dict[tuple[int, View], Facing] = {}
-        loadouts = Loadouts.of(scenario.weapons)
+        loadouts = Loadouts.of(scenario.armed)
         weapons = loadouts.weapons(next(loadouts.picks()))
         self.salvos: Sequence[Salvo] = gather(engine.compiler, weapons)
         one_order = scenario.order == "best" and self.ruleset.allocation == "once"

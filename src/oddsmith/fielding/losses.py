@@ -1,0 +1,107 @@
+"""Which of a unit's models are dead, and which one is wounded."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from oddsmith.datasheets.lookup import counted
+from oddsmith.errors import InputError, shown
+from oddsmith.fielding.equip import Figure, Member, items_named
+from oddsmith.names import stem, stems, suggest
+
+
+class DestroyedError(InputError):
+    """A unit that has no model left was asked to fight."""
+
+
+def survivors(members: Sequence[Member]) -> list[Member]:
+    """Take the stated losses from an equipped unit. A member with no model left leaves it."""
+    for member in members:
+        _remove_losses(member)
+    left = [member for member in members if member.figures]
+    if not left:
+        name = " + ".join(member.sheet.name for member in members)
+        raise DestroyedError(f"{name} is destroyed: it has no model left.")
+    for member in members:
+        if not member.figures:
+            left[0].notes.append(
+                f"{member.sheet.name} is destroyed, so its rules, points and starting strength "
+                "no longer count."
+            )
+    if left[0] is not (first := members[0]):
+        whole = {key: getattr(first.selection, key) for key in ("patches", "foe_stated")}
+        left[0].selection = replace(left[0].selection, **whole)
+    if len(left) == 1:
+        left[0].is_leader = False
+    elif left[0].is_leader:
+        left[0].notes.append("The surviving characters are taken as one unit, and lead nothing.")
+    return left
+
+
+def _remove_losses(member: Member) -> None:
+    if not (losses := member.selection.losses):
+        return
+    name, size = member.sheet.name, len(member.figures)
+    standing = _plainest_first(member)
+    for text in losses.lost:
+        for figure in _named(member, standing, text):
+            standing.remove(figure)
+    left = len(standing) if losses.models_left is None else losses.models_left
+    if left > len(standing):
+        after = f", of which {size - len(standing)} are named as lost" * (len(standing) < size)
+        raise InputError(
+            f"{name} has {size} model{'s' * (size > 1)}{after}: {left} cannot be left."
+        )
+    if losses.wounds_left == 0:
+        if size > 1 and left:
+            raise InputError(f"{name}: a model with 0 wounds left is dead. Give the models left.")
+        left = 0
+    if losses.wounds_left and not left:
+        raise InputError(f"{name} has no model left, so none has {losses.wounds_left} wounds.")
+    if losses.wounded and losses.wounds_left is None:
+        raise InputError(f"{name}: say how many wounds {shown(losses.wounded)} has left.")
+    hurt = _named(member, standing, losses.wounded)[:1] if losses.wounded and left else []
+    standing.sort(key=lambda figure: figure in hurt)
+    standing = standing[len(standing) - left :]
+    if losses.wounds_left:
+        (hurt or standing)[0].wounds_left = losses.wounds_left
+    member.fallen = [figure for figure in member.figures if figure not in standing]
+    member.figures = [figure for figure in member.figures if figure in standing]
+
+
+def _plainest_first(member: Member) -> list[Figure]:
+    """The commonest kind of model before the rest, and of those the ones with standard wargear."""
+    kinds = Counter(figure.model.name for figure in member.figures)
+    alike = Counter(map(_look, member.figures))
+
+    def rank(figure: Figure) -> tuple[int, ...]:
+        model = figure.model
+        special = bool(figure.carries - Counter(model.wargear))
+        character = "Character" in model.keywords
+        return character, -kinds[model.name], special, -alike[_look(figure)], model.wounds
+
+    return sorted(member.figures[::-1], key=rank)
+
+
+def _look(figure: Figure) -> object:
+    return figure.model.name, frozenset((+figure.carries).items())
+
+
+def _named(member: Member, figures: Sequence[Figure], text: str) -> list[Figure]:
+    """The models that a text such as "Sergeant" or "2 Flamer" means."""
+    count, name = counted(text)
+    sheet, words = member.sheet, set(stems(name))
+    keys = [item.key for item in items_named(sheet, name)]
+    exact = [f for f in member.figures if stem(f.model.name) == stem(name)]
+    carriers = [f for f in member.figures if any(f.carries[key] for key in keys)]
+    alike = [f for f in member.figures if words and words <= set(stems(f.model.name))]
+    if not (fitting := exact or carriers or alike):
+        carried = (i.name for i in sheet.wargear if any(f.carries[i.key] for f in member.figures))
+        known = dict.fromkeys([*(figure.model.name for figure in member.figures), *carried])
+        raise InputError(
+            f"{sheet.name} has no model or wargear {shown(name)}. {suggest(name, known)}"
+        )
+    found, wanted = [f for f in figures if f in fitting], 1 if count is None else count
+    if len(found) < wanted:
+        raise InputError(f"{sheet.name} has {len(found)} left of {shown(name)}, not {wanted}.")
+    return found[:wanted]

@@ -1,0 +1,269 @@
+"""A game laid out: each side's units as they stand, and the situation between any two."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from oddsmith import lists
+from oddsmith.datasheets import lookup
+from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
+from oddsmith.errors import InputError, LimitError, in_field, shown
+from oddsmith.fielding.abilities import check_switches
+from oddsmith.fielding.fielded import Fielded, absent, muster
+from oddsmith.fielding.game import SIDES, Facts, Game, Player, UnitState, other
+from oddsmith.fielding.losses import DestroyedError
+from oddsmith.fielding.switches import Switches
+from oddsmith.lists.army import ArmyUnit
+from oddsmith.lists.fighters import attached_unit, find, label
+from oddsmith.lists.given import army_from
+from oddsmith.warhammer.rules.scenario import Situation
+
+MAX_UNITS = 60
+_AS_A_TARGET = {
+    "cover": "cover",
+    "distance": "distance",
+    "engaged": "target_engaged",
+    "on_objective": "target_on_objective",
+    "battle_shocked": "target_battle_shocked",
+    "below_strength": "target_below_strength",
+    "below_half": "target_below_half",
+}
+_UNTOUCHED = UnitState()
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A unit with its leaders, as it stands."""
+
+    unit: Fielded
+    """Named as in its list. If it is destroyed or has no datasheet, `problem` says so."""
+    number: int | None = None
+    """Its place in the list, or its bodyguard's."""
+    selection: Selection | None = None
+    switches: Switches = Switches()  # noqa: RUF009
+    """With `selection`, what `muster` was given."""
+    destroyed: bool = False
+    fired: bool = False
+    fought: bool = False
+    situation: Facts = field(default_factory=dict)
+    reach: frozenset[int] | None = None
+    targets: Mapping[int | None, Facts] = field(default_factory=dict)
+    """These two go by the numbers of the enemy's pieces."""
+
+    def reaches(self, target: "Piece") -> bool:
+        """Whether the game lets it attack this piece. Weapons' ranges are the engine's affair."""
+        return self.reach is None or target.number in self.reach
+
+
+def situation(attacker: Piece, target: Piece, over: Facts | None = None) -> Situation:
+    """The situation of one attack: the target's, the attacker's, the pair's, and then `over`."""
+    theirs = {_AS_A_TARGET[k]: v for k, v in target.situation.items() if k in _AS_A_TARGET}
+    ours = {key: value for key, value in attacker.situation.items() if key != "cover"}
+    if ours.get("engaged"):
+        theirs.pop("target_engaged", None)
+    back = target.targets.get(attacker.number, {})
+    mutual = {"distance": back["distance"]} if "distance" in back else {}
+    pair = attacker.targets.get(target.number, {})
+    return Situation.read(theirs | ours | mutual | pair | (over or {}))
+
+
+@dataclass(frozen=True, eq=False)
+class Force:
+    """One side's units, or a panel's."""
+
+    name: str
+    pieces: tuple[Piece, ...]
+    """In the list's order, the destroyed too."""
+    army: lists.Army | None = None
+    cp: int | None = None
+
+    @property
+    def standing(self) -> list[Piece]:
+        """The pieces that are not destroyed."""
+        return [piece for piece in self.pieces if not piece.destroyed]
+
+    def piece(self, name: str) -> Piece:
+        """The piece that a number, a name or "Name #2" means. Any of its members will do."""
+        assert self.army
+        number = _piece_number(self.army, name)
+        return next(piece for piece in self.pieces if piece.number == number)
+
+
+def lay_out(
+    game: Game, catalogue: Catalogue, switches: Mapping[str, Switches] | None = None
+) -> dict[str, Force]:
+    """The `army` and the `enemy`. `switches` holds more for either of them."""
+    scope, armies, forces = lookup.read_scope("", game.edition, game.source), {}, {}
+    for side in SIDES:
+        with in_field(side):
+            armies[side] = read_list(game.player(side), catalogue, scope)
+    for side in SIDES:
+        with in_field(side):
+            more = (switches or {}).get(side, Switches())
+            player, foe = game.player(side), armies[other(side)]
+            forces[side] = deploy(side, armies[side], catalogue, more, player, foe)
+    return told_apart(forces)
+
+
+def opponents(
+    forces: Mapping[str, Force], attacker: str, target: str, side: str = ""
+) -> tuple[str, Piece, Piece]:
+    """The attacker's side and both pieces. Without a `side`, the names tell, the army first."""
+    errors: list[tuple[int, InputError]] = []
+    for each in [side] if side else SIDES:
+        found: list[Piece] = []
+        try:
+            found.append(forces[each].piece(attacker))
+            return each, found[0], forces[other(each)].piece(target)
+        except InputError as error:
+            force = forces[other(each) if found else each]
+            near = 2 * len(found) + ("has no unit named" not in error.problem)
+            errors.append((near, InputError(f"{force.name}: {error.problem}")))
+    raise max(errors, key=lambda pair: pair[0])[1]
+
+
+def told_apart(forces: dict[str, Force]) -> dict[str, Force]:
+    """Both sides, with different names."""
+    army, enemy = (forces[side] for side in SIDES)
+    name = enemy.name + " (enemy)" * (enemy.name == army.name)
+    return forces | {"enemy": replace(enemy, name=name)}
+
+
+def read_list(player: Player, catalogue: Catalogue, scope: Scope) -> lists.Army:
+    """A player's list, with its attachments made. No path is ever opened."""
+    if player.file:
+        raise InputError("no path is opened here. Put the list's text in 'list'.", field="file")
+    request = {"text": player.list} if isinstance(player.list, str) else dict(player.list)
+    if player.attach:
+        request["attach"] = player.attach
+    return army_from(request, catalogue, scope)
+
+
+def deploy(
+    side: str,
+    army: lists.Army,
+    catalogue: Catalogue,
+    switches: Switches,
+    player: Player | None = None,
+    foe: lists.Army | None = None,
+) -> Force:
+    """An army's units: fresh, or as a `player` has them in a game against `foe`."""
+    fighters = lists.fighting_units(army)
+    if len(fighters) > MAX_UNITS:
+        raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
+    states = _states(army, player) if player else {}
+    pieces = []
+    for fighter in fighters:
+        members = attached_unit(army, army.units[fighter.number - 1])
+        own = [states.get(member.number, _UNTOUCHED) for member in members]
+        said = (player.switches, *(state.switches for state in own)) if player else ()
+        piece = _piece(
+            catalogue, fighter, Switches.combined(*said, switches), own if player else []
+        )
+        if foe and any(state is not _UNTOUCHED for state in own):
+            with in_field(f"units.{label(army, members[0])}"):
+                piece = _placed(piece, own, foe)
+        pieces.append(piece)
+    units = [piece.unit for piece in pieces]
+    if all(piece.unit.problem and not piece.destroyed for piece in pieces):
+        raise InputError(units[0].problem if units else "the list has no unit to field.")
+    if player and not any(piece.destroyed for piece in pieces):
+        check_switches(player.switches, [unit.abilities for unit in units if unit.abilities])
+    name = army.name or army.faction or side.capitalize()
+    return Force(name, tuple(pieces), army, player.cp if player else None)
+
+
+def _states(army: lists.Army, player: Player) -> dict[int, UnitState]:
+    states: dict[int, UnitState] = {}
+    for name, state in player.units.items():
+        with in_field(f"units.{name}"):
+            unit = list_unit(army, name)
+            if unit.number in states:
+                raise InputError(f"{label(army, unit)} is named twice. Keep one entry.")
+        states[unit.number] = state
+    return states
+
+
+def list_unit(army: lists.Army, name: str) -> ArmyUnit:
+    """The one unit that a name means. Copies must be told apart, since they fare differently."""
+    unit, *copies = find(army, name.strip())
+    if copies:
+        names = " or ".join(repr(label(army, each)) for each in (unit, *copies))
+        raise InputError(f"the list has {len(copies) + 1} of {shown(unit.name)}. Write {names}.")
+    return unit
+
+
+def _piece_number(army: lists.Army, name: str) -> int:
+    units = [list_unit(army, part) for part in name.split("+")[:10]]
+    number, *others = {unit.attached_to or unit.number for unit in units}
+    if others:
+        raise InputError(f"{shown(name)}: these are not attached in this game.")
+    return number
+
+
+def _piece(
+    catalogue: Catalogue, fighter: lists.Fighter, switches: Switches, states: list[UnitState]
+) -> Piece:
+    """A unit that cannot be fielded keeps its place, with the reason."""
+    selection, points = fighter.selection, fighter.points or None
+    if not selection:
+        gone = bool(states) and all(state.models_left == 0 for state in states)
+        return Piece(absent(fighter.name, points, fighter.problem), fighter.number, destroyed=gone)
+    fresh = selection
+    if states:
+        selection = _in_state(selection, states)
+    try:
+        unit = _built(catalogue, selection, switches, fighter.name)
+    except DestroyedError as error:
+        return Piece(absent(fighter.name, points, str(error)), fighter.number, destroyed=True)
+    except InputError as error:
+        if (
+            states
+            and not _piece(catalogue, fighter._replace(selection=fresh), switches, []).unit.problem
+        ):
+            raise  # The state is at fault, and not the data.
+        unit = absent(fighter.name, points, str(error))
+    return Piece(unit, fighter.number, selection, switches)
+
+
+def _in_state(selection: Selection, states: list[UnitState]) -> Selection:
+    """`states` are those of its members, in their order."""
+    leaders = zip(selection.leaders, states[1:], strict=True)
+    return replace(
+        selection,
+        losses=states[0].losses,
+        leaders=tuple(replace(leader, losses=state.losses) for leader, state in leaders),
+        patches=tuple(patch for state in states for patch in state.patch),
+        foe_stated=True,
+    )
+
+
+def _built(catalogue: Catalogue, selection: Selection, switches: Switches, name: str) -> Fielded:
+    unit = muster(catalogue, selection, switches)
+    unit.ignored("attack"), unit.ignored("defence")  # Building its stances may fail too.
+    return replace(unit, name=name)
+
+
+def _placed(piece: Piece, states: list[UnitState], foe: lists.Army) -> Piece:
+    """A piece with what its members' entries say of its place on the table."""
+    if piece.unit.abilities:
+        check_switches(Switches.combined(*(s.switches for s in states)), [piece.unit.abilities])
+    reaches = [state.reach for state in states if state.reach is not None]
+    with in_field("reach"):
+        reach = frozenset(_piece_number(foe, name) for names in reaches for name in names)
+    targets: dict[int | None, Facts] = {}
+    for name, facts in (pair for state in reversed(states) for pair in state.targets.items()):
+        with in_field(f"targets.{name}"):
+            targets.setdefault(_piece_number(foe, name), {}).update(facts)
+    return replace(
+        piece,
+        fired=any(state.fired for state in states),
+        fought=any(state.fought for state in states),
+        situation=_merged(state.situation for state in reversed(states)),
+        reach=reach if reaches else None,
+        targets=targets,
+    )
+
+
+def _merged(tables: Iterable[Mapping[str, Any]]) -> Facts:
+    return {key: value for table in tables for key, value in table.items()}
