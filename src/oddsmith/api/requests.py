@@ -238,6 +238,19 @@ class Game(TypedDict, total=False):
     enemy: Player
 
 
+class InGame(TypedDict, total=False):
+    game: Game
+
+
+class Change(InGame, total=False):
+    side: Text
+    unit: Text
+    target: Text
+    set: dict[str, Any]
+    clear: bool
+    new_turn: bool
+
+
 class Matchup(Scope, Switches, total=False):
     attacker: str
     target: Unit | str

@@ -31,6 +31,8 @@ class Member:
     figures: list[Figure] = field(default_factory=list)
     fallen: list[Figure] = field(default_factory=list)
     """The models that it has lost, which are not among `figures`."""
+    place: int = 0
+    """Among its selection's members: 0, or a leader's place from 1."""
     points: float | None = None
     notes: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)

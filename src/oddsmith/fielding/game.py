@@ -62,6 +62,12 @@ class UnitState(Condition):
             nested = stated(fields.get("situation") or {})
         return fields | {"situation": nested | stated(loose)}
 
+    def to_data(self) -> dict[str, Any]:
+        """Its entry in a file, with the situation's fields among its own."""
+        data = super().to_data()
+        facts: Facts = data.pop("situation", {})
+        return data | facts
+
 
 class Player(Switched):
     """One side of a game. Its switches reach all its units."""

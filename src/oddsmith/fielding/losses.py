@@ -16,7 +16,8 @@ class DestroyedError(InputError):
 
 def survivors(members: Sequence[Member]) -> list[Member]:
     """Take the stated losses from an equipped unit. A member with no model left leaves it."""
-    for member in members:
+    for place, member in enumerate(members):
+        member.place = place
         _remove_losses(member)
     left = [member for member in members if member.figures]
     if not left:
@@ -69,6 +70,11 @@ def _remove_losses(member: Member) -> None:
     member.figures = [figure for figure in member.figures if figure in standing]
 
 
+def next_to_fall(member: Member) -> Figure:
+    """Its damaged model, or else its plainest."""
+    return min(_plainest_first(member), key=lambda figure: figure.wounds_left is None)
+
+
 def _plainest_first(member: Member) -> list[Figure]:
     """The commonest kind of model before the rest, and of those the ones with standard wargear."""
     kinds = Counter(figure.model.name for figure in member.figures)
@@ -80,7 +86,7 @@ def _plainest_first(member: Member) -> list[Figure]:
         character = "Character" in model.keywords
         return character, -kinds[model.name], special, -alike[_look(figure)], model.wounds
 
-    return sorted(member.figures[::-1], key=rank)
+    return sorted(member.figures, key=rank, reverse=True)[::-1]
 
 
 def _look(figure: Figure) -> object:

@@ -17,7 +17,7 @@ from oddsmith.fielding.fielded import Fielded, fight, lines, muster, written
 from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
 from oddsmith.fielding.panel import Panel, read_panel, read_target
 from oddsmith.fielding.stances import Builder, Stance
-from oddsmith.fielding.state import State, Switched
+from oddsmith.fielding.state import FRESH, State, Switched
 from oddsmith.fielding.switches import Switches
 from oddsmith.fielding.table import lay_out, opponents, situation
 from oddsmith.names import name_key
@@ -41,8 +41,8 @@ class Pairing(Switched):
     source: Text = ""
     attacker_army: Any = None
     target_army: Any = None
-    attacker_state: State = Field(default_factory=State)
-    target_state: State = Field(default_factory=State)
+    attacker_state: State = FRESH
+    target_state: State = FRESH
     situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
     panel: Annotated[Panel | None, values.read_by(read_panel)] = None
     game: Game | None = None
@@ -94,7 +94,7 @@ def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
     ours, theirs = asked.attacker_state, asked.target_state
     if isinstance(bout.target, Corner):
         bout = bout._replace(target=in_state(bout.target, theirs, ours))
-    elif theirs != State():
+    elif theirs != FRESH:
         problem = "losses, switches and patches need a datasheet. Edit the written target instead."
         raise InputError(problem, field="target")
     return bout._replace(attacker=in_state(bout.attacker, ours, theirs))

@@ -104,6 +104,11 @@ class Builder:
             for profile in item.profiles
         ]
 
+    def wounds(self, figure: Figure) -> int:
+        """A model's Wounds characteristic, with what its wargear and its rules add."""
+        place = next(n for n, (_, own) in enumerate(self._groups().values()) if figure in own)
+        return self.defence().unit.groups[place].wounds
+
     def lost_in_strike_back(self) -> list[str]:
         """The attacker's defences that a scenario has no place for."""
         return [

@@ -92,6 +92,9 @@ class State(Condition):
         return Losses.read((earlier.to_data() if earlier else {}) | self.losses.to_data())
 
 
+FRESH = State.read({})
+
+
 def _leader(selection: Selection, leaders: list[Selection], name: str) -> int:
     names, words = [leader.datasheet.name for leader in leaders], set(stems(name))
     fitting = [n for n, each in enumerate(names) if stem(each) == stem(name)] or [

@@ -14,7 +14,7 @@ from oddsmith.fielding.game import SIDES, Facts, Game, Player, UnitState, other
 from oddsmith.fielding.losses import DestroyedError
 from oddsmith.fielding.switches import Switches
 from oddsmith.lists.army import ArmyUnit
-from oddsmith.lists.fighters import attached_unit, find, label
+from oddsmith.lists.fighters import NoSuchUnitError, attached_unit, find, label
 from oddsmith.lists.given import army_from
 from oddsmith.warhammer.rules.scenario import Situation
 
@@ -28,7 +28,7 @@ _AS_A_TARGET = {
     "below_strength": "target_below_strength",
     "below_half": "target_below_half",
 }
-_UNTOUCHED = UnitState()
+_UNTOUCHED = UnitState.read({})
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,10 +93,7 @@ def lay_out(
     game: Game, catalogue: Catalogue, switches: Mapping[str, Switches] | None = None
 ) -> dict[str, Force]:
     """The `army` and the `enemy`. `switches` holds more for either of them."""
-    scope, armies, forces = lookup.read_scope("", game.edition, game.source), {}, {}
-    for side in SIDES:
-        with in_field(side):
-            armies[side] = read_list(game.player(side), catalogue, scope)
+    armies, forces = read_lists(game, catalogue), {}
     for side in SIDES:
         with in_field(side):
             more = (switches or {}).get(side, Switches())
@@ -117,7 +114,7 @@ def opponents(
             return each, found[0], forces[other(each)].piece(target)
         except InputError as error:
             force = forces[other(each) if found else each]
-            near = 2 * len(found) + ("has no unit named" not in error.problem)
+            near = 2 * len(found) + (not isinstance(error, NoSuchUnitError))
             errors.append((near, InputError(f"{force.name}: {error.problem}")))
     raise max(errors, key=lambda pair: pair[0])[1]
 
@@ -129,14 +126,19 @@ def told_apart(forces: dict[str, Force]) -> dict[str, Force]:
     return forces | {"enemy": replace(enemy, name=name)}
 
 
-def read_list(player: Player, catalogue: Catalogue, scope: Scope) -> lists.Army:
-    """A player's list, with its attachments made. No path is ever opened."""
-    if player.file:
-        raise InputError("no path is opened here. Put the list's text in 'list'.", field="file")
-    request = {"text": player.list} if isinstance(player.list, str) else dict(player.list)
-    if player.attach:
-        request["attach"] = player.attach
-    return army_from(request, catalogue, scope)
+def read_lists(game: Game, catalogue: Catalogue) -> dict[str, lists.Army]:
+    """Both lists, with their attachments made. No path is ever opened."""
+    scope, armies = lookup.read_scope("", game.edition, game.source), {}
+    for side in SIDES:
+        player = game.player(side)
+        with in_field(side):
+            if player.file:
+                problem = "no path is opened here. Put the list's text in 'list'."
+                raise InputError(problem, field="file")
+            request = {"text": player.list} if isinstance(player.list, str) else dict(player.list)
+            attach = {"attach": player.attach} if player.attach else {}
+            armies[side] = army_from(request | attach, catalogue, scope)
+    return armies
 
 
 def deploy(

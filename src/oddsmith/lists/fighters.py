@@ -10,6 +10,10 @@ from oddsmith.lists.written import is_rank
 from oddsmith.names import closest, loose, stems, tidy
 
 
+class NoSuchUnitError(InputError):
+    """No unit of a list has this name or number."""
+
+
 class Fighter(NamedTuple):
     """A unit as it stands on the table: with its leaders."""
 
@@ -81,7 +85,7 @@ def find(army: Army, text: str) -> list[ArmyUnit]:
     names = list(dict.fromkeys(unit.name for unit in found))
     if not found:
         nearest = closest(name, (unit.name for unit in army.units))
-        raise InputError(
+        raise NoSuchUnitError(
             f"the list has no unit named {shown(name)}. The nearest is {nearest!r}; "
             "`oddsmith army` shows them all, with their numbers."
         )
@@ -92,7 +96,7 @@ def find(army: Army, text: str) -> list[ArmyUnit]:
 
 def _nth(units: list[ArmyUnit], number: int, what: str) -> ArmyUnit:
     if not 1 <= number <= len(units):
-        raise InputError(f"the list has {len(units)} {what}, so there is no number {number}.")
+        raise NoSuchUnitError(f"the list has {len(units)} {what}, so there is no number {number}.")
     return units[number - 1]
 
 

@@ -57,10 +57,10 @@ def _carriers_left(carriers: dict[int, int], full: int, alive: int) -> dict[int,
     # More weapons than models: equally common ones are taken to be on the same models.
     shared = sum(some.values()) > full
     room, left, by_count = alive, dict.fromkeys(carriers, alive), dict[int, int]()
-    for place, count in sorted([*some.items()][::-1], key=lambda pair: pair[1]):
+    for place, count in sorted(some.items(), key=lambda pair: (pair[1], -pair[0])):
         if shared and count in by_count:
             left[place] = by_count[count]
         else:
-            left[place] = by_count[count] = min(count, room)
-            room -= left[place]
+            left[place] = by_count[count] = max(min(count, room), count - (full - alive))
+            room = max(room - left[place], 0)
     return left

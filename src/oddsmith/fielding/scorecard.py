@@ -1,0 +1,180 @@
+"""A game as it stands, and the changes that a player records in it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from oddsmith import values
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.errors import InputError, in_field, shown
+from oddsmith.fielding.game import SIDES, Game, other
+from oddsmith.fielding.losses import next_to_fall
+from oddsmith.fielding.means import outline
+from oddsmith.fielding.stances import Builder
+from oddsmith.fielding.state import Switched
+from oddsmith.fielding.switches import Switches
+from oddsmith.fielding.table import Force, Piece, lay_out, list_unit, read_lists
+from oddsmith.lists import Army
+from oddsmith.lists.army import ArmyUnit
+from oddsmith.lists.fighters import NoSuchUnitError, attached_unit, label
+from oddsmith.values import Value
+from oddsmith.warhammer.rules.fields import Switch, Text
+from oddsmith.warhammer.rules.scenario import Situation
+
+_OF_ONE_TURN = (
+    *("fired", "fought", "reach", "stationary", "charged", "advanced", "disembarked", "arrived"),
+    *("overwatch", "indirect", "spotted", "split_attacks"),
+)
+
+
+def standing(game: Game, catalogue: Catalogue) -> dict[str, Any]:
+    """Each side's units as they stand."""
+    forces = lay_out(game, catalogue)
+    return {"name": game.name} | {side: _side(game, side, forces[side]) for side in SIDES}
+
+
+def _side(game: Game, side: str, force: Force) -> dict[str, Any]:
+    army, player = force.army, game.player(side)
+    assert army
+    keys = {list_unit(army, key).number: key for key in player.units}
+    return {
+        "name": force.name,
+        "faction": army.faction,
+        "edition": army.edition,
+        "points": army.points,
+        "cp": force.cp,
+        "with": list(player.switched_on),
+        "without": list(player.without),
+        "units": [_piece(army, piece, keys) for piece in force.pieces],
+        "unresolved": list(map(str, army.unresolved)),
+    }
+
+
+def _piece(army: Army, piece: Piece, keys: Mapping[int, str]) -> dict[str, Any]:
+    assert piece.number
+    members = attached_unit(army, army.units[piece.number - 1])
+    return outline(piece.unit) | {
+        "number": piece.number,
+        "destroyed": piece.destroyed,
+        "fired": piece.fired,
+        "fought": piece.fought,
+        "with": list(piece.switches.on),
+        "without": list(piece.switches.off),
+        "situation": dict(piece.situation),
+        "reach": None if piece.reach is None else sorted(piece.reach),
+        "members": [
+            {"name": label(army, unit), "key": keys.get(unit.number, label(army, unit))}
+            | _strength(piece, place, unit)
+            for place, unit in enumerate(members)
+        ],
+    }
+
+
+def _strength(piece: Piece, place: int, unit: ArmyUnit) -> dict[str, int | None]:
+    abilities = piece.unit.abilities
+    member = next((each for each in piece.unit.members if each.place == place), None)
+    if not (abilities and member):
+        left = 0 if abilities or piece.destroyed else unit.models
+        return {"models": unit.models, "models_left": left, "wounds": None, "wounds_left": None}
+    figure = next_to_fall(member)
+    wounds = Builder(abilities, False).wounds(figure)
+    models = {"models": member.size, "models_left": len(member.figures)}
+    return {**models, "wounds": wounds, "wounds_left": figure.wounds_left or wounds}
+
+
+def _table(value: object) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{shown(value)} is not a table of fields.")
+    return values.by_field(value)
+
+
+class Change(Value):
+    """Something to record in a game."""
+
+    game: Game
+    side: Annotated[str, values.one_of(*SIDES)] = ""
+    unit: Text = ""
+    """Absent: the side itself."""
+    target: Text = ""
+    """An enemy unit, if the change is to the situation of attacks on it alone."""
+    set: Annotated[dict[str, Any], values.read_by(_table)] = Field(default_factory=dict)
+    """Fields of the entry. None removes one. Switches join those that are there."""
+    clear: Switch = False
+    """Start from an empty entry."""
+    new_turn: Switch = False
+    """First forget what held for one turn only, on both sides."""
+
+
+def recorded(change: Change, catalogue: Catalogue) -> Game:
+    """The game after a change. An impossible one is refused."""
+    data, armies = change.game.to_data(), read_lists(change.game, catalogue)
+    if change.new_turn:
+        for side in SIDES:
+            units = data[side].get("units", {})
+            units |= {name: _edited(entry, dict.fromkeys(_OF_ONE_TURN)) for name, entry in units.items()}
+    if change.unit:
+        side, unit = _whose(armies, change.unit, change.side)
+        units = data[side].setdefault("units", {})
+        with in_field(f"{side}.units"):
+            key = _key(armies[side], units, unit)
+        entry = {} if change.clear and not change.target else units.get(key, {})
+        if change.target:
+            foe, targets = armies[other(side)], entry.setdefault("targets", {})
+            name = _key(foe, targets, list_unit(foe, change.target.split("+")[0]))
+            targets[name] = values.given(({} if change.clear else targets.get(name, {})) | change.set)
+            units[key] = entry
+        else:
+            units[key] = _edited(entry, change.set)
+    elif change.target:
+        raise InputError("name the unit that attacks it.", field="target")
+    elif change.set or change.clear:
+        side = change.side or SIDES[0]
+        kept = {k: v for k, v in data[side].items() if not (change.clear and k.startswith("with"))}
+        data[side] = _switched(kept, change.set)
+    game = Game.read(data)
+    lay_out(game, catalogue)
+    return game
+
+
+def _whose(armies: Mapping[str, Army], name: str, side: str) -> tuple[str, ArmyUnit]:
+    """A name that both lists have is not guessed at, since the game would be changed."""
+    found, errors = [], []
+    for each in [side] if side else SIDES:
+        try:
+            found.append((each, list_unit(armies[each], name)))
+        except NoSuchUnitError as error:
+            errors.append(f"{each}: {error.problem}")
+    if len(found) > 1:
+        raise InputError(f"both lists have {shown(name)}. Say army or enemy.", field="side")
+    if not found:
+        raise InputError(" ".join(errors))
+    return found[0]
+
+
+def _key(army: Army, entries: Mapping[str, Any], unit: ArmyUnit) -> str:
+    """The name that a unit's entry already has, or else its own."""
+    own = (key for key in entries if list_unit(army, key.split("+")[0]) is unit)
+    return next(own, label(army, unit))
+
+
+def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A unit's entry with some fields changed. Wounds go with the model that had them."""
+    if changes.get("models_left") not in (None, entry.get("models_left")) or changes.get("lost"):
+        changes = {"wounds_left": None, "wounded": None, **changes}
+    fields = _switched(entry, changes)
+    if changes.get("lost"):
+        fields["lost"] = [*entry.get("lost", ()), *values.words(changes["lost"])]
+    return fields
+
+
+def _switched(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A table with some fields changed, where a switch joins the others or undoes its opposite."""
+    fields = {key: value for key, value in {**entry, **changes}.items() if value is not None}
+    if changes.get("with") or changes.get("without"):
+        old, new = (
+            Switched.read({key: table.get(key) or () for key in ("with", "without")}).switches
+            for table in (entry, changes)
+        )
+        fields["with"], fields["without"] = Switches.combined(old, new)
+    return fields
