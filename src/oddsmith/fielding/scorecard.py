@@ -20,7 +20,6 @@ from oddsmith.lists.army import ArmyUnit
 from oddsmith.lists.fighters import NoSuchUnitError, attached_unit, label
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Switch, Text
-from oddsmith.warhammer.rules.scenario import Situation
 
 _OF_ONE_TURN = (
     *("fired", "fought", "reach", "stationary", "charged", "advanced", "disembarked", "arrived"),
@@ -112,7 +111,9 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
     if change.new_turn:
         for side in SIDES:
             units = data[side].get("units", {})
-            units |= {name: _edited(entry, dict.fromkeys(_OF_ONE_TURN)) for name, entry in units.items()}
+            units |= {
+                name: _edited(entry, dict.fromkeys(_OF_ONE_TURN)) for name, entry in units.items()
+            }
     if change.unit:
         side, unit = _whose(armies, change.unit, change.side)
         units = data[side].setdefault("units", {})
@@ -122,7 +123,9 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
         if change.target:
             foe, targets = armies[other(side)], entry.setdefault("targets", {})
             name = _key(foe, targets, list_unit(foe, change.target.split("+")[0]))
-            targets[name] = values.given(({} if change.clear else targets.get(name, {})) | change.set)
+            targets[name] = values.given(
+                ({} if change.clear else targets.get(name, {})) | change.set
+            )
             units[key] = entry
         else:
             units[key] = _edited(entry, change.set)

@@ -235,7 +235,8 @@ class Builder:
                 break
         groups: dict[str, tuple[Member, list[Figure]]] = {}
         for member, figures in sorted(found.values(), key=lambda g: (g[0].is_leader, -len(g[1]))):
-            [(name, _)] = Counter(figure.model.name for figure in figures).most_common(1)
+            dead = (f for f in member.fallen if any(f.model is own.model for own in figures))
+            [(name, _)] = Counter(f.model.name for f in (*figures, *dead)).most_common(1)
             names = [name, *(f"{name} {n}" for n in range(2, len(found) + 2))]
             groups[next(each for each in names if each not in groups)] = member, figures
         return groups

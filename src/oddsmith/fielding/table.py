@@ -6,7 +6,7 @@ from typing import Any
 
 from oddsmith import lists
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
+from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, absent, muster
@@ -164,15 +164,29 @@ def deploy(
         )
         if foe and any(state is not _UNTOUCHED for state in own):
             with in_field(f"units.{label(army, members[0])}"):
+                asked = Switches.combined(*(state.switches for state in own))
+                _check_switches(asked, catalogue, [piece], [fighter])
                 piece = _placed(piece, own, foe)
         pieces.append(piece)
     units = [piece.unit for piece in pieces]
     if all(piece.unit.problem and not piece.destroyed for piece in pieces):
         raise InputError(units[0].problem if units else "the list has no unit to field.")
-    if player and not any(piece.destroyed for piece in pieces):
-        check_switches(player.switches, [unit.abilities for unit in units if unit.abilities])
+    if player:
+        _check_switches(player.switches, catalogue, pieces, fighters)
     name = army.name or army.faction or side.capitalize()
     return Force(name, tuple(pieces), army, player.cp if player else None)
+
+
+def _check_switches(
+    switches: Switches, catalogue: Catalogue, pieces: list[Piece], fighters: list[lists.Fighter]
+) -> None:
+    """Refuse a name that means nothing to these pieces, nor did before their losses."""
+    try:
+        check_switches(switches, [p.unit.abilities for p in pieces if p.unit.abilities])
+    except InputError:
+        units = (_piece(catalogue, fighter, switches, []).unit for fighter in fighters)
+        if fresh := [unit.abilities for unit in units if unit.abilities]:
+            check_switches(switches, fresh)
 
 
 def _states(army: lists.Army, player: Player) -> dict[int, UnitState]:
@@ -211,7 +225,6 @@ def _piece(
     if not selection:
         gone = bool(states) and all(state.models_left == 0 for state in states)
         return Piece(absent(fighter.name, points, fighter.problem), fighter.number, destroyed=gone)
-    fresh = selection
     if states:
         selection = _in_state(selection, states)
     try:
@@ -219,10 +232,7 @@ def _piece(
     except DestroyedError as error:
         return Piece(absent(fighter.name, points, str(error)), fighter.number, destroyed=True)
     except InputError as error:
-        if (
-            states
-            and not _piece(catalogue, fighter._replace(selection=fresh), switches, []).unit.problem
-        ):
+        if states and not _piece(catalogue, fighter, switches, []).unit.problem:
             raise  # The state is at fault, and not the data.
         unit = absent(fighter.name, points, str(error))
     return Piece(unit, fighter.number, selection, switches)
@@ -248,8 +258,6 @@ def _built(catalogue: Catalogue, selection: Selection, switches: Switches, name:
 
 def _placed(piece: Piece, states: list[UnitState], foe: lists.Army) -> Piece:
     """A piece with what its members' entries say of its place on the table."""
-    if piece.unit.abilities:
-        check_switches(Switches.combined(*(s.switches for s in states)), [piece.unit.abilities])
     reaches = [state.reach for state in states if state.reach is not None]
     with in_field("reach"):
         reach = frozenset(_piece_number(foe, name) for names in reaches for name in names)
