@@ -55,11 +55,12 @@ def similar_scenarios():
 
 
 def beside_icepool():
-    """The typical times of icepool and of `api.attack`. They take turns, so both meet any noise."""
-    small = similar_scenarios()
-    rounds = [small[start::10] for start in range(10)]
-    times = [(typical(with_icepool, own[:8]), typical(api.attack, own)) for own in rounds]
-    return tuple(median(column) for column in zip(*times, strict=True))
+    """The typical times of icepool and of `api.attack`, which take turns call by call.
+
+    So each finds the processor's caches full of the other's work. No fight is asked twice.
+    """
+    turns = [(seconds(with_icepool, s), seconds(api.attack, s)) for s in similar_scenarios()[:200]]
+    return tuple(median(column) for column in zip(*turns, strict=True))
 
 
 def start_up():
@@ -103,7 +104,7 @@ def main():
             at_least=50,
             detail=ms(ours, unit),
         ),
-        check("large fight, in yardsticks", plain / unit, at_most=3, detail=ms(plain)),
+        check("large fight, in yardsticks", plain / unit, at_most=1, detail=ms(plain)),
         check("large fight, MB", memory, at_most=300),
         check(
             "attack FILE, in bare imports",

@@ -11,7 +11,7 @@ import numpy as np
 from oddsmith.dice import Dice, Distribution
 from oddsmith.dice.arithmetic import Arithmetic, Array, Number, arithmetic
 from oddsmith.names import unique
-from oddsmith.warhammer.compile.allocation import Preference, model_points
+from oddsmith.warhammer.compile.allocation import Preference, decimal, model_points
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, MORTAL, SAVE
 from oddsmith.warhammer.compile.compiler import unit_keywords
 from oddsmith.warhammer.compile.salvo import Salvo
@@ -27,6 +27,8 @@ from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.weapon_lines import profile
 
+_Losses = tuple[list[int], list[int]]
+"""In each end state, the wounds lost and the models slain."""
 TACTICS = {
     "fish_for_hits": ("re-roll only misses", "re-roll every hit roll that is not critical"),
     "fish_for_wounds": (
@@ -112,7 +114,8 @@ def caveats(program: Program) -> list[str]:
     """Where a stated policy stands in for a choice that is not searched."""
     engine, batches = program.engine, [firing.first.batch for firing in program.firings]
     ruleset, best, notes = engine.scenario.ruleset, engine.scenario.order == "best", []
-    if best and ruleset.merge_groups and any(map(engine.allocation.mixed_blocks, batches)):
+    choosing = best and len(engine.target.pools) > 1
+    if choosing and ruleset.merge_groups and any(map(engine.allocation.mixed_blocks, batches)):
         notes.append(
             "Models that allocate as one group take damage differently. The defender puts them in "
             "order before the saves are rolled, and does not pick again for each die."
@@ -127,7 +130,7 @@ def caveats(program: Program) -> list[str]:
     if any(batch.single_damage_rerolls for batch in batches):
         notes.append("A single damage re-roll is spent on the first roll that is below average.")
     spills = ruleset.damage_spills or ruleset.devastating_spills
-    if best and spills and len(engine.target.pools) > 1:
+    if choosing and spills:
         notes.append(
             "Spilt damage goes to the next model in order; the defender does not pick anew."
         )
@@ -149,40 +152,43 @@ def chance(value: Any, numbers: Arithmetic) -> Number:
     return number(min(max(value, 0), 1), numbers)
 
 
-def _tally(counts: Array, chances: Array) -> Distribution:
-    if chances.dtype != object:
-        return Distribution.from_array(np.bincount(counts, chances))
-    total = np.zeros(counts.max() + 1, object)
-    np.add.at(total, counts, chances)
-    return Distribution.from_array(total)
+def _tally(counts: Sequence[int], chances: list[Any], numbers: Arithmetic) -> Distribution:
+    total = [0] * (max(counts) + 1)
+    for count, share in zip(counts, chances, strict=True):
+        total[count] += share
+    return Distribution.from_array(np.array(total, numbers.dtype))
 
 
 def losses(
     engine: Engine, states: Sequence[State], chances: Array
 ) -> tuple[Distribution, Distribution, Number, tuple[GroupLosses, ...]]:
     """Wounds lost, models slain, the chance of a wipe and each group's part, from end states."""
-    target = engine.target
-    slain, lost = engine.losses(states)
-    in_all = _tally(lost.sum(1), chances), _tally(slain.sum(1), chances)
-    if len(target.pools) > len(target.names):
-        firsts = [[pool.line for pool in target.pools].index(n) for n in range(len(target.names))]
-        slain, lost = np.add.reduceat(slain, firsts, 1), np.add.reduceat(lost, firsts, 1)
+    target, numbers, shares = engine.target, engine.numbers, chances.tolist()
+    by_line: dict[int, _Losses] = {}
+    for pool, column in zip(target.pools, zip(*states, strict=True), strict=False):
+        wounds, before = pool.wounds, pool.lost
+        own = [n - before for n in column], [n // wounds - before // wounds for n in column]
+        by_line[pool.line] = _both(by_line[pool.line], own) if pool.line in by_line else own
+    lost, slain = (_tally(each, shares, numbers) for each in reduce(_both, by_line.values()))
     groups = []
-    for line, (name, group) in enumerate(zip(target.names, target.unit.groups, strict=True)):
-        own = in_all
-        if len(target.names) > 1:
-            own = _tally(lost[:, line], chances), _tally(slain[:, line], chances)
-        models = group.models_left
-        groups.append(GroupLosses(name, models, own[1], own[0], own[1].exactly(models)))
-    return *in_all, in_all[1].exactly(target.models), tuple(groups)
+    for name, group, own in zip(target.names, target.unit.groups, by_line.values(), strict=True):
+        its_lost, its_slain, models = lost, slain, group.models_left
+        if len(by_line) > 1:
+            its_lost, its_slain = _tally(own[0], shares, numbers), _tally(own[1], shares, numbers)
+        groups.append(GroupLosses(name, models, its_slain, its_lost, its_slain.exactly(models)))
+    return lost, slain, slain.exactly(target.models), tuple(groups)
+
+
+def _both(first: _Losses, second: _Losses) -> _Losses:
+    return list(map(add, first[0], second[0])), list(map(add, first[1], second[1]))
 
 
 def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> BatchResult:
     def mixed(count: str) -> Distribution:
-        parts = [(rows, branch.resolver) for rows, branch in firing.branches]
-        if len(parts) == 1:
-            return _stage_of(parts[0][1], count)
-        weighted = [starts[rows].sum() * _stage_of(r, count).to_array() for rows, r in parts]
+        if len(firing.branches) == 1:
+            return firing.first.rolled.total(count)
+        parts = [(rows, branch.resolver.rolled.total(count)) for rows, branch in firing.branches]
+        weighted = [starts[rows].sum() * part.to_array() for rows, part in parts]
         return Distribution.from_array(padded_sum(weighted))
 
     resolver = firing.first
@@ -203,12 +209,6 @@ def _batch(engine: Engine, firing: Firing, starts: Array, unsaved: Array) -> Bat
     )
 
 
-def _stage_of(resolver: Resolver, count: str) -> Distribution:
-    if count == "attacks":
-        return resolver.attacks
-    return Distribution.from_array(resolver.total(count))
-
-
 def tactics(salvo: Salvo) -> tuple[str, ...]:
     """The choices that were made for a batch, in words."""
     made = zip(salvo.tactic._fields, salvo.tactic, strict=True)
@@ -216,11 +216,7 @@ def tactics(salvo: Salvo) -> tuple[str, ...]:
 
 
 def _saves(engine: Engine, resolver: Resolver) -> tuple[Save, ...]:
-    numbers, batch, joint = engine.numbers, resolver.batch, resolver.offence
-    attacks, means = resolver.attacks.mean or 1, {}
-    for axis, count in enumerate(resolver.now + resolver.held):
-        odds = np.moveaxis(joint, axis, 0).reshape(joint.shape[axis], -1).sum(1)
-        means[count] = number(odds @ np.arange(len(odds)), numbers) / attacks
+    numbers, batch, means = engine.numbers, resolver.batch, resolver.rolled.per_attack
     saves: dict[int, Save] = {}
     for index, pool in enumerate(engine.target.pools):
         rolls = {SAVE: batch.needs[index], CRITICAL_SAVE: batch.critical_needs[index]}
@@ -247,7 +243,7 @@ def _total(
     others = (
         (firing.first, b.resolver) for firing in program.firings for _, b in firing.branches[1:]
     )
-    if stage == UNSAVED or any(_stage_of(a, stage) != _stage_of(b, stage) for a, b in others):
+    if stage == UNSAVED or any(a.rolled.total(stage) != b.rolled.total(stage) for a, b in others):
         return Distribution.from_array(program.run(stage).sum(0))
     return reduce(add, parts)
 
@@ -255,10 +251,10 @@ def _total(
 def unit_points(unit: Unit) -> Fraction | None:
     """What a unit costs, if that is known."""
     if unit.points is not None:
-        return Fraction(str(unit.points))
+        return decimal(unit.points)
     if not unit.groups or any(group.points is None for group in unit.groups):
         return None
-    return sum((Fraction(str(group.points)) * group.count for group in unit.groups), Fraction(0))
+    return sum((decimal(group.points or 0) * group.count for group in unit.groups), Fraction(0))
 
 
 def points(
@@ -269,7 +265,9 @@ def points(
     if prices is None:
         return None
     by_line = {pool.line: price for pool, price in zip(engine.target.pools, prices, strict=True)}
-    worth = sum(by_line[n] * group.models_slain.mean for n, group in enumerate(groups))
+    worth = sum(
+        number(by_line[n], numbers) * group.models_slain.mean for n, group in enumerate(groups)
+    )
     destroyed = number(worth, numbers)
     costs = [unit_points(unit) for unit in attackers]
     if not all(costs):
@@ -314,5 +312,6 @@ def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard[Distribution] | N
         mortal_spills=not rules.on_bearer,
     )
     target = unit.replace(groups=groups, effects=())
-    result = attack(Scenario(ruleset=scenario.ruleset, weapons=(harm,), target=target), exact=exact)
-    return Hazard(tests, mortal_wounds, result.wounds_lost, result.models_slain)
+    own = Engine(Scenario(ruleset=scenario.ruleset, weapons=(harm,), target=target), engine.numbers)
+    program = best_attack(own).program
+    return Hazard(tests, mortal_wounds, *losses(own, program.states, program.run()[:, 0])[:2])

@@ -1,7 +1,10 @@
 """A batch's weapons in a datasheet's shorthand, with the numbers that are rolled with."""
 
+from functools import lru_cache
+
 from oddsmith.dice import Dice
 from oddsmith.warhammer.compile import rolls
+from oddsmith.warhammer.compile.active_effects import KeywordUse, Modifiers
 from oddsmith.warhammer.compile.batch import Harm
 from oddsmith.warhammer.compile.compiler import Compiled
 from oddsmith.warhammer.compile.salvo import Salvo
@@ -27,7 +30,7 @@ def profile(salvo: Salvo) -> str:
     lines, target = [], salvo.compiler.target
     for weapon, part in zip(salvo.weapons, salvo.parts(), strict=True):
         line = _mortals(weapon, target) if weapon.mortal_on else _attack(weapon, part, target)
-        keywords = ", ".join(_keywords(part))
+        keywords = _keywords(part.keywords, part.modifiers)
         lines.append(f"{weapon.count} x {line}" + (f" [{keywords}]" if keywords else ""))
     return " + ".join(lines)
 
@@ -44,14 +47,13 @@ def _mortals(weapon: Weapon, target: Target) -> str:
 
 def _attack(weapon: Weapon, part: Compiled, target: Target) -> str:
     volley = rolls.volley(weapon, part.modifiers, target.models)
-    stronger = Dice((), part.modifiers.total("strength_modifier"))
-    skill, _, ap, melee = part.identity
     harms = (part.batch.harm[pool] for pool in target.alive(target.start))
     damage = dict.fromkeys(_damage(weapon.damage, harm, target.ruleset) for harm in harms)
+    skill, _, ap, melee = part.identity
     said = [
-        _labelled("A", _changed(volley.attacks, volley.bonus)),
+        _changed("A", volley.attacks, volley.bonus),
         *([f"{'WS' if melee else 'BS'}{skill}+"] if skill else []),
-        _labelled("S", _changed(weapon.strength, stronger)),
+        _changed("S", weapon.strength, Dice((), part.modifiers.total("strength_modifier"))),
         f"AP{ap}",
         " or ".join(_labelled("D", each) for each in damage),
     ]
@@ -62,11 +64,14 @@ def _labelled(letter: str, value: str) -> str:
     return f"{letter}{value}" if value[0].isdigit() else f"{letter}:{value}"
 
 
-def _changed(printed: Dice, bonus: Dice) -> str:
+@lru_cache(maxsize=1024)
+def _changed(letter: str, printed: Dice, bonus: Dice) -> str:
     total = printed.plus(bonus)
-    return str(total if total.sides else max(total.bonus, min(printed.bonus, 1)))
+    shown = total if total.sides else max(total.bonus, min(printed.bonus, 1))
+    return _labelled(letter, str(shown))
 
 
+@lru_cache(maxsize=1024)
 def _damage(dice: Dice, harm: Harm, ruleset: Ruleset) -> str:
     """A number, or a sum of dice such as `(D6+2)/2-1`."""
     order, final = ruleset.damage_order, ruleset.zero_damage_is_final
@@ -94,14 +99,15 @@ def _sum(first: str, dice: Dice) -> str:
     return f"{first}+{dice}".replace("+-", "-") if dice else first
 
 
-def _keywords(part: Compiled) -> list[str]:
-    spelt = {use.name: use.spelling for use in part.keywords}
-    brought = {rule for use in part.keywords for rule in use.rules}
-    for rule in part.modifiers.rules:
+@lru_cache(maxsize=1024)
+def _keywords(uses: tuple[KeywordUse, ...], modifiers: Modifiers) -> str:
+    spelt = {use.name: use.spelling for use in uses}
+    brought = {rule for use in uses for rule in use.rules}
+    for rule in modifiers.rules:
         for field, name in _KEYWORDS.items():
             if rule.touches({field}) and rule not in brought:
                 spelt[name] = name
     if spelt.get("Sustained Hits") == "Sustained Hits":
-        best = max(part.modifiers["sustained_hits"], key=lambda dice: dice.mean, default="")
+        best = max(modifiers["sustained_hits"], key=lambda dice: dice.mean, default="")
         spelt["Sustained Hits"] = f"Sustained Hits {best}".strip()
-    return list(spelt.values())
+    return ", ".join(spelt.values())

@@ -43,7 +43,7 @@ class Chain:
             known.update(zip(small, self._mixed(list(small.values())), strict=True))
         for each in new.keys() - small.keys():
             batch = self.batch._replace(volleys=each)
-            attacks = offence.attacks(batch, DOUBLES)
+            attacks = offence.attacks(each, DOUBLES)
             known[each] = offence.joint(batch, self.kind.counts, attacks, DOUBLES)
         return [known[each] for each in volleys]
 

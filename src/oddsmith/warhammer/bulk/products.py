@@ -125,7 +125,7 @@ class Products:
         """The offence of each chain and volley. They come sorted by chain."""
         volleys = self._classes.pieces[VOLLEYS].things
         for each in volleys[len(self._attacks) :]:
-            self._attacks.append(offence.attacks(_BLANK._replace(volleys=each), DOUBLES).to_array())
+            self._attacks.append(offence.attacks(each, DOUBLES).to_array())
         joints = []
         for chain, span in zip(chains, _spans(chain_of), strict=True):
             own = volley_of[span].tolist()

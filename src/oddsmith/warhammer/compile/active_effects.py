@@ -1,8 +1,9 @@
 """Which effects apply to one weapon against one view of the target, and what they add up to."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable, Set
 from functools import lru_cache, reduce
-from operator import attrgetter
+from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
@@ -19,6 +20,7 @@ _NO_DICE = (Dice(),)
 _VARYING = ("half_range", "damaged", *conditions.STRENGTH_FACTS)
 _FIXED = [fact for fact in conditions.SITUATIONS if fact not in _VARYING]
 _FIXED_FACTS = attrgetter(*_FIXED)
+_FIELD = itemgetter(0)
 _PENALISED = {
     "hit_modifier": "hit",
     "skill_modifier": "skill",
@@ -47,11 +49,11 @@ class CompiledRule(NamedTuple):
     gap: str = ""
     """The line for what it does that is not modelled."""
 
-    def touches(self, fields: Container[str]) -> bool:
+    def touches(self, fields: Set[str]) -> bool:
         """Whether it changes any of these fields."""
-        return any(field in fields for field, _ in self.changes)
+        return not fields.isdisjoint(map(_FIELD, self.changes))
 
-    def keeping(self, fields: Container[str]) -> "CompiledRule":
+    def keeping(self, fields: Set[str]) -> "CompiledRule":
         """The same rule, changing only these fields."""
         return self._replace(changes=tuple(c for c in self.changes if c[0] in fields))
 
@@ -60,7 +62,7 @@ class CompiledRule(NamedTuple):
         for term in self.terms:
             if not term.holds(known):
                 return False
-        return all(predicate(matchup) for predicate in self.predicates)
+        return not self.predicates or all(predicate(matchup) for predicate in self.predicates)
 
 
 def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledRule:
@@ -69,9 +71,18 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledR
     if "when" not in fields:
         stated.discard("keywords")
     changes = tuple([(field, fields[field]) for field in stated if fields[field] != CHANGES[field]])
-    when, gap = fields.get("when"), source.gap(name) if isinstance(source, Effect) else ""
-    if not when:
+    gap = source.gap(name) if fields.get("not_modelled") and isinstance(source, Effect) else ""
+    if not fields.get("when"):
         return CompiledRule(name, changes, shared=shared, gap=gap)
+    # Not every callable can be hashed, but its method can.
+    when = tuple([part if isinstance(part, str) else part.__call__ for part in fields["when"]])
+    return _conditional(name, changes, when, shared, gap)
+
+
+@lru_cache(maxsize=4096)
+def _conditional(
+    name: str, changes: tuple[tuple[str, Any], ...], when: tuple[Any, ...], shared: bool, gap: str
+) -> CompiledRule:
     terms = tuple(parse_term(part) for part in when if isinstance(part, str))
     predicates = tuple(part for part in when if callable(part))
     groupwise = all(field in GROUP_CHANGES for field, _ in changes)
@@ -88,30 +99,17 @@ def rule_of(source: Value, name: str = "", *, shared: bool = False) -> CompiledR
     return CompiledRule(name, changes, terms, predicates, rank, by_group, shared, gap)
 
 
-class _Rules:
-    """A ruleset as a cache key: by identity, since it holds tables and functions."""
-
-    def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset = ruleset
-
-    def __hash__(self) -> int:
-        return id(self.ruleset)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Rules) and other.ruleset is self.ruleset
-
-
 def standing_rules(
     ruleset: Ruleset, situation: Situation | None = None
 ) -> tuple[CompiledRule, ...]:
     """The rules that a ruleset applies to every attack, less those that a situation rules out."""
-    return _standing(_Rules(ruleset), _FIXED_FACTS(situation) if situation else ())
+    return _standing(ruleset, _FIXED_FACTS(situation) if situation else ())
 
 
 @lru_cache(maxsize=64)
-def _standing(rules: _Rules, facts: tuple[bool, ...]) -> tuple[CompiledRule, ...]:
+def _standing(ruleset: Ruleset, facts: tuple[bool, ...]) -> tuple[CompiledRule, ...]:
     known = dict(zip(_FIXED, facts, strict=False))
-    every = (rule_of(effect, name) for name, effect in rules.ruleset.effects.items())
+    every = (rule_of(effect, name) for name, effect in ruleset.effects.items())
     return tuple(r for r in every if all(t.holds(known) for t in r.terms if t.subject in known))
 
 
@@ -127,14 +125,9 @@ class KeywordUse(NamedTuple):
     notice: str
 
 
+@lru_cache(maxsize=1024)
 def keyword_use(ruleset: Ruleset, text: str) -> KeywordUse:
     """What a keyword, as written on a weapon, does under these rules."""
-    return _keyword_use(_Rules(ruleset), text)
-
-
-@lru_cache(maxsize=1024)
-def _keyword_use(rules: _Rules, text: str) -> KeywordUse:
-    ruleset = rules.ruleset
     keyword = ruleset.keyword(text)
     rule, spelling, notice = ruleset.keywords[keyword.name], str(keyword), ""
     value = default = Dice((), rule.default or 0)
@@ -158,23 +151,29 @@ def _keyword_use(rules: _Rules, text: str) -> KeywordUse:
 
 
 class Modifiers:
-    """The values that the rules in force give to each field, kept apart until they are used."""
+    """The values that the rules in force give to each field, kept apart until they are used.
 
-    def __init__(self, earlier: "Modifiers | None" = None) -> None:
-        self.values: dict[str, list[Any]] = dict(earlier.values) if earlier else {}
-        self.rules: list[CompiledRule] = list(earlier.rules) if earlier else []
+    It never changes, and the same rules give the same object. So whatever follows from it can be
+    cached, and most attacks find their rolls already worked out.
+    """
 
-    def take(self, rules: Iterable[CompiledRule], known: dict[str, Any], matchup: Matchup) -> None:
-        """Add each rule whose condition holds."""
+    def __init__(self, rules: tuple[CompiledRule, ...] = ()) -> None:
+        self.rules = rules
+        self.values: dict[str, tuple[Any, ...]] = {}
         for rule in rules:
-            if (rule.changes or rule.gap) and rule.holds(known, matchup):
-                self.rules.append(rule)
-                for field, value in rule.changes:
-                    self.values[field] = [*self.values.get(field, ()), value]
-        if "ignore_penalties" in self.values or "ignore_hit_penalties" in self.values:
+            for field, value in rule.changes:
+                self.values[field] = (*self[field], value)
+        if "ignore_penalties" in self or "ignore_hit_penalties" in self:
             for field in _PENALISED.keys() & self.values.keys():
-                if kept := [v for v in self.values.pop(field) if not self.ignores(field, v)]:
+                if kept := tuple(v for v in self.values.pop(field) if not self.ignores(field, v)):
                     self.values[field] = kept
+
+    def taking(
+        self, rules: Iterable[CompiledRule], known: dict[str, Any], matchup: Matchup
+    ) -> "Modifiers":
+        """These modifiers, with each rule whose condition holds."""
+        held = [r for r in rules if (r.changes or r.gap) and r.holds(known, matchup)]
+        return _extended(self, *held) if held else self
 
     def ignores(self, field: str, value: Any) -> bool:
         """Whether this change is a penalty that the attacker disregards."""
@@ -189,8 +188,8 @@ class Modifiers:
     def __contains__(self, field: str) -> bool:
         return field in self.values
 
-    def __getitem__(self, field: str) -> list[Any]:
-        return self.values.get(field) or []
+    def __getitem__(self, field: str) -> tuple[Any, ...]:
+        return self.values.get(field, ())
 
     def total(self, field: str) -> int:
         """Modifiers add up."""
@@ -220,39 +219,51 @@ class Modifiers:
         return [face for each in self[field] if isinstance(each, tuple) for face in each]
 
 
+_NO_MODIFIERS = Modifiers()
+
+
+@lru_cache(maxsize=4096)
+def _extended(earlier: Modifiers, *rules: CompiledRule) -> Modifiers:
+    return Modifiers(earlier.rules + rules)
+
+
 def settle(
     ruleset: Ruleset, rules: list[CompiledRule], known: dict[str, Any], matchup: Matchup
-) -> tuple[Modifiers, list[CompiledRule], list[KeywordUse]]:
+) -> tuple[Modifiers, list[CompiledRule], tuple[KeywordUse, ...]]:
     """Apply the rules that do not compare final numbers or look at a group, rank by rank.
 
     Returns their modifiers, the rules left over, and the weapon's keywords. `known` gains the
     facts that the rules decide.
     """
-    modifiers = Modifiers()
-    ranks: list[list[CompiledRule]] = [[] for _ in range(conditions.NUMBERS + 1)]
-
-    def file(more: Iterable[CompiledRule], earliest: int) -> None:
-        for rule in more:
-            ranks[conditions.NUMBERS if rule.by_group else max(rule.rank, earliest)].append(rule)
-
-    file(rules, conditions.GIVEN)
-    modifiers.take(ranks[conditions.GIVEN], known, matchup)
-    written = [*matchup.weapon.keywords, *(k for granted in modifiers["keywords"] for k in granted)]
-    with in_field("keywords"):
-        uses = [keyword_use(ruleset, text) for text in written]
-    known["weapon"] = frozenset().union(*(use.keys for use in uses))
+    ranks: list[list[CompiledRule]] = [[], [], [], [], []]
+    given, by_keyword, by_stealth, by_cover, late = ranks
+    for rule in rules:
+        ranks[conditions.NUMBERS if rule.by_group else rule.rank].append(rule)
+    modifiers = _NO_MODIFIERS.taking(given, known, matchup)
+    uses, known["weapon"] = _keyword_uses(ruleset, matchup.weapon.keywords, modifiers)
     for use in without_duplicates(uses, known):
-        file(use.rules, conditions.KEYWORDS)
-    modifiers.take(ranks[conditions.KEYWORDS], known, matchup)
+        for rule in use.rules:
+            rank = max(rule.rank, conditions.KEYWORDS)
+            ranks[conditions.NUMBERS if rule.by_group else rank].append(rule)
+    modifiers = modifiers.taking(by_keyword, known, matchup)
     known["psychic"], known["stealth"] = "psychic" in modifiers, "stealth" in modifiers
-    modifiers.take(ranks[conditions.STEALTH], known, matchup)
+    modifiers = modifiers.taking(by_stealth, known, matchup)
     covered = matchup.situation.cover or "cover" in modifiers
     known["cover"] = covered and "ignores_cover" not in modifiers
-    modifiers.take(ranks[conditions.COVER], known, matchup)
-    return modifiers, ranks[conditions.NUMBERS], uses
+    return modifiers.taking(by_cover, known, matchup), late, uses
 
 
-def without_duplicates(uses: list[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:
+@lru_cache(maxsize=4096)
+def _keyword_uses(
+    ruleset: Ruleset, own: tuple[str, ...], modifiers: Modifiers
+) -> tuple[tuple[KeywordUse, ...], frozenset[str]]:
+    """A weapon's keywords and those granted, and their names as conditions compare them."""
+    with in_field("keywords"):
+        uses = tuple(keyword_use(ruleset, text) for text in chain(own, *modifiers["keywords"]))
+    return uses, frozenset().union(*(use.keys for use in uses))
+
+
+def without_duplicates(uses: Iterable[KeywordUse], known: dict[str, Any]) -> Iterable[KeywordUse]:
     """Keywords of one name never add up: the largest that can trigger is the one used."""
 
     def merit(use: KeywordUse) -> tuple[bool, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, permutations, product
 from math import factorial, prod
 from typing import Any
@@ -22,22 +23,30 @@ Preference = tuple[int, ...] | None
 _HARMLESS = {"name", "count", "wounds_lost", "points", "damaged_at"}
 
 
+@lru_cache(maxsize=1024)
+def decimal(points: float) -> Fraction:
+    """A price as it was written."""
+    return Fraction(str(points))
+
+
 def model_points(target: Target) -> list[Fraction] | None:
     """What one model of each pool costs, if that is known.
 
     Points of the unit that its groups do not account for are shared among the other models.
     """
     groups = target.unit.groups
-    unpriced = sum(group.count for group in groups if group.points is None)
-    share = Fraction(0)
-    if unpriced:
-        if target.unit.points is None:
-            return None
-        priced = sum(Fraction(str(group.points or 0)) * group.count for group in groups)
-        share = max(Fraction(str(target.unit.points)) - priced, share) / unpriced
-    return [
-        share if p.group.points is None else Fraction(str(p.group.points)) for p in target.pools
-    ]
+    if target.unit.points is None and any(group.points is None for group in groups):
+        return None
+    prices = _prices(target.unit.points, *((group.count, group.points) for group in groups))
+    return [prices[pool.line] for pool in target.pools]
+
+
+@lru_cache(maxsize=1024)
+def _prices(whole: float | None, *groups: tuple[int, float | None]) -> tuple[Fraction, ...]:
+    unpriced = sum(count for count, points in groups if points is None)
+    priced = sum(decimal(points or 0) * count for count, points in groups)
+    share = max(decimal(whole or 0) - priced, Fraction(0)) / (unpriced or 1)
+    return tuple(share if points is None else decimal(points) for _, points in groups)
 
 
 class Allocation:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ from oddsmith.warhammer.compile.target import Target, View
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES
 from oddsmith.warhammer.rules.fields import REROLLS
-from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Matchup, Scenario
 from oddsmith.warhammer.rules.unit_keywords import near_misses
 
@@ -81,23 +82,35 @@ def unit_keywords(unit: Unit) -> frozenset[str]:
     return frozenset(map(keyword_key, words))
 
 
+def _stated(carrier: Weapon | Unit | ModelGroup) -> list[CompiledRule]:
+    rule = rule_of(carrier)
+    return [rule] if rule.changes else []
+
+
+def _effects(carrier: Weapon | Unit | ModelGroup, shared: bool = False) -> list[CompiledRule]:
+    return [rule_of(effect, effect.name, shared=shared) for effect in carrier.effects]
+
+
+@lru_cache(maxsize=4096)
+def _names(weapon: str) -> frozenset[str]:
+    """A weapon's name as conditions compare it, with and without its profile's."""
+    return frozenset(map(keyword_key, (weapon, weapon.split(" - ")[0].split(" (")[0])))
+
+
 class Compiler:
     """Compiles the weapons of one scenario."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.ruleset = scenario, scenario.ruleset
         self.target = Target(scenario.target, scenario.ruleset)
-        carried = (*scenario.attacker.effects, *scenario.target.effects)
+        self._defences = tuple(_effects(scenario.target, shared=True))
         self._rules = [
             *standing_rules(self.ruleset, scenario.situation),
-            rule_of(scenario.target),
-            *(rule_of(effect, effect.name, shared=True) for effect in carried),
+            *_stated(scenario.target),
+            *_effects(scenario.attacker, shared=True),
+            *self._defences,
         ]
-        self._defences = self._rules[len(self._rules) - len(scenario.target.effects) :]
-        self._group_rules = [
-            [rule_of(group), *(rule_of(effect, effect.name) for effect in group.effects)]
-            for group in scenario.target.groups
-        ]
+        self._group_rules = [_stated(group) + _effects(group) for group in scenario.target.groups]
         situation = scenario.situation
         self._known = situation.facts(scenario.attacker, scenario.target)
         self._known["attacker"] = unit_keywords(scenario.attacker)
@@ -127,9 +140,7 @@ class Compiler:
         scenario, known = self.scenario, dict(self._known)
         known["melee"], known["ranged"] = weapon.melee, not weapon.melee
         known["target"] = frozenset(map(keyword_key, view.keywords))
-        base_name = weapon.name.split(" - ")[0].split(" (")[0]
-        known["named"] = {keyword_key(weapon.name), keyword_key(base_name)}
-        known["bearer"] = {keyword_key(weapon.bearer)}
+        known["named"], known["bearer"] = _names(weapon.name), {keyword_key(weapon.bearer)}
         if weapon.range and known["distance"] is not None:
             known["half_range"] |= known["distance"] <= weapon.range / 2
         groups = scenario.attacker.groups
@@ -154,29 +165,27 @@ class Compiler:
             view.keywords,
         )
         known = self._facts(weapon, view)
-        rules = [rule_of(weapon), *(rule_of(effect, effect.name) for effect in weapon.effects)]
-        rules += (
-            [_without_singles(rule) if rule in taken else rule for rule in self._rules]
-            if taken
-            else self._rules
-        )
+        shared = self._rules
+        if taken:
+            shared = [rule.keeping(_BUT_SINGLES) if rule in taken else rule for rule in shared]
         if weapon.mortal_on:
-            own = 1 + len(weapon.effects)
-            rules[own:] = [rule.keeping(_OUTSIDE_AN_ATTACK) for rule in rules[own:]]
+            shared = [rule.keeping(_OUTSIDE_AN_ATTACK) for rule in shared]
+        rules = _stated(weapon) + _effects(weapon) + shared
         base, late, keywords = settle(ruleset, rules, known, matchup)
 
         known["toughness"] = max(1, view.toughness + base.total("toughness_modifier"))
         known["ap"] = rolls.final_ap(weapon.ap, base)
-        damage = weapon.damage.plus(base.dice("damage_modifier"))
+        damage = weapon.damage
+        if "damage_modifier" in base:
+            damage = damage.plus(base.dice("damage_modifier"))
         known["damage"] = None if damage.sides else damage.bonus
+        unit_wide = [rule for rule in late if not rule.by_group]
+        late = [rule for rule in late if rule.by_group]
         by_strength = []
         for rolled in range(weapon.strength.min, weapon.strength.max + 1):
             known["strength"] = max(1, rolled + base.total("strength_modifier"))
-            modifiers = Modifiers(base)
-            modifiers.take([rule for rule in late if not rule.by_group], known, matchup)
-            by_strength.append(modifiers)
+            by_strength.append(base.taking(unit_wide, known, matchup))
         modifiers = by_strength[0]
-        late = [rule for rule in late if rule.by_group]
         if weapon.strength.sides:
             _check_random_strength(
                 by_strength, late + [r for own in self._group_rules for r in own]
@@ -232,9 +241,7 @@ class Compiler:
             tuple(gaps) if weapon.count and not stopped else (),
             modifiers,
             tuple(without_duplicates(keywords, known)),
-            frozenset(
-                r for r in modifiers.rules if r.shared and _without_singles(r) != r and not stopped
-            ),
+            _singles(modifiers) if "single_rerolls" in modifiers and not stopped else frozenset(),
         )
 
     def _doubts(self, rule: CompiledRule, known: dict[str, Any]) -> Iterator[str]:
@@ -263,32 +270,19 @@ class Compiler:
         matchup: Matchup,
     ) -> tuple[Roll, ...]:
         ruleset, weapon = self.ruleset, matchup.weapon
-        lethal = (
-            weapon.use_lethal_hits is not False
-            if tactic.lethal_hits is None
-            else tactic.lethal_hits
-        )
-        lethal = lethal or not ruleset.lethal_hits_optional
-        hits, wounds = (
-            modifiers.widest("reroll_hits", REROLLS),
-            modifiers.widest("reroll_wounds", REROLLS),
-        )
-        hit = rolls.hit_roll(
-            weapon.skill, modifiers, ruleset, _policy(hits, tactic.fish_for_hits), lethal
-        )
+        lethal = tactic.lethal_hits
+        if lethal is None:
+            lethal = weapon.use_lethal_hits is not False
         strength = max(1, rolled + modifiers.total("strength_modifier"))
         toughness = max(1, matchup.toughness + modifiers.total("toughness_modifier"))
-        wound = rolls.wound_roll(
-            strength, toughness, modifiers, ruleset, _policy(wounds, tactic.fish_for_wounds)
+        needed = ruleset.wound_needed(strength, toughness)
+        fishing = tactic.fish_for_hits, tactic.fish_for_wounds
+        hit, wound, left_open = rolls.hit_and_wound(
+            weapon.skill, needed, modifiers, ruleset, lethal, fishing
         )
-
-        can_be_lethal = "lethal_hits" in modifiers and bool(hit.critical)
-        if can_be_lethal and ruleset.lethal_hits_optional:
+        choices.update(left_open)
+        if "lethal_hits" in choices:
             choices["lethal_hits"] = weapon.use_lethal_hits == "best"
-        if hits in REROLLS[2:] and hit.reroll and (can_be_lethal or hit.adds or hit.mortals):
-            choices["fish_for_hits"] = hits == "best"
-        if wounds in REROLLS[2:] and (wound.critical_to or wound.mortals):
-            choices["fish_for_wounds"] = wounds == "best"
         if not ruleset.stages:
             return hit, wound
         first, second, third = (
@@ -362,17 +356,12 @@ def _felt(weapon: Weapon, modifiers: Modifiers) -> frozenset[str]:
     """The fields through which a rule can touch this weapon."""
     if weapon.mortal_on:
         return _FELT_OUTSIDE_AN_ATTACK | ({"fnp_psychic"} if "psychic" in modifiers else set())
-    return _EVERY if any(map(rolls.limits_overwatch, modifiers.rules)) else _OUTSIDE_OVERWATCH
+    limited = "lowest_hit" in modifiers and any(map(rolls.limits_overwatch, modifiers.rules))
+    return _EVERY if limited else _OUTSIDE_OVERWATCH
 
 
-def _policy(permission: str, fish: bool | None) -> str:
-    if permission not in REROLLS[2:]:
-        return permission
-    return "non-critical" if (permission == "non-critical" if fish is None else fish) else "failed"
-
-
-def _without_singles(rule: CompiledRule) -> CompiledRule:
-    return rule.keeping(_BUT_SINGLES)
+def _singles(modifiers: Modifiers) -> frozenset[CompiledRule]:
+    return frozenset(r for r in modifiers.rules if r.shared and r.touches({"single_rerolls"}))
 
 
 def _check_random_strength(by_strength: list[Modifiers], by_group: list[CompiledRule]) -> None:

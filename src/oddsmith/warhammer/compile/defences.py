@@ -1,5 +1,6 @@
 """One group's saves and its ways to lessen damage, against one weapon."""
 
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.scenario import Matchup
 
 _ONCE = ("halve_damage", "negate_first_failed_save")
+_NO_STAGES: tuple[Roll, ...] = ()
 
 
 class Defence(NamedTuple):
@@ -22,11 +24,12 @@ class Defence(NamedTuple):
     harm: Harm
     devastating_harm: Harm
     mortal_fnp: int
-    rules: list[CompiledRule]
-    ignored: list[str]
+    rules: tuple[CompiledRule, ...]
+    ignored: tuple[str, ...]
 
 
-def weapons_harm(unit: Modifiers, defenders: list[CompiledRule]) -> Harm:
+@lru_cache(maxsize=4096)
+def weapons_harm(unit: Modifiers, defenders: tuple[CompiledRule, ...]) -> Harm:
     """The changes to the weapon's own Damage, without those that the defender makes."""
     set_to = None
     if "set_damage" in unit:
@@ -47,18 +50,41 @@ def defence(
     """The group at `line`, which `facing` holds, given its own rules and the whole unit's."""
     weapon, group = facing.weapon, facing.group
     assert group
+    modifiers, needs = _saving(weapon.ap, rules, unit, known, facing, ruleset)
+    critical_needs, after_save = needs, _NO_STAGES
+    if better := unit.total("critical_ap"):
+        _, critical_needs = _saving(weapon.ap - better, rules, unit, known, facing, ruleset)
+    if ruleset.stages:
+        after_save = rolls.extra_rolls("save", ruleset, known | {"save": group.save}, facing)
+    landing = _landing(line, modifiers, unit, weapons, bool(weapon.mortal_on), ruleset)
+    return Defence(needs, critical_needs, after_save, *landing)
 
-    def against(ap: int) -> tuple[Modifiers, int]:
-        modifiers, facts = Modifiers(unit), known | {"ap": ap}
-        modifiers.take([rule for rule in rules if not rule.by_group], facts, facing)
+
+def _saving(
+    printed_ap: int,
+    rules: list[CompiledRule],
+    unit: Modifiers,
+    known: dict[str, Any],
+    facing: Matchup,
+    ruleset: Ruleset,
+) -> tuple[Modifiers, int]:
+    """The group's modifiers against one AP, and the roll that it needs."""
+    assert facing.group
+    save, ap, modifiers = facing.group.save, rolls.final_ap(printed_ap, unit), unit
+    if rules:
+        facts = known | {"ap": ap}
+        modifiers = unit.taking([rule for rule in rules if not rule.by_group], facts, facing)
         if late := [rule for rule in rules if rule.by_group]:
-            facts["save"] = rolls.final_save(group.save, modifiers, ruleset)
-            modifiers.take(late, facts, facing)
-        return modifiers, rolls.save_needed(group.save, ap, modifiers, ruleset, facing)
+            facts["save"] = rolls.final_save(save, modifiers, ruleset)
+            modifiers = modifiers.taking(late, facts, facing)
+    return modifiers, rolls.save_needed(save, ap, modifiers, ruleset, facing)
 
-    modifiers, needs = against(rolls.final_ap(weapon.ap, unit))
-    better = unit.total("critical_ap")
-    critical_needs = against(rolls.final_ap(weapon.ap - better, unit))[1] if better else needs
+
+@lru_cache(maxsize=4096)
+def _landing(
+    line: int, modifiers: Modifiers, unit: Modifiers, weapons: Harm, direct: bool, ruleset: Ruleset
+) -> tuple[int | None, Harm, Harm, int, tuple[CompiledRule, ...], tuple[str, ...]]:
+    """The fields of a `Defence` from `negates` on."""
     fnp = min(modifiers.best("fnp"), modifiers.best("fnp_psychic") if "psychic" in unit else 7)
     harm = Harm(
         min(modifiers["set_damage"], default=None),
@@ -69,21 +95,16 @@ def defence(
         fnp,
     )
     mortal_fnp = min(fnp, modifiers.best("fnp_mortal"))
-    mortal = Harm() if weapon.mortal_on else harm if ruleset.devastating_reduced else weapons
+    mortal = Harm() if direct else harm if ruleset.devastating_reduced else weapons
     negates = None
     if "negate_first_failed_save" in modifiers:
         negates = -1 if "negate_first_failed_save" in unit else line
-    twice = [field for field in _ONCE if modifiers[field][1:] and not weapon.mortal_on]
-    return Defence(
-        needs,
-        critical_needs,
-        rolls.extra_rolls("save", ruleset, known | {"save": group.save}, facing)
-        if ruleset.stages
-        else (),
+    twice = [field for field in _ONCE if modifiers[field][1:] and not direct]
+    return (
         negates,
         harm,
         mortal if mortal.fnp == mortal_fnp else mortal._replace(fnp=mortal_fnp),
         mortal_fnp,
         modifiers.rules[len(unit.rules) :],
-        [f"{field} is given twice, and counts once" for field in twice],
+        tuple(f"{field} is given twice, and counts once" for field in twice),
     )

@@ -16,7 +16,7 @@ from oddsmith.warhammer.compile.batch import (
     Volley,
 )
 from oddsmith.warhammer.rules.extra_rolls import Stage
-from oddsmith.warhammer.rules.fields import NO_SAVE
+from oddsmith.warhammer.rules.fields import NO_SAVE, REROLLS
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.ruleset import RollRules, Ruleset
 from oddsmith.warhammer.rules.scenario import Matchup
@@ -56,6 +56,7 @@ def _rerolled(policy: str, passes: frozenset[int], critical: frozenset[int]) -> 
     return ALL_FACES - (critical if policy == "non-critical" else passes)
 
 
+@lru_cache(maxsize=4096)
 def final_skill(skill: int | None, modifiers: Modifiers, ruleset: Ruleset) -> int:
     """BS or WS after the changes to the characteristic."""
     skill = min(modifiers["set_skill"], default=skill)
@@ -73,7 +74,41 @@ def limits_overwatch(rule: CompiledRule) -> bool:
     return in_overwatch and rule.touches({"lowest_hit"})
 
 
-def hit_roll(
+@lru_cache(maxsize=4096)
+def hit_and_wound(
+    skill: int | None,
+    needed: int | None,
+    modifiers: Modifiers,
+    ruleset: Ruleset,
+    lethal: bool,
+    fishing: tuple[bool | None, bool | None],
+) -> tuple[Roll, Roll, tuple[tuple[str, bool], ...]]:
+    """Both rolls, and each choice of tactic that they leave, with whether a rule says "best".
+
+    `needed` is the unmodified roll that wounds. `fishing` is whether to re-roll the hit rolls, and
+    the wound rolls, that are not critical: None leaves it to the rules in force.
+    """
+    hits, wounds = (modifiers.widest(field, REROLLS) for field in ("reroll_hits", "reroll_wounds"))
+    lethal = lethal or not ruleset.lethal_hits_optional
+    hit = _hit_roll(skill, modifiers, ruleset, _policy(hits, fishing[0]), lethal)
+    wound = _wound_roll(needed, modifiers, ruleset, _policy(wounds, fishing[1]))
+    can_be_lethal, choices = "lethal_hits" in modifiers and bool(hit.critical), {}
+    if can_be_lethal and ruleset.lethal_hits_optional:
+        choices["lethal_hits"] = False
+    if hits in REROLLS[2:] and hit.reroll and (can_be_lethal or hit.adds or hit.mortals):
+        choices["fish_for_hits"] = hits == "best"
+    if wounds in REROLLS[2:] and (wound.critical_to or wound.mortals):
+        choices["fish_for_wounds"] = wounds == "best"
+    return hit, wound, tuple(choices.items())
+
+
+def _policy(permission: str, fish: bool | None) -> str:
+    if permission not in REROLLS[2:]:
+        return permission
+    return "non-critical" if (permission == "non-critical" if fish is None else fish) else "failed"
+
+
+def _hit_roll(
     skill: int | None, modifiers: Modifiers, ruleset: Ruleset, reroll: str, lethal: bool
 ) -> Roll:
     """The hit roll, given the attacker's re-roll policy and whether Lethal Hits are taken."""
@@ -104,11 +139,7 @@ def hit_roll(
     )
 
 
-def wound_roll(
-    strength: int, toughness: int, modifiers: Modifiers, ruleset: Ruleset, reroll: str
-) -> Roll:
-    """The wound roll for one final Strength and Toughness."""
-    needed = ruleset.wound_needed(strength, toughness)
+def _wound_roll(needed: int | None, modifiers: Modifiers, ruleset: Ruleset, reroll: str) -> Roll:
     if needed is None:
         return Roll("wound", NO_FACES)
     needed -= _capped(modifiers.total("wound_modifier"), ruleset.wound)
@@ -144,7 +175,12 @@ def volley(weapon: Weapon, modifiers: Modifiers, models: int) -> Volley:
     """A weapon's attacks, or its dice for mortal wounds, against so many models."""
     if weapon.mortal_on:
         return Volley(weapon.count * (models if weapon.mortal_per_model else 1), weapon.attacks)
-    bonus, set_to = modifiers.dice("attacks_modifier"), modifiers["set_attacks"]
+    return Volley(weapon.count, *_attacks(weapon.attacks, modifiers, models // 5))
+
+
+@lru_cache(maxsize=4096)
+def _attacks(printed: Dice, modifiers: Modifiers, fives: int) -> tuple[Dice, int, Dice]:
+    bonus, set_to = modifiers.dice("attacks_modifier"), list(modifiers["set_attacks"])
     if "attacks_locked" in modifiers:
         bonus, set_to = Dice(), []
         for rule in modifiers.rules:
@@ -154,11 +190,11 @@ def volley(weapon: Weapon, modifiers: Modifiers, models: int) -> Volley:
                         set_to.append(value)
                     elif field == "attacks_modifier" and not modifiers.ignores(field, value):
                         bonus = bonus.plus(value)
-    for dice in modifiers["attacks_per_five_models"] * (models // 5):
+    for dice in modifiers["attacks_per_five_models"] * fives:
         bonus = bonus.plus(dice)
-    attacks = Dice((), max(set_to)) if set_to else weapon.attacks
+    attacks = Dice((), max(set_to)) if set_to else printed
     reroll = reroll_up_to(attacks, modifiers.widest("reroll_attacks", LOW_REROLLS))
-    return Volley(weapon.count, attacks, reroll, bonus)
+    return attacks, reroll, bonus
 
 
 def _singles(modifiers: Modifiers, kind: str) -> int:
@@ -175,15 +211,23 @@ def save_needed(
     save: int, ap: int, modifiers: Modifiers, ruleset: Ruleset, matchup: Matchup
 ) -> int:
     """The natural roll that stops an attack; 7 if none does."""
+    if not ruleset.effective_save:
+        return _usual_save(save, ap, modifiers, ruleset)
+    armour, invuln = _armour(save, modifiers, ruleset), modifiers.best("invuln")
+    needed = ruleset.effective_save(armour, None if invuln == NO_SAVE else invuln, ap, matchup)
+    with as_field("ruleset.effective_save"):
+        return _natural(NO_SAVE if needed is None else reading.whole(needed, -99, 99), ruleset.save)
+
+
+def _armour(save: int, modifiers: Modifiers, ruleset: Ruleset) -> int:
+    modifier, cap = modifiers.total("save_modifier"), ruleset.save.modifier_cap
+    return final_save(save, modifiers, ruleset) - (modifier if cap is None else min(modifier, cap))
+
+
+@lru_cache(maxsize=4096)
+def _usual_save(save: int, ap: int, modifiers: Modifiers, ruleset: Ruleset) -> int:
     rules, invuln = ruleset.save, modifiers.best("invuln")
-    modifier = modifiers.total("save_modifier")
-    if rules.modifier_cap is not None:
-        modifier = min(modifier, rules.modifier_cap)
-    armour = final_save(save, modifiers, ruleset) - modifier
-    if ruleset.effective_save:
-        needed = ruleset.effective_save(armour, None if invuln == NO_SAVE else invuln, ap, matchup)
-        with as_field("ruleset.effective_save"):
-            return _natural(NO_SAVE if needed is None else reading.whole(needed, -99, 99), rules)
+    armour = _armour(save, modifiers, ruleset)
     has_invuln = invuln < NO_SAVE
     armour -= ap if ruleset.ap_affects != "neither" else 0
     invuln -= ap if ruleset.ap_affects == "both" else 0
@@ -194,6 +238,7 @@ def save_needed(
     return _natural(min(armour, invuln), rules)
 
 
+@lru_cache(maxsize=4096)
 def final_ap(ap: int, modifiers: Modifiers) -> int:
     """AP after the changes to it. It is never worse than 0."""
     return min(0, ap - modifiers.total("improve_ap") + modifiers.total("worsen_ap"))

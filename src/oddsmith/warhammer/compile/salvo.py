@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
+from operator import attrgetter
 from typing import NamedTuple
 
 from oddsmith.errors import LimitError
@@ -14,6 +15,7 @@ from oddsmith.warhammer.rules.profiles import MAX_WEAPONS, OneOf, Weapon
 
 MAX_ATTACK_DICE = 5000
 MAX_BATCHES = 40
+_BUT_VOLLEYS = attrgetter(*(field for field in Batch._fields if field != "volleys"))
 
 
 class Salvo:
@@ -119,9 +121,10 @@ def gather(compiler: Compiler, weapons: Sequence[Weapon]) -> list[Salvo]:
 def _likeness(compiled: Compiled) -> object:
     """Equal for identical attacks. A single re-roll is the batch's, not a rule of one attack."""
     batch = compiled.batch
-    chains = tuple(tuple(roll._replace(single_rerolls=0) for roll in c) for c in batch.chains)
-    bare = batch._replace(volleys=(), chains=chains, single_damage_rerolls=0)
-    return compiled.identity, bare
+    if "single_rerolls" in compiled.modifiers:
+        chains = tuple(tuple(roll._replace(single_rerolls=0) for roll in c) for c in batch.chains)
+        batch = batch._replace(chains=chains, single_damage_rerolls=0)
+    return compiled.identity, _BUT_VOLLEYS(batch)
 
 
 def _joined(batch: Batch, other: Batch) -> Batch:

@@ -46,6 +46,7 @@ def marked_pools(state: State) -> list[int]:
     return [pool for pool in range(len(state) - 1) if state[-1] >> pool & 1] if state[-1] else []
 
 
+@lru_cache(maxsize=1024)
 def damage_dealt(harm: Harm, rolled: int, bonus: int, rules: Ruleset) -> int:
     """Damage after its modifiers, in the ruleset's order."""
     value: int | Fraction = rolled
@@ -101,6 +102,23 @@ def _damage_rolls(dice: Dice, up_to: int, single: str, numbers: Arithmetic) -> O
     return rolls
 
 
+@lru_cache(maxsize=1024)
+def _damage(
+    roll: tuple[Dice, int, str], harm: Harm, after_fnp: bool, rules: Ruleset, numbers: Arithmetic
+) -> Outcomes:
+    found: Outcomes = {}
+    if after_fnp and harm.fnp < 7:
+        for (dealt, spent), chance in _damage(roll, harm, False, rules, numbers).items():
+            kept = numbers.binomial(dealt, numbers.ratio(harm.fnp - 1, 6))
+            for wounds, share in enumerate(kept.tolist()):
+                _add(found, (wounds, spent), chance * share)
+        return found
+    for bonus, share in harm.bonus.distribution(exact=numbers.exact).items():
+        for (rolled, spent), chance in _damage_rolls(*roll, numbers).items():
+            _add(found, (damage_dealt(harm, rolled, bonus, rules), spent), chance * share)
+    return found
+
+
 class Blows:
     """The outcomes of one batch's blows, from any state."""
 
@@ -108,7 +126,6 @@ class Blows:
         self.batch, self.target, self.numbers, self.ruleset = batch, target, numbers, target.ruleset
         self._negations = _negation_bit(len(target.pools), 0)
         self._rerolls = _reroll_bit(len(target.pools), batch.slot)
-        self._damage: dict[tuple[Harm, bool, bool], Outcomes] = {}
 
     @property
     def plain(self) -> bool:
@@ -123,25 +140,15 @@ class Blows:
 
     def damage(self, harm: Harm, can_reroll: bool = False, after_fnp: bool = True) -> Outcomes:
         """The chance of each (wounds inflicted, whether a single re-roll was spent)."""
-        key = (harm, can_reroll, after_fnp)
-        if key in self._damage:
-            return self._damage[key]
-        numbers, batch, rules = self.numbers, self.batch, self.ruleset
-        found: Outcomes = {}
-        if after_fnp and harm.fnp < 7:
-            for (dealt, spent), chance in self.damage(harm, can_reroll, False).items():
-                kept = numbers.binomial(dealt, numbers.ratio(harm.fnp - 1, 6))
-                for wounds, share in enumerate(kept.tolist()):
-                    _add(found, (wounds, spent), chance * share)
-        else:
-            single = rules.single_reroll_takes if can_reroll and harm.set_to is None else ""
-            rolls = _damage_rolls(batch.damage, batch.reroll_damage_up_to, single, numbers)
-            for bonus, share in harm.bonus.distribution(exact=numbers.exact).items():
-                for (rolled, spent), chance in rolls.items():
-                    dealt = damage_dealt(harm, rolled, bonus, rules)
-                    _add(found, (dealt, spent), chance * share)
-        self._damage[key] = found
-        return found
+        batch, rules = self.batch, self.ruleset
+        single = rules.single_reroll_takes if can_reroll and harm.set_to is None else ""
+        roll = batch.damage, batch.reroll_damage_up_to, single
+        return _damage(roll, harm, after_fnp, rules, self.numbers)
+
+    def loss(self, harm: Harm) -> tuple[float, ...]:
+        """The chance of each number of wounds inflicted, with no single re-roll."""
+        damage = self.damage(harm)
+        return tuple([damage.get((dealt, False), 0.0) for dealt in range(max(damage)[0] + 1)])
 
     def fixed_damage(self) -> list[int] | None:
         """The wounds that a failed save costs each pool, if that is certain and above 0."""

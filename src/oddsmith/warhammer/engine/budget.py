@@ -35,6 +35,16 @@ def question() -> Iterator[None]:
         _spent.reset(token)
 
 
+@contextmanager
+def free() -> Iterator[None]:
+    """Count none of the work within. A small result that is kept costs the same either way."""
+    token = _spent.set(None)
+    try:
+        yield
+    finally:
+        _spent.reset(token)
+
+
 def spend(work: int) -> None:
     """Count some work against the question's budget, if there is one."""
     if (before := _spent.get()) is not None:

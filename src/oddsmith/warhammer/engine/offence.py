@@ -4,7 +4,8 @@ One attack is a polynomial whose exponents count what it produces. A batch is it
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import nullcontext
+from functools import cached_property, lru_cache
 from math import prod
 from operator import add
 from typing import Any
@@ -24,9 +25,10 @@ from oddsmith.warhammer.compile.batch import (
 )
 from oddsmith.warhammer.engine import budget
 
-HITS, WOUNDS = "hits", "wounds"
+ATTACKS, HITS, WOUNDS = "attacks", "hits", "wounds"
 NEGLIGIBLE = 1e-16
 _SHORT = 24
+_SMALL = 4096
 _NO_DICE = Dice()
 
 Polynomial = dict[tuple[int, ...], Any]
@@ -38,10 +40,10 @@ def rerolled(dice: Dice, up_to: int, numbers: Arithmetic) -> Distribution:
     return first.map(lambda total: first if total <= up_to else total) if up_to >= 0 else first
 
 
-def attacks(batch: Batch, numbers: Arithmetic) -> Distribution:
+def attacks(volleys: Sequence[Volley], numbers: Arithmetic) -> Distribution:
     """The number of attacks."""
     total, fixed = None, 0
-    for volley in batch.volleys:
+    for volley in volleys:
         if volley.attacks.sides or volley.bonus.sides:
             more = _one_weapon(volley, numbers).repeat(volley.copies)
             total = more if total is None else total + more
@@ -82,16 +84,21 @@ def chances(roll: Roll) -> tuple[int, int, int, int]:
     )
 
 
-def outcomes(batch: Batch) -> set[str]:
+def outcomes(batch: Batch) -> frozenset[str]:
     """The places where this batch's dice can end up."""
-    found = set() if batch.direct else {SAVE}
-    for roll in (roll for chain in batch.chains for roll in chain if roll.critical):
+    return _outcomes(batch.chains, batch.direct)
+
+
+@lru_cache(maxsize=1024)
+def _outcomes(chains: tuple[tuple[Roll, ...], ...], direct: bool) -> frozenset[str]:
+    found = set() if direct else {SAVE}
+    for roll in (roll for chain in chains for roll in chain if roll.critical):
         found |= {
             roll.critical_to,
             MORTAL if roll.mortals else "",
             UNSAVEABLE if roll.skips == SAVE else "",
         }
-    return found - {""}
+    return frozenset(found - {""})
 
 
 class _Attack:
@@ -185,7 +192,69 @@ def one_attack(batch: Batch, counts: Sequence[str], numbers: Arithmetic) -> Arra
     return _dense(_Attack(chain, counts, numbers).die(), numbers)
 
 
-def joint(batch: Batch, counts: Sequence[str], number: Distribution, numbers: Arithmetic) -> Array:
+class Offence:
+    """All that a batch rolls before the saves, each part worked out when first asked for."""
+
+    def __init__(
+        self,
+        volleys: tuple[Volley, ...],
+        strength: Dice,
+        chains: tuple[tuple[Roll, ...], ...],
+        counts: tuple[str, ...],
+        numbers: Arithmetic,
+    ) -> None:
+        self.strength, self.chains, self.counts, self.numbers = strength, chains, counts, numbers
+        self.attacks = attacks(volleys, numbers)
+        most = self.attacks.max * prod(1 + r.adds.max + r.most_mortals for r in chains[0])
+        self.small = not numbers.exact and (most + 1) ** len(counts) <= _SMALL
+        self._totals = {ATTACKS: self.attacks}
+
+    @cached_property
+    def odds(self) -> Array:
+        """The joint distribution of the counts. Read-only."""
+        odds = self._of(self.counts)
+        odds.flags.writeable = False
+        return odds
+
+    @cached_property
+    def per_attack(self) -> dict[str, Any]:
+        """Each count's mean, for one attack."""
+        means, odds = {}, self.odds
+        for axis, count in enumerate(self.counts):
+            margin = odds.swapaxes(0, axis).reshape(odds.shape[axis], -1).sum(1)
+            mean = margin @ np.arange(len(margin))
+            means[count] = (mean if self.numbers.exact else float(mean)) / (self.attacks.mean or 1)
+        return means
+
+    def total(self, stage: str) -> Distribution:
+        """The number of attacks, hits or wounds."""
+        if stage not in self._totals:
+            usual = all([roll.name for roll in chain] == ["hit", "wound"] for chain in self.chains)
+            all_saved = stage == WOUNDS and usual and self.counts == (SAVE,)
+            odds = self.odds if all_saved else self._of([stage])
+            self._totals[stage] = Distribution.from_array(odds)
+        return self._totals[stage]
+
+    def _of(self, counts: Sequence[str]) -> Array:
+        with budget.free() if self.small else nullcontext():
+            return joint(self, counts, self.attacks, self.numbers)
+
+
+def offence_of(batch: Batch, counts: Sequence[str], numbers: Arithmetic) -> Offence:
+    """A batch's offence. A small one is shared by all that roll alike, whatever they shoot at."""
+    key = batch.volleys, batch.strength, batch.chains, tuple(counts), numbers
+    return _if_small(*key) or Offence(*key)
+
+
+@lru_cache(maxsize=1024)
+def _if_small(*key: Any) -> Offence | None:
+    made = Offence(*key)
+    return made if made.small else None
+
+
+def joint(
+    batch: Batch | Offence, counts: Sequence[str], number: Distribution, numbers: Arithmetic
+) -> Array:
     """The joint distribution of these counts for the batch, one axis each.
 
     In doubles, the end of a long axis is cut where all that lies beyond is below 1e-16.
@@ -224,8 +293,12 @@ def _special(roll: Roll) -> bool:
 def _for_chain(
     chain: Sequence[Roll], counts: Sequence[str], number: Distribution, numbers: Arithmetic
 ) -> Array:
-    if len(counts) == 1 and number.min == number.max and (odds := _coin(chain, counts[0], numbers)):
-        return _trimmed(numbers.binomial(number.min, odds), numbers)
+    if len(counts) == 1 and (odds := _coin(chain, counts[0], numbers)):
+        if number.min == number.max:
+            return _trimmed(numbers.binomial(number.min, odds), numbers)
+        if not numbers.exact and number.max < 128:
+            rows = [p * numbers.binomial(n, odds) for n, p in number.items()]
+            return _trimmed(padded_sum(rows), numbers)
     attack = _Attack(chain, counts, numbers)
     one = attack.die()
     if len(attack.axes) == 1 and not attack.singles:
@@ -293,7 +366,7 @@ def _trimmed(array: Array, numbers: Arithmetic, below: float = NEGLIGIBLE) -> Ar
         return array
     for axis, size in enumerate(array.shape):
         if size > _SHORT:
-            tails = np.cumsum(np.moveaxis(array, axis, 0).reshape(size, -1).sum(1)[::-1])
+            tails = np.cumsum(array.swapaxes(0, axis).reshape(size, -1).sum(1)[::-1])
             array = array[(slice(None),) * axis + (slice(max(int((tails >= below).sum()), 1)),)]
     return array
 

@@ -19,16 +19,17 @@ from oddsmith.warhammer.compile.batch import (
     UNSAVEABLE,
     Batch,
 )
-from oddsmith.warhammer.engine import budget, offence
+from oddsmith.warhammer.engine import budget, lone, offence
 from oddsmith.warhammer.engine.blows import Blows, marked_pools
 from oddsmith.warhammer.engine.ladder import Ladder
 from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
+from oddsmith.warhammer.engine.offence import ATTACKS, Offence
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step, StepSlice
 from oddsmith.warhammer.engine.walk import Walk, face_weights
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
-ATTACKS, UNSAVED = "attacks", "unsaved"
+UNSAVED = "unsaved"
 _FEW_ROUTES = 4
 _WORTH_KEEPING = 32
 _KEPT_CELLS = 30_000_000
@@ -64,26 +65,29 @@ class Resolver:
         self.lines, self.numbers, self.ruleset = lines, numbers, allocation.ruleset
         self.blows = Blows(batch, allocation.target, numbers)
         self.now, self.held = timing(batch, self.ruleset)
-        self.attacks = offence.attacks(batch, numbers)
         self.each_wound = self.ruleset.allocation == "each-wound" and len(batch.needs) > 1
 
     @cached_property
+    def rolled(self) -> Offence:
+        """What the attacker rolls."""
+        return offence.offence_of(self.batch, self.now + self.held, self.numbers)
+
+    @property
+    def attacks(self) -> Distribution:
+        """The number of attacks."""
+        return self.rolled.attacks
+
+    @property
     def offence(self) -> Array:
         """The joint distribution of the counts `now`, then those `held`."""
-        return offence.joint(self.batch, self.now + self.held, self.attacks, self.numbers)
-
-    def total(self, count: str) -> Array:
-        """The distribution of `hits` or `wounds`."""
-        if count == offence.WOUNDS and self.now + self.held == [SAVE] and not self.ruleset.stages:
-            return self.offence
-        return offence.joint(self.batch, [count], self.attacks, self.numbers)
+        return self.rolled.odds
 
     @property
     def _sequence_matters(self) -> bool:
         """Whether it matters that each attack is resolved before the next one's dice are seen."""
         return (
-            self.ruleset.defender_sees == "attack"
-            and self.each_wound
+            self.each_wound
+            and self.ruleset.defender_sees == "attack"
             and (self.preference is None or CRITICAL_SAVE in self.now or UNSAVEABLE in self.now)
             # Wounds that land first or last in their batch need the whole batch rolled.
             and {DEVASTATING, MORTAL}.isdisjoint(self.now)
@@ -93,8 +97,9 @@ class Resolver:
     def seen_early(self) -> bool:
         """Whether a single re-roll or a random Strength has such a batch rolled together."""
         chains = self.batch.chains
-        coupled = len(chains) > 1 or any(roll.single_rerolls for roll in chains[0])
-        return coupled and self._sequence_matters
+        return self._sequence_matters and (
+            len(chains) > 1 or any(roll.single_rerolls for roll in chains[0])
+        )
 
     @property
     def attack_by_attack(self) -> bool:
@@ -108,6 +113,8 @@ class Resolver:
         batch, blows, allocation = self.batch, self.blows, self.allocation
         needs = batch.critical_needs if count == CRITICAL_SAVE else batch.needs
         saves = count in (SAVE, CRITICAL_SAVE)
+        if len(needs) == 1 and (step := self._lone(count, needs[0], starts, ends, most)):
+            return step
         if saves and not self.each_wound:
             return self._declared(needs, starts, ends, most)
         precision = batch.precision if count != MORTAL or self.each_wound else ()
@@ -134,6 +141,33 @@ class Resolver:
             return edges if chance == 1 else [*edges, (state, 1 - chance, False)]
 
         return OneAtATime(starts, ends, most, picks, resolve, self.numbers, endless)
+
+    def _lone(
+        self, count: str, needs: int, starts: Sequence[State], ends: Index, most: int
+    ) -> Step | None:
+        """The step against a small unit of one pool, if every blow just wounds one model."""
+        batch, blows, rules = self.batch, self.blows, self.ruleset
+        [pool], saves = blows.target.pools, count in (SAVE, CRITICAL_SAVE)
+        devastating = count == DEVASTATING and (rules.devastating_is_mortal or batch.direct)
+        if (
+            self.numbers.exact
+            or pool.total > lone.MOST_WOUNDS
+            or most > lone.MOST_DICE
+            or not blows.plain
+            or (devastating and rules.devastating_spills)
+            or any(flags for _, flags in starts)
+        ):
+            return None
+        if count == MORTAL:
+            loss: lone.Loss = ((7 - batch.mortal_fnp[0]) / 6, (batch.mortal_fnp[0] - 1) / 6)
+        else:
+            loss = blows.loss((batch.devastating_harm if devastating else batch.harm)[0])
+        fails = sum(face_weights(needs, batch.reroll_saves)[: needs - 1]) if saves else 36
+        move = lone.one_blow(pool.wounds, pool.total, loss)
+        tallied = count != MORTAL and not batch.direct
+        response = lone.LonePool(starts, ends, most, move, fails, tallied)
+        only: list[list[Any]] = [[(0,) if saves else 0]] * len(starts)
+        return Declared(starts, only, [(slice(None), response)], most, self.numbers)
 
     def _declared(
         self, needs: tuple[int, ...], starts: Sequence[State], ends: Index, most: int
@@ -174,7 +208,7 @@ class Resolver:
             for number, (state, order) in enumerate(routes):
                 first = (*leading(order, state, blows.target), 0)[0]
                 by_lead.setdefault(needs[max(first, ~first)], []).append(number)
-        responses: list[tuple[list[int], Response]] = []
+        responses: list[tuple[Any, Response]] = []
         for lead, numbers in by_lead.items():
             rolls = (lead,) * len(needs) if sorting == "leading" else needs
             weights = face_weights(lead, batch.reroll_saves)
@@ -305,7 +339,7 @@ class Branch:
 
     def forward(self, chances: Array, choices: list[list[Any]] | None, tally: str) -> Array:
         """The ends' chances. `tally` names what to count: one of the four stages, or nothing."""
-        kernel = self._kernel(*([] if tally in ("", UNSAVED) else [tally]))
+        kernel = self._kernel() if tally in ("", UNSAVED) else self._kernel(tally)
         if not self.one_by_one:
             return self._roll_forward(chances, kernel, choices[0] if choices else None, tally)
         own, odds = prod(self.held), self.resolver.attacks.to_array()

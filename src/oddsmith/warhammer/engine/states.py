@@ -103,7 +103,7 @@ class Options:
 
     def __init__(self, options: list[list[Any]]) -> None:
         self.options = options
-        self.open = any(len(each) > 1 for each in options)
+        self.open = max(map(len, options), default=0) > 1
         if self.open:
             counts = np.array([len(each) for each in options])
             self._first = np.cumsum(counts) - counts

@@ -141,7 +141,7 @@ class Declared:
         self,
         starts: Sequence[State],
         orders: list[list[Any]],
-        responses: list[tuple[list[int], Response]],
+        responses: list[tuple[Any, Response]],
         most: int,
         numbers: Arithmetic,
     ) -> None:
@@ -157,16 +157,22 @@ class Declared:
         """[route, dice, pending, measure]: the values before the defender has chosen."""
         flat = values.reshape(len(values), -1)
         budget.check(self.numbers, self.routes * (self.most + 1) * flat.shape[1])
-        result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
-        for routes, response in self._responses:
-            result[routes] = response.pull(flat)
+        if len(self._responses) == 1:
+            result = self._responses[0][1].pull(flat)
+        else:
+            result = np.empty((self.routes, self.most + 1, flat.shape[1]), flat.dtype)
+            for routes, response in self._responses:
+                result[routes] = response.pull(flat)
         return result.reshape(self.routes, -1, *values.shape[1:])
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
         _, _, pending, tally = chances.shape
         budget.check(self.numbers, self.routes * (self.most + 1) * pending * tally)
         rows = self.options.spread(chances, chosen).reshape(self.routes, self.most + 1, -1)
-        flat = padded_sum([response.push(rows[at], count) for at, response in self._responses])
+        if len(self._responses) == 1:
+            flat = self._responses[0][1].push(rows, count)
+        else:
+            flat = padded_sum([response.push(rows[at], count) for at, response in self._responses])
         by_failures = flat.reshape(len(flat), -1, pending, tally)
         if tally == 1:
             return by_failures[..., 0].transpose(0, 2, 1)

@@ -98,6 +98,7 @@ class Term(NamedTuple):
         return bool(value) != self.negated
 
 
+@lru_cache(maxsize=4096)
 def keyword_key(keyword: str) -> str:
     """A unit's keyword as conditions compare it: `BEASTS` and `Beast` are one keyword."""
     return name_key(keyword).removesuffix("s")

@@ -161,12 +161,14 @@ def read_weapons(value: object) -> tuple[Weapon | OneOf, ...]:
         raise LimitError(f"{len(value):,} weapons are listed; the limit is {MAX_WEAPONS}.")
     weapons = []
     for index, item in enumerate(value):
-        choice = isinstance(item, OneOf) or (
-            isinstance(item, dict) and "one of" in map(name_key, map(str, item))
-        )
+        if isinstance(item, Weapon | OneOf):
+            weapons.append(item)
+            continue
+        choice = isinstance(item, dict) and "one of" in map(name_key, map(str, item))
         try:
-            with in_field(f"[{index}]"):
-                weapons.append(OneOf.read(item) if choice else Weapon.read(item))
+            weapons.append(OneOf.read(item) if choice else Weapon.read(item))
+        except InputError as error:
+            raise error.within(f"[{index}]") from None
         except RecursionError:
             raise LimitError("the choices of weapons are nested too deeply.") from None
     return tuple(weapons)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -141,6 +141,9 @@ class Ruleset(Value):
     """Rules that apply to every attack, by name."""
     stages: Annotated[tuple[Stage, ...], Field(max_length=6)] = ()
 
+    # As a cache's key it counts by identity, since it holds tables and functions.
+    __hash__ = object.__hash__
+
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.allocation == "each-wound" and self.save_order != "rolled":
@@ -170,7 +173,7 @@ class Ruleset(Value):
 
     def keyword(self, text: str) -> Keyword:
         """Read a weapon keyword. Raises `UnknownKeywordError` if these rules have no such name."""
-        return parse_keyword(text, self.keywords)
+        return _keyword(self, text)
 
     def sift(self, keywords: Iterable[str]) -> tuple[list[str], list[str]]:
         """The weapon keywords that these rules can read, and a line for each of the others."""
@@ -193,11 +196,22 @@ class Ruleset(Value):
             except InputError as error:
                 problem = f"for Strength {strength} and Toughness {toughness}, {error}"
                 raise InputError(problem, field="ruleset.wound_table") from None
-        for row in self.wound_table:
-            ratio, excluded = row.bound
-            if strength * ratio.denominator - toughness * ratio.numerator >= excluded:
-                break
-        return row.needs
+        return _from_wound_table(self, strength, toughness)
+
+
+@lru_cache(maxsize=1024)
+def _keyword(ruleset: Ruleset, text: str) -> Keyword:
+    return parse_keyword(text, ruleset.keywords)
+
+
+@lru_cache(maxsize=1024)
+def _from_wound_table(ruleset: Ruleset, strength: int, toughness: int) -> int | None:
+    assert not callable(ruleset.wound_table)
+    for row in ruleset.wound_table:
+        ratio, excluded = row.bound
+        if strength * ratio.denominator - toughness * ratio.numerator >= excluded:
+            break
+    return row.needs
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any], depth: int = 1) -> dict[str, Any]:

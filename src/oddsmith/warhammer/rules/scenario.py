@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -15,11 +16,19 @@ from oddsmith.warhammer.rules.conditions import SITUATIONS
 from oddsmith.warhammer.rules.fields import Extra, Measure, Switch, Text
 from oddsmith.warhammer.rules.profiles import ModelGroup, OneOf, Unit, Weapon, Weapons
 from oddsmith.warhammer.rules.ruleset import Ruleset
-from oddsmith.warhammer.rules.ruleset_files import FORMAT, check_format, load_ruleset, ruleset_data
+from oddsmith.warhammer.rules.ruleset_files import (
+    DEFAULT,
+    FORMAT,
+    SHIPPED,
+    check_format,
+    load_ruleset,
+    ruleset_data,
+)
 from oddsmith.warhammer.rules.survivors import surviving
 
 HEURISTICS = ("listed", "best-save-first", "worst-save-first", "toughest-first", "weakest-first")
 GOALS = ("models", "survive", "wounds", "points")
+_SWITCHES = attrgetter(*SITUATIONS)
 OrderFunction = Callable[[tuple[ModelGroup, ...], Weapon], Sequence[str | ModelGroup]]
 
 
@@ -63,7 +72,7 @@ class Situation(Value):
 
     def facts(self, attacker: Unit | None = None, target: Unit | None = None) -> dict[str, Any]:
         """Its switches, with those that follow from them and from these units' losses."""
-        facts = {name: getattr(self, name) for name in SITUATIONS}
+        facts = dict(zip(SITUATIONS, _SWITCHES(self), strict=True))
         for side, unit in (("", attacker), ("target_", target)):
             below_strength, below_half = unit.weakened if unit else (False, False)
             facts[f"{side}below_half"] |= below_half
@@ -182,9 +191,16 @@ class Scenario(Value):
             raise InputError("names a group twice.", field="order")
 
 
+_FIELDS = frozenset(Scenario.model_fields)
+
+
 def read_scenario(data: object, folder: Path | None = Path()) -> Scenario:
     """A scenario from plain data. A ruleset's path starts at `folder`; None forbids paths."""
-    if isinstance(data, Mapping) and "ruleset" in (data := values.by_field(data, {"ruleset"})):
-        with in_field("ruleset"):
-            data = {**data, "ruleset": load_ruleset(data["ruleset"], folder=folder)}
+    if isinstance(data, Scenario):
+        return data
+    if isinstance(data, Mapping):
+        data = dict(data) if data.keys() <= _FIELDS else values.by_field(data, {"ruleset"})
+        if data.get("ruleset", DEFAULT) not in SHIPPED:
+            with in_field("ruleset"):
+                data["ruleset"] = load_ruleset(data["ruleset"], folder=folder)
     return Scenario.read(data)

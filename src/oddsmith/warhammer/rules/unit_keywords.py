@@ -1,7 +1,7 @@
 """A unit's keywords, as people paste them from a datasheet."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated
 
 from oddsmith import values
@@ -12,6 +12,7 @@ _CORE = (
     "aircraft|battleline|beast|character|dedicated transport|epic hero|explosive|fly|fortification"
     "|grenade|infantry|monster|mounted|psyker|smoke|swarm|titanic|towering|transport|vehicle|walker"
 )
+_CORE_WORDS = frozenset(_CORE.split("|"))
 # These also occur in names, beside a core keyword: "Gnarled Chaos Beast" is one keyword.
 _ALLEGIANCES = "chaos|daemon|imperium"
 _KNOWN = re.compile(rf"(?i)(?<!\S)((?:{_CORE}|{_ALLEGIANCES})s?)\.?(?!\S)")
@@ -70,12 +71,18 @@ def near_misses(term: Term, keywords: frozenset[str]) -> tuple[str, ...]:
     )
 
 
+@lru_cache(maxsize=8192)
 def _is_slip(core: str, typed: str) -> bool:
     """Whether a word is a core keyword misspelt, or run into another."""
-    return bool(re.fullmatch(_CORE, core)) and (
-        bool(re.fullmatch(rf"(?:{_CORE})s?{core}|{core}s?(?:{_CORE})", typed))
-        or (" " not in typed and likeness(core, typed) > 0.84)
-    )
+    if core not in _CORE_WORDS:
+        return False
+    return typed in _run_together(core) or (" " not in typed and likeness(core, typed) > 0.84)
+
+
+@cache
+def _run_together(core: str) -> frozenset[str]:
+    pairs = [pair for other in _CORE_WORDS for pair in ((core, other), (other, core))]
+    return frozenset(first + plural + second for first, second in pairs for plural in ("", "s"))
 
 
 UnitKeywords = Annotated[tuple[str, ...], values.read_by(read_unit_keywords)]
