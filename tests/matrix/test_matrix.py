@@ -209,7 +209,7 @@ def test_real_lists(tmp_path):
     army, enemy = (
         (folder / f"11e-{name}-app.txt").read_text("utf-8") for name in ("dark-angels", "tau-a")
     )
-    with open_catalogue(tmp_path / "store.duckdb") as catalogue, catalogue.at_once():
+    with open_catalogue(tmp_path / "store.duckdb") as catalogue:
         assert check_against_attack({"army": army, "enemy": enemy}, catalogue, every=11) > 60
 
 

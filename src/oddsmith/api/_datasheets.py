@@ -110,11 +110,8 @@ def coverage(request: requests.Scope, catalogue: Catalogue | None = None) -> ans
 @contextmanager
 def reading(catalogue: Catalogue | None) -> Iterator[Catalogue]:
     """The catalogue given, or else the user's store, as it is at one moment."""
-    if catalogue is not None:
-        with catalogue.at_once():
-            yield catalogue
-        return
-    from oddsmith.datasheets.store import open_catalogue
+    if catalogue is None:
+        from oddsmith.datasheets.store import lasting_store, store_path
 
-    with open_catalogue() as store, store.at_once():
-        yield store
+        catalogue = lasting_store(store_path())
+    yield catalogue.now()

@@ -12,8 +12,7 @@ The way from a name to a scenario:
 `Imported` in one transaction. `snapshot.Snapshot(imported)` is the same catalogue in memory.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -47,7 +46,7 @@ class Scope(NamedTuple):
     source: str = ""
 
 
-class Catalogue(Protocol):
+class Catalogue(Hashable, Protocol):
     """Somewhere that datasheets are kept."""
 
     def entries(self) -> Sequence[Entry]:
@@ -65,8 +64,8 @@ class Catalogue(Protocol):
     def origins(self) -> Sequence[Origin]:
         """The version and credit of each source and edition held."""
 
-    def at_once(self) -> AbstractContextManager[None]:
-        """A moment in which several calls see the same data, and cost less."""
+    def now(self) -> "Catalogue":
+        """What it holds at this moment. That never changes, so it can be the key of a cache."""
 
 
 class Squad(NamedTuple):

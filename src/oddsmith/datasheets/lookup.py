@@ -116,6 +116,11 @@ def _factions(wanted: str, known: Iterable[str]) -> set[str]:
 
 def in_scope(catalogue: Catalogue, scope: Scope) -> list[Entry]:
     """The catalogue's entries within a scope. A scope that holds nothing is an error."""
+    return list(_in_scope(catalogue.now(), scope))
+
+
+@lru_cache(maxsize=128)
+def _in_scope(catalogue: Catalogue, scope: Scope) -> Sequence[Entry]:
     entries = [
         entry
         for entry in catalogue.entries()
@@ -170,7 +175,7 @@ def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
 
 def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None = None) -> Entry:
     """`home` is a datasheet whose faction and source settle a tie."""
-    entries = in_scope(catalogue, scope)
+    entries = _in_scope(catalogue.now(), scope)
     found = _named(entries, name) or [entry for entry in entries if entry.key == name]
     if not found and (match := _IN_FACTION.fullmatch(tidy(name))):
         return _entry(catalogue, match[1], scope._replace(faction=match[2]), home)

@@ -1,7 +1,6 @@
 """A catalogue in memory, which JSON can hold. It needs neither DuckDB nor `wh40kdc`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, Self
 
@@ -95,6 +94,5 @@ class Snapshot:
     def origins(self) -> Sequence[Origin]:
         return [Origin.read(data) for data in self._data["origins"]]
 
-    def at_once(self) -> AbstractContextManager[None]:
-        """Nothing: a snapshot never changes."""
-        return nullcontext()
+    def now(self) -> Self:
+        return self

@@ -1,28 +1,26 @@
 """The catalogue in a DuckDB file."""
 
-import json
 import os
 import sys
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from oddsmith.datasheets import database, tables
 from oddsmith.datasheets.catalogue import Entry
+from oddsmith.datasheets.contents import Contents
 from oddsmith.datasheets.database import Connection
-from oddsmith.datasheets.records import OUTDATED, Ability, Correction, Datasheet, Imported, Origin
+from oddsmith.datasheets.records import Ability, Correction, Datasheet, Imported, Origin
 from oddsmith.datasheets.sources import kdc
 from oddsmith.errors import InputError
 from oddsmith.names import name_key, nearest, offer
 from oddsmith.progress import progress_bar
-from oddsmith.values import Value
 
 KDC_RELEASE = "1.4.5"
 """A release of `wh40kdc` that the translation is known to read."""
-V = TypeVar("V", bound=Value)
 
 
 class Saved(NamedTuple):
@@ -32,17 +30,6 @@ class Saved(NamedTuple):
     changed: int
     removed: int
     unchanged: int
-
-
-class _Index(NamedTuple):
-    seen: object
-    entries: list[Entry]
-    origins: list[Origin]
-    corrections: list[Correction]
-    stamp: str | None
-
-
-_UNREAD = _Index(None, [], [], [], None)
 
 
 def store_path(db: str | Path | None = None) -> Path:
@@ -60,74 +47,58 @@ def open_catalogue(db: str | Path | None = None) -> Iterator["Store"]:
     yield Store(store_path(db))
 
 
+@lru_cache(maxsize=2)
+def lasting_store(path: Path) -> "Store":
+    """One store for all of a program's questions, so that it is read once for each change."""
+    return Store(path)
+
+
 def _literal(texts: Sequence[str]) -> str:
     """Texts as an SQL list. Binding a parameter would cost more than the whole query does."""
     return ", ".join("'" + text.replace("'", "''") + "'" for text in texts) or "NULL"
 
 
 class Store:
-    """A catalogue that lasts. Its first reading fills it from `wh40kdc`, unless `fill` is off."""
+    """A catalogue that lasts. Reading it fills it from `wh40kdc` first, unless `fill` is off."""
 
     def __init__(self, path: str | Path, *, fill: bool = True) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._unchecked = fill
-        self._index = _UNREAD
-        self._thread = threading.local()
+        self._files = self.path, self.path.with_name(f"{self.path.name}.wal")
+        self._fill = fill
+        self._latest: tuple[object, Contents] | None = None
+
+    def now(self) -> Contents:
+        """What the file holds. It is read again only once it has changed."""
+        if self._latest and self._latest[0] == self._state():
+            return self._latest[1]
+        seen, contents = self._load()
+        if self._fill and contents.stamp != (stamp := kdc.stamp()) and (new := _translated()):
+            self._save([new], stamp)
+            seen, contents = self._load()
+        self._latest = seen, contents
+        return contents
 
     def entries(self) -> Sequence[Entry]:
-        """Every datasheet's line, in the order of their keys."""
-        return self._current().entries
+        return self.now().entries()
 
     def origins(self) -> Sequence[Origin]:
-        """The version and credit of each source and edition held."""
-        return self._current().origins
+        return self.now().origins()
 
     def corrections(self) -> Sequence[Correction]:
-        """The user's corrections."""
-        return self._current().corrections
+        return self.now().corrections()
 
     def datasheets(self, keys: Sequence[str]) -> list[Datasheet]:
-        """The datasheets of these keys, in this order, before any correction."""
-        found = dict(
-            self._rows(f"SELECT unit_key, record FROM units WHERE unit_key IN ({_literal(keys)})")
-        )
-        if gone := [key for key in keys if key not in found]:
-            raise InputError(f"the store no longer holds {gone[0]!r}. Try again.")
-        return [self._read(Datasheet, found[key]) for key in keys]
+        return self.now().datasheets(keys)
 
     def abilities(self, source: str, edition: str, factions: Sequence[str] | None) -> list[Ability]:
-        """The abilities on no datasheet of these factions and of every faction. None: all."""
-        if not any((o.source, o.edition) == (source, edition) for o in self.origins()):
-            return []
-        wanted = _literal(["", *map(name_key, factions or ())])
-        rows = self._rows(
-            f"SELECT record FROM abilities WHERE unit_key IS NULL AND {_at(source, edition)} "
-            f"{'' if factions is None else f'AND faction_key IN ({wanted})'} ORDER BY rowid"
-        )
-        return [self._read(Ability, text) for (text,) in rows]
-
-    @contextmanager
-    def at_once(self) -> Iterator[None]:
-        """Have several calls share one connection. Imports wait for it, so keep it short."""
-        if hasattr(self._thread, "connection"):
-            yield
-            return
-        with self._connected() as index:
-            if not self._unchecked or index.stamp == (stamp := kdc.stamp()):
-                self._unchecked = False
-                yield
-                return
-        if translated := _translated():
-            self._save([translated], stamp)
-        self._unchecked = False
-        with self._connected():
-            yield
+        return self.now().abilities(source, edition, factions)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A read-only connection, to be kept short."""
-        with self.at_once():
-            yield self._thread.connection
+        """A read-only connection. Imports wait for it, so keep it short."""
+        self.now()
+        with database.connect(self.path) as connection:
+            yield connection
 
     def save(self, imported: Sequence[Imported]) -> Saved:
         """Take in some imports, all or none. What is already so is not written again."""
@@ -135,58 +106,17 @@ class Store:
             self._check_corrections(each, imported)
         return self._save(imported, None)
 
-    def _rows(self, query: str) -> list[Any]:
-        with self.reading() as connection:
-            return connection.execute(query).fetchall()
-
-    def _read(self, kind: type[V], text: str) -> V:
-        try:
-            return kind.read(json.loads(text))
-        except (TypeError, ValueError) as error:
-            raise database.damaged(self.path, f"a record reads: {error}") from None
-
     def _state(self) -> object:
         """Something that changes whenever another process writes."""
-        files = (self.path, self.path.with_name(f"{self.path.name}.wal"))
         try:
-            return [(s.st_mtime_ns, s.st_size) for s in (f.stat() for f in files if f.exists())]
+            found = [file.stat() for file in self._files if file.exists()]
         except OSError:
             return object()
+        return [(each.st_ino, each.st_mtime_ns, each.st_size) for each in found]
 
-    @contextmanager
-    def _connected(self) -> Iterator[_Index]:
+    def _load(self) -> tuple[object, Contents]:
         with database.connect(self.path) as connection:
-            if self._index.seen != (seen := self._state()):
-                self._index = self._load_index(connection, seen)
-            self._thread.connection = connection
-            try:
-                yield self._index
-            finally:
-                del self._thread.connection
-
-    def _current(self) -> _Index:
-        if self._unchecked or self._index.seen != self._state():
-            with self.at_once():
-                return self._index
-        return self._index
-
-    def _load_index(self, connection: Connection, seen: object) -> _Index:
-        entries, origins, corrections = (
-            connection.execute(query).fetchall()
-            for query in (
-                "SELECT unit_key, name, faction, edition, source, legends, "
-                f"list_contains(guesses, {_literal([OUTDATED])}) FROM units",
-                "SELECT source, edition, version, credit, stamp FROM sources ORDER BY ALL",
-                "SELECT record FROM corrections ORDER BY key",
-            )
-        )
-        return _Index(
-            seen,
-            sorted(Entry(*row) for row in entries),
-            [Origin.read(dict(zip(Origin.model_fields, row, strict=False))) for row in origins],
-            [self._read(Correction, text) for (text,) in corrections],
-            next((row[-1] for row in origins if row[0] == kdc.SOURCE), None),
-        )
+            return self._state(), Contents(self.path, connection)
 
     def _check_corrections(self, each: Imported, imported: Sequence[Imported]) -> None:
         """A correction that fits nothing, or breaks a datasheet, is refused before it is kept."""
@@ -207,7 +137,7 @@ class Store:
                 _write(connection, *pair, stamp) for pair in zip(imported, records, strict=True)
             ]
             connection.commit()
-        self._index = self._index._replace(seen=None)
+        self._latest = None
         return Saved(*(sum(count[i] for count in counts) for i in range(len(Saved._fields))))
 
 

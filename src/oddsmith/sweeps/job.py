@@ -75,7 +75,7 @@ def sweep(
             crew = stack.enter_context(workers.local(cores))
         with without_collection():
             ledger.revive(store)
-            with store.at_once():
+            with store.reading():
                 basis = ledger.bases(store)
                 corpus = read_corpus(store, scope, asked, base)
             ledger.enrol(store, corpus, basis, points)
