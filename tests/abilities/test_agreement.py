@@ -34,7 +34,7 @@ def test_the_reader_alone_agrees_with_the_book(monkeypatch):
     for found, count in counts.most_common():
         print(f"  {found}: {count} ({count / combat:.1%})")
     assert counts[AGREES] >= 0.6 * combat
-    assert counts[CONTRADICTS] < 0.025 * combat  # the aim is 1%
+    assert counts[CONTRADICTS] < 0.01 * combat
 
 
 def sheet(name, *keywords, **more):

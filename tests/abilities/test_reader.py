@@ -4,7 +4,9 @@ import pytest
 
 from oddsmith.datasheets.abilities.book import read_rule
 from oddsmith.datasheets.abilities.reader import Interpreter
+from oddsmith.datasheets.abilities.rules import owned_by
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
+from oddsmith.datasheets.sources.drafts import Draft
 
 WORDS = Vocabulary(("Fen Host", "Wader", "Barge", "Seer", "Toad", "Ravenwing", "Synapse"))
 MAKES = "Each time a model in this unit makes an attack"
@@ -95,6 +97,26 @@ READ = {
             {"when": "melee, target: TOAD", "condition": ANY}
             | {"mortals": {"dice": 5, "on": 3, "wounds": 2, "tiers": [[5, "D6"]]}}
         ],
+        'In your Movement phase, select one enemy unit within 7" of this model; that unit suffers '
+        "4 mortal wounds.": [
+            {"when": "ranged, distance <= 7", "mortals": {"on": 1, "wounds": 4}, "condition": ANY}
+        ],
+        'In your Command phase, roll one D6 for each enemy unit within 5" of this unit: on a 5+, '
+        "that unit suffers 4 mortal wounds.": [
+            {"when": "ranged, distance <= 5", "mortals": {"on": 5, "wounds": 4}}
+        ],
+        'In the Fight phase, select one enemy unit within 30" of this model; that unit suffers '
+        "4 mortal wounds.": [
+            {"when": "ranged, distance <= 30", "mortals": {"on": 1, "wounds": 4}, "condition": ANY}
+        ],
+        'When this unit is selected to shoot, select one enemy unit within 7" of this unit. This '
+        "unit's attacks that target that enemy unit have +2 S.": [
+            {"when": "ranged, distance <= 7", "strength_modifier": 2}
+        ],
+        "This unit's attacks that target an Afflicted unit have +2 S.": [
+            {"when": "distance <= 3", "only": "DEATH GUARD", "strength_modifier": 2, "unless": ANY},
+            {"strength_modifier": 2, "condition": ANY},
+        ],
     },
     "detachment": {
         "Friendly SYNAPSE units have +2 Sv.": [
@@ -175,6 +197,20 @@ def test_an_enhancement_says_who_may_bear_it():
             "both",
         ),
         ("unit", "The Marsh Song is active for this unit.", "printed elsewhere", "both"),
+        ("unit", "Pick a foe. That enemy unit is Afflicted.", "printed elsewhere", "both"),
+        (
+            "unit",
+            f"{MAKES} that targets a TOAD unit, add 1 to the Hit roll, and weapons equipped by "
+            "this model have the [LANCE] ability.",
+            "hit rolls",
+            "both",
+        ),
+        (
+            "stratagem",
+            ploy("Your unit (excluding WADER models) has Stealth."),
+            "cover",
+            "defence",
+        ),
     ],
 )
 def test_a_gap_says_what_it_would_change(kind, text, says, side):
@@ -182,6 +218,29 @@ def test_a_gap_says_what_it_would_change(kind, text, says, side):
     assert not ability.rules
     assert says in ability.not_modelled
     assert ability.side == side
+
+
+@pytest.mark.parametrize(
+    ("name", "tagged", "keywords"),
+    [("Hex", False, ()), ("Hex", True, ("Psychic",)), ("Hex (Psychic)", False, ("Psychic",))],
+)
+def test_a_psychic_ability_deals_psychic_mortal_wounds(name, tagged, keywords):
+    text = "Select one enemy unit; that unit suffers 4 mortal wounds."
+    (rule,) = Interpreter(WORDS, use_book=False).read(name, text, psychic=tagged).rules
+    assert rule.mortals.keywords == keywords
+
+
+def test_only_the_distance_decides_an_aura_for_its_owner():
+    text = "While an enemy unit is within 2\" of this model, that unit's attacks have -2 S."
+    own, lent = owned_by("Seer", read(text).rules)
+    assert (own.effect.when, own.unless, own.only) == (("distance <= 2",), "", ())
+    assert (lent.scope, lent.only) == ("friends", ("non-Seer",))
+
+
+def test_an_unusual_damaged_bracket_is_a_gap_in_our_own_words():
+    draft = Draft("Barge", "Fen")
+    draft.add_damaged("With 1-4 wounds left, it creaks: halve its Attacks characteristic.")
+    assert draft.abilities[0].not_modelled == "when damaged, it may change Attacks"
 
 
 def test_a_long_word_is_no_title():

@@ -23,7 +23,7 @@ ODD = (
     *"+-*/()[]<>=!:;,.'\"\\%■•\n\t \u00a0\0²٣İß–",
 )
 CATALOGUE = lists.catalogue()
-VOCABULARY = Vocabulary({"Infantry": False, "Vehicle": False, "Fen Host": False, "Seer": True})
+VOCABULARY = Vocabulary(["Infantry", "Vehicle", "Fen Host", "Seer"])
 
 
 def characteristic(text):

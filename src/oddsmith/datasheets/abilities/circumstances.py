@@ -139,7 +139,7 @@ class Description:
         if self.who.enemy:
             return common | {
                 r"can(?P<no>not)? fly": lambda m: Limits(
-                    enemy_is=("non-" * bool(m["no"]) + "FLY",)
+                    enemy_is=("non-FLY" if m["no"] else "FLY",)
                 ),
                 r"(?P<no>not |more than )?(?:within )?(?P<far>\d\d?)\""
                 r"(?: away| of (?:it|(?P<of>@)))?"
@@ -227,7 +227,9 @@ class Description:
 
 def _compared(match: re.Match[str]) -> Limits:
     relation = ">" if match["how"].lower() in ("greater", "higher") else "<"
-    return Limits(when=(f"strength {relation}{'=' * bool(match['equal'])} toughness",))
+    if match["equal"]:
+        relation += "="
+    return Limits(when=(f"strength {relation} toughness",))
 
 
 def led_by(scene: Scene, mark: str) -> Limits:
@@ -312,7 +314,8 @@ def _of_a_party(scene: Scene, mark: str, words: str) -> tuple[Scene, Limits]:
         elif who.scope == "friends" and scene.parties[mark].is_model and "destroyed" not in words:
             raise Unclear
         elif who.enemy and (scene.kind != "stratagem" or scene.late):
-            who = who._replace(scope="friends").under(assumed(scene, mark + words))
+            who = who._replace(scope="friends", within=scene.inches(words))
+            who = who.under(assumed(scene, mark + words))
             words = ""
         scene = replace(scene, that=who, enemy=who if who.enemy else scene.enemy)
     elif not scene.that and not scene.attack and not who.enemy:

@@ -24,7 +24,7 @@ def mortal_wounds(scene: Scene, text: str, at: int) -> tuple[int, Limits, Who, F
     """Where such a clause ends, whom it hurts, whose models roll, and its rule's fields."""
     if direct := pattern(_SUFFERS).match(text, at):
         hurt, fields = _victim(scene, direct["who"]), {"on": 1, "wounds": direct["wounds"]}
-        return (direct.end(), hurt.limits, Who(), {"mortals": fields}) if hurt.enemy else None
+        return (direct.end(), hurt.in_range(), Who(), {"mortals": fields}) if hurt.enemy else None
     if not (roll := pattern(_ROLL).match(text, at)):
         return None
     dice = int(roll["digits"] or _NUMBERS.index(roll["dice"].lower()) or 1)
@@ -34,7 +34,7 @@ def mortal_wounds(scene: Scene, text: str, at: int) -> tuple[int, Limits, Who, F
     if mark := roll["each"] or roll["every"]:
         counted = scene.who(mark)
         if not scene.parties[mark].is_model:
-            victim = counted
+            victim = counted._replace(within=scene.inches(roll[0]) or counted.within)
         elif counted.enemy:
             mortals["per_model"] = True
         else:
@@ -47,7 +47,7 @@ def mortal_wounds(scene: Scene, text: str, at: int) -> tuple[int, Limits, Who, F
             raise Unclear
         tiers.append((low, tier["wounds"]))
         following = 7 if tier["up"] else int(tier["high"] or low) + 1
-        at, limits = tier.end(), hurt.limits
+        at, limits = tier.end(), hurt.in_range()
     if following != 7:
         return None
     if most := pattern(_MOST).match(text, at):

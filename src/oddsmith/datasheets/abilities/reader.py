@@ -13,7 +13,7 @@ from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.layout import CHOICE, Piece, pieces
 from oddsmith.datasheets.abilities.parties import Parties
 from oddsmith.datasheets.abilities.phrases import pattern
-from oddsmith.datasheets.abilities.relevance import borrows, gap_side, topics
+from oddsmith.datasheets.abilities.relevance import borrows, gap_side, may_change, topics
 from oddsmith.datasheets.abilities.scene import Found, Scene
 from oddsmith.datasheets.abilities.sentences import Sentence
 from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary, with_takers
@@ -21,6 +21,7 @@ from oddsmith.datasheets.markup import plain
 from oddsmith.datasheets.records import Ability
 
 _LONGEST_SENTENCE = 700
+_BORROWED = "it draws on a rule or a profile that is printed elsewhere"
 _STRATAGEM = re.compile(r"(?s)(?:WHEN:(.*?))?TARGET:(.*?)EFFECT:(.*?)(?:RESTRICTIONS?:.*)?")
 _BEARER = re.compile(r"([^.\n]{1,200}?) only( \(excluding [^()]{1,120}\))?(?:\.|\n)\s*")
 _FOLLOWS = re.compile(
@@ -34,7 +35,7 @@ _ADDS = re.compile(r"(?i)\b(?:instead|as well|also)\b")
 _DRAWBACK = re.compile(r"(?i)\[hazardous\]|\bcannot\b|not eligible|(?:this \w+|bearer) suffers")
 _RESTRICTS = re.compile(
     r"(?i)\bthis (?:ability|enhancement|bonus|effect) (?:only applies|does not apply|has no effect)"
-    r"|\bdo(?:es)? not have \["
+    r"|\bdo(?:es)? not have \[|\bthese mortal wounds are\b"
 )
 _HAS_THE_FOLLOWING = r"(?P<who>@) (?:have|has|gains?) the following abilit(?:y|ies):?"
 
@@ -218,42 +219,47 @@ class Interpreter:
 
     def __init__(self, vocabulary: Vocabulary, use_book: bool = True) -> None:
         self.vocabulary, self._use_book = vocabulary, use_book
-        self._known: dict[tuple[str, ...], Ability] = {}
+        self._known: dict[tuple[str, str, str, bool], Ability] = {}
 
-    def read(self, name: str, text: str, kind: str = "unit") -> Ability:
-        """The ability that a text describes.
+    def read(self, name: str, text: str, kind: str = "unit", psychic: bool = False) -> Ability:
+        """The ability that a text describes. `psychic`: its source tags it so, outside its name.
 
         >>> text = "Each time this model makes a melee attack, add 1 to the Hit roll."
-        >>> Interpreter(Vocabulary({})).read("Duellist", text).rules[0].effect
+        >>> Interpreter(Vocabulary([])).read("Duellist", text).rules[0].effect
         Effect(hit_modifier=1, when=('melee',))
         """
         name = capwords(name) if name.islower() else name
-        if (name, text, kind) not in self._known:
+        key = name, text, kind, psychic or "(psychic" in name.lower()
+        if key not in self._known:
             if self._use_book and (entry := book.known(text)):
                 own = {"name": name, "kind": kind, "text": plain(text), "cost": None}
                 ability = entry.ability().model_copy(update=own)
             else:
-                ability = self._read(name, plain(text), kind)
+                ability = self._read(name, plain(text), kind, psychic=key[3])
                 if not ability.rules:
                     ability = core_ability(name) or ability
-            self._known[name, text, kind] = ability
-        return self._known[name, text, kind]
+            self._known[key] = ability
+        return self._known[key]
 
-    def _read(self, name: str, text: str, kind: str) -> Ability:
-        borrowed = "it draws on a rule or a profile that is printed elsewhere" * borrows(text)
+    def _read(self, name: str, text: str, kind: str, psychic: bool) -> Ability:
+        borrowed = _BORROWED if borrows(text) else ""
         if not topics(text):
             return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
         reading = _Reading(name, text, kind, self.vocabulary)
-        gap, sides = borrowed * (not reading.found or kind not in ("army", "detachment")), {"both"}
+        explains_itself = reading.found and kind in ("army", "detachment")
+        gap, sides = "" if explains_itself else borrowed, {"both"}
         if reading.unread and not gap:
-            gap = f"may change {', '.join(topics(' '.join(reading.unread)) or topics(text))}"
+            gap = may_change(" ".join(reading.unread), text)
             sides = {gap_side(text), *map(gap_side, reading.unread)}
+        found = list(rules.with_states(reading.found))
+        if psychic:
+            found = [*map(rules.psychic, found)]
         return Ability(
             name=name,
             kind=kind,
             text=text,
             bearer=reading.bearer,
-            rules=tuple(rules.switched(reading.found, reading.base.kind == "stratagem")),
+            rules=tuple(rules.switched(found, reading.base.kind == "stratagem")),
             not_modelled=gap,
             side=sides.pop() if len(sides) == 1 else "both",
         )

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from oddsmith.datasheets.abilities.vocabulary import terms
 from oddsmith.names import name_key
 
 # Each pattern is tried only on text that holds its key, which is several times quicker.
@@ -82,6 +83,7 @@ _BORROWS = re.compile(
     r"as containing|to be active for(?! your army)"
     r"|affected by (?:that|those) aura|re-roll one d6|which profile"
     r"|unit is riled up(?:\.| until)"
+    r"|\bhas the [\w ]{1,30} army rule"
     r"|\bone model in that unit is destroyed|only select one of the [^.]{1,30} weapons"
 )
 
@@ -96,9 +98,15 @@ def topics(text: str) -> list[str]:
     return [topic for topic, words in _TOPICS.items() if re.search(words, lower, re.MULTILINE)]
 
 
+def may_change(*texts: str) -> str:
+    """A gap in our own words, from the first of these texts that speaks of part of an attack."""
+    return f"may change {', '.join(next(filter(None, map(topics, texts)), ['an attack']))}"
+
+
 def borrows(text: str) -> bool:
     """Whether a text hands out what only some other text spells out."""
-    return bool(_BORROWS.search(text))
+    states = "|".join(name for name, state in terms()["states"].items() if "within" in state)
+    return bool(_BORROWS.search(text) or re.search(rf"(?i)that enemy unit is (?:{states})\b", text))
 
 
 def gap_side(text: str) -> str:

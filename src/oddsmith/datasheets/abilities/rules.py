@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from oddsmith.datasheets.abilities import wording
 from oddsmith.datasheets.abilities.book import read_rule
 from oddsmith.datasheets.abilities.phrases import Fields
-from oddsmith.datasheets.abilities.scene import Found, Limits, Scene
-from oddsmith.datasheets.abilities.vocabulary import Unclear, with_takers
+from oddsmith.datasheets.abilities.scene import CHOSEN, Found, Limits, Scene
+from oddsmith.datasheets.abilities.vocabulary import Unclear, terms, with_takers
 from oddsmith.datasheets.records import Rule
 from oddsmith.datasheets.statlines import is_weapon_keyword
 from oddsmith.errors import InputError
@@ -15,6 +15,7 @@ from oddsmith.warhammer.rules.conditions import TABLE_FACTS
 
 _BEST_ONE_COUNTS = re.compile(r"reroll_|fnp|invuln|critical_(?:hit|wound|if_hit)$|overwatch")
 _OF_EITHER = ("battle_shocked", "below_strength", "below_half", "on_objective")
+_LONGEST_CHARGE = 12
 _SKILLS = {"weapon_skill": "melee", "ballistic_skill": "ranged"}
 _DIRECT = {
     "lethal hits": "lethal_hits",
@@ -25,18 +26,24 @@ _DIRECT = {
 }
 
 
+def _mortal_tests(limits: Limits, phases: frozenset[str]) -> tuple[str, ...]:
+    """The kind of attack that mortal wounds go with, and their range."""
+    if limits.enemy or "closest" in limits.when:
+        raise Unclear
+    ranges = [test for test in limits.when if test.startswith("distance <=")]
+    if "charged" in limits.own or re.search("(?i)charge(?! or)", " ".join(limits.conditions)):
+        return ("melee",)
+    far = any(int(test.split()[-1]) > _LONGEST_CHARGE for test in ranges)
+    if far or phases.isdisjoint({"charge", "fight"}):
+        return ("ranged", *ranges)
+    return ("melee",) if phases <= {"charge", "fight"} else tuple(ranges)
+
+
 def timed(found: Found, scene: Scene) -> Found:
     """An effect, limited to the attacks that can be made while it lasts."""
     phases, limits = scene.phases, found.limits
     if "mortals" in found.fields:
-        charging = "charged" in limits.own or re.search(
-            "(?i)charge(?! or)", " ".join(limits.conditions)
-        )
-        melee = charging or bool(phases and phases <= {"charge", "fight"})
-        if limits.enemy or "closest" in limits.when:
-            raise Unclear
-        when = ("melee",) if melee else ("ranged",) * phases.isdisjoint({"charge", "fight"})
-        return found._replace(limits=limits._replace(when=when, own=()))
+        return found._replace(limits=limits._replace(when=_mortal_tests(limits, phases), own=()))
     if scene.late and found.side == "attack" and found.scope != "friends":
         if scene.lasts != "longer":
             raise Unclear
@@ -55,7 +62,47 @@ def timed(found: Found, scene: Scene) -> Found:
         limits &= Limits(when=("not overwatch",))
     if found.fields.keys() & {"extra_wounds", "set_wounds"} and kind:
         raise Unclear
-    return found._replace(limits=limits & Limits(when=(kind,) * bool(kind)))
+    if kind:
+        limits &= Limits(when=(kind,))
+    if kind and yours and not scene.late and CHOSEN in limits.conditions and scene.enemy:
+        # An enemy that is chosen for the owner's own attacks is the one that it attacks.
+        limits = (limits & scene.enemy.in_range()) - Limits(conditions=(CHOSEN,))
+    return found._replace(limits=limits)
+
+
+def with_states(found: Sequence[Found]) -> Iterator[Found]:
+    """Some effects, each also without its switch where the enemy is sure to be in its state."""
+    for each in found:
+        for name, state in terms()["states"].items():
+            said = "; ".join(each.limits.conditions).lower()
+            sure = "within" in state and each.scope != "friends" and "mortals" not in each.fields
+            if sure and re.fullmatch(f"the (?:enemy|target) is {name}", said):
+                near = Limits(when=(f"distance <= {state['within']}",), only=(state["of"],))
+                limits = each.limits._replace(conditions=()) & near
+                yield each._replace(limits=limits, unless=each.limits.conditions)
+        yield each
+
+
+def psychic(found: Found) -> Found:
+    """An effect of a Psychic ability, whose mortal wounds count as a Psychic Attack."""
+    if mortals := found.fields.get("mortals"):
+        return found._replace(fields=found.fields | {"mortals": mortals | {"keywords": "Psychic"}})
+    return found
+
+
+def owned_by(owner: str, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules of a datasheet's aura on enemies. For the owner, only the distance decides it."""
+    auras = {(rule.side, rule.condition) for rule in rules if rule.scope == "friends"}
+    auras &= {(rule.side, rule.unless) for rule in rules if rule.unless.startswith("within")}
+    owned = []
+    for rule in rules:
+        if (rule.side, rule.unless) in auras:
+            owned.append(rule.replace(unless=""))
+        elif (rule.side, rule.condition) in auras:
+            owned.append(rule.replace(only=(*rule.only, f"non-{owner}")))
+        else:
+            owned.append(rule)
+    return owned
 
 
 def replaced(earlier: Sequence[Found], later: Sequence[Found]) -> list[Found]:
@@ -129,11 +176,14 @@ def rules_of(found: Found, condition: str = "", option: str = "", unless: str = 
     elif skills:
         kind, amount = skills.popitem()
         parts.append({"skill_modifier": amount, "when": [*when, kind]})
-    parts += [fields | {"when": when}] * bool(fields)
+    if fields:
+        parts.append(fields | {"when": when})
     if not parts or {"melee", "ranged"} <= {*when}:
         raise Unclear
     if when and fields.keys() & {"extra_wounds", "set_wounds"}:
         raise Unclear
+    if any(f"non-{word}" in limits.models for word in limits.only):
+        raise Unclear  # a source may not say which of a unit's models have its keyword
     if "toughness_modifier" in fields and limits.needs and limits.models:
         # A led unit has one Toughness, which is its bodyguard's.
         limits = limits._replace(only=limits.only + limits.models, models=())

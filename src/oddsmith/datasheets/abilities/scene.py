@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from oddsmith.datasheets.abilities.parties import Parties, Party
-from oddsmith.datasheets.abilities.phrases import Fields
-from oddsmith.datasheets.abilities.vocabulary import Unclear
+from oddsmith.datasheets.abilities.phrases import Fields, pattern
+from oddsmith.datasheets.abilities.vocabulary import Unclear, terms
+
+CHOSEN = "against the chosen enemy"
 
 
 class Limits(NamedTuple):
@@ -48,6 +50,14 @@ class Who(NamedTuple):
     enemy: bool = False
     reach: str = ""
     """For an enemy in an aura, how many inches that is."""
+    within: int = 0
+    """For a chosen enemy, how many inches from the owner it may be."""
+
+    def in_range(self) -> Limits:
+        """Its limits, with the distance at which it may be chosen."""
+        if not self.within:
+            return self.limits
+        return self.limits & Limits(when=(f"distance <= {self.within}",))
 
     def answers_to(self, keywords: tuple[str, ...]) -> bool:
         """Whether these are among the keywords that it was mentioned by."""
@@ -139,6 +149,18 @@ class Scene:
             who = self._friends(party)
         return who.under(Limits(models=party.but_models))
 
+    def inches(self, words: str) -> int:
+        """The range in words like `within 6" of this model`. It is 0 if measured from elsewhere."""
+        near = pattern(r"within (\d\d?)\" of (?:and visible to )?(@|it)").search(words)
+        if not near:
+            return 0
+        if near[2].startswith("<"):
+            party = self.parties[near[2]]
+            party = party.inside or party
+            if party.article not in ("this", "your") and "ability" not in party.adjectives:
+                return 0
+        return int(near[1])
+
     def fighter(self, attacker: bool) -> Who:
         """The attacker, or else the target."""
         if not self.attack:
@@ -197,8 +219,8 @@ class Scene:
             limits &= Limits(enemy=("battle_shocked",))
         elif party.state or "engaged" in party.adjectives:
             limits &= Limits(conditions=(f"the enemy is {party.state or 'engaged'}",))
-        if party.state == "spotted":
-            limits &= Limits(when=("ranged",))
+        if test := terms()["states"].get(party.state, {}).get("when"):
+            limits &= Limits(when=(test,))
         if "visible" in party.adjectives and party.article not in ("one", "up to one"):
             limits &= Limits(when=("not indirect",))
         return Who(limits=limits, enemy=True)

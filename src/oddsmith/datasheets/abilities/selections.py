@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from oddsmith.datasheets.abilities.circumstances import Description, assumed, phases
 from oddsmith.datasheets.abilities.phrases import pattern
-from oddsmith.datasheets.abilities.scene import Limits, Scene, Who
+from oddsmith.datasheets.abilities.scene import CHOSEN, Limits, Scene, Who
 from oddsmith.datasheets.abilities.vocabulary import Unclear
 
 
@@ -29,8 +29,8 @@ def chosen(scene: Scene, mark: str, words: str) -> Scene:
     if any(each.article in ("one", "two") for each in others) or (party.is_model and party.inside):
         raise Unclear
     if who.enemy:
-        limits = who.limits._replace(enemy=(), conditions=("against the chosen enemy",))
-        who = Who("friends", limits, enemy=True)
+        limits = who.limits._replace(enemy=(), conditions=(CHOSEN,))
+        who = Who("friends", limits, enemy=True, within=scene.inches(words))
         return replace(scene, that=who, enemy=who)
     return replace(scene, that=who.under(Limits(conditions=("if chosen",))))
 

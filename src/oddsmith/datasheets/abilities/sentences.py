@@ -182,8 +182,9 @@ class Sentence(Clauses):
             r"(?P<damage>\d) )?(?:targets|is allocated to|is made against) (?P<who>@)"
         ) or self._take(rf"{_KIND}attacks (?:that target|made against|allocated to) (?P<who>@)"):
             who = self.scene.who(match["who"]).under(_kind(match))
-            damage = match.groupdict().get("damage")
-            self._begin(False, who.under(Limits(when=(f"damage = {damage}",) * bool(damage))))
+            if damage := match.groupdict().get("damage"):
+                who = who.under(Limits(when=(f"damage = {damage}",)))
+            self._begin(False, who)
             if more := self._take(rf"(?= with| that| within){_UP_TO_A_VERB}"):
                 self._narrow(circumstances.Description(self.scene, who, more[0], "it").limits)
         elif match := self._take(rf"(?P<who>@)'s? (?P<sort>(?:{NAME} )??)attacks(?! char)"):
@@ -232,8 +233,9 @@ class Sentence(Clauses):
     def _turn_to(self, who: Who) -> None:
         """Go on to some weapons, which are under whatever limited the attacks before them."""
         if attack := self.scene.attack:
-            if self.tested and self.found:
-                raise Unclear
+            aimed = attack.other and attack.other.limits != Limits()
+            if self.found and (self.tested or (aimed and self._begun != len(self.found))):
+                raise Unclear  # what limited the effects before may limit this one too
             if self.tested or self._begun == len(self.found):
                 if not attack.made or attack.who.enemy != who.enemy:
                     raise Unclear

@@ -1,20 +1,16 @@
 """Telling the unit keywords in a rule's words."""
 
 import re
+import tomllib
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
 from oddsmith.names import name_key
 from oddsmith.warhammer.rules.conditions import keyword_key
 
 _LINKS = ("and", "or", "with")
-_DAEMONS = "DAEMON PRINCE OF CHAOS/DAEMON PRINCE OF CHAOS WITH WINGS/SOUL GRINDER"
-_GODS = ("KHORNE", "TZEENTCH", "NURGLE", "SLAANESH")
-_HANDED_OUT = {
-    "DEATHWING": "TERMINATOR/BLADEGUARD ANCIENT/BLADEGUARD VETERAN SQUAD/STERNGUARD VETERAN SQUAD"
-    "/VANGUARD VETERAN SQUAD WITH JUMP PACKS/LAND RAIDER/REPULSOR/REPULSOR EXECUTIONER/DREADNOUGHT",
-    "RAVENWING": "MOUNTED/VEHICLE FLY",
-}
-"""Keywords that an army's rules give to Space Marines whose datasheets lack them."""
 _OR = re.compile(r"(?i),? (?:or|and|and/or) |, | ?/ ?")
 
 
@@ -22,17 +18,26 @@ class Unclear(Exception):
     """The sentence says something that cannot be modelled for certain."""
 
 
+@cache
+def terms() -> dict[str, Any]:
+    """The stand-in `keywords` and the `states` of terms.toml."""
+    path = files("oddsmith.datasheets.abilities").joinpath("terms.toml")
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
 def with_takers(required: tuple[str, ...]) -> tuple[str, ...]:
     """Keyword limits, widened to the units that take those keywords when an army is mustered."""
-    if "HERETIC ASTARTES" in required and {*_GODS, "CHAOS UNDIVIDED"} & {*required}:
-        raise Unclear  # a mark is the player's choice for each unit
-    takers = _HANDED_OUT | dict.fromkeys(
-        _GODS if "LEGIONES DAEMONICA" in required else (), _DAEMONS
-    )
-    widened = tuple(f"{word}/{takers[word]}" if word in takers else word for word in required)
-    # An army rule counts as a keyword, and every Tyranid has the one that is also named Synapse.
-    widened = tuple("SHADOW IN THE WARP" if word == "SYNAPSE" else word for word in widened)
-    return widened + ("ADEPTUS ASTARTES",) * bool(_HANDED_OUT.keys() & {*required})
+    widened, needed = {word: word for word in required}, []
+    for entry in terms()["keywords"]:
+        if "beside" in entry and entry["beside"] not in required:
+            continue
+        for word in widened.keys() & entry["words"]:
+            if entry.get("chosen"):
+                raise Unclear
+            widened[word] = "/".join(entry.get("instead") or [word, *entry["also"]])
+            if "needs" in entry:
+                needed.append(entry["needs"])
+    return tuple(dict.fromkeys([*widened.values(), *needed]))
 
 
 class Vocabulary:

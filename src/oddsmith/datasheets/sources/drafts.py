@@ -11,7 +11,8 @@ from oddsmith.datasheets import statlines
 from oddsmith.datasheets.abilities import book
 from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.reader import Interpreter
-from oddsmith.datasheets.abilities.relevance import affects_odds
+from oddsmith.datasheets.abilities.relevance import affects_odds, may_change
+from oddsmith.datasheets.abilities.rules import owned_by
 from oddsmith.datasheets.abilities.vocabulary import Vocabulary
 from oddsmith.datasheets.markup import plain
 from oddsmith.datasheets.records import (
@@ -28,7 +29,6 @@ from oddsmith.datasheets.records import (
 from oddsmith.datasheets.statlines import Statline
 from oddsmith.errors import InputError, shown
 from oddsmith.names import mentions, name_key
-from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import Effect
 
 FACTION_NAMES = {
@@ -69,6 +69,7 @@ class Written(NamedTuple):
     turn: str = ""
     keywords: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
+    psychic: bool = False
 
 
 _OF_A_SHARED_ABILITY = ("faction", "detachment", "cost", "phases", "turn", "keywords", "excludes")
@@ -193,9 +194,8 @@ class Draft:
             self.written.append(Written("Damaged", text))
             return
         unusual = affects_odds(text) and not _DAMAGED.fullmatch(text)
-        self.abilities.append(
-            Ability(name="Damaged", text=text, not_modelled=text if unusual else "", side="attack")
-        )
+        gap = f"when damaged, it {may_change(text)}" if unusual else ""
+        self.abilities.append(Ability(name="Damaged", text=text, not_modelled=gap, side="attack"))
 
     def _damage_at(self, wounds: int) -> None:
         for model in self.models.values():
@@ -208,7 +208,9 @@ class Draft:
             if statlines.names_weapon_keyword(written.name):
                 self._set_conversion(written)
             else:
-                ability = interpreter.read(written.name, written.text, written.kind)
+                ability = interpreter.read(
+                    written.name, written.text, written.kind, written.psychic
+                )
                 self.abilities.append(self._fitted(ability, written))
         sizes = [
             size | {"models": models}
@@ -266,6 +268,7 @@ class Draft:
         if len(rules) < len(ability.rules):
             unsure = "it is not clear which weapon it names"
             changes["not_modelled"] = f"{ability.not_modelled} {unsure}".strip()
+        rules = rules if checked else owned_by(self.name, rules)
         if written.models and not set(written.models) >= set(self.models):
             rules = [
                 rule.replace(model=name) if rule.scope == "model" else rule
@@ -337,12 +340,7 @@ def assemble(
     origin: Origin, drafts: list[Draft], shared: Iterable[Written], report: Report
 ) -> Imported:
     """Finish every draft, and the abilities that are on no datasheet, adding to the report."""
-    personal: dict[str, bool] = {}
-    for draft in drafts:
-        keywords = set(map(keyword_key, draft.all_keywords()))
-        for word in keywords:
-            personal[word] = personal.get(word, True) and "character" in keywords
-    interpreter = Interpreter(Vocabulary(personal))
+    interpreter = Interpreter(Vocabulary(word for each in drafts for word in each.all_keywords()))
     namesakes = Counter((draft.faction, name_key(draft.name)) for draft in drafts)
     sheets: dict[str, Datasheet] = {}
     skipped = list(report.skipped)

@@ -118,7 +118,9 @@ def notes(remote: Remote, downloaded: Collection[str]) -> list[str]:
         return []
     found = {url.rpartition("/")[2] for url in downloaded}
     absent = ", ".join(name for name in datacards.file_names(remote.edition) if name not in found)
-    return [f"Not on the server, so their factions are left as they were: {absent}."] * bool(absent)
+    if not absent:
+        return []
+    return [f"Not on the server, so their factions are left as they were: {absent}."]
 
 
 _ONE_FILE = re.compile(r"(?i)\.(?:json|zip|tar|t?gz|xz|bz2)(?:\?|$)")

@@ -29,7 +29,8 @@ spacewolves tau thousandsons titan tyranids votann worldeaters"""
 
 def file_names(edition: str) -> list[str]:
     """The files of an edition's folder that hold its factions and core stratagems."""
-    return [f"{name}.json" for name in _FILES.split() + ["core", "unaligned"] * (edition == "10e")]
+    more = ["core", "unaligned"] if edition == "10e" else []
+    return [f"{name}.json" for name in _FILES.split() + more]
 
 
 def is_card_file(raw: bytes) -> bool:

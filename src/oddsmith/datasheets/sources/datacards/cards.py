@@ -52,6 +52,7 @@ class Named(_Part):
 
     name: Name
     description: Prose = ""
+    is_psychic: bool = False
     restriction: Prose = ""
     abilities: tuple["Named", ...] = ()
 

@@ -164,11 +164,13 @@ def _abilities(draft: Draft, card: Card) -> None:
             core.name, [kind for kind in draft.models if mentions(core.restriction, kind)]
         )
     draft.abilities += [Ability(name=rule.name, kind="army") for rule in abilities.faction]
-    draft.written += [Written(a.name, a.description) for a in abilities.other + abilities.special]
+    own = abilities.other + abilities.special
+    draft.written += [Written(a.name, a.description, psychic=a.is_psychic) for a in own]
     for choice in abilities.primarch:
         chosen = printed.CHOSEN if len(choice.abilities) > 1 else ""
         draft.written += [
-            Written(a.name, a.description, condition=chosen) for a in choice.abilities
+            Written(a.name, a.description, condition=chosen, psychic=a.is_psychic)
+            for a in choice.abilities
         ]
     for ability in abilities.wargear:
         key = printed.item(draft, ability.name)

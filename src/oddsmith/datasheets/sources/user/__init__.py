@@ -60,8 +60,7 @@ def _ability(entry: object, keywords: Sequence[str] = ()) -> Ability:
         return core.abilities[0].replace(wargear=ability.wargear)
     if not ability.text:
         return ability.replace(not_modelled="it has no text and no rules")
-    known = dict.fromkeys([*_COMMON_KEYWORDS.split(), *keywords], False)
-    vocabulary = Vocabulary(known | {"Character": True, "Psyker": True})
+    vocabulary = Vocabulary([*_COMMON_KEYWORDS.split(), "Character", "Psyker", *keywords])
     whose = {field: getattr(ability, field) for field in ("wargear", "faction", "detachment")}
     return Interpreter(vocabulary).read(ability.name, ability.text, ability.kind).replace(**whose)
 
