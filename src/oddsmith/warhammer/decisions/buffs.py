@@ -1,10 +1,10 @@
 """What each single buff or defence would do."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.names import unique
@@ -12,9 +12,10 @@ from oddsmith.warhammer.compile.salvo import Loadouts, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.program import Engine, Program
-from oddsmith.warhammer.engine.search import best_attack
+from oddsmith.warhammer.engine.search import best_attack, tactics
 from oddsmith.warhammer.resolution import caveats, ignored
 from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.scenario import Matchup, Scenario
 
 _UNDERSTATED = (
@@ -54,38 +55,64 @@ def buffs() -> dict[str, dict[str, Effect]]:
     }
 
 
-@budget.question()
 def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
     """Try each buff alone, with both players' open choices made anew, and rank them by the goal."""
+    return what_if_beside(scenario, (), exact)[0]
+
+
+@budget.question()
+def what_if_beside(
+    scenario: Scenario, others: Sequence[Scenario], exact: bool
+) -> tuple[WhatIf, list[Score | None]]:
+    """The same, and the scores of other forms of the attack: None for one that changes no roll.
+
+    Those that come to the same numbers, as a stratagem and a buff often do, are solved once.
+    """
     engine = Engine(scenario, arithmetic(exact))
     program, chosen = best_attack(engine)
     base, work, rolls = score(program), budget.spent(), _rolls(engine)
-    options, idle, notes, rivals = [], [], [*scenario.notes, *chosen], []
-    for side, effect in _candidates(program):
-        carrier = "target" if side == "defender" else "attacker"
-        unit = getattr(scenario, carrier)
-        changed = scenario.replace(**{carrier: unit.replace(effects=(*unit.effects, effect))})
-        if _rolls(rival := Engine(changed, engine.numbers, engine.lines)) != rolls:
-            rivals.append((effect.name, side, rival))
-            budget.expect(work * len(rivals))
-        elif not effect.when:
-            idle.append(effect.name)
-    while rivals:
-        name, side, rival = rivals.pop(0)  # an engine keeps its tables, so let each one go
-        attack = best_attack(rival).program
-        value = score(attack)
-        options.append(Option(name, side, value, gain(value, base)))
+    rivals: dict[Hashable, Engine] = {}
+
+    def enter(changed: Scenario) -> Hashable:
+        same = changed.target.groups == scenario.target.groups
+        rival = Engine(changed, engine.numbers, engine.lines if same else None)
+        if (own := _rolls(rival)) == rolls:
+            return None
+        rivals.setdefault(key := (own, _first_play(rival)), rival)
+        budget.expect(work * len(rivals))
+        return key
+
+    tried = [(s, effect, enter(_with(scenario, s, effect))) for s, effect in _candidates(program)]
+    keys = [enter(other) for other in others]
+    scores: dict[Hashable, Score] = {}
+    notes = [*scenario.notes, *chosen]
+    for key in list(rivals):
+        attack = best_attack(rivals.pop(key)).program  # an engine keeps its tables, so let it go
+        scores[key] = score(attack)
         notes += caveats(attack)
         if _seen_early(attack) > _seen_early(program):
             notes.append(_UNDERSTATED)
-    options.sort(key=_worth, reverse=True)
+    options = [
+        Option(effect.name, side, scores[key], gain(scores[key], base))
+        for side, effect, key in tried
+        if key
+    ]
+    options.sort(key=lambda option: worth(option.gain, option.side), reverse=True)
+    idle = tuple(effect.name for _, effect, key in tried if not key and not effect.when)
     named = scenario.ruleset.name, scenario.goal
-    return WhatIf(*named, base, tuple(options), tuple(idle), ignored(program), unique(notes))
+    answer = WhatIf(*named, base, tuple(options), idle, ignored(program), unique(notes))
+    return answer, [scores.get(key) for key in keys]
 
 
-def _worth(option: Option) -> list[Number]:
-    """The gain to the side that takes the option. Compulsory Lethal Hits can make it a loss."""
-    return [part if option.side == "attacker" else -part for part in option.gain]
+def worth(change: Score, side: str) -> list[Number]:
+    """The gain to the side that takes an option. Compulsory Lethal Hits can make it a loss."""
+    return [part if side == "attacker" else -part for part in change]
+
+
+def _with(scenario: Scenario, side: str, effect: Effect) -> Scenario:
+    carrier = "target" if side == "defender" else "attacker"
+    unit = getattr(scenario, carrier)
+    return scenario.replace(**{carrier: unit.replace(effects=(*unit.effects, effect))})
 
 
 def _seen_early(program: Program) -> int:
@@ -106,10 +133,21 @@ def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
             yield side, effect
 
 
-def _rolls(engine: Engine) -> list[Any]:
-    """The numbers of every weapon that might be used, to tell whether an effect changes any."""
+def _rolls(engine: Engine) -> Hashable:
+    """The target's wounds, and the numbers of every weapon that might be used, by every tactic."""
     options = Loadouts.of(engine.scenario.armed).options
-    salvos = [s for item in options for weapons in item for s in gather(engine.compiler, weapons)]
+    pools = tuple((p.line, p.wounds, p.total, p.lost, p.group.points) for p in engine.target.pools)
+    return pools, tuple(tuple(_batches(engine, weapons) for weapons in item) for item in options)
+
+
+def _first_play(engine: Engine) -> Hashable:
+    """How the weapons merge, and which has the unit's single re-rolls, which no one alone shows."""
+    options = Loadouts.of(engine.scenario.armed).options
+    return len(options) > 1 and _batches(engine, [w for item in options for w in item[0]])
+
+
+def _batches(engine: Engine, weapons: Sequence[Weapon]) -> Hashable:
+    salvos = [each for salvo in gather(engine.compiler, weapons) for each in tactics(salvo, False)]
     views = engine.target.views()
     budget.spend(budget.BATCH * len(salvos) * len(views))
-    return [{view: salvo.batch(view) for view in views} for salvo in salvos]
+    return tuple(frozenset((view, salvo.batch(view)) for view in views) for salvo in salvos)
