@@ -20,6 +20,7 @@ LIST = "Muster (10 points)\nAshen Host\n\nBATTLELINE\n\nCohort A (10 points)\n"
 ARMIES = {"army": LIST, "enemy": LIST}
 FROM_THE_STORE = {
     "matchup": {"attacker": "Cohort A", "target": "Cohort B", "melee": True},
+    "options": {"attacker": "Cohort A", "target": "Cohort B", "cp": 1},
     "datasheet": {"name": "Cohort A"},
     "datasheets": {},
     "disagreements": {},

@@ -14,6 +14,7 @@ _HOMES = {
     "_datasheets": "coverage datasheet datasheets disagreements matchup",
     "_dice": "pool roll",
     "_game": "game record",
+    "_options": "options",
     "_risk": "risk risk_flow risk_needed risk_rounds risk_table",
     "_sql": "sql",
     "_sweep": "clear_sweeps sweep",
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from oddsmith.api._datasheets import *  # noqa: F403
     from oddsmith.api._dice import *  # noqa: F403
     from oddsmith.api._game import *  # noqa: F403
+    from oddsmith.api._options import *  # noqa: F403
     from oddsmith.api._risk import *  # noqa: F403
     from oddsmith.api._sql import *  # noqa: F403
     from oddsmith.api._sweep import *  # noqa: F403

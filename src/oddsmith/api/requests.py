@@ -267,6 +267,12 @@ class Matchup(Scope, Switches, total=False):
     target_army: Army | str | None
 
 
+class Options(Matchup, Play, total=False):
+    weapon_order: str
+    cp: Number
+    target_cp: Number
+
+
 class Terms(Play, Switches, total=False):
     panel: Any
     phase: str

@@ -205,15 +205,9 @@ class Abilities:
 
     def _stands(self, rule: Rule, member: Member, own: bool) -> bool:
         """Whether the unit is attached as a rule needs, and has its keywords and its weapon."""
-        attached = len(self.members) > 1 and not self.members[0].is_leader
-        stands = {
-            "leading": attached and member.is_leader,
-            "led": attached and not member.is_leader,
-        }
-        stands |= {"nothing": True, "attached": attached}
         items = (item for each in self.members for item in each.sheet.wargear)
         return (
-            (stands[rule.needs] or (rule.scope == "friends" and not own))
+            (stands(rule, member, self.members) or (rule.scope == "friends" and not own))
             and all(has_keywords(self._words, phrase) for phrase in rule.only)
             and (not rule.weapon or any(is_for(rule.weapon, item.name) for item in items))
         )
@@ -238,6 +232,13 @@ class Abilities:
             personal = ability.wargear and rule.scope == "model"
             found += _carriers(member, figures, ability.wargear, held) if personal else figures
         return frozenset(found)
+
+
+def stands(rule: Rule, member: Member, members: Sequence[Member]) -> bool:
+    """Whether a member of a unit leads, or is led, as a rule needs."""
+    attached = len(members) > 1 and not members[0].is_leader
+    ways = {"leading": member.is_leader, "led": not member.is_leader, "attached": True}
+    return rule.needs == "nothing" or (attached and ways[rule.needs])
 
 
 def _speaks(ability: Ability) -> bool:

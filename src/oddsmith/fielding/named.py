@@ -1,6 +1,6 @@
 """Two units, by name, as a scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, NamedTuple
 
@@ -20,6 +20,8 @@ from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.state import FRESH, State, Switched
 from oddsmith.fielding.switches import Switches
 from oddsmith.fielding.table import lay_out, opponents, situation
+from oddsmith.lists import Army, fighting_units, pick
+from oddsmith.lists.given import army_from
 from oddsmith.names import name_key
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit
@@ -81,6 +83,8 @@ class Bout(NamedTuple):
     situation: Situation
     cp: tuple[int | None, int | None] = (None, None)
     """The attacker's and the target's, in a game."""
+    armies: Sequence[Sequence[Selection] | None] = (None, None)
+    """The units that each of the two has on the table, if it comes from a list."""
 
 
 def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
@@ -123,9 +127,11 @@ def _by_names(asked: Pairing, catalogue: Catalogue) -> Bout:
 
 def _looked_up(asked: Pairing, catalogue: Catalogue, target: Unit | str) -> Bout:
     names = {"attacker": asked.attacker} | ({"target": target} if isinstance(target, str) else {})
-    corners = [Corner(each, Switches()) for each in _selections(catalogue, asked, names)]
+    armies = {role: _army(catalogue, asked, role) for role in names}
+    corners = [Corner(each, Switches()) for each in _selections(catalogue, asked, names, armies)]
     theirs = corners[1] if isinstance(target, str) else target
-    return Bout(corners[0], theirs, Situation.read(asked.situation))
+    units = [_units(army) if (army := armies.get(role)) else None for role in _ROLES]
+    return Bout(corners[0], theirs, Situation.read(asked.situation), armies=units)
 
 
 def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
@@ -142,13 +148,20 @@ def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
         if piece.unit.problem or not piece.selection:
             raise InputError(piece.unit.problem)
         corners.append(Corner(piece.selection, piece.switches))
-    cp = forces[side].cp, forces[other(side)].cp
-    return Bout(corners[0], corners[1], situation(ours, theirs, asked.situation), cp)
+    both = forces[side], forces[other(side)]
+    cp = both[0].cp, both[1].cp
+    armies = [[piece.selection for piece in force.standing if piece.selection] for force in both]
+    return Bout(corners[0], corners[1], situation(ours, theirs, asked.situation), cp, armies)
 
 
 def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
     """The fight, with the blows that may answer it and all that a player could still switch."""
-    bout, melee = look_up(asked, catalogue), asked.melee
+    return staged(asked, look_up(asked, catalogue), catalogue)
+
+
+def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
+    """The same, once its names are looked up."""
+    melee = asked.melee
     attacker = muster(catalogue, *bout.attacker, asked.weapons, melee)
     if isinstance(bout.target, Corner):
         target = muster(catalogue, *bout.target)
@@ -195,21 +208,22 @@ def _unarmed(attacker: Fielded, melee: bool) -> str:
     return f"{attacker.name} has no ranged weapons by default. For a fight, add --melee."
 
 
-def _selections(catalogue: Catalogue, asked: Pairing, names: dict[str, str]) -> list[Selection]:
+def _selections(
+    catalogue: Catalogue, asked: Pairing, names: dict[str, str], armies: dict[str, Army | None]
+) -> list[Selection]:
     """The units of these roles, from the newest edition that has them all."""
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
-    sides = {side: getattr(asked, f"{side}_army") for side in names}
-    listed = {
-        side: _from_army(catalogue, army, names[side], side, scope)
-        for side, army in sides.items()
-        if army is not None
-    }
+    listed = {}
+    for side, army in armies.items():
+        if army:
+            with in_field(f"{side}_army"):
+                listed[side] = pick(army, names[side])
     editions = [scope.edition] if scope.edition else [s.datasheet.edition for s in listed.values()]
     errors = []
     for edition in editions or EDITIONS:
         found: list[Selection] = []
         try:
-            for side in sides:
+            for side in names:
                 within = scope._replace(edition=edition)
                 found.append(listed.get(side) or _by_name(catalogue, asked, side, within))
         except lookup.UnknownUnitError as error:
@@ -240,10 +254,14 @@ def _by_name(catalogue: Catalogue, asked: Pairing, side: str, scope: Scope) -> S
     return lookup.select(catalogue, text, scope._replace(faction=""))
 
 
-def _from_army(catalogue: Catalogue, army: object, text: str, side: str, scope: Scope) -> Selection:
-    """A unit of a list, given as its text or as a request to `api.army`."""
-    from oddsmith.lists import pick
-    from oddsmith.lists.given import army_from
-
+def _army(catalogue: Catalogue, asked: Pairing, side: str) -> Army | None:
+    """A side's list, given as its text or as a request to `api.army`."""
+    if (given := getattr(asked, f"{side}_army")) is None:
+        return None
+    scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
     with in_field(f"{side}_army"):
-        return pick(army_from(army, catalogue, scope._replace(faction="")), text)
+        return army_from(given, catalogue, scope._replace(faction=""))
+
+
+def _units(army: Army) -> list[Selection]:
+    return [fighter.selection for fighter in fighting_units(army) if fighter.selection]

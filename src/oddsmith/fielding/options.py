@@ -255,5 +255,5 @@ def _condition(ability: Ability, branch: str, rules: Sequence[Rule], now: _Momen
     # A branch that is named neither for its effect nor with a condition is named for a state.
     named_for_effect = set(stems(branch)) & set(stems(changes(own)))
     if own and not named_for_effect and not any(r.condition or r.step for r in own):
-        said.append(f"if {branch!r} applies")
+        said.append(f"with {branch}")
     return "; ".join(dict.fromkeys(filter(None, said)))

@@ -18,6 +18,7 @@ MELEE = SCENARIO | {
 ARMY = {"text": "Raiders (90 points)\nOrks\n\nBATTLELINE\n\nBoyz (90 points)\n"}
 ARMIES: dict[str, Any] = {"army": ARMY, "enemy": ARMY}
 CELL = ARMIES | {"cell": {"melee": True, "row": 0, "column": 0}}
+SPENDING = {"attacker": "10 Boyz", "target": "Captain", "melee": True, "cp": 1}
 BATTLE: dict[str, Any] = {"armies": 11, "defenders": [10]}
 
 

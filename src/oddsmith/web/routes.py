@@ -44,6 +44,7 @@ ROUTES = {
     "explain": Route("web.questions:explain", examples.asking(dice="1,1,3,4,6"), ("folder",)),
     "simulate": Route("web.questions:simulate", examples.asking(trials=1000), ("folder",)),
     "matchup": Route("api:matchup", {"attacker": "10 Boyz", "target": "Captain"}, _DATA),
+    "options": Route("api:options", examples.SPENDING, (*_DATA, "exact")),
     "datasheet": Route("api:datasheet", {"name": "10 Boyz + Warboss"}, _DATA),
     "datasheets": Route("api:datasheets", {"name": "boyz"}, _DATA),
     "army": Route("api:army", examples.ARMY, _DATA),

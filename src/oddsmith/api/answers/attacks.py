@@ -120,6 +120,27 @@ class WhatIf(Played):
     no_effect: list[str]
 
 
+_Switches = TypedDict("_Switches", {"with": list[str], "without": list[str]})
+
+
+class Usable(Option, _Switches):
+    kind: str
+    cost: int | None
+    affordable: bool | None
+    detachments: list[str]
+    lender: str
+    points: float | None
+    does: str
+    condition: str
+    per_cp: Real | None
+
+
+class Options(WhatIf):
+    usable: list[Usable]
+    idle: dict[str, list[str]]
+    cp: dict[str, int | None]
+
+
 class Needed(Caveats):
     chance: float
     unit: str

@@ -1,0 +1,188 @@
+"""What each stratagem, enhancement and aura that two units can use would do for its player."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from oddsmith import reading, values
+from oddsmith.datasheets.abilities.matching import switch_key
+from oddsmith.datasheets.catalogue import Catalogue, Selection
+from oddsmith.errors import in_field
+from oddsmith.fielding import named
+from oddsmith.fielding.fielded import Fielded, lines, muster
+from oddsmith.fielding.options import COMMAND_REROLL, Option, options
+from oddsmith.fielding.switches import Switches
+from oddsmith.warhammer.decisions import buffs
+from oddsmith.warhammer.decisions.scores import Score, gain
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.scenario import Scenario
+
+_Points = Annotated[int | None, values.optional(lambda cp: reading.whole(cp, 0, 99))]
+_PLAYERS = {"attack": "attacker", "defence": "defender"}
+
+
+class Question(named.Pairing):
+    """Two units, how they play, and the command points, if a game does not give them."""
+
+    cp: _Points = None
+    target_cp: _Points = None
+    ruleset: Any = None
+    order: Any = None
+    goal: Any = None
+    weapon_order: Any = None
+
+
+class Offer(NamedTuple):
+    """An option, and the attack with it."""
+
+    option: Option
+    detachments: tuple[str, ...]
+    """Each one that has it, of which the army needs any."""
+    scenario: Scenario
+
+
+class Choices(NamedTuple):
+    """An attack and all that may be added to it. Solving them needs no catalogue."""
+
+    scenario: Scenario
+    offers: list[Offer]
+    cp: dict[str, int | None]
+
+
+def gather(asked: Question, catalogue: Catalogue) -> Choices:
+    """Field both units as they stand, and again with each option."""
+    bout, melee = named.look_up(asked, catalogue), asked.melee
+    scenario = _played(named.staged(asked, bout, catalogue), asked)
+    offers, ignored, notes = list[Offer](), list(scenario.ignored), list(scenario.notes)
+    for side, corner, army in zip(_PLAYERS, (bout.attacker, bout.target), bout.armies, strict=True):
+        if not isinstance(corner, named.Corner):
+            continue
+        only = asked.weapons if side == "attack" else ()
+        unit = muster(catalogue, *corner, only, melee)
+        found = options(unit, side, melee, scenario.situation, army)
+        for option, detachments in _merged([each for each in found if each.modelled]):
+            switches = Switches.combined(corner.switches, option.switches)
+            changed = muster(catalogue, corner.selection, switches, only, melee)
+            if side == "attack":
+                stance = changed.offence(melee)
+                fields = {"attacker": stance.unit, "weapons": stance.weapons}
+            else:
+                stance = changed.defence(melee)
+                fields = {"target": stance.unit}
+            offers.append(Offer(option, detachments, scenario.replace(**fields)))
+            ignored += [line for line in stance.ignored if option.ability in line]
+        if gaps := dict.fromkeys(each.ability for each in found if not each.modelled):
+            ignored.append(f"Not ranked for the {_PLAYERS[side]}: {', '.join(gaps)} (not modelled)")
+        notes += _remarks(unit, side, scenario, melee, army)
+    given = zip((asked.cp, asked.target_cp), bout.cp, strict=True)
+    cp = [saved if stated is None else stated for stated, saved in given]
+    scenario = scenario.replace(ignored=lines(*ignored), notes=lines(*notes))
+    return Choices(scenario, offers, dict(zip(_PLAYERS.values(), cp, strict=True)))
+
+
+def rank(choices: Choices, exact: bool) -> dict[str, Any]:
+    """The generic buffs, and the options by what each gains for a command point."""
+    forms = [offer.scenario for offer in choices.offers]
+    generic, scores = buffs.what_if_beside(choices.scenario, forms, exact)
+    rows, idle = [], dict[str, list[str]]({player: [] for player in choices.cp})
+    for offer, score in _with_best_reroll(choices.offers, scores, generic):
+        player = _PLAYERS[offer.option.side]
+        if score is None or not any(gain(score, generic.base)):
+            idle[player].append(offer.option.name)
+        else:
+            rows.append(_row(offer, score, generic.base, choices.cp[player]))
+    rows.sort(key=_standing)
+    idle = {player: list(dict.fromkeys(names)) for player, names in idle.items()}
+    return generic._asdict() | {"usable": rows, "idle": idle, "cp": choices.cp}
+
+
+def _played(scenario: Scenario, asked: Question) -> Scenario:
+    terms = {key: getattr(asked, key) for key in ("order", "goal", "weapon_order")}
+    if asked.ruleset is not None:
+        with in_field("ruleset"):
+            terms["ruleset"] = load_ruleset(asked.ruleset, folder=None)
+    return scenario.replace(**{key: value for key, value in terms.items() if value is not None})
+
+
+def _merged(found: Sequence[Option]) -> Iterator[tuple[Option, tuple[str, ...]]]:
+    """Each option once, with every detachment that has it in the very same form."""
+    alike: dict[Option, list[Option]] = {}
+    for option in found:
+        alike.setdefault(option._replace(detachment=""), []).append(option)
+    for option, copies in alike.items():
+        yield option, tuple(sorted(each.detachment for each in copies if each.detachment))
+
+
+def _with_best_reroll(
+    offers: Sequence[Offer], scores: Sequence[Score | None], generic: buffs.WhatIf
+) -> Iterator[tuple[Offer, Score | None]]:
+    """The Command Re-roll once, where it does most. Its switch reaches only the first weapon."""
+    rerolls, others = list[tuple[Offer, Score | None]](), []
+    for offer, score in zip(offers, scores, strict=True):
+        is_reroll = switch_key(offer.option.ability) == COMMAND_REROLL
+        (rerolls if is_reroll and offer.option.side == "attack" else others).append((offer, score))
+    yield from others
+    tried = (each for each in generic.options if each.name.startswith((*buffs.buffs()["batch"],)))
+    if rerolls and (best := next(tried, None)):
+        same = (each.option.switches for each, score in rerolls if score == best.score)
+        offer, does = rerolls[0][0], best.name.partition(" of ")[2]
+        option = offer.option._replace(
+            name=offer.option.ability, does=f"re-roll {does}", switches=next(same, Switches())
+        )
+        yield offer._replace(option=option), best.score
+
+
+def _row(offer: Offer, score: Score, base: Score, cp: int | None) -> dict[str, Any]:
+    option, change = offer.option, gain(score, base)
+    return {
+        "name": option.name,
+        "kind": option.kind,
+        "side": _PLAYERS[option.side],
+        "cost": option.cost,
+        "affordable": None if cp is None or option.cost is None else option.cost <= cp,
+        "detachments": offer.detachments,
+        "lender": option.lender,
+        "points": option.points,
+        "does": option.does,
+        "condition": option.condition,
+        "with": option.switches.on,
+        "without": option.switches.off,
+        "score": score,
+        "gain": change,
+        "per_cp": change.goal / option.cost if option.cost else None,
+    }
+
+
+def _standing(row: dict[str, Any]) -> tuple[Any, ...]:
+    """Each player's stratagems, by gain for a command point, and then what costs none."""
+    worth = [-part / (row["cost"] or 1) for part in buffs.worth(row["gain"], row["side"])]
+    return row["side"], row["kind"] != "stratagem", worth, bool(row["condition"]), row["name"]
+
+
+def _remarks(
+    unit: Fielded, side: str, scenario: Scenario, melee: bool, army: Sequence[Selection] | None
+) -> Iterator[str]:
+    """Why some options are missing, or cannot be taken together."""
+    assert unit.abilities
+    abilities, player, situation = unit.abilities, _PLAYERS[side], scenario.situation
+    listed = unit.members[0].selection.detachments
+    current = set(map(switch_key, abilities.detachments))
+    for name in sorted({*listed, *abilities.chosen}):
+        if switch_key(name) not in current:
+            yield f"The data has no current stratagems for the {player}'s {name}."
+    if army is not None and not (listed or abilities.chosen):
+        yield f"The {player}'s list names no detachment, so it has only the core stratagems."
+    if army is None and abilities.detachments and not abilities.chosen:
+        yield (
+            f"The {player}'s detachment is not known, so each option is tried without its "
+            "detachment's rule. Name the detachment to turn that on, and to see only its options."
+        )
+    if situation.battle_shocked if side == "attack" else situation.target_battle_shocked:
+        yield f"The {player}'s unit is battle-shocked, so no stratagem can target it."
+    if situation.overwatch:
+        yield "In Overwatch, only the Command Re-roll and stratagems made for it are offered."
+    grants = (grant for grant in abilities.active(side, melee) if grant.rule.scope != "friends")
+    for name in dict.fromkeys(g.ability.name for g in grants if g.ability.kind == "stratagem"):
+        yield (
+            f"{name} is on for the {player}. Under the 11th edition's rules, no second stratagem "
+            "can target that unit in the same phase."
+        )
