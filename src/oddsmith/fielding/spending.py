@@ -116,11 +116,12 @@ def _with_best_reroll(
     offers: Sequence[Offer], scores: Sequence[Score | None], generic: buffs.WhatIf
 ) -> Iterator[tuple[Offer, Score | None]]:
     """The Command Re-roll once, where it does most. Its switch reaches only the first weapon."""
-    rerolls, others = list[tuple[Offer, Score | None]](), []
+    rerolls = []
     for offer, score in zip(offers, scores, strict=True):
-        is_reroll = switch_key(offer.option.ability) == COMMAND_REROLL
-        (rerolls if is_reroll and offer.option.side == "attack" else others).append((offer, score))
-    yield from others
+        if (offer.option.side, switch_key(offer.option.ability)) == ("attack", COMMAND_REROLL):
+            rerolls.append((offer, score))
+        else:
+            yield offer, score
     tried = (each for each in generic.options if each.name.startswith((*buffs.buffs()["batch"],)))
     if rerolls and (best := next(tried, None)):
         same = (each.option.switches for each, score in rerolls if score == best.score)
