@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from oddsmith import api, risk, underworlds, warhammer
 from oddsmith.api import requests
 from oddsmith.datasheets.store import Store
-from oddsmith.fielding import best, matrix, named
+from oddsmith.fielding import best, matrix, named, spending
 from oddsmith.sweeps import job
 from oddsmith.web import examples
 from oddsmith.web.routes import ROUTES
@@ -90,6 +90,7 @@ def test_an_export_and_an_import_have_their_types(store, tmp_path):
         (requests.Effect, warhammer.Effect, ()),
         (requests.Situation, warhammer.Situation, ()),
         (requests.Matchup, named.Pairing, ()),
+        (requests.Options, spending.Question, ()),
         (requests.Cell, matrix.Cell, ()),
         (requests.Best, best.Contest, ()),
         (requests.Sweep, job.Job, ()),

@@ -269,6 +269,7 @@ class Matchup(Scope, Switches, total=False):
 
 class Options(Matchup, Play, total=False):
     weapon_order: str
+    effects: Sequence[Effect]
     cp: Number
     target_cp: Number
 

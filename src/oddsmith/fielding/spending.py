@@ -13,6 +13,8 @@ from oddsmith.fielding.options import COMMAND_REROLL, Option, options
 from oddsmith.fielding.switches import Switches
 from oddsmith.warhammer.decisions import buffs
 from oddsmith.warhammer.decisions.scores import Score, gain
+from oddsmith.warhammer.rules.effects import Effect
+from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
 from oddsmith.warhammer.rules.scenario import Scenario
 
@@ -29,6 +31,8 @@ class Question(named.Pairing):
     order: Any = None
     goal: Any = None
     weapon_order: Any = None
+    effects: tuple[Effect, ...] = ()
+    """More for the attacking unit to carry."""
 
 
 class Offer(NamedTuple):
@@ -64,7 +68,10 @@ def gather(asked: Question, catalogue: Catalogue) -> Choices:
             changed = muster(catalogue, corner.selection, switches, only, melee)
             if side == "attack":
                 stance = changed.offence(melee)
-                fields = {"attacker": stance.unit, "weapons": stance.weapons}
+                fields = {
+                    "attacker": _carrying(stance.unit, asked.effects),
+                    "weapons": stance.weapons,
+                }
             else:
                 stance = changed.defence(melee)
                 fields = {"target": stance.unit}
@@ -97,10 +104,15 @@ def rank(choices: Choices, exact: bool) -> dict[str, Any]:
 
 def _played(scenario: Scenario, asked: Question) -> Scenario:
     terms = {key: getattr(asked, key) for key in ("order", "goal", "weapon_order")}
+    terms["attacker"] = _carrying(scenario.attacker, asked.effects)
     if asked.ruleset is not None:
         with in_field("ruleset"):
             terms["ruleset"] = load_ruleset(asked.ruleset, folder=None)
     return scenario.replace(**{key: value for key, value in terms.items() if value is not None})
+
+
+def _carrying(unit: Unit, effects: Sequence[Effect]) -> Unit:
+    return unit.replace(effects=(*unit.effects, *effects))
 
 
 def _merged(found: Sequence[Option]) -> Iterator[tuple[Option, tuple[str, ...]]]:
