@@ -14,9 +14,9 @@ def options(
 ) -> answers.Options:
     """`what_if` for two units by name, with the options that are `usable` by each player.
 
-    The request is that of `matchup`, with `ruleset`, `order`, `goal`, `weapon_order`, more `effects`
-    for the attacker, and the command points `cp` and `target_cp`, which a `game` otherwise gives.
-    No path is ever opened.
+    The request is that of `matchup`, with `ruleset`, `order`, `goal`, `weapon_order`, more
+    `effects` for the attacker, and the command points `cp` and `target_cp`, which a `game`
+    otherwise gives. No path is ever opened.
     """
     asked = spending.Question.read(given(request))
     with reading(catalogue) as found:

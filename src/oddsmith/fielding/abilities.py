@@ -56,6 +56,7 @@ class Abilities:
         listed, self._stated = unit.detachments, (unit.losses is not None, unit.foe_stated)
         shared, factions = self._shared(catalogue, bool(any(switches) or listed))
         self._switches, self._factions = switches, factions
+        self._bearers = {switch_key(n): m for m in members[::-1] for n in m.selection.enhancements}
         self._every_detachment = {ability.detachment for ability in shared} - {""}
         self.detachments = {a.detachment for a in shared if a.basis != "retired"} - {""}
         chosen = set(map(switch_key, (*switches.on, *listed))) - set(map(switch_key, switches.off))
@@ -130,9 +131,9 @@ class Abilities:
 
     def _bearer(self, ability: Ability) -> Member | None:
         """The member that the list gives an enhancement to."""
-        key = switch_key(ability.name)
-        bearers = (m for m in self.members if key in map(switch_key, m.selection.enhancements))
-        return next(bearers, None) if ability.kind == "enhancement" else None
+        return (
+            self._bearers.get(switch_key(ability.name)) if ability.kind == "enhancement" else None
+        )
 
     def _holder(self, ability: Ability) -> Member:
         """An enhancement that no list places goes on the first leader that may bear it."""
