@@ -113,6 +113,10 @@ READ = {
         "unit's attacks that target that enemy unit have +2 S.": [
             {"when": "ranged, distance <= 7", "strength_modifier": 2}
         ],
+        'When an enemy unit ends a Normal, Advance or Fall Back move within 5" of this model, that '
+        "enemy unit suffers 4 mortal wounds.": [
+            {"when": "ranged, distance <= 5", "mortals": {"on": 1, "wounds": 4}, "condition": ANY}
+        ],
         "This unit's attacks that target an Afflicted unit have +2 S.": [
             {"when": "distance <= 3", "only": "DEATH GUARD", "strength_modifier": 2, "unless": ANY},
             {"strength_modifier": 2, "condition": ANY},

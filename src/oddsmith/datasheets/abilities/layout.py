@@ -33,6 +33,7 @@ def _lines(text: str) -> list[str]:
     # A line break in the middle of a sentence is an accident of copying.
     text = re.sub(r"(?<=[a-z,])\n(?=[a-z\[])", " ", text)
     text = re.sub(r" \(see [^()]{1,60}\)", "", text)
+    text = text.replace("Normal, Advance or", "Normal or Advance or")  # this comma ends no clause
     text = re.split(r"(?im)^(?:designer'?s note|example:|restrictions?:)", text)[0]
     # The results of a die, and the keywords to choose among, belong to the sentence before them.
     results = rf"(D6[^.\n]{{0,150}}:)((?:\n{BULLET}(?:On an?|For each) \d.*)+)"
