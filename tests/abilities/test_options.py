@@ -10,6 +10,9 @@ from oddsmith.datasheets.abilities.book import core_stratagems, lent
 from oddsmith.datasheets.records import Imported, Origin
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
+from oddsmith.warhammer import Scenario
+from oddsmith.warhammer.decisions import buffs
+from oddsmith.warhammer.engine import budget
 from tests.abilities.test_settling import BETTER, PLAIN, SHOT, ability, unit
 
 HIT, WOUND = {"hit_modifier": 1}, {"wound_modifier": 1}
@@ -181,6 +184,18 @@ def test_a_game_gives_the_command_points_the_living_lenders_and_battle_shock():
     game["enemy"]["units"] = {"Toad": {"battle_shocked": True}}
     assert usable("defender", game=game) == {}
     assert usable(game=game, cp=3)["All In"]["affordable"]
+
+
+def test_options_past_the_budget_are_named_and_the_rest_still_answered(monkeypatch):
+    solve = buffs.what_if_beside.__wrapped__
+    with budget.question():
+        solve(
+            Scenario.read(api.matchup({"attacker": "Eel", "target": "Toad"}, CATALOGUE)), (), True
+        )
+        monkeypatch.setattr(budget, "MAX_QUESTION", budget.spent())
+    answer = ask()
+    assert (answer["usable"], answer["options"][0]["name"]) == ([], "+1 Damage")
+    assert "All In" in answer["ignored"][-1]
 
 
 def test_bad_command_points_and_a_ruleset_s_path_are_refused(tmp_path):

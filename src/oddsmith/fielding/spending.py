@@ -91,14 +91,19 @@ def rank(choices: Choices, exact: bool) -> dict[str, Any]:
     forms = [offer.scenario for offer in choices.offers]
     generic, scores = buffs.what_if_beside(choices.scenario, forms, exact)
     rows, idle = [], dict[str, list[str]]({player: [] for player in choices.cp})
-    for offer, score in _with_best_reroll(choices.offers, scores, generic):
+    scored = [(choices.offers[place], score) for place, score in scores.items()]
+    for offer, score in _with_best_reroll(scored, generic):
         player = _PLAYERS[offer.option.side]
-        if score is None or not any(gain(score, generic.base)):
+        if not any(gain(score, generic.base)):
             idle[player].append(offer.option.name)
         else:
             rows.append(_row(offer, score, generic.base, choices.cp[player]))
     rows.sort(key=_standing)
     idle = {player: list(dict.fromkeys(names)) for player, names in idle.items()}
+    unsolved = [each.option.name for n, each in enumerate(choices.offers) if n not in scores]
+    if unsolved:
+        line = f"Not ranked: {', '.join(unsolved)} (too much work: try each with `attack --with`)"
+        generic = generic._replace(ignored=(*generic.ignored, line))
     return generic._asdict() | {"usable": rows, "idle": idle, "cp": choices.cp}
 
 
@@ -125,11 +130,11 @@ def _merged(found: Sequence[Option]) -> Iterator[tuple[Option, tuple[str, ...]]]
 
 
 def _with_best_reroll(
-    offers: Sequence[Offer], scores: Sequence[Score | None], generic: buffs.WhatIf
-) -> Iterator[tuple[Offer, Score | None]]:
+    scored: Sequence[tuple[Offer, Score]], generic: buffs.WhatIf
+) -> Iterator[tuple[Offer, Score]]:
     """The Command Re-roll once, where it does most. Its switch reaches only the first weapon."""
     rerolls = []
-    for offer, score in zip(offers, scores, strict=True):
+    for offer, score in scored:
         if (offer.option.side, switch_key(offer.option.ability)) == ("attack", COMMAND_REROLL):
             rerolls.append((offer, score))
         else:

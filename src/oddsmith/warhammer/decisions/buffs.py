@@ -2,11 +2,13 @@
 
 import tomllib
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsmith.dice.arithmetic import Number, arithmetic
+from oddsmith.errors import LimitError
 from oddsmith.names import unique
 from oddsmith.warhammer.compile.salvo import Loadouts, gather
 from oddsmith.warhammer.decisions.scores import Score, gain, score
@@ -63,45 +65,51 @@ def what_if(scenario: Scenario, *, exact: bool = False) -> WhatIf:
 @budget.question()
 def what_if_beside(
     scenario: Scenario, others: Sequence[Scenario], exact: bool
-) -> tuple[WhatIf, list[Score | None]]:
-    """The same, and the scores of other forms of the attack: None for one that changes no roll.
+) -> tuple[WhatIf, dict[int, Score]]:
+    """The same, and by their places the scores of other forms of the attack, as the budget allows.
 
     Those that come to the same numbers, as a stratagem and a buff often do, are solved once.
     """
     engine = Engine(scenario, arithmetic(exact))
     program, chosen = best_attack(engine)
     base, work, rolls = score(program), budget.spent(), _rolls(engine)
-    rivals: dict[Hashable, Engine] = {}
+    notes, rivals = [*scenario.notes, *chosen], dict[Hashable, Engine]()
+    scores: dict[Hashable, Score] = {None: base}
 
     def enter(changed: Scenario) -> Hashable:
+        """What a form shares with its equals: None if it changes no roll."""
         same = changed.target.groups == scenario.target.groups
         rival = Engine(changed, engine.numbers, engine.lines if same else None)
-        if (own := _rolls(rival)) == rolls:
-            return None
-        rivals.setdefault(key := (own, _first_play(rival)), rival)
-        budget.expect(work * len(rivals))
+        key = None if (own := _rolls(rival)) == rolls else (own, _first_play(rival))
+        if key not in scores:
+            rivals.setdefault(key, rival)
+            budget.expect(work * len(rivals))
         return key
 
+    def solved(key: Hashable) -> Score:
+        if key not in scores:
+            attack = best_attack(rivals.pop(key)).program  # an engine keeps its tables: let it go
+            scores[key] = score(attack)
+            notes.extend(caveats(attack))
+            if _seen_early(attack) > _seen_early(program):
+                notes.append(_UNDERSTATED)
+        return scores[key]
+
     tried = [(s, effect, enter(_with(scenario, s, effect))) for s, effect in _candidates(program)]
-    keys = [enter(other) for other in others]
-    scores: dict[Hashable, Score] = {}
-    notes = [*scenario.notes, *chosen]
-    for key in list(rivals):
-        attack = best_attack(rivals.pop(key)).program  # an engine keeps its tables, so let it go
-        scores[key] = score(attack)
-        notes += caveats(attack)
-        if _seen_early(attack) > _seen_early(program):
-            notes.append(_UNDERSTATED)
     options = [
-        Option(effect.name, side, scores[key], gain(scores[key], base))
+        Option(effect.name, side, solved(key), gain(solved(key), base))
         for side, effect, key in tried
         if key
     ]
     options.sort(key=lambda option: worth(option.gain, option.side), reverse=True)
     idle = tuple(effect.name for _, effect, key in tried if not key and not effect.when)
+    beside = {}
+    for place, other in enumerate(others):
+        with suppress(LimitError):
+            beside[place] = solved(enter(other))
     named = scenario.ruleset.name, scenario.goal
     answer = WhatIf(*named, base, tuple(options), idle, ignored(program), unique(notes))
-    return answer, [scores.get(key) for key in keys]
+    return answer, beside
 
 
 def worth(change: Score, side: str) -> list[Number]:
