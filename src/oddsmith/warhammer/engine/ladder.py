@@ -1,4 +1,9 @@
-"""Sorted saves in the commonest case: one line of models, and fixed damage."""
+"""The response to saves sorted upwards when damage is fixed, for many starts and orders at once.
+
+Each failure then moves the unit one *rung* along its route, so only the number of failures is
+random. That depends on nothing but the save at each rung, and routes that agree on those share
+one table. It is worked out as in `lines`, a run of equal saves at a time.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,25 +11,26 @@ from functools import lru_cache
 import numpy as np
 
 from oddsmith.dice.arithmetic import Arithmetic, Array
+from oddsmith.warhammer.compile.allocation import Order, leading
+from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
-from oddsmith.warhammer.engine.lines import Leg
 from oddsmith.warhammer.engine.states import Index, State
 
-_SHARED = 63
-"""Up to so many dice, a table serves every unit whose legs are as long and save alike."""
+MOST_CELLS = 10_000_000
+_FEW_PATTERNS = 4
+_SHARED_DICE = 40
+
+Pattern = bytes
+"""The chance to fail the save at each rung of a route, in 36ths."""
 
 
-class Ladder:
-    """The response along one line when damage is fixed, which is the commonest question.
-
-    Only the save dice are random, so it is one table over dice and failures.
-    """
+class Ladders:
+    """See `steps.Response`."""
 
     def __init__(
         self,
-        start: State,
-        leg: Leg,
+        routes: Sequence[tuple[State, Order]],
         ends: Index,
         most: int,
         below: Sequence[int],
@@ -33,52 +39,110 @@ class Ladder:
     ) -> None:
         """`below` is each pool's chance to fail a save, in 36ths; `damage`, what that costs it."""
         numbers = self.numbers = blows.numbers
-        self._ends = ends
-        budget.check(numbers, (most + 1) ** 2)
-        state, places, legs = list(start), [ends[start]], []
-        while leg.rest and len(places) <= most:
-            saver, pool, lost, end = leg.kind
-            wounds, dealt, first = blows.target.pools[pool].wounds, damage[pool], len(places)
-            while lost < end and len(places) <= most:
-                state[pool] = lost = min(lost + dealt, lost + wounds - lost % wounds)
-                places.append(ends[tuple(state)])
-            legs.append((len(places) - first, below[saver]))
-            leg = leg.rest
-        if most > _SHARED or numbers.exact:
-            self._table = _table(tuple(legs), most, numbers)
+        states, shares, onward = _rungs(routes, most, below, damage, blows.target)
+        self._ends, places = ends, np.array([ends[state] for state in states])
+        if len(routes) == 1:
+            self._places, patterns, kinds = places[None], {bytes(shares): 0}, [0]
         else:
-            self._table = _shared_table(tuple(legs), _SHARED, numbers)[: most + 1]
-        self._places = np.array(places)
+            paths = _paths(np.array(onward), len(routes), min(most, sum(blows.target.totals)) + 1)
+            self._places, patterns, by_route = places[paths], {}, np.array(shares, np.uint8)[paths]
+            kinds = [patterns.setdefault(row.tobytes(), len(patterns)) for row in by_route]
+        budget.check(numbers, (most + 1) * max(self._places.size, most))
+        if len(patterns) > _FEW_PATTERNS or most > _SHARED_DICE or numbers.exact:
+            tables = _tables(tuple(patterns), most, numbers)
+        else:
+            tables = _shared_tables(tuple(patterns), _SHARED_DICE, numbers)[:, : most + 1]
+        self._tables = tables if len(patterns) == len(routes) else tables[kinds]
+        """[route, dice, failures]: the chance to end at `_places[route, failures]`."""
 
     def pull(self, values: Array) -> Array:
-        return self.numbers.matmul(self._table, values[self._places])[None]
+        columns = values.shape[1]
+        budget.check(self.numbers, self._places.size * columns, self._tables.size * columns // 4)
+        return self.numbers.matmul(self._tables, values.take(self._places, 0))
 
     def push(self, chances: Array, count: bool) -> Array:
-        arriving = self.numbers.matmul(self._table.T, chances[0])
-        rungs = len(arriving)
-        budget.check(self.numbers, len(self._ends) * arriving.size)
-        result = self.numbers.zeros((len(self._ends), rungs if count else 1, arriving.shape[1]))
-        result[self._places, np.arange(rungs) if count else 0] = arriving
+        arriving = self.numbers.matmul(self._tables.swapaxes(1, 2), chances)
+        _, rungs, columns = arriving.shape
+        shape = len(self._ends), rungs if count else 1, columns
+        budget.check(self.numbers, shape[0] * rungs * columns)
+        cells = self._places * rungs + np.arange(rungs) if count else self._places
+        if columns > 1:
+            cells = cells[..., None] * columns + np.arange(columns)
+        result = self.numbers.zeros(shape)
+        np.add.at(result.ravel(), cells.ravel(), arriving.ravel())
         return result
 
 
-def _table(legs: tuple[tuple[int, int], ...], most: int, numbers: Arithmetic) -> Array:
-    """[dice, failures], from each leg's failures to cross and its chance to fail, in 36ths."""
-    levels = sorted({36, *(share for _, share in legs)})
-    reached = np.ones((len(levels), most + 1), numbers.dtype)
-    table, first = numbers.zeros((most + 1, most + 1)), 0
-    for length, share in legs:
-        level = levels.index(share)
-        failing = numbers.binomials(most, share, 36)[:, first + 1 :] * reached[level, first + 1 :]
-        table[:, first + 1 :] = failing
-        table[:, first] = reached[-1] - failing.sum(1)
-        first += length
-        reached[:, :first] = 0
-        for higher in range(level + 1, len(levels)):
-            splits = numbers.binomials(most, share, levels[higher])
-            reached[higher] = numbers.matmul(splits, reached[level])
-    table[:, first] = reached[-1]
-    return table[:, : first + 1]
+def _rungs(
+    routes: Sequence[tuple[State, Order]],
+    most: int,
+    below: Sequence[int],
+    damage: Sequence[int],
+    target: Target,
+) -> tuple[list[State], list[int], list[int]]:
+    """Each rung within reach, the routes' first: its state, its chance to fail, and the next."""
+    rungs, seen = list(routes), dict(zip(routes, range(len(routes)), strict=True))
+    shares, onward, sizes = [], [], [pool.wounds for pool in target.pools]
+    depth, deeper = 0, len(rungs)
+    for number, (state, order) in enumerate(rungs):  # which grows as they are found
+        if number == deeper:
+            depth, deeper = depth + 1, len(rungs)
+        if not order or depth == most:
+            shares.append(0)
+            onward.append(number)
+            continue
+        saver = order[0] if order[0] >= 0 else ~order[0]
+        pool = target.recipient(state, saver)
+        lost, left = state[pool], sizes[pool] - state[pool] % sizes[pool]
+        slain = damage[pool] >= left
+        then = (*state[:pool], lost + (left if slain else damage[pool]), *state[pool + 1 :])
+        rung = then, leading(order, then, target) if slain else order
+        shares.append(below[saver])
+        onward.append(seen.setdefault(rung, len(rungs)))
+        if onward[-1] == len(rungs):
+            rungs.append(rung)
+    return [state for state, _ in rungs], shares, onward
 
 
-_shared_table = lru_cache(maxsize=512)(_table)
+def _paths(onward: Array, routes: int, length: int) -> Array:
+    """[route, failures]: the rung, given where one failure leads from each. Found by doubling."""
+    paths = np.arange(routes)[:, None]
+    while paths.shape[1] < length:
+        paths, onward = np.concatenate([paths, onward[paths]], 1), onward[onward]
+    return paths[:, :length]
+
+
+def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Array:
+    """[pattern, dice, failures]"""
+    shares = np.frombuffer(b"".join(patterns), np.uint8).reshape(len(patterns), -1)
+    levels, rungs = sorted({36, *set().union(*patterns)}), shares.shape[1]
+    level_at, dice = np.searchsorted(levels, shares), np.arange(most + 1)
+    binomials = np.array([numbers.binomials(most, share, 36) for share in levels])
+    run_at = (np.diff(level_at, prepend=level_at[:, :1]) != 0).cumsum(1)
+    reached = np.ones((len(patterns), len(levels), most + 1), numbers.dtype)
+    weights, halts = numbers.zeros(shares.shape), []
+    rows, first = np.arange(len(patterns)), np.zeros(len(patterns), int)
+    for run in range(run_at.max() + 1):
+        going = first < rungs
+        rows, first, reached = rows[going], first[going], reached[going]
+        own, inside = level_at[rows, first], run_at[rows] == run
+        failing = np.where(dice > first[:, None], reached[np.arange(len(rows)), own], 0)
+        weights[rows] += np.where(inside, failing[:, :rungs], 0)
+        halted, end = reached[:, -1].copy(), first + inside.sum(1)
+        reached = np.where(dice >= end[:, None, None], reached, 0)
+        for level in set(own.tolist()):
+            at = own == level
+            halted[at] -= numbers.matmul(failing[at], binomials[level].T)
+            for higher in range(level + 1, len(levels)):
+                splits = numbers.binomials(most, levels[level], levels[higher])
+                reached[at, higher] = numbers.matmul(reached[at, level], splits.T)
+        halts.append((rows, first, halted))
+        first = end
+    # Inside a run, the failures are all the dice below its save. At its start, none more fails.
+    tables: Array = binomials[level_at, :, np.arange(rungs)] * weights[..., None]
+    for rows, first, halted in halts:
+        tables[rows, first] = halted
+    return tables.swapaxes(1, 2)
+
+
+_shared_tables = lru_cache(maxsize=256)(_tables)

@@ -19,9 +19,8 @@ from oddsmith.warhammer.compile.batch import (
     UNSAVEABLE,
     Batch,
 )
-from oddsmith.warhammer.engine import budget, lone, offence
+from oddsmith.warhammer.engine import budget, ladder, lone, offence
 from oddsmith.warhammer.engine.blows import Blows, marked_pools
-from oddsmith.warhammer.engine.ladder import Ladder
 from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.offence import ATTACKS, Offence
 from oddsmith.warhammer.engine.states import Index, State
@@ -30,7 +29,6 @@ from oddsmith.warhammer.engine.walk import Walk, face_weights
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
 UNSAVED = "unsaved"
-_FEW_ROUTES = 4
 _WORTH_KEEPING = 32
 _KEPT_CELLS = 30_000_000
 
@@ -216,13 +214,12 @@ class Resolver:
             if not blows.plain or (sorting != "ascending" and len(set(rolls)) > 1):
                 responses.append((numbers, Walk(mine, ends, most, rolls, weights, blows)))
                 continue
-            legs = [lines.line(*route) for route in mine]
-            below = [sum(weights[: needed - 1]) for needed in rolls]
-            if len(legs) <= _FEW_ROUTES and (damage := blows.fixed_damage()):
-                for number, (state, _), leg in zip(numbers, mine, legs, strict=True):
-                    ladder = Ladder(state, leg, ends, most, below, damage, blows)
-                    responses.append(([number], ladder))
+            below, damage = [sum(weights[: needed - 1]) for needed in rolls], blows.fixed_damage()
+            cells = len(mine) * most * min(most, sum(blows.target.totals))
+            if damage and cells <= ladder.MOST_CELLS:
+                responses.append((numbers, ladder.Ladders(mine, ends, most, below, damage, blows)))
             else:
+                legs = [lines.line(*route) for route in mine]
                 responses.append((numbers, LineResponse(legs, ends, most, below, blows, lines)))
         return Declared(starts, orders, responses, most, blows.numbers)
 
