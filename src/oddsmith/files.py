@@ -239,7 +239,7 @@ def write_document(path: Path, data: Any) -> None:
     else:
         import tomli_w
 
-        text = tomli_w.dumps(_without_none(data))
+        text = tomli_w.dumps(_without_none(data), multiline_strings=True)
     with writing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 

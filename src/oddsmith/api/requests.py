@@ -138,6 +138,7 @@ class Unit(Profile, DefenceRules, total=False):
     groups: Sequence[Group]
     stealth: bool
     points: Number
+    most_models: Number
 
 
 class Situation(TypedDict, total=False):
@@ -260,6 +261,7 @@ class Matchup(Scope, Switches, total=False):
     panel: Any
     game: Game | None
     side: Text
+    reply: bool
     melee: bool
     weapons: Names
     target_faction: Text

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     import typer
 
 _ADVICE = ("orders", "plan", "what-if", "needed", "combine", "exchange")
-_WARHAMMER = ("attack", *_ADVICE, "explain", "simulate", "army", "matrix", "best", "sweep", "data")
+_WARHAMMER = (
+    "attack",
+    *_ADVICE,
+    "explain",
+    "simulate",
+    "army",
+    "game",
+    "matrix",
+    "best",
+    "sweep",
+    "data",
+)
 COMMANDS = (*_WARHAMMER, "risk", "underworlds", "roll", "pool", "app")
 """Only the one asked for is imported."""
 # A command's function, or Typer group, is in the module of its name unless this gives another.

@@ -56,8 +56,12 @@ def order_of(answer: Answer) -> str:
 
 def show_rules(answer: Answer) -> None:
     """The heading that names the ruleset and, if there is a choice, the order."""
-    order = f", order {order_of(answer)}" if len(answer["groups"]) > 1 else ""
+    order = f", order {order_of(answer)}" if len(_standing(answer)) > 1 else ""
     output.heading(f"Rules {answer['ruleset']}{order}")
+
+
+def _standing(answer: Answer) -> list[Answer]:
+    return [group for group in answer["groups"] if group["models"]]
 
 
 def headline(answer: Answer, whom: str = "the target") -> str:
@@ -127,7 +131,7 @@ def _tidy(value: float | str) -> str:
 
 def show_losses(answer: Answer) -> None:
     """The at-least table, each group's losses, and the points."""
-    groups = answer["groups"]
+    groups = _standing(answer)
     if sum(group["models"] for group in groups) == 1:
         output.distribution_table("Wounds lost", answer["wounds_lost"])
     else:

@@ -178,12 +178,17 @@ def _show_needed(answer: Answer) -> None:
     if size is None:
         say(f"No number of {unit} reaches {wanted}: {answer['reason']}.", "bold")
     else:
-        unit = unit.removesuffix("s") if size == 1 else unit
-        say(f"It takes {size} {unit} to reach {wanted}: {percent(answer['p_wipe'])}.", "bold")
+        whole, most = answer["unit_size"] or size, answer["most_models"]
+        amount = f"{whole} {output.plural(unit.removesuffix('s'), whole)}"
+        amount = f"a unit of {amount}" if whole > size else amount
+        say(f"It takes {amount} to reach {wanted}: {percent(answer['p_wipe'])}.", "bold")
+        if answer["unit_size"] and most and whole > most:
+            say(f"That is more than the datasheet allows: {most} at most.", "bold")
         if size:
             say(f"With one fewer the chance is {percent(answer['p_wipe_one_fewer'])}.")
     if answer["unit"] == "models":
-        say(f"Each model can use: {', '.join(answer['scaled'])}.")
+        who = f"{size} of them" if (answer["unit_size"] or 0) > (size or 0) else "Each model"
+        say(f"{who} can use: {', '.join(answer['scaled'])}.")
     if answer["fixed"]:
         say(f"Besides them, in every case: {', '.join(answer['fixed'])}.")
     show_notes(answer)
@@ -203,6 +208,8 @@ def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
     if words and all(word == "-" or Path(word).suffix.lower() in endings for word in words):
         scenarios = [scenario for word in words for scenario in given.from_file(word)]
     elif len(words) > 1:
+        if len(words) > 2:
+            given.one_attacker_only()
         scenarios = [given.by_name(attacker, words[-1]) for attacker in words[:-1]]
     else:
         raise InputError("name the attackers and then the target, or give scenario files.")

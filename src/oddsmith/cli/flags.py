@@ -13,7 +13,7 @@ from oddsmith.warhammer.rules.conditions import TABLE_FACTS
 
 
 class Flag(NamedTuple):
-    """A flag, and where its value goes: the `weapon`, `group`, `names`, or a scenario's table."""
+    """A flag, and where its value goes: the `weapon`, `group`, `names`, a role, or a table."""
 
     name: str
     place: str
@@ -33,6 +33,22 @@ def _situation(name: str, help: str, panel: str = "") -> Flag:
     return Flag(name, "situation", name.replace("-", "_"), help, "switch", panel)
 
 
+def _state(role: str) -> Iterator[Flag]:
+    for name, help, kind in (
+        ("models-left", "Its models still standing, leaders aside.", "text"),
+        ("wounds-left", "Wounds left on its damaged model.", "text"),
+        ("lost", "A dead model, by name or wargear. Repeatable.", "list"),
+        ("wounded", "Its damaged model. Default: the plainest.", "text"),
+        ("leader", "A leader's wounds left: 'Captain=2'; 0 is dead. Repeatable.", "list"),
+        ("with", "Switch an ability on for it alone. Repeatable.", "list"),
+        ("without", "Switch an ability off for it alone. Repeatable.", "list"),
+    ):
+        field = name.replace("-", "_")
+        yield Flag(
+            f"{role}-{name}", role, field, help, kind, f"The {role}, in the middle of a game"
+        )
+
+
 FLAGS = (
     Flag("melee", "names", "melee", "Fight instead of shooting.", "switch"),
     Flag("weapon", "names", "weapons", "Use only this weapon or profile. Repeatable.", "list"),
@@ -48,6 +64,10 @@ FLAGS = (
         "attach", "names", "attacker_attach", "Join 'Leader + Unit' in --army. Repeatable.", "list"
     ),
     Flag("target-attach", "names", "target_attach", "The same, in --target-army.", "list"),
+    Flag("game", "names", "game", "A saved game that has both units."),
+    Flag("side", "names", "side", "The attacker's side in --game: army or enemy."),
+    *_state("attacker"),
+    *_state("target"),
     Flag("db", "store", "db", "The datasheet store's file."),
     Flag("attacks", "weapon", "attacks", "Attacks for each weapon: 15, D6, 2D6+1."),
     Flag("count", "weapon", "count", "Copies of the weapon."),
@@ -143,6 +163,22 @@ def as_flags(flags: Mapping[str, str]) -> Iterator[None]:
             raise
         flag = f"--{flags[head].replace('_', '-')}"
         raise type(error)(error.problem, field=flag + error.field[len(head) :]) from None
+
+
+@contextmanager
+def naming_states() -> Iterator[None]:
+    """Name the flag, and not the field of a unit's state that it set."""
+    try:
+        yield
+    except InputError as error:
+        head, *path = re.split(r"[.\[]", error.field)
+        if not head.endswith("_state"):
+            raise
+        role, field = head.removesuffix("_state"), path[0] if path else ""
+        name = f"{role}-{field.replace('leaders', 'leader')}" if field else ""
+        if field == "patch" and len(path) > 1:
+            name = path[1].replace("unit_", "target-")
+        raise type(error)(error.problem, field=name and f"--{name.replace('_', '-')}") from None
 
 
 @contextmanager

@@ -15,6 +15,8 @@ from oddsmith.charts.matrix import MEASURES, Data, Measure
 from oddsmith.cli import output
 from oddsmith.cli.army import Attach, list_request
 from oddsmith.cli.fights import Full, some, takes_terms
+from oddsmith.cli.flags import as_flags
+from oddsmith.cli.game_file import game_request, in_game
 from oddsmith.cli.options import Db, Exact, Json, Text, Texts, argument, ask, flag, option
 from oddsmith.errors import InputError, blaming
 from oddsmith.fielding.panel import standard_text
@@ -41,7 +43,7 @@ _PRINT_PANEL = flag("--print-panel", _HELP, callback=_print_panel, is_eager=True
 @takes_terms
 def matrix(
     terms: dict[str, Any],
-    army: Annotated[str, argument("Your list; - is standard input.", "ARMY")],
+    army: Annotated[Text, argument("Your list; - is standard input.", "[ARMY]")] = None,
     enemy: Annotated[Text, argument("Theirs. Default: standard targets.", "[ENEMY]")] = None,
     shown: Annotated[
         Texts, flag("--show", "kill (default), slain, wounds, points or trade. Repeatable.")
@@ -52,6 +54,11 @@ def matrix(
     good: Annotated[str, option("The share of wounds that a good answer takes.", "PERCENT")] = "50",
     attach: Attach = None,
     enemy_attach: Annotated[Texts, option("The same, in ENEMY.", "'LEADER + UNIT'")] = None,
+    game: Annotated[Text, option("A saved game, in place of the lists.", "FILE")] = None,
+    army_with: Annotated[Texts, option("As --with, for ARMY alone.")] = None,
+    army_without: Annotated[Texts, option("As --without, for ARMY alone.")] = None,
+    enemy_with: Annotated[Texts, option("As --with, for ENEMY alone.")] = None,
+    enemy_without: Annotated[Texts, option("As --without, for ENEMY alone.")] = None,
     print_panel: Annotated[bool, _PRINT_PANEL] = False,
     full: Full = False,
     db: Db = None,
@@ -66,15 +73,23 @@ def matrix(
     """
     with blaming("--show"):
         names = [values.word_from(w, tuple(MEASURES)) for w in values.words(",".join(shown or ()))]
+    if game and (army or attach or enemy_attach):
+        raise InputError("--game has both lists and their attachments. Leave those out.")
+    if not (game or army):
+        raise InputError("give a list, two lists, or --game FILE. See --help.")
     if army == enemy == "-":
         raise InputError("only one list can come from standard input. Save the other as a file.")
     if enemy_attach and not enemy:
         raise InputError("--enemy-attach joins units of a second list. Give that list.")
     for path in paths or ():
-        _check_output(path, [army, enemy or "-"])
-    request: Any = terms | {"army": list_request(army, attach), "good": good.removesuffix("%")}
+        _check_output(path, [army or "-", enemy or "-"])
+    request: Any = terms | {"good": good.removesuffix("%"), "game": game and game_request(game)}
+    request["army"] = list_request(army, attach) if army else None
     request["enemy"] = list_request(enemy, enemy_attach) if enemy else None
-    answer = ask(api.matrix, db, request, "Attacks", exact=exact)
+    own = {"army_with": army_with, "army_without": army_without}
+    own |= {"enemy_with": enemy_with, "enemy_without": enemy_without}
+    with in_game(game), as_flags({key: key for key in own}):
+        answer = ask(api.matrix, db, request | own, "Attacks", exact=exact)
     for path in paths or ():
         with files.writing(path) as draft:
             draft.write_bytes(_WRITERS[path.suffix.lower()](answer))
@@ -110,7 +125,8 @@ def _show(answer: Data, measures: Sequence[Measure], full: bool) -> None:
                 _heat_map(answer, grid, measure)
         output.say()
         output.paragraph(
-            f"Rows attack columns. '{view.UNARMED}': no weapon. '{view.UNKNOWN}': not known. "
+            f"Rows attack columns. '{view.UNARMED}': no weapon, or out of reach. "
+            f"'{view.UNKNOWN}': not known. "
             f"'{_COUNT}': how many of the unit's rules are left out; they are listed below. "
             f"For other numbers: --show {', '.join(MEASURES)}."
         )

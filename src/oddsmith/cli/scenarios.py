@@ -3,21 +3,21 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.flags import FLAGS, naming_flags, signed
+from oddsmith.cli.flags import FLAGS, naming_flags, naming_states, signed
 from oddsmith.cli.options import ask
 from oddsmith.cli.output import Show
-from oddsmith.errors import InputError, blaming
+from oddsmith.errors import InputError, blaming, in_field
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.compile.endless import with_endless_target
 from oddsmith.warhammer.rules.scenario import read_scenario
 
 _PROFILE = ("weapon", "unit", "group")
 _NEEDS_NAMES = "picks from datasheets, so it needs two units by name"
-_SIDES = {"attacker": "target", "faction": "target_faction", "attacker_army": "target_army"}
+_ROLES = ("attacker", "target")
 
 
 class Given:
@@ -34,9 +34,13 @@ class Given:
         found = ((flag, self._flags[flag.parameter]) for flag in FLAGS if flag.place == place)
         return {flag.field: value for flag, value in found if value not in (None, False, [])}
 
-    def _refuse(self, places: tuple[str, ...], why: str, but: str = "") -> None:
+    def _refuse(self, places: tuple[str, ...], why: str, *but: str) -> None:
         for flag in FLAGS:
-            if flag.place in places and flag.field in self._set(flag.place) and flag.name != but:
+            if (
+                flag.place in places
+                and flag.field in self._set(flag.place)
+                and flag.name not in but
+            ):
                 raise InputError(f"--{flag.name} {why}.")
 
     def scenarios(self) -> list[Scenario]:
@@ -80,7 +84,7 @@ class Given:
         for number, each in enumerate(data if self.many else [data], 1):
             with blaming(self.source(number, name)):
                 scenario = read_scenario(each, Path(name).parent)
-            found.append(self._changed(scenario))
+            found.append(self._with_losses(self._changed(scenario)))
         return found
 
     def source(self, number: int = 1, name: str = "") -> str:
@@ -89,36 +93,86 @@ class Given:
         name = "standard input" if name == "-" else name
         return f"{name}, scenario {number}" if self.many else name
 
-    def by_name(
-        self, attacker: str, target: str, *, reverse: bool = False, **more: Any
-    ) -> Scenario:
-        """Two datasheets. `reverse` has the target attack, without the one-way flags."""
-        why = "describes a profile, but datasheets have their own. Edit a --save-scenario file"
-        self._refuse(_PROFILE, why)
+    def request(self, attacker: str, target: str, **more: Any) -> dict[str, Any]:
+        """What `api.matchup` is asked about two units."""
+        for flag in FLAGS:
+            if flag.field == "count" and self._flags[flag.parameter]:
+                problem = "gives a number that the unit's name and --weapon give"
+                raise InputError(f'--{flag.name} {problem}, as in "10 Boyz" or "2 Big shoota".')
         request: Any = self._set("names") | more | {"attacker": attacker, "target": target}
-        for side, flag in (("attacker", "--"), ("target", "--target-")):
-            attach = request.pop(f"{side}_attach", None)
-            if (key := f"{side}_army") in request:
+        weapon, unit, group = map(self._set, _PROFILE)
+        unit["unit_keywords"] = ", ".join(unit.pop("keywords", ()))
+        weapon["keywords"] = ", ".join(weapon.get("keywords", ()))
+        for role, flag_, patch in (
+            ("attacker", "--", weapon),
+            ("target", "--target-", unit | group),
+        ):
+            patch = {field: value for field, value in patch.items() if value}
+            if state := self._state(role) | ({"patch": patch} if patch else {}):
+                request[f"{role}_state"] = state
+            attach = request.pop(f"{role}_attach", None)
+            if (key := f"{role}_army") in request:
                 from oddsmith.cli.army import list_request
 
                 request[key] = list_request(request[key], attach)
             elif attach:
-                raise InputError(f"{flag}attach joins units of a list, so it needs {flag}army.")
-        if reverse:
-            swaps = _SIDES | {b: a for a, b in _SIDES.items()}
-            request = {swaps.get(k, k): value for k, value in request.items() if k != "weapons"}
+                raise InputError(f"{flag_}attach joins units of a list, so it needs {flag_}army.")
+        if "game" in request:
+            from oddsmith.cli.game_file import game_request
+
+            request["game"] = game_request(request["game"])
+        return cast(dict[str, Any], request)
+
+    def _state(self, role: str) -> dict[str, Any]:
+        state = self._set(role)
+        for text in state.pop("leader", ()):
+            name, equals, wounds = text.rpartition("=")
+            if not (name and equals):
+                raise InputError("write it as 'Captain=2'.", field=f"--{role}-leader")
+            state.setdefault("leaders", {})[name] = {"wounds_left": wounds}
+        return state
+
+    def ask(self, function: Callable[..., Any], request: object, **options: Any) -> Any:
+        """What an api function answers of a `request`, from the store that --db names."""
+        from oddsmith.cli.game_file import in_game
+
         db = self._set("store").get("db")
-        scenario = read_scenario(ask(api.matchup, Path(db) if db else None, request))
+        with in_game(self._set("names").get("game")), naming_states():
+            return ask(function, Path(db) if db else None, request, **options)
+
+    def by_name(
+        self, attacker: str, target: str, *, reverse: bool = False, **more: Any
+    ) -> Scenario:
+        """Two datasheets. `reverse` has the target attack, without the one-way flags."""
+        request = self.request(attacker, target, **more) | ({"reply": True} if reverse else {})
+        scenario = read_scenario(self.ask(api.matchup, request))
         if reverse:
             rules = self._set("scenario").get("ruleset")
             return scenario.replace(ruleset=rules) if rules else scenario
         return self._changed(scenario)
 
+    def one_attacker_only(self) -> None:
+        """Refuse the flags that could not say which of several attackers they mean."""
+        why = "cannot tell the attackers apart. Keep their losses in a --game"
+        self._refuse(("attacker",), why, "attacker-with", "attacker-without")
+
+    def _with_losses(self, scenario: Scenario) -> Scenario:
+        """A written scenario under the flags of losses."""
+        changes = {}
+        for role in _ROLES:
+            if self._set(role):
+                from oddsmith.fielding.state import State
+
+                with naming_states(), in_field(f"{role}_state"):
+                    state = State.read(self._state(role))
+                    changes[role] = state.of_written(getattr(scenario, role))
+        return scenario.replace(**changes) if changes else scenario
+
     def _from_flags(self) -> Scenario:
         weapon, unit, group = map(self._set, _PROFILE)
         if not (weapon or unit or group):
             raise InputError("give a scenario file, two units by name, or flags. See --help.")
-        self._refuse(("names",), _NEEDS_NAMES, but="melee")
+        self._refuse(("names",), _NEEDS_NAMES, "melee")
         for table in (weapon, unit):
             table["keywords"] = ", ".join(table.get("keywords", ()))
         weapon["melee"] = "melee" in self._set("names")
@@ -126,7 +180,8 @@ class Given:
         with naming_flags():
             scenario = self._changed(read_scenario({"weapons": [weapon], "target": target}))
             if "count" in group:
-                return scenario
+                return self._with_losses(scenario)
+            self._refuse(_ROLES, "needs --models")
             if self.margin is None:
                 raise InputError("say how many models there are to destroy.", field="target.count")
             return with_endless_target(scenario, self.margin)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from oddsmith.datasheets.lookup import counted
+from oddsmith.datasheets.states import Losses
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.equip import Figure, Member, items_named
 from oddsmith.names import stem, stems, suggest
+from oddsmith.warhammer.rules.profiles import Unit
 
 
 class DestroyedError(InputError):
@@ -47,18 +49,7 @@ def _remove_losses(member: Member) -> None:
     for text in losses.lost:
         for figure in _named(member, standing, text):
             standing.remove(figure)
-    left = len(standing) if losses.models_left is None else losses.models_left
-    if left > len(standing):
-        after = f", of which {size - len(standing)} are named as lost" * (len(standing) < size)
-        raise InputError(
-            f"{name} has {size} model{'s' * (size > 1)}{after}: {left} cannot be left."
-        )
-    if losses.wounds_left == 0:
-        if size > 1 and left:
-            raise InputError(f"{name}: a model with 0 wounds left is dead. Give the models left.")
-        left = 0
-    if losses.wounds_left and not left:
-        raise InputError(f"{name} has no model left, so none has {losses.wounds_left} wounds.")
+    left = _models_left(name, size, len(standing), losses)
     if losses.wounded and losses.wounds_left is None:
         raise InputError(f"{name}: say how many wounds {shown(losses.wounded)} has left.")
     hurt = _named(member, standing, losses.wounded)[:1] if losses.wounded and left else []
@@ -68,6 +59,50 @@ def _remove_losses(member: Member) -> None:
         (hurt or standing)[0].wounds_left = losses.wounds_left
     member.fallen = [figure for figure in member.figures if figure not in standing]
     member.figures = [figure for figure in member.figures if figure in standing]
+
+
+def with_losses(unit: Unit, losses: Losses) -> Unit:
+    """A written unit with so many models and wounds left, in place of its own losses."""
+    name, groups = unit.name or "The unit", list(unit.groups)
+    lines = [n for n, group in enumerate(groups) if not group.character] or range(len(groups))
+    if not (size := sum(groups[n].count for n in lines)):
+        raise InputError(f"{name} lists no groups of models, so it cannot have lost any.")
+    counted_anew = losses.models_left is not None or losses.wounds_left == 0
+    dead, hurt = size - _models_left(name, size, size, losses), losses.wounds_left
+    for n in sorted(lines, key=lambda n: -groups[n].count):
+        group = groups[n]
+        slain = min(dead, group.count) if counted_anew else group.count - group.models_left
+        lost, dead = slain * group.wounds, dead - slain
+        if hurt and slain < group.count:
+            lost, hurt = lost + wounds_lost(name, group.wounds, hurt), None
+        groups[n] = group.replace(wounds_lost=lost)
+    if not any(group.models_left for group in groups):
+        raise DestroyedError(f"{name} is destroyed: it has no model left.")
+    return unit.replace(groups=groups)
+
+
+def wounds_lost(name: str, wounds: int, left: int) -> int:
+    """What a model has lost, if it can have so many wounds left."""
+    if left > wounds:
+        raise InputError(f"{name} has {wounds} wound{'s' * (wounds > 1)}: {left} cannot be left.")
+    return wounds - left
+
+
+def _models_left(name: str, size: int, standing: int, losses: Losses) -> int:
+    """How many of a unit's models live, of which `standing` are not known to be dead."""
+    left = standing if losses.models_left is None else losses.models_left
+    if left > standing:
+        after = f", of which {size - standing} are named as lost" * (standing < size)
+        raise InputError(
+            f"{name} has {size} model{'s' * (size > 1)}{after}: {left} cannot be left."
+        )
+    if losses.wounds_left == 0:
+        if size > 1 and left:
+            raise InputError(f"{name}: a model with 0 wounds left is dead. Give the models left.")
+        return 0
+    if losses.wounds_left and not left:
+        raise InputError(f"{name} has no model left, so none has {losses.wounds_left} wounds.")
+    return left
 
 
 def next_to_fall(member: Member) -> Figure:

@@ -50,6 +50,8 @@ class Pairing(Switched):
     game: Game | None = None
     side: Annotated[str, values.one_of(*SIDES)] = ""
     """The attacker's, in the game. Absent: the side that has such a unit, the `army` first."""
+    reply: Switch = False
+    """The target attacks the attacker instead, without `weapons`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -98,10 +100,15 @@ def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
     ours, theirs = asked.attacker_state, asked.target_state
     if isinstance(bout.target, Corner):
         bout = bout._replace(target=in_state(bout.target, theirs, ours))
-    elif theirs != FRESH:
-        problem = "losses, switches and patches need a datasheet. Edit the written target instead."
-        raise InputError(problem, field="target")
-    return bout._replace(attacker=in_state(bout.attacker, ours, theirs))
+    else:
+        with in_field("target_state"):
+            bout = bout._replace(target=theirs.of_written(bout.target))
+    bout = bout._replace(attacker=in_state(bout.attacker, ours, theirs))
+    if not asked.reply:
+        return bout
+    if not isinstance(bout.target, Corner):
+        raise InputError("a written target has no weapons to reply with.", field="reply")
+    return Bout(bout.target, bout.attacker, bout.situation, bout.cp[::-1], bout.armies[::-1])
 
 
 def _by_names(asked: Pairing, catalogue: Catalogue) -> Bout:
@@ -151,7 +158,8 @@ def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
     both = forces[side], forces[other(side)]
     cp = both[0].cp, both[1].cp
     armies = [[piece.selection for piece in force.standing if piece.selection] for force in both]
-    return Bout(corners[0], corners[1], situation(ours, theirs, asked.situation), cp, armies)
+    pair = (theirs, ours) if asked.reply else (ours, theirs)
+    return Bout(corners[0], corners[1], situation(*pair, asked.situation), cp, armies)
 
 
 def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
@@ -162,7 +170,7 @@ def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
 def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     """The same, once its names are looked up."""
     melee = asked.melee
-    attacker = muster(catalogue, *bout.attacker, asked.weapons, melee)
+    attacker = muster(catalogue, *bout.attacker, () if asked.reply else asked.weapons, melee)
     if isinstance(bout.target, Corner):
         target = muster(catalogue, *bout.target)
     else:
@@ -171,7 +179,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     both = {"attack": attacker.abilities, "defence": target.abilities}
     sides = {side: abilities for side, abilities in both.items() if abilities}
     check_switches(asked.switches, list(sides.values()))
-    for side, role in zip(sides, _ROLES, strict=False):
+    for side, role in zip(sides, _ROLES[::-1] if asked.reply else _ROLES, strict=False):
         with in_field(f"{role}_state"):
             check_switches(getattr(asked, f"{role}_state").switches, [sides[side]])
     scenario = fight(attacker, target, melee, situation=bout.situation)
@@ -195,8 +203,12 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     grants = (grant for side, unit in sides.items() for grant in unit.active(side, melee))
     if any(grant.ability.basis == "source" for grant in grants):
         notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
+    most = max(size.total for size in attacker.members[0].sheet.compositions)
     return scenario.replace(
-        ignored=lines(*ignored), available=lines(*available), notes=lines(*notes)
+        attacker=scenario.attacker.replace(most_models=most),
+        ignored=lines(*ignored),
+        available=lines(*available),
+        notes=lines(*notes),
     )
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.datasheets.lookup import counted
 from oddsmith.errors import InputError, in_field, shown
 from oddsmith.fielding.game import SIDES, Game, other
 from oddsmith.fielding.losses import next_to_fall
@@ -62,6 +63,7 @@ def _piece(army: Army, piece: Piece, keys: Mapping[int, str]) -> dict[str, Any]:
         "without": list(piece.switches.off),
         "situation": dict(piece.situation),
         "reach": None if piece.reach is None else sorted(piece.reach),
+        "targets": [{"number": n, "situation": dict(f)} for n, f in piece.targets.items() if f],
         "members": [
             {"name": label(army, unit), "key": keys.get(unit.number, label(army, unit))}
             | _strength(piece, place, unit)
@@ -167,7 +169,10 @@ def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
         changes = {"wounds_left": None, "wounded": None, **changes}
     fields = _switched(entry, changes)
     if changes.get("lost"):
-        fields["lost"] = [*entry.get("lost", ()), *values.words(changes["lost"])]
+        names = values.words(changes["lost"])
+        fields["lost"] = [*entry.get("lost", ()), *names]
+        if "models_left" in entry and "models_left" not in changes:
+            fields["models_left"] -= sum(counted(name)[0] or 1 for name in names)
     return fields
 
 

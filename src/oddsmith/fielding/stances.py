@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from oddsmith.datasheets.abilities.matching import is_for
 from oddsmith.datasheets.abilities.wording import in_words, summary
 from oddsmith.datasheets.records import Wargear
-from oddsmith.errors import InputError
 from oddsmith.fielding import accounts, patches
 from oddsmith.fielding.abilities import Abilities, Grant
 from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
+from oddsmith.fielding.losses import wounds_lost
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
@@ -288,10 +288,8 @@ class Builder:
                 group[field] = min(getattr(effect, field), group.get(field) or 7)
         group = patches.group(self._patches, model, group | {"effects": _distinct(effects)})
         for left in filter(None, (figure.wounds_left for figure in figures)):
-            if left > (full := group["wounds"]):
-                problem = f"{name} has {full} wound{'s' * (full > 1)}: {left} cannot be left."
-                raise InputError(problem if name == sheet.name else f"{sheet.name}: {problem}")
-            group["wounds_lost"] = full - left
+            whose = name if name == sheet.name else f"{sheet.name}: {name}"
+            group["wounds_lost"] = wounds_lost(whose, group["wounds"], left)
         return group
 
 

@@ -10,9 +10,11 @@ from oddsmith import values
 from oddsmith.datasheets.catalogue import Selection
 from oddsmith.datasheets.states import Losses, Patches
 from oddsmith.errors import InputError, LimitError, in_field, shown
+from oddsmith.fielding.losses import with_losses
 from oddsmith.fielding.switches import Switches
 from oddsmith.names import stem, stems, suggest
 from oddsmith.warhammer.rules.fields import Names
+from oddsmith.warhammer.rules.profiles import Unit
 
 T = TypeVar("T")
 _MOST_NAMES = 200
@@ -87,6 +89,12 @@ class State(Condition):
             patches=(*selection.patches, *self.patch),
             foe_stated=selection.foe_stated or bool(foe and foe.has_losses),
         )
+
+    def of_written(self, unit: Unit) -> Unit:
+        """A unit that is written out, in this state. Its largest group is the first to fall."""
+        for field in self.to_data().keys() - {"models_left", "wounds_left"}:
+            raise InputError("this needs a unit from the datasheets.", field=field)
+        return with_losses(unit, self.losses) if self.has_losses else unit
 
     def _over(self, earlier: Losses | None) -> Losses:
         return Losses.read((earlier.to_data() if earlier else {}) | self.losses.to_data())

@@ -151,6 +151,8 @@ class Needed(Caveats):
     attacks: Real | None
     scaled: list[str]
     fixed: list[str]
+    unit_size: int | None
+    most_models: int | None
 
 
 class After(UnitLosses):

@@ -18,6 +18,11 @@ class Strength(TypedDict):
     """These two are of its damaged model, or else of the next to fall."""
 
 
+class Pair(TypedDict):
+    number: int
+    situation: dict[str, Any]
+
+
 class Piece(_Switches):
     name: str
     number: int
@@ -30,6 +35,7 @@ class Piece(_Switches):
     fought: bool
     situation: dict[str, Any]
     reach: list[int] | None
+    targets: list[Pair]
     members: list[Strength]
 
 

@@ -1,7 +1,7 @@
 """How many models, or attacks, it takes to destroy the target."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -18,11 +18,11 @@ from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.search import best_attack
 from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.resolution import attack, ignored
-from oddsmith.warhammer.rules.profiles import OneOf, Weapon, map_weapons
+from oddsmith.warhammer.rules.profiles import Weapon, map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.rules.survivors import each_weapon
 
 MOST = 5000
-Armoury = Sequence[Weapon | OneOf]
 
 
 class Needed(NamedTuple):
@@ -43,6 +43,10 @@ class Needed(NamedTuple):
     """The weapons that stay as they are, such as a sergeant's."""
     ignored: tuple[str, ...]
     notes: tuple[str, ...]
+    unit_size: int | None = None
+    """Those models with the rest of their unit, leaders aside. None if that is not known."""
+    most_models: int | None = None
+    """The largest size that the attacker's datasheet allows."""
 
 
 @budget.question()
@@ -55,8 +59,8 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     the scenario's goal.
     """
     wanted = reading.chance(chance)
-    scenario = scenario.replace(goal="survive")
-    weapons = list(_each(scenario.weapons))
+    scenario = _as_it_stands(scenario).replace(goal="survive")
+    weapons = list(each_weapon(scenario.weapons))
     if not weapons:
         raise InputError("list at least one weapon.", field="weapons")
     shares = _shares(scenario, weapons, weapon)
@@ -92,6 +96,8 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     program, notes = best_attack(Engine(sized(size or 1), arithmetic(exact)))
     names = {id(each): each.name or f"weapon {n}" for n, each in enumerate(weapons, 1)}
     found = not reason
+    others = None if weapon or by_attacks or reason else _others(scenario, weapons, shares)
+    unit_size, most = None if others is None else size + others, scenario.attacker.most_models
     shown: Callable[[Number], Number] = (lambda p: p) if exact else float
     return Needed(
         wanted,
@@ -105,16 +111,41 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
         unique(name for key, name in names.items() if key not in shares),
         ignored(program),
         (*scenario.notes, *notes),
+        unit_size,
+        most,
     )
 
 
-def _each(weapons: Armoury) -> Iterator[Weapon]:
-    for item in weapons:
-        if isinstance(item, Weapon):
-            yield item
-        else:
-            for option in item.one_of:
-                yield from _each(option)
+def _as_it_stands(scenario: Scenario) -> Scenario:
+    """The same attack by a unit of just the survivors, so that its numbers can be changed."""
+    unit = scenario.attacker
+    if all(group.models_left == group.count for group in unit.groups):
+        return scenario
+    groups = [
+        group.replace(
+            name=name, count=n, wounds_lost=group.wounds_lost % group.wounds, damage_to=""
+        )
+        for name, group in zip(unit.names, unit.groups, strict=True)
+        if (n := group.models_left)
+    ]
+    facts = scenario.situation.facts(unit)
+    return scenario.replace(
+        attacker=unit.replace(groups=groups),
+        weapons=map_weapons(scenario.armed, lambda w: w if w.count else w.replace(bearer="")),
+        situation=scenario.situation.replace(
+            **{k: facts[k] for k in ("below_strength", "below_half")}
+        ),
+    )
+
+
+def _others(scenario: Scenario, weapons: list[Weapon], shares: dict[int, int]) -> int | None:
+    """How many of the unit's models, leaders aside, are not of those that grow."""
+    groups = scenario.attacker.groups
+    if not groups:
+        return 0 if len(shares) == len(weapons) else None
+    growing = max(w.count // shares[id(w)] for w in weapons if id(w) in shares)
+    size = sum(group.count for group in groups if not group.character)
+    return size - growing if size >= growing else None
 
 
 def _shares(scenario: Scenario, weapons: list[Weapon], named: str) -> dict[int, int]:

@@ -235,6 +235,8 @@ class Unit(DefenceRules):
     stealth: Switch = False
     points: Measure = None
     """For the whole unit."""
+    most_models: Annotated[int | None, values.optional(lambda v: reading.whole(v, 1, 6000))] = None
+    """The largest size that its datasheet allows, leaders aside."""
     effects: Effects = ()
     extra: Extra = Field(default_factory=dict)
 
