@@ -28,7 +28,7 @@ def other(side: str) -> str:
 def stated(situation: object) -> Facts:
     """The fields that a situation was given, validated."""
     read = Situation.read(values.given(situation))
-    return {name: value for name, value in read if name in read.model_fields_set}
+    return {name: getattr(read, name) for name in sorted(read.model_fields_set)}
 
 
 def _format(value: object) -> int:

@@ -1,6 +1,7 @@
 """Every unit of one army against every unit of another."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from itertools import product
 from math import prod
 from typing import Annotated, Any
@@ -10,8 +11,7 @@ from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, MissingFieldError, in_field
 from oddsmith.fielding import accounts
-from oddsmith.fielding.abilities import check_switches
-from oddsmith.fielding.fielded import Fielded
+from oddsmith.fielding.abilities import Abilities, check_switches
 from oddsmith.fielding.game import SIDES, Game, stated
 from oddsmith.fielding.means import (
     Outcome,
@@ -22,14 +22,27 @@ from oddsmith.fielding.means import (
     outline,
     panel_targets,
 )
+from oddsmith.fielding.memo import Memo
 from oddsmith.fielding.switches import Switches
-from oddsmith.fielding.table import MAX_UNITS, Force, Piece, deploy, lay_out, situation, told_apart
+from oddsmith.fielding.table import (
+    MAX_UNITS,
+    Force,
+    Piece,
+    deploy,
+    facts_between,
+    lay_out,
+    situation,
+    told_apart,
+)
 from oddsmith.lists.given import army_from
+from oddsmith.names import unique
 from oddsmith.values import Value
 from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.rules.fields import Names, Switch
 from oddsmith.warhammer.rules.scenario import Scenario, Situation
 
+_OUTCOMES = Memo[Outcome](8192)
+_WAYS = ("attack", "defence")
 _NUMBERS = ("p_wipe", "models_slain", "share", "points_destroyed", "per_100")
 
 
@@ -76,8 +89,8 @@ def _side_data(side: Force) -> dict[str, Any]:
     units = [
         outline(unit := piece.unit)
         | {"number": piece.number}
-        | {"ignored": {side: unit.ignored(side) for side in ("attack", "defence")}}
-        | {"switched_on": _lines(unit, "switched_on"), "available": _lines(unit, "available")}
+        | {"ignored": {side: unit.ignored(side) for side in _WAYS}}
+        | _switch_lines(unit.abilities)
         for piece in side.standing
     ]
     return {
@@ -91,11 +104,12 @@ def _side_data(side: Force) -> dict[str, Any]:
     }
 
 
-def _lines(unit: Fielded, kind: str) -> list[str]:
-    if not unit.abilities:
-        return []
-    sides = (getattr(accounts, kind)(unit.abilities, side, None) for side in ("attack", "defence"))
-    return list(dict.fromkeys(line for lines in sides for line in lines))
+@lru_cache(maxsize=256)
+def _switch_lines(unit: Abilities | None) -> dict[str, tuple[str, ...]]:
+    return {
+        kind.__name__: unique(*(kind(unit, side, None) for side in _WAYS)) if unit else ()
+        for kind in (accounts.switched_on, accounts.available)
+    }
 
 
 def matrix(
@@ -238,10 +252,11 @@ def _has_only_loose_leaders(army: lists.Army) -> bool:
 def _columns(
     sides: Mapping[str, Force], way: tuple[str, str], melee: bool, asked: Armies, exact: bool
 ) -> Iterator[list[dict[str, Any] | None]]:
-    """Each target's cells."""
+    """Each target's cells. An attack that has not changed since it was last asked is not redone."""
     attackers, targets = sides[way[0]], sides[way[1]]
+    terms = melee, exact, repr((asked.settings(), stated(asked.situation)))
     for target in targets.standing:
-        attacked = Range(target.unit, melee, asked, exact).attacked
+        aimed_at = Range(target.unit, melee, asked, exact)
         cells: list[dict[str, Any] | None] = []
         for attacker in attackers.standing:
             offence, defence = attacker.unit.offence(melee), target.unit.defence(melee)
@@ -251,7 +266,9 @@ def _columns(
             if problem := attacker.unit.problem or target.unit.problem:
                 outcome = Outcome(problem=problem)
             else:
-                outcome = attacked(attacker.unit, asked.between(attacker, target))
+                facts = repr(facts_between(attacker, target))
+                key = attacker.unit.offence, target.unit.defence, facts, terms
+                outcome = _OUTCOMES.get(key, partial(_attacked, aimed_at, attacker, target, asked))
             lines = list(dict.fromkeys([*offence.ignored, *defence.ignored, *outcome.ignored]))
             request = None
             if targets.army and not problem:
@@ -260,6 +277,10 @@ def _columns(
             more = {"ignored": lines, "unchecked": unchecked, "matchup": request}
             cells.append(outcome._asdict() | more)
         yield cells
+
+
+def _attacked(on: Range, attacker: Piece, target: Piece, asked: Armies) -> Outcome:
+    return on.attacked(attacker.unit, asked.between(attacker, target))
 
 
 def _matchup(

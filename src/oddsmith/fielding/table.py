@@ -1,6 +1,6 @@
 """A game laid out: each side's units as they stand, and the situation between any two."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, absent, muster
 from oddsmith.fielding.game import SIDES, Facts, Game, Player, UnitState, other
 from oddsmith.fielding.losses import DestroyedError
+from oddsmith.fielding.memo import Memo
 from oddsmith.fielding.switches import Switches
 from oddsmith.lists.army import ArmyUnit
 from oddsmith.lists.fighters import NoSuchUnitError, attached_unit, find, label
@@ -28,6 +29,7 @@ _AS_A_TARGET = {
     "below_strength": "target_below_strength",
     "below_half": "target_below_half",
 }
+_UNITS = Memo[tuple[Fielded, Selection]](256)
 _UNTOUCHED = UnitState.read({})
 
 
@@ -57,14 +59,18 @@ class Piece:
 
 def situation(attacker: Piece, target: Piece, over: Facts | None = None) -> Situation:
     """The situation of one attack: the target's, the attacker's, the pair's, and then `over`."""
+    return Situation.read(facts_between(attacker, target) | (over or {}))
+
+
+def facts_between(attacker: Piece, target: Piece) -> Facts:
+    """What the game states of one attack."""
     theirs = {_AS_A_TARGET[k]: v for k, v in target.situation.items() if k in _AS_A_TARGET}
     ours = {key: value for key, value in attacker.situation.items() if key != "cover"}
     if ours.get("engaged"):
         theirs.pop("target_engaged", None)
     back = target.targets.get(attacker.number, {})
     mutual = {"distance": back["distance"]} if "distance" in back else {}
-    pair = attacker.targets.get(target.number, {})
-    return Situation.read(theirs | ours | mutual | pair | (over or {}))
+    return theirs | ours | mutual | attacker.targets.get(target.number, {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -251,9 +257,22 @@ def _in_state(selection: Selection, states: list[UnitState]) -> Selection:
 
 
 def _built(catalogue: Catalogue, selection: Selection, switches: Switches, name: str) -> Fielded:
-    unit = muster(catalogue, selection, switches)
-    unit.ignored("attack"), unit.ignored("defence")  # Building its stances may fail too.
+    """Copies of a unit, and a unit that has not changed since the last question, are built once."""
+
+    def build() -> Fielded:
+        unit = muster(catalogue, selection, switches)
+        unit.ignored("attack"), unit.ignored("defence")  # Building its stances may fail too.
+        return unit
+
+    key = catalogue.now(), _content(selection), switches
+    # Keeping the selection keeps its datasheets, whose identities are in the key, alive.
+    unit, _ = _UNITS.get(key, lambda: (build(), selection))
     return replace(unit, name=name)
+
+
+def _content(selection: Selection) -> Hashable:
+    rest = {k: v for k, v in vars(selection).items() if k not in ("datasheet", "leaders")}
+    return id(selection.datasheet), repr(rest), tuple(map(_content, selection.leaders))
 
 
 def _placed(piece: Piece, states: list[UnitState], foe: lists.Army) -> Piece:

@@ -74,7 +74,7 @@ class ArmyUnit:
             "datasheet": sheet
             and {"faction": sheet.faction, "edition": sheet.edition, "source": sheet.source},
             "incomplete": list(sheet.incomplete) if sheet else [],
-            "notes": self.notes,
+            "notes": list(self.notes),
         }
 
 

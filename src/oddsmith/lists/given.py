@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated
 
 from oddsmith import values
@@ -38,7 +39,10 @@ class _Request(Value):
 
 
 def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None) -> Army:
-    """The army in a request, or in a list's bare text. `scope` fills in what that leaves out."""
+    """The army in a request, or in a list's bare text. `scope` fills in what that leaves out.
+
+    A list is read once while the catalogue stays the same, so its army must not be changed.
+    """
     if isinstance(request, Mapping) and "units" in request:
         raise InputError(
             "this is an answer about a list, and lacks its profiles. "
@@ -51,4 +55,7 @@ def army_from(request: object, catalogue: Catalogue, scope: Scope | None = None)
     own = Scope(asked.faction, asked.edition, asked.source)
     scope = lookup.read_scope(*(a or b for a, b in zip(own, scope or Scope(), strict=True)))
     with blaming(asked.name):
-        return read_army(content, catalogue, scope, asked.attach)
+        return _read(content, catalogue.now(), scope, asked.attach)
+
+
+_read = lru_cache(maxsize=8)(read_army)
