@@ -1,8 +1,9 @@
-"""The matrix of two 2,000-point lists: what a cell costs, beside the yardstick.
+"""The matrix of two 2,000-point lists: at first, after one unit changes, and one cell opened.
 
-The time covers everything: reading the lists, building the units and every attack. Only cells
-that hold an attack are counted. Real lists are timed too if ODDSMITH_REAL_DATA names a folder
-whose `rosters` has some.
+Each pair has a new process, in which only the imports and the store are loaded beforehand. The
+first time covers reading the lists, building the units and every attack. The others are medians:
+over every unit of the game losing a model or a wound in turn, and over cells drawn with a fixed
+seed. Real lists are timed too if ODDSMITH_REAL_DATA names a folder whose `rosters` has some.
 """
 
 import os
@@ -10,16 +11,18 @@ import random
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.harness import check
+from benchmarks.harness import check, typical
 from benchmarks.yardstick import yardstick
 from oddsmith import api
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Scope
-from oddsmith.datasheets.store import open_catalogue
+from oddsmith.datasheets.store import Store, open_catalogue
 
+SIDES = ("army", "enemy")
 POINTS = 2000
 PAIRS = [("Adeptus Astartes", "Necrons"), ("Orks", "Aeldari"), ("Astra Militarum", "Tyranids")]
 REAL = ["dark-angels-app", "tau-a-app", "imperial-knights-app", "tau-b-app-circles"]
@@ -62,23 +65,54 @@ def real():
     return list(pairwise(path.read_text("utf-8") for path in paths + paths[:1]))
 
 
-def measure(catalogue, army, enemy):
+def changes(game, catalogue):
+    """The game after each of a run of losses, one for each unit."""
+    standing = api.game({"game": game}, catalogue)
+    for side in SIDES:
+        for unit in standing[side]["units"]:
+            own = unit["members"][0]
+            key = "models" if own["models"] > 1 else "wounds"
+            change = {own["key"]: {f"{key}_left": own[key] - 1}}
+            game = game | {side: game[side] | {"units": game[side].get("units", {}) | change}}
+            yield game
+
+
+def measure(path, army, enemy):
+    catalogue, matrix = Store(path), api.matrix
+    catalogue.now()
+    game = {"army": {"list": army}, "enemy": {"list": enemy}}
     start = time.perf_counter()
-    answer = api.matrix({"army": army, "enemy": enemy}, catalogue)
-    taken = time.perf_counter() - start
-    cells = [cell for grid in answer["grids"] for row in grid["cells"] for cell in row if cell]
-    done = sum(not cell["problem"] for cell in cells)
-    sides = " v ".join(f"{answer[s]['faction']} {answer[s]['points']}" for s in ("army", "enemy"))
-    detail = f"{done} of {len(cells)} cells in {taken:.2f} s; yardstick {yardstick() * 1000:.0f} ms"
-    ratio = taken / done / yardstick()
-    met = check(f"{sides}, yardsticks a cell", ratio, at_most=0.2, detail=detail)
-    return met and done == len(cells)
+    answer = matrix({"game": game}, catalogue)
+    first = time.perf_counter() - start
+    cells = [
+        ({"attackers": grid["attackers"], "melee": grid["melee"], "row": r, "column": c}, cell)
+        for grid in answer["grids"]
+        for r, row in enumerate(grid["cells"])
+        for c, cell in enumerate(row)
+        if cell
+    ]
+    done = sum(not cell["problem"] for _, cell in cells)
+    opened = typical(
+        lambda each: api.attack(api.matrix_scenario({"game": game, "cell": each[0]}, catalogue)),
+        random.Random(1).sample(cells, 21),
+    )
+    again = typical(lambda each: matrix({"game": each}, catalogue), changes(game, catalogue))
+    print(" v ".join(f"{answer[side]['faction']} {answer[side]['points']}" for side in SIDES))
+    detail = f"{done} of {len(cells)} cells in {first:.2f} s; yardstick {yardstick() * 1000:.0f} ms"
+    results = [
+        check("the matrix, yardsticks", first / yardstick(), at_most=20, detail=detail),
+        check("the same, for each cell", first / done / yardstick(), at_most=0.2),
+        check("again, after one unit's loss", again / yardstick(), at_most=2),
+        check("one cell opened", opened / yardstick(), at_most=2),
+    ]
+    return all(results) and done == len(cells)
 
 
 def main() -> bool:
     with tempfile.TemporaryDirectory() as folder, open_catalogue(Path(folder, "db")) as catalogue:
-        pairs = [[built(catalogue, faction) for faction in pair] for pair in PAIRS]
-        results = [measure(catalogue, *pair) for pair in (*pairs, *real())]
+        pairs = [[built(catalogue, faction) for faction in pair] for pair in PAIRS] + real()
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            results = [pool.submit(measure, catalogue.path, *pair).result() for pair in pairs]
     return all(results)
 
 
