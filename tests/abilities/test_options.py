@@ -5,10 +5,11 @@ from fractions import Fraction
 
 import pytest
 
-from oddsmith import api
+from oddsmith import api, cli
 from oddsmith.datasheets.abilities.book import core_stratagems, lent
 from oddsmith.datasheets.records import Imported, Origin
 from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.decisions import buffs
@@ -61,9 +62,8 @@ SHARED = [
     enhancement("Barb", {"scope": "model", "condition": "once a battle"} | WOUND),
     enhancement("Banner", {"scope": "friends"} | HIT),
 ]
-CATALOGUE = Snapshot(
-    [Imported(origin=Origin(source="user"), datasheets=SHEETS, abilities=[*SHARED, *lent(SHEETS)])]
-)
+HELD = Imported(origin=Origin(source="user"), datasheets=SHEETS, abilities=[*SHARED, *lent(SHEETS)])
+CATALOGUE = Snapshot([HELD])
 
 
 def army(faction, detachment, *units):
@@ -204,3 +204,18 @@ def test_bad_command_points_and_a_ruleset_s_path_are_refused(tmp_path):
         with pytest.raises(InputError) as refusal:
             ask(**{field: value})
         assert refusal.value.field == field
+
+
+@pytest.mark.slow
+def test_the_command_takes_a_game_and_lays_its_flags_over_every_option(tmp_path, capsys):
+    Store(db := tmp_path / "store.duckdb").save([HELD])
+    game = {"edition": "11e", "army": {"list": FENS, "cp": 1}, "enemy": {"list": BOGS}}
+    (file := tmp_path / "game.json").write_text(json.dumps(game | {"format": 1}))
+    line = ["what-if", "Eel", "Toad", "--game", str(file), "--db", str(db), "--goal", "wounds"]
+    assert cli.run(line) == 0
+    rows = {row.split("  ")[1]: row for row in capsys.readouterr().out.splitlines() if "  " in row}
+    assert rows["All In"].split()[2:9] == ["3", "+0.065", "+0.194", "0%", "Too", "few", "CP."]
+    assert "Too few" not in rows["Aim"]
+    assert cli.run([*line, "--wound-modifier", "1", "--cp", "3", "--json", "--exact"]) == 0
+    aim = next(row for row in json.loads(capsys.readouterr().out)["usable"] if row["name"] == "Aim")
+    assert (aim["score"]["goal"], aim["gain"]["goal"]) == ("4/9", "1/9")

@@ -13,7 +13,7 @@ import yaml
 
 from oddsmith import api, cli
 from oddsmith.cli import attack as attack_command
-from oddsmith.cli import decisions
+from oddsmith.cli import decisions, what_if
 
 FLAGS = "--attacks 15 --skill 3+ --strength 4 --toughness 6 --save 4+"
 QUESTIONS = ("attack", "orders", "plan", "what-if", "needed", "exchange")
@@ -220,7 +220,10 @@ def test_an_error_names_the_file_the_field_the_value_and_the_fix(refusal):
 @pytest.mark.slow
 def test_every_example_in_the_help_runs(printed):
     write("scenario.toml", tomli_w.dumps(SCENARIO))
-    others = (getattr(decisions, name.replace("-", "_")) for name in (*QUESTIONS[1:], "combine"))
+    others = (
+        getattr(what_if if name == "what-if" else decisions, name.replace("-", "_"))
+        for name in (*QUESTIONS[1:], "combine")
+    )
     for command in (attack_command.attack, *others):
         lines = map(str.strip, command.__doc__.splitlines())
         examples = [line.removeprefix("oddsmith ") for line in lines if line.startswith("oddsmith")]

@@ -33,7 +33,7 @@ COMMANDS = (*_WARHAMMER, "risk", "underworlds", "roll", "pool", "app")
 # A command's function, or Typer group, is in the module of its name unless this gives another.
 _HOMES = dict.fromkeys(_ADVICE, "decisions") | {"roll": "dice", "pool": "dice"}
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_HOMES |= {"explain": "witness", "simulate": "witness"}
+_HOMES |= {"what-if": "what_if", "explain": "witness", "simulate": "witness"}
 
 
 def build(arguments: Sequence[str] = ()) -> "typer.Typer":

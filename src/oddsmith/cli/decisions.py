@@ -23,18 +23,21 @@ _GOALS = {
 _MOST_RULE_ROWS = 30
 
 
-def _goal_name(goal: str) -> str:
+def goal_name(goal: str) -> str:
+    """What a goal measures."""
     return _GOALS.get(goal) or f"chance to lose {goal.removeprefix('keep ')}"
 
 
-def _goal_value(goal: str, value: float | str) -> str:
-    return percent(value) if "chance" in _goal_name(goal) else f"{number(value):.3f}"
+def goal_value(goal: str, value: float | str) -> str:
+    """A chance as a percentage, or else a mean."""
+    return percent(value) if "chance" in goal_name(goal) else f"{number(value):.3f}"
 
 
-def _goal_change(goal: str, gain: Answer) -> str:
+def goal_change(goal: str, gain: Answer) -> str:
+    """The same of a gain, with its sign."""
     if not (change := number(gain["goal"])):
         return "none"
-    return f"{change:+.1%}" if "chance" in _goal_name(goal) else f"{change:+.3f}"
+    return f"{change:+.1%}" if "chance" in goal_name(goal) else f"{change:+.3f}"
 
 
 @takes_scenario
@@ -49,21 +52,21 @@ def orders(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 
 def _show_orders(answer: Answer) -> None:
     goal, best, first = answer["goal"], answer["best"], answer["orders"][0]
-    value = f"{_goal_name(goal)} {_goal_value(goal, first['goal'])}"
+    value = f"{goal_name(goal)} {goal_value(goal, first['goal'])}"
     if len(answer["orders"]) > 1:
         say(f"The best fixed order is {', '.join(first['order'])}: {value}.", "bold")
     else:
         say(f"There is only one legal order: {value}.", "bold")
     ranked = answer["orders"]
     if number(best["goal"]) < number(first["goal"]) * (1 - 1e-9):
-        say(f"Choosing as the dice fall makes that {_goal_value(goal, best['goal'])}.")
+        say(f"Choosing as the dice fall makes that {goal_value(goal, best['goal'])}.")
         ranked = [best, *ranked]
     own = goal not in ("models", "wounds", "survive")  # those have their columns already
-    title = [_goal_name(goal)[0].upper() + _goal_name(goal)[1:]] if own else []
+    title = [goal_name(goal)[0].upper() + goal_name(goal)[1:]] if own else []
     rows = [
         [
             "(chosen as the dice fall)" if row["order"] == "best" else ", ".join(row["order"]),
-            *([_goal_value(goal, row["goal"])] if own else []),
+            *([goal_value(goal, row["goal"])] if own else []),
             f"{number(row['mean']):.4f}",
             f"{row['sd']:.2f}",
             f"{number(row['wounds_lost']):.2f}",
@@ -109,48 +112,19 @@ def plan(given: Given, exact: Exact = False, as_json: Json = False) -> None:
 def _show_plan(answer: Answer) -> None:
     result = answer["result"]
     goal = result["goal"]
-    best, obvious = (_goal_value(goal, answer[key]["goal"]) for key in ("best", "obvious"))
-    verdict = f"The obvious play is the best: {_goal_name(goal)} {best}."
+    best, obvious = (goal_value(goal, answer[key]["goal"]) for key in ("best", "obvious"))
+    verdict = f"The obvious play is the best: {goal_name(goal)} {best}."
     if any(map(number, answer["gain"].values())):
-        verdict = f"The best play makes the {_goal_name(goal)} {best}; the obvious one, {obvious}."
+        verdict = f"The best play makes the {goal_name(goal)} {best}; the obvious one, {obvious}."
     say(verdict, "bold")
     say(headline(result))
     show_working(result)
     if rows := [
-        [choice["what"], "yes" if choice["taken"] else "no", _goal_change(goal, choice["gain"])]
+        [choice["what"], "yes" if choice["taken"] else "no", goal_change(goal, choice["gain"])]
         for choice in answer["choices"]
     ]:
-        output.block(["Choice", "Make it?", f"Alone, on {_goal_name(goal)}"], rows)
+        output.block(["Choice", "Make it?", f"Alone, on {goal_name(goal)}"], rows)
     show_notes(result)
-
-
-@takes_scenario
-def what_if(given: Given, exact: Exact = False, as_json: Json = False) -> None:
-    """Rank each single buff and defence: where should the command point go?
-
-    \b
-    oddsmith what-if "10 Hellblaster Squad" "5 Terminator Squad"
-    """
-    given.margin = 2  # Sustained Hits 1 can double the hits.
-    given.answer(lambda scenario: api.what_if(scenario, exact=exact), as_json, _show_what_if)
-
-
-def _show_what_if(answer: Answer) -> None:
-    goal, base = answer["goal"], answer["base"]
-    say(f"As it stands: {_goal_name(goal)} {_goal_value(goal, base['goal'])}.", "bold")
-    for side in ("attacker", "defender"):
-        rows = []
-        for each in answer["options"]:
-            score, change = each["score"], _goal_change(goal, each["gain"])
-            means = (f"{number(score[key]):.2f}" for key in ("models_slain", "wounds_lost"))
-            if each["side"] == side:
-                rows.append([each["name"], change, *means, percent(score["p_wipe"])])
-        if rows:
-            output.block([f"For the {side}", "Change", "Slain", "Wounds lost", "Wipe"], rows)
-    if answer["no_effect"]:
-        output.heading("Would change no roll")
-        output.paragraph("; ".join(answer["no_effect"]))
-    show_notes(answer)
 
 
 @takes_scenario

@@ -11,7 +11,7 @@ from oddsmith.cli.flags import FLAGS, naming_flags, naming_states, signed
 from oddsmith.cli.options import ask
 from oddsmith.cli.output import Show
 from oddsmith.errors import InputError, blaming, in_field
-from oddsmith.warhammer import Scenario
+from oddsmith.warhammer import Scenario, load_ruleset
 from oddsmith.warhammer.compile.endless import with_endless_target
 from oddsmith.warhammer.rules.scenario import read_scenario
 
@@ -122,6 +122,19 @@ class Given:
 
             request["game"] = game_request(request["game"])
         return cast(dict[str, Any], request)
+
+    def terms(self) -> dict[str, Any]:
+        """The rest of a request to `api.options`: what the flags would change in the scenario."""
+        terms, effect = self._set("scenario"), self._set("effect")
+        if "ruleset" in terms:
+            with blaming("--ruleset"):
+                terms["ruleset"] = load_ruleset(terms["ruleset"], folder=Path())
+        return terms | {"situation": self._set("situation"), "effects": [effect] if effect else []}
+
+    @property
+    def saving(self) -> bool:
+        """Whether --save-scenario was given."""
+        return bool(self._set("output"))
 
     def _state(self, role: str) -> dict[str, Any]:
         state = self._set(role)

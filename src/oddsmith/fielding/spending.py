@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from oddsmith import reading, values
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Selection
-from oddsmith.errors import in_field
+from oddsmith.errors import InputError, in_field
 from oddsmith.fielding import named
 from oddsmith.fielding.fielded import Fielded, lines, muster
 from oddsmith.fielding.options import COMMAND_REROLL, Option, options
@@ -54,6 +54,8 @@ class Choices(NamedTuple):
 
 def gather(asked: Question, catalogue: Catalogue) -> Choices:
     """Field both units as they stand, and again with each option."""
+    if asked.reply:
+        raise InputError("name the unit that strikes back as the attacker.", field="reply")
     bout, melee = named.look_up(asked, catalogue), asked.melee
     scenario = _played(named.staged(asked, bout, catalogue), asked)
     offers, ignored, notes = list[Offer](), list(scenario.ignored), list(scenario.notes)
