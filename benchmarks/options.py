@@ -16,7 +16,8 @@ FIGHTS = (
 
 def measure(catalogue, attacker, target, melee):
     warm, *rest = (
-        {"attacker": f"{size} {attacker}", "target": target, "melee": melee} for size in range(5, 11)
+        {"attacker": f"{size} {attacker}", "target": target, "melee": melee}
+        for size in range(5, 11)
     )
     api.options(warm, catalogue)
     plain = typical(lambda asked: api.attack(api.matchup(asked, catalogue)), rest)
