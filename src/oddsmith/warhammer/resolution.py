@@ -74,7 +74,7 @@ def summarise(program: Program, notes: Sequence[str] = (), full: bool = False) -
         p_wipe=p_wipe,
         groups=groups,
         batches=batches,
-        hazardous=_hazard(engine, program.salvos),
+        hazardous=hazard(engine, program.salvos),
         points=points(engine, groups, [scenario.attacker]),
         applied=applied(program.salvos),
         available=scenario.available,
@@ -276,7 +276,7 @@ def points(
     return Points(destroyed, spent, 100 * destroyed / spent)
 
 
-def _hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard[Distribution] | None:
+def hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard[Distribution] | None:
     fired = (pair for s in salvos for pair in zip(s.weapons, s.parts(), strict=True))
     weapons = [weapon for weapon, part in fired if part.hazardous]
     if not weapons:

@@ -1,0 +1,194 @@
+"""A mean that no play can beat.
+
+Put a price on each lot of each weapon. Let each target, alone, buy lots one purchase after
+another, seeing every result, on its generous tracks. Any real play is a way to shop for all the
+targets, and pays at most for one legal loadout of every unit. So the targets' best profits plus
+the price of the dearest loadouts bound every play, whatever the prices; they are then moved to
+bring that sum down.
+
+A target may buy most lines again and again. Those on which it spends most it may buy only once,
+as it really can, which takes a state for each subset of them.
+"""
+
+from itertools import chain
+
+import numpy as np
+
+from oddsmith.dice.arithmetic import Array
+from oddsmith.warhammer.decisions.turn.board import Board, Column
+
+_MOST_ONCE = 7
+_CELLS_ONCE = 150_000
+_TIE = 1e-11
+
+
+class _Buyer:
+    """One target's shopping."""
+
+    def __init__(self, column: Column, board: Board) -> None:
+        self._lots = np.array([line.lots for line in board.arsenal.lines])
+        self.rewards = column.rewards(column.generous, board.phase)
+        size = len(self.rewards)
+        wares = [(line, k) for line, own in column.kernels.items() for k in own.generous]
+        self.lines = np.array([line for line, _ in wares], int)
+        self.kernels = np.array([kernel for _, kernel in wares]).reshape(-1, size, size)
+        self.smooth = column.generous.progress / column.generous.progress[-1] * self.rewards[-1]
+        # A purchase is repeated until it changes something, so that every policy ends.
+        moving = np.triu(self.kernels, 1).sum(2)
+        self._tries = np.where(moving > 1e-12, 1 / np.maximum(moving, 1e-12), 0)
+        self._onward = np.triu(self.kernels, 1) * self._tries[..., None]
+        self.spent = np.zeros(len(self._lots))
+        self._powers: dict[int, list[Array]] = {}
+
+    def once(self) -> list[int]:
+        """The lines that are worth limiting to one purchase."""
+        most = min(_MOST_ONCE, int(np.log2(max(_CELLS_ONCE / len(self.rewards) ** 2, 1))))
+        return [line for line in np.argsort(-self.spent)[:most].tolist() if self.spent[line] > 0]
+
+    def shop(self, prices: Array, once: list[int]) -> tuple[float, Array]:
+        """The best profit, and the mean number of each line's lots that it buys."""
+        size, free = len(self.rewards), ~np.isin(self.lines, once)
+        repeats = _Repeats(self._onward[free], self._tries[free], prices[self.lines[free]])
+        bits, lots, moves = self._single_purchases(once)
+        lines = np.array(once, int)[np.log2(bits).astype(int)]
+        costs = lots * prices[lines]
+        subsets = np.arange(1 << len(once))
+        sizes = sum((subsets >> place & 1 for place in range(len(once))), 0 * subsets)
+        values, levels = np.zeros((len(subsets), size)), []
+        policy = np.full((len(subsets), size), -1)
+        for left in (subsets[sizes == count] for count in range(len(once) + 1)):
+            leave, bought = np.tile(self.rewards, (len(left), 1)), np.full((len(left), size), -1)
+            if left[0]:
+                offers = values[left & ~bits[:, None]] @ moves.transpose(0, 2, 1)
+                offers -= np.where(left & bits[:, None], costs[:, None], np.inf)[..., None]
+                bought = np.where(offers.max(0) > leave + _TIE, offers.argmax(0), -1)
+                leave = np.maximum(leave, offers.max(0))
+            values[left], policy[left], system = repeats.solve(leave, policy[left & (left - 1)])
+            levels.append((left, bought, system))
+
+        used, arriving = np.zeros(len(prices)), np.zeros(values.shape)
+        arriving[-1, 0] = 1
+        for left, bought, system in reversed(levels):
+            visits = np.linalg.solve(system.transpose(0, 2, 1), arriving[left, :, None])[..., 0]
+            row, state = np.nonzero(policy[left] >= 0)
+            ware = policy[left][row, state]
+            tries = self._tries[free][ware, state]
+            np.add.at(used, self.lines[free][ware], visits[row, state] * tries)
+            row, state = np.nonzero((policy[left] < 0) & (bought >= 0) & (visits > 0))
+            ware, chance = bought[row, state], visits[row, state]
+            np.add.at(used, lines[ware], chance * lots[ware])
+            np.add.at(arriving, left[row] & ~bits[ware], chance[:, None] * moves[ware, state])
+        self.spent = 0.8 * self.spent + used * prices
+        return float(values[-1, 0]), used
+
+    def _single_purchases(self, once: list[int]) -> tuple[Array, Array, Array]:
+        """For each way to buy one of these lines: its bit, its lots and its matrix."""
+        bits, lots, moves = [], [], []
+        for place, line in enumerate(once):
+            for ware in np.flatnonzero(self.lines == line).tolist():
+                powers = self._powers.setdefault(ware, [self.kernels[ware]])
+                while len(powers) < self._lots[line]:
+                    powers.append(powers[-1] @ powers[0])
+                bits += [1 << place] * len(powers)
+                lots += range(1, len(powers) + 1)
+                moves += powers
+        shape = (-1, *self.kernels.shape[1:])
+        return np.array(bits, int), np.array(lots, int), np.array(moves).reshape(shape)
+
+
+class _Repeats:
+    """Purchases that can be made any number of times."""
+
+    def __init__(self, onward: Array, tries: Array, prices: Array) -> None:
+        size = onward.shape[1]
+        # The last ware, at index -1, is to buy no more.
+        self._onward = np.concatenate([onward, np.zeros((1, size, size))])
+        self._costs = np.where(tries > 0, tries * prices[:, None], np.inf)
+
+    def solve(self, leave: Array, policy: Array) -> tuple[Array, Array, Array]:
+        """By policy iteration, for many sets of values on leaving: values, policy and I - P."""
+        states = np.arange(leave.shape[1])
+        costs = np.concatenate([self._costs, np.zeros((1, len(states)))])
+        while True:
+            system = np.eye(len(states)) - self._onward[policy, states]
+            gains = np.where(policy < 0, leave, -costs[policy, states])
+            values = np.linalg.solve(system, gains[..., None])[..., 0]
+            offers = (values @ self._onward.reshape(-1, len(states)).T).reshape(
+                len(values), -1, len(states)
+            )
+            offers -= costs
+            offers[:, -1] = leave
+            better = offers.max(1) > values + _TIE * (1 + abs(values))
+            if not better.any():
+                return values, policy, system
+            best = offers.argmax(1)
+            policy = np.where(better, np.where(best == len(costs) - 1, -1, best), policy)
+
+
+class _Market:
+    """The lines' prices, and what the attackers can supply."""
+
+    def __init__(self, board: Board, buyers: list[_Buyer]) -> None:
+        self._board, self._arsenal = board, board.arsenal
+        self._lots = np.array([line.lots for line in board.arsenal.lines])
+        self.prices = np.zeros(len(self._lots))
+        for buyer in buyers:
+            np.maximum.at(self.prices, buyer.lines, 0.85 * buyer.kernels[:, 0] @ buyer.smooth)
+        self._level()
+
+    def _totals(self, entry: list[list[int]]) -> list[float]:
+        return [float(self.prices[option] @ self._lots[option]) for option in entry]
+
+    def _level(self) -> None:
+        """Make each option as dear as the dearest of its entry, which costs the bound nothing."""
+        for entry in chain(*self._arsenal.choices.values()):
+            if len(entry) > 1:
+                totals = self._totals(entry)
+                for option, total in zip(entry, totals, strict=True):
+                    self.prices[option] *= max(totals) / total if total else 1
+
+    def dearest(self) -> tuple[float, tuple[int, ...]]:
+        """The price of the dearest legal loadouts, and each unit's form in them."""
+        best: dict[tuple[frozenset[str], int], tuple[float, tuple[int, ...]]]
+        best = {(frozenset(), 0): (0.0, ())}
+        for number, attacker in enumerate(self._board.phase.attackers):
+            before, best = best, {}
+            for index, form in enumerate(attacker.forms):
+                price = sum(max(self._totals(e)) for e in self._arsenal.choices[number, index])
+                for (cards, spent), (total, forms) in before.items():
+                    if form.card not in cards and spent + form.cost <= self._board.phase.cp:
+                        key = cards | {form.card} - {""}, spent + form.cost
+                        best[key] = max(best.get(key, (-1.0, ())), (total + price, (*forms, index)))
+        return max(best.values())
+
+    def adjust(self, used: Array, forms: tuple[int, ...], rate: float) -> None:
+        """Raise the price of what is bought more than it is supplied, and lower the rest."""
+        share, steps = used / self._lots, np.zeros(len(used))
+        for (attacker, form), entries in self._arsenal.choices.items():
+            for entry in entries:
+                if total := max(self._totals(entry)):
+                    taken = [self.prices[option] @ used[option] / total for option in entry]
+                    excess = sum(taken) - (form == forms[attacker])
+                    for option, own in zip(entry, taken, strict=True):
+                        steps[option] = excess + share[option] - own
+        self.prices = self.prices * np.exp(rate * np.clip(steps, -1, 2))
+        self._level()
+
+
+def bound(board: Board, rough: int, fine: int) -> float:
+    """The lowest bound of `rough` rounds with every line unlimited, then `fine` rounds without."""
+    buyers = [_Buyer(column, board) for column in board.columns if column.kernels]
+    market, lowest = _Market(board, buyers), sum(buyer.rewards[-1] for buyer in buyers)
+    for rounds, limited in ((rough, False), (fine, True)):
+        best, kept = np.inf, market.prices
+        for number in range(rounds):
+            total, forms = market.dearest()
+            used = np.zeros(len(market.prices))
+            for buyer in buyers:
+                profit, bought = buyer.shop(market.prices, buyer.once() if limited else [])
+                total, used = total + profit, used + bought
+            if total < best:
+                best, kept = total, market.prices
+            market.adjust(used, forms, (0.1 if limited else 0.15) / (1 + number / 3))
+        market.prices, lowest = kept, min(lowest, best)
+    return float(lowest)

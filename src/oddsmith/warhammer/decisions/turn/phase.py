@@ -1,0 +1,198 @@
+"""A phase to plan: the units on both sides, and what the player asks of the plan."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from oddsmith import reading, values
+from oddsmith.errors import InputError, in_field, shown
+from oddsmith.names import holds, name_key, suggest
+from oddsmith.values import Value
+from oddsmith.warhammer.resolution import unit_points
+from oddsmith.warhammer.rules.fields import Measure, Names, Switch
+from oddsmith.warhammer.rules.loadout import Entries
+from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.scenario import HEURISTICS, Situation
+
+GOALS = {"points": "points", "units": "survive", "wounds": "wounds"}
+"""Each goal of a phase, and what the defender then plays for in one attack."""
+MAX_UNITS = 40
+
+
+class Form(NamedTuple):
+    """A unit as it attacks with one stratagem, or with none."""
+
+    unit: Unit
+    weapons: Entries
+    stratagem: str = ""
+    card: str = ""
+    """What can be played once in a phase. The branches of a stratagem share it."""
+    cost: int = 0
+    ignored: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+
+class Attacker(NamedTuple):
+    """A unit that has yet to attack. Its first form has no stratagem."""
+
+    name: str
+    forms: tuple[Form, ...]
+    reach: Mapping[str, Situation]
+    """The targets that it can attack, and how it stands to each."""
+
+
+class Quarry(NamedTuple):
+    """A target."""
+
+    name: str
+    unit: Unit
+    kill: float | None = None
+    """The least chance with which it must be destroyed."""
+    ignored: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+
+def _table(reader: Callable[[Any], Any]) -> values.read_by:
+    def read(table: object) -> dict[str, Any]:
+        if not isinstance(table, Mapping):
+            raise InputError(f"{shown(table)} is not a table with a number for each target.")
+        found = {}
+        for name, value in table.items():
+            with in_field(str(name)[:70]):
+                found[values.text(name)] = reader(value)
+        return found
+
+    return values.read_by(read)
+
+
+def _pairs(value: object) -> tuple[tuple[str, ...], ...]:
+    pairs = [values.words(p) if isinstance(p, list | tuple) else () for p in values.listed(value)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('list pairs of an attacker and a target, such as [["Lancers", "Tank"]].')
+    return tuple(pairs)
+
+
+class _Worth(Value):
+    worth: Measure
+
+
+Pairs = Annotated[tuple[tuple[str, str], ...], values.read_by(_pairs)]
+
+
+class Wishes(Value):
+    """What the player asks of the plan, however the units are given."""
+
+    goal: Annotated[str, values.one_of(*GOALS)] = "points"
+    order: Annotated[str, values.one_of("best", *HEURISTICS)] = "best"
+    cp: Annotated[int, values.whole(0, 30)] = 0
+    worth: Annotated[dict[str, float], _table(lambda v: _Worth.read({"worth": v}).worth)] = Field(
+        default_factory=dict
+    )
+    kill: Annotated[dict[str, float], _table(reading.chance)] = Field(default_factory=dict)
+    fix: Pairs = ()
+    forbid: Pairs = ()
+    fired: Names = ()
+    hazardous: Switch = True
+    """False leaves Hazardous weapons unused."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """All that the planner is told."""
+
+    ruleset: Ruleset
+    attackers: tuple[Attacker, ...]
+    targets: tuple[Quarry, ...]
+    goal: str = "points"
+    order: str = "best"
+    cp: int = 0
+    hazardous: bool = True
+    fired: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    def wished(self, wishes: Wishes) -> "Phase":
+        """The phase as the player wants it, without units that have fired or been destroyed."""
+        ours, theirs = [a.name for a in self.attackers], [t.name for t in self.targets]
+
+        def paired(field: str) -> set[tuple[str, str]]:
+            with in_field(field):
+                return {(named(a, ours), named(t, theirs)) for a, t in getattr(wishes, field)}
+
+        def by_target(field: str) -> dict[str, float]:
+            with in_field(field):
+                return {named(name, theirs): n for name, n in getattr(wishes, field).items()}
+
+        fixed, forbidden = paired("fix"), paired("forbid")
+        worth, kill = by_target("worth"), by_target("kill")
+        with in_field("fired"):
+            fired = (*self.fired, *(named(name, ours) for name in wishes.fired))
+        targets = tuple(
+            _priced(target, worth.get(target.name))._replace(
+                kill=kill.get(target.name, target.kill)
+            )
+            for target in self.targets
+            if _stands(target.unit)
+        )
+        standing = {target.name for target in targets}
+        attackers = []
+        for attacker in (each for each in self.attackers if each.name not in fired):
+            told = {target for name, target in fixed if name == attacker.name}
+            barred = {target for name, target in forbidden if name == attacker.name}
+            for target in sorted(told & standing):
+                if target in barred or target not in attacker.reach:
+                    why = "that is also forbidden" if target in barred else "it is out of reach"
+                    raise InputError(f"{attacker.name} cannot attack {target}: {why}.", field="fix")
+            allowed = (told & standing or standing) - barred
+            reach = {name: how for name, how in attacker.reach.items() if name in allowed}
+            forms = tuple(form for form in attacker.forms if form.cost <= wishes.cp)
+            attackers.append(Attacker(attacker.name, forms, reach))
+        return replace(
+            self,
+            attackers=tuple(attackers),
+            targets=targets,
+            fired=fired,
+            goal=wishes.goal,
+            order=wishes.order,
+            cp=wishes.cp,
+            hazardous=wishes.hazardous,
+        )
+
+
+def named(typed: str, names: Sequence[str]) -> str:
+    """The one name that some words mean."""
+    fitting = (
+        [name for name in names if name == typed]
+        or [name for name in names if name_key(name) == name_key(typed)]
+        or [name for name in names if name_key(typed) and holds(name, typed)]
+    )
+    if len(fitting) > 1:
+        raise InputError(f"{shown(typed)} could be {' or '.join(map(repr, fitting))}. Say which.")
+    if not fitting:
+        raise InputError(f"no unit is named {shown(typed)}. {suggest(typed, names)}")
+    return fitting[0]
+
+
+def _stands(unit: Unit) -> bool:
+    return any(group.models_left for group in unit.groups)
+
+
+def _priced(target: Quarry, worth: float | None) -> Quarry:
+    """A target whose points are its worth, shared among its models as its points were."""
+    unit, points = target.unit, unit_points(target.unit)
+    if worth is None:
+        if points is None:
+            raise InputError(f"{target.name} has no points. Give it `points` or a `worth`.")
+        return target
+    groups = [
+        group.replace(
+            points=round(group.points * worth / points, 9) if points and group.points else None
+        )
+        if group.points
+        else group
+        for group in unit.groups
+    ]
+    return target._replace(unit=unit.replace(points=worth, groups=groups))

@@ -1,0 +1,214 @@
+"""The answer for a phase: what to do now, the whole plan, and how good it is."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import NamedTuple
+
+from oddsmith.dice import Distribution
+from oddsmith.errors import LimitError
+from oddsmith.names import unique
+from oddsmith.warhammer.decisions.turn.arsenal import MAX_COPIES, Activation
+from oddsmith.warhammer.decisions.turn.board import Board
+from oddsmith.warhammer.decisions.turn.bound import bound
+from oddsmith.warhammer.decisions.turn.phase import Phase
+from oddsmith.warhammer.decisions.turn.scoring import Aim, Fate, Plan, Scorer
+from oddsmith.warhammer.decisions.turn.search import Search
+from oddsmith.warhammer.decisions.turn.small import Solver
+from oddsmith.warhammer.engine import budget
+from oddsmith.warhammer.results import Hazard
+
+
+class Effort(NamedTuple):
+    """How much work a plan gets. It is counted, so every machine gives the same answer."""
+
+    search: float
+    rough: int
+    fine: int
+    solve: bool = True
+    """Whether a small phase is solved exactly."""
+
+
+FIRST, AGAIN = Effort(6e8, 25, 10), Effort(1.2e8, 12, 0)
+_DEMAND_ROUNDS = 5
+
+
+class Next(NamedTuple):
+    """What to do now, and what that alone does to its targets."""
+
+    attacker: str
+    stratagem: str | None
+    cost: int
+    weapons: tuple[Aim, ...]
+    value: float
+    hazardous: Hazard[Distribution] | None
+    targets: tuple[Fate, ...]
+    why: str
+
+
+class Turn(NamedTuple):
+    """Every figure is an exact mean or chance, for the plan that it describes."""
+
+    ruleset: str
+    goal: str
+    next: Next | None
+    plan: Plan
+    obvious: Plan
+    """Each unit in turn at the target that is best for it alone, with no stratagem."""
+    gain: float
+    best: float | None
+    bound: float
+    fired: tuple[str, ...]
+    idle: tuple[str, ...]
+    """The units with nothing to attack."""
+    ignored: tuple[str, ...]
+    unchecked: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def plan_turn(
+    phase: Phase, progress: Callable[[int, int], None] | None = None, effort: Effort | None = None
+) -> Turn:
+    """Plan a phase. Once a unit has fired, speed counts for more than a tight bound."""
+    effort, done = effort or (AGAIN if phase.fired else FIRST), count(1)
+
+    def advance() -> None:
+        if progress:
+            progress(next(done), len(phase.targets) + 4)
+
+    board = Board(phase, advance)
+    scorer = Scorer(board)
+    steps, plain = _searched(board, scorer, effort) if any(board.able.values()) else ([], [])
+    plan, obvious = scorer.score(steps), scorer.score(plain)
+    if (-obvious.shortfall, obvious.value) > (-plan.shortfall, plan.value):
+        steps, plan = plain, obvious
+    advance()
+    best, ceiling, first = None if steps else 0.0, None if steps else 0.0, steps[:1]
+    if effort.solve and steps:
+        with suppress(LimitError), budget.question():
+            solver = Solver(board)
+            ceiling, adaptive = solver.best()
+            steps = solver.fixed(0 if plan.shortfall else plan.value)
+            plan, first = scorer.score(steps), steps[:1]
+            if not any(target.kill for target in phase.targets):
+                best, first = max(ceiling, plan.value), [adaptive] if adaptive else []
+    advance()
+    if ceiling is None:
+        ceiling = bound(board, effort.rough, effort.fine)
+    advance()
+    if plan.value <= ceiling + 1e-7:  # Rounding alone may put a perfect plan above its bound.
+        ceiling = max(ceiling, plan.value)
+    now = _next(scorer.score(first), plan, best) if first else None
+    armed = {step.attacker for step in plan.steps}
+    ignored, unchecked, caveats = _left_out(board, [*first, *steps])
+    advance()
+    return Turn(
+        ruleset=phase.ruleset.name,
+        goal=phase.goal,
+        next=now,
+        plan=plan,
+        obvious=obvious,
+        gain=plan.value - obvious.value,
+        best=best,
+        bound=ceiling,
+        fired=unique(phase.fired),
+        idle=tuple(each.name for each in phase.attackers if each.name not in armed),
+        ignored=ignored,
+        unchecked=unchecked,
+        notes=unique(_notes(board, plan), phase.notes, caveats),
+    )
+
+
+def _searched(
+    board: Board, scorer: Scorer, effort: Effort
+) -> tuple[list[Activation], list[Activation]]:
+    """The best plan found, and the obvious one."""
+    search = Search(board)
+    search.run(effort.search)
+    search.look_ahead()
+    tried = [search.best.activations()]
+    # Where the sketch flatters a demand, ask it for that much more.
+    for round_ in range(1, _DEMAND_ROUNDS):
+        plan = scorer.score(tried[-1])
+        if not plan.shortfall:
+            break
+        for target, fate in enumerate(plan.targets):
+            if fate.kill and fate.p_wipe < fate.kill:
+                asked = max(search.best.wipes[target], search.best.demands[target])
+                search.demand(target, asked + round_ * (fate.kill - fate.p_wipe))
+        search.improve(effort.search / _DEMAND_ROUNDS)
+        tried.append(search.best.activations())
+
+    def merit(steps: list[Activation]) -> tuple[float, float]:
+        plan = scorer.score(steps)
+        return -plan.shortfall, plan.value
+
+    return max(tried, key=merit), search.obvious()
+
+
+def _next(alone: Plan, plan: Plan, best: float | None) -> Next:
+    [step] = alone.steps
+    aimed = {aim.target for aim in step.weapons}
+    followers = [
+        later.attacker
+        for later in plan.steps
+        if later.attacker != step.attacker and aimed & {aim.target for aim in later.weapons}
+    ]
+    if len(plan.steps) == 1:
+        why = "It is the only unit left with a target."
+    elif best is not None:
+        why = "Every order and every target was tried, and no other first step does better."
+    elif any(fate.kill for fate in plan.targets):
+        why = "It is the first step of the best plan found for the chances that you asked for."
+    else:
+        why = "Of the plan's steps, its result does most to tell the other units what to do."
+    if followers:
+        others = ", ".join(followers[:3]) + (" and others" if followers[3:] else "")
+        why += f" If it does well, that frees {others} for other targets."
+    return Next(*step, tuple(fate for fate in alone.targets if fate.name in aimed), why)
+
+
+def _left_out(
+    board: Board, steps: Sequence[Activation]
+) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+    """What is ignored, what is unchecked and the caveats, of every unit that could take part."""
+    arsenal, phase = board.arsenal, board.phase
+    armed = sorted({arsenal.lines[line].attacker for line, own in board.able.items() if own})
+    forms = [arsenal.form(unit, 0) for unit in armed]
+    forms += [arsenal.form(step.attacker, step.form) for step in steps]
+    targets = [column.victim.quarry for column in board.columns if column.kernels]
+    volleys = [(board.columns[v.target].victim, v) for step in steps for v in step.volleys]
+    return (
+        unique(
+            phase.ignored,
+            *(each.ignored for each in forms),
+            *(each.ignored for each in targets),
+            *(victim.ignored.get(volley, ()) for victim, volley in volleys),
+        ),
+        unique(*(each.unchecked for each in forms), *(each.unchecked for each in targets)),
+        unique(*(victim.caveats.get(volley, ()) for victim, volley in volleys)),
+    )
+
+
+def _notes(board: Board, plan: Plan) -> list[str]:
+    arsenal = board.arsenal
+    notes = [
+        f"{fate.name} cannot be destroyed with a chance of {100 * fate.kill:.4g}%. The plan has "
+        f"the best chance found: {100 * fate.p_wipe:.4g}%."
+        for fate in plan.targets
+        if fate.kill and fate.p_wipe < fate.kill - 1e-12
+    ]
+    if any(fate.kill for fate in plan.targets):
+        notes.append("The bound and the obvious play take no account of the chances asked for.")
+    notes += [
+        f"{line.weapon.name or 'A weapon'} has more than {MAX_COPIES} copies, so they all take "
+        "one target, in the plan and in the bound. List it twice to let it split."
+        for line in arsenal.lines
+        if line.weapon.count > MAX_COPIES
+    ]
+    if any(line.weapon.melee for line in arsenal.lines):
+        notes.append(
+            "All the attacks of one melee weapon take one target, and no enemy strikes between "
+            "your units."
+        )
+    return notes
