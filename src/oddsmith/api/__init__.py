@@ -19,6 +19,7 @@ _HOMES = {
     "_sql": "sql",
     "_sweep": "clear_sweeps sweep",
     "_transfer": "export_datasheets fetch_datasheets import_datasheets update_datasheets",
+    "_turn": "turn",
     "_underworlds": "underworlds underworlds_table",
     "_units": "army best matrix matrix_scenario",
     "_witness": "explain simulate",
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from oddsmith.api._sql import *  # noqa: F403
     from oddsmith.api._sweep import *  # noqa: F403
     from oddsmith.api._transfer import *  # noqa: F403
+    from oddsmith.api._turn import *  # noqa: F403
     from oddsmith.api._underworlds import *  # noqa: F403
     from oddsmith.api._units import *  # noqa: F403
     from oddsmith.api._witness import *  # noqa: F403

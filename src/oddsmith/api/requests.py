@@ -309,6 +309,52 @@ class Best(Terms, _For, total=False):
     default_wargear: bool
 
 
+class Attacker(Unit, total=False):
+    weapons: Sequence[Weapon]
+    reach: Names
+    situation: Situation
+    against: dict[str, Situation]
+    fired: bool
+
+
+class Target(Unit, total=False):
+    worth: Number
+    kill: Number
+    situation: Situation
+
+
+class Stratagem(TypedDict, total=False):
+    name: str
+    cost: Number
+    effects: Sequence[Effect]
+    units: Names
+
+
+class Turn(Play, Switches, total=False):
+    format: int
+    name: str
+    attackers: Sequence[Attacker]
+    targets: Sequence[Target]
+    stratagems: Sequence[Stratagem]
+    army: Army | str | None
+    enemy: Army | str | None
+    game: Game | None
+    side: str
+    melee: bool
+    edition: Text
+    source: Text
+    situation: Situation
+    cp: Number
+    worth: dict[str, Number]
+    kill: dict[str, Number]
+    fix: Sequence[Sequence[str]]
+    forbid: Sequence[Sequence[str]]
+    hazardous: bool
+    fired: Names
+    played: Names
+    lost: dict[str, Number]
+
+
 class Sweep(Scope, Play, total=False):
     target_faction: Text
     attackers: Names

@@ -24,6 +24,7 @@ _WARHAMMER = (
     "army",
     "game",
     "matrix",
+    "turn",
     "best",
     "sweep",
     "data",

@@ -44,6 +44,8 @@ class UnitState(Condition):
     """Said of the unit itself: `cover` is its own. Its fields may be written without the table."""
     fired: Switch = False
     fought: Switch = False
+    stratagem: Text = ""
+    """The one that it used when it last fired or fought."""
     reach: Annotated[tuple[str, ...] | None, values.read_by(values.words)] = None
     """The only enemy units that it can attack. Absent: all."""
     targets: Annotated[dict[str, Facts], by_name(stated)] = Field(default_factory=dict)

@@ -45,7 +45,7 @@ def _remove_losses(member: Member) -> None:
     if not (losses := member.selection.losses):
         return
     name, size = member.sheet.name, len(member.figures)
-    standing = _plainest_first(member)
+    standing = plainest_first(member)
     for text in losses.lost:
         for figure in _named(member, standing, text):
             standing.remove(figure)
@@ -107,10 +107,10 @@ def _models_left(name: str, size: int, standing: int, losses: Losses) -> int:
 
 def next_to_fall(member: Member) -> Figure:
     """Its damaged model, or else its plainest."""
-    return min(_plainest_first(member), key=lambda figure: figure.wounds_left is None)
+    return min(plainest_first(member), key=lambda figure: figure.wounds_left is None)
 
 
-def _plainest_first(member: Member) -> list[Figure]:
+def plainest_first(member: Member) -> list[Figure]:
     """The commonest kind of model before the rest, and of those the ones with standard wargear."""
     kinds = Counter(figure.model.name for figure in member.figures)
     alike = Counter(map(_look, member.figures))

@@ -1,6 +1,6 @@
 """A game as it stands, and the changes that a player records in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -24,7 +24,7 @@ from oddsmith.warhammer.rules.fields import Switch, Text
 
 _OF_ONE_TURN = (
     *("fired", "fought", "reach", "stationary", "charged", "advanced", "disembarked", "arrived"),
-    *("overwatch", "indirect", "spotted", "split_attacks"),
+    *("overwatch", "indirect", "spotted", "split_attacks", "stratagem"),
 )
 
 
@@ -140,6 +140,23 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
     game = Game.read(data)
     lay_out(game, catalogue)
     return game
+
+
+Entry = tuple[str, int | None, dict[str, Any]]
+"""A side, the number of a unit in its list or else None, and fields to set there."""
+
+
+def with_changes(game: Game, forces: Mapping[str, Force], changes: Iterable[Entry]) -> Game:
+    """The game after several changes at once. `forces` are its sides as they stood before."""
+    data = game.to_data()
+    for side, number, fields in changes:
+        if (army := forces[side].army) and number:
+            units = data[side].setdefault("units", {})
+            key = _key(army, units, army.units[number - 1])
+            units[key] = _edited(units.get(key, {}), fields)
+        else:
+            data[side] |= fields
+    return Game.read(data)
 
 
 def _whose(armies: Mapping[str, Army], name: str, side: str) -> tuple[str, ArmyUnit]:

@@ -1,23 +1,27 @@
 """The exact outcome of volleys on one target, against the defender's best reply in each."""
 
 from collections.abc import Sequence
+from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
-from oddsmith.errors import blaming
+from oddsmith.errors import LimitError, blaming
 from oddsmith.warhammer.compile.allocation import model_points
 from oddsmith.warhammer.compile.salvo import Salvo, gather
 from oddsmith.warhammer.decisions.turn.arsenal import Arsenal, Needs, Volley, needs_of
 from oddsmith.warhammer.decisions.turn.phase import GOALS
 from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import LOST, POINTS, WIPE, Engine, Program
-from oddsmith.warhammer.engine.search import best_attack, first_best, fixed_orders
+from oddsmith.warhammer.engine.search import best_play, first_best, fixed_orders, tactics
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.resolution import caveats, gaps, ignored, unit_points
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
+
+MAX_TACTICS = 1024
 
 
 class Spread(NamedTuple):
@@ -89,8 +93,10 @@ class Victim:
             scenario = self.scenario(first.attacker, first.form, weapons, volley.rerolls)
             engine = Engine(scenario, DOUBLES, self.engine.lines)
             salvos = gather(engine.compiler, weapons)
-            if any(any(salvo.choices().values()) for salvo in salvos):
-                salvos = best_attack(engine).program.salvos
+            choices = [tactics(salvo, everything=False) for salvo in salvos]
+            if prod(map(len, choices)) > MAX_TACTICS:
+                raise LimitError("too many tactics are left to 'best'. Decide some of them.")
+            salvos = list(best_play(engine, list(product(*choices))))
             self._plays[volley] = engine, salvos
         return self._plays[volley]
 

@@ -1,7 +1,9 @@
 """A phase to plan: the units on both sides, and what the player asks of the plan."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -75,6 +77,34 @@ def _pairs(value: object) -> tuple[tuple[str, ...], ...]:
     return tuple(pairs)
 
 
+class Loss(NamedTuple):
+    """What a target has just lost: whole models, then wounds. None is all its models."""
+
+    models: int | None = 0
+    wounds: int = 0
+
+    @classmethod
+    def read(cls, value: object) -> "Loss":
+        """From `5`, `5 wounds`, `3 models`, `3 models 1 wound` or `all`."""
+        text = name_key(values.text(value)) if not str(value).lstrip().startswith("-") else "-"
+        if text in ("all", "dead", "destroyed"):
+            return cls(None)
+        match = re.fullmatch(r"(?:(\d{1,4}) ?m(?:odels?)?(?: and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text)
+        if not (text and match):
+            raise InputError(f"{shown(value)} is not a loss such as 5 (wounds), '3 models' or 'all'.")
+        return cls(int(match[1] or 0), int(match[2] or 0))
+
+    def shared(self, models: Sequence[int]) -> list[int]:
+        """What each model loses, given their wounds in the order that they are hit."""
+        left = sum(models[: self.models]) + self.wounds
+        if left > sum(models) or (self.models or 0) > len(models):
+            raise InputError(
+                f"it has only {len(models)} models and {sum(models)} wounds left. Write 'all'."
+            )
+        before = accumulate(models, initial=0)
+        return [min(max(left - n, 0), own) for own, n in zip(models, before, strict=False)]
+
+
 class _Worth(Value):
     worth: Measure
 
@@ -95,6 +125,9 @@ class Wishes(Value):
     fix: Pairs = ()
     forbid: Pairs = ()
     fired: Names = ()
+    played: Names = ()
+    """The stratagems of this phase so far. They count against `cp`."""
+    lost: Annotated[dict[str, Loss], _table(Loss.read)] = Field(default_factory=dict)
     hazardous: Switch = True
     """False leaves Hazardous weapons unused."""
 
@@ -111,6 +144,8 @@ class Phase:
     cp: int = 0
     hazardous: bool = True
     fired: tuple[str, ...] = ()
+    costs: Mapping[str, int] = field(default_factory=dict)
+    """Of every stratagem that could have been played in it."""
     notes: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
 
@@ -118,18 +153,21 @@ class Phase:
         """The phase as the player wants it, without units that have fired or been destroyed."""
         ours, theirs = [a.name for a in self.attackers], [t.name for t in self.targets]
 
-        def paired(field: str) -> set[tuple[str, str]]:
-            with in_field(field):
-                return {(named(a, ours), named(t, theirs)) for a, t in getattr(wishes, field)}
+        def paired(key: str) -> set[tuple[str, str]]:
+            with in_field(key):
+                return {(named(a, ours), named(t, theirs)) for a, t in getattr(wishes, key)}
 
-        def by_target(field: str) -> dict[str, float]:
-            with in_field(field):
-                return {named(name, theirs): n for name, n in getattr(wishes, field).items()}
+        def by_target(key: str) -> dict[str, float]:
+            with in_field(key):
+                return {named(name, theirs): n for name, n in getattr(wishes, key).items()}
 
         fixed, forbidden = paired("fix"), paired("forbid")
         worth, kill = by_target("worth"), by_target("kill")
         with in_field("fired"):
             fired = (*self.fired, *(named(name, ours) for name in wishes.fired))
+        with in_field("played"):
+            played = {named(name, list(self.costs), "stratagem") for name in wishes.played}
+        cp = max(wishes.cp - sum(self.costs[card] for card in played), 0)
         targets = tuple(
             _priced(target, worth.get(target.name))._replace(
                 kill=kill.get(target.name, target.kill)
@@ -148,7 +186,7 @@ class Phase:
                     raise InputError(f"{attacker.name} cannot attack {target}: {why}.", field="fix")
             allowed = (told & standing or standing) - barred
             reach = {name: how for name, how in attacker.reach.items() if name in allowed}
-            forms = tuple(form for form in attacker.forms if form.cost <= wishes.cp)
+            forms = tuple(f for f in attacker.forms if f.cost <= cp and f.card not in played)
             attackers.append(Attacker(attacker.name, forms, reach))
         return replace(
             self,
@@ -157,12 +195,12 @@ class Phase:
             fired=fired,
             goal=wishes.goal,
             order=wishes.order,
-            cp=wishes.cp,
+            cp=cp,
             hazardous=wishes.hazardous,
         )
 
 
-def named(typed: str, names: Sequence[str]) -> str:
+def named(typed: str, names: Sequence[str], kind: str = "unit") -> str:
     """The one name that some words mean."""
     fitting = (
         [name for name in names if name == typed]
@@ -172,7 +210,8 @@ def named(typed: str, names: Sequence[str]) -> str:
     if len(fitting) > 1:
         raise InputError(f"{shown(typed)} could be {' or '.join(map(repr, fitting))}. Say which.")
     if not fitting:
-        raise InputError(f"no unit is named {shown(typed)}. {suggest(typed, names)}")
+        hint = suggest(typed, names) if names else "There is none."
+        raise InputError(f"no {kind} is named {shown(typed)}. {hint}")
     return fitting[0]
 
 

@@ -13,16 +13,18 @@ from oddsmith.warhammer.decisions.turn.phase import (
     MAX_UNITS,
     Attacker,
     Form,
+    Loss,
     Phase,
     Quarry,
     Wishes,
     named,
 )
-from oddsmith.warhammer.rules.fields import Extra, Measure, Names, Switch, Text
+from oddsmith.warhammer.rules.fields import Measure, Names, Switch, Text
 from oddsmith.warhammer.rules.profiles import Effects, Unit, Weapons
 from oddsmith.warhammer.rules.ruleset import Ruleset
 from oddsmith.warhammer.rules.ruleset_files import FORMAT, check_format, load_ruleset
 from oddsmith.warhammer.rules.scenario import Scenario, Situation
+from oddsmith.warhammer.rules.survivors import surviving
 
 
 class _Attacker(Unit):
@@ -54,8 +56,6 @@ class _Written(Wishes):
     attackers: Annotated[tuple[_Attacker, ...], Field(max_length=MAX_UNITS)]
     targets: Annotated[tuple[_Target, ...], Field(max_length=MAX_UNITS)]
     stratagems: Annotated[tuple[_Stratagem, ...], Field(max_length=12)] = ()
-    lost: Extra = Field(default_factory=dict)
-    """More wounds that targets have lost, beyond those that their groups state."""
 
 
 def read_phase(data: object, folder: Path | None = Path()) -> Phase:
@@ -67,13 +67,13 @@ def read_phase(data: object, folder: Path | None = Path()) -> Phase:
     ours, theirs = _names(written.attackers, "attacker"), _names(written.targets, "target")
     _names(written.stratagems, "stratagem")
     with in_field("lost"):
-        lost = {named(str(name), theirs): n for name, n in written.lost.items()}
+        lost = {named(name, theirs): n for name, n in written.lost.items()}
     targets, worth = [], {}
     for index, (name, entry) in enumerate(zip(theirs, written.targets, strict=True)):
         with in_field(f"targets[{index}]"):
             unit = _checked(_bare(entry, name))
         with in_field(f"lost.{name}"):
-            targets.append(Quarry(name, _wounded(unit, lost.get(name, 0)), entry.kill))
+            targets.append(Quarry(name, _wounded(unit, lost.get(name, Loss())), entry.kill))
         if entry.worth is not None:
             worth[name] = entry.worth
     users = []
@@ -87,7 +87,8 @@ def read_phase(data: object, folder: Path | None = Path()) -> Phase:
             reach = _reach(written, unit_entry, theirs)
             attackers.append(Attacker(name, _forms(unit_entry, name, usable), reach))
     fired = tuple(name for name, each in zip(ours, written.attackers, strict=True) if each.fired)
-    phase = Phase(written.ruleset, tuple(attackers), tuple(targets), fired=fired)
+    costs = {each.name: each.cost for each in written.stratagems}
+    phase = Phase(written.ruleset, tuple(attackers), tuple(targets), fired=fired, costs=costs)
     return phase.wished(written.model_copy(update={"worth": worth | written.worth}))
 
 
@@ -121,26 +122,30 @@ def _checked(unit: Unit) -> Unit:
     return unit
 
 
-def _wounded(unit: Unit, wounds: object) -> Unit:
-    """A unit after it loses more wounds: wounded models first, characters last."""
+def _wounded(unit: Unit, loss: Loss) -> Unit:
+    """A unit after more losses: wounded models first, characters last."""
     groups = list(unit.groups)
-    left = reading.whole(wounds, 0, sum(g.total_wounds - g.wounds_lost for g in groups))
     tiers = [(g.character, not g.wounds_lost % g.wounds, line) for line, g in enumerate(groups)]
-    for *_, line in sorted(tiers):
-        taken = min(left, groups[line].total_wounds - groups[line].wounds_lost)
+    models = [
+        (line, group.wounds - (0 if place else group.wounds_lost % group.wounds))
+        for *_, line in sorted(tiers)
+        for group in [groups[line]]
+        for place in range(group.models_left)
+    ]
+    for (line, _), taken in zip(models, loss.shared([n for _, n in models]), strict=True):
         if taken:
             groups[line] = groups[line].replace(wounds_lost=groups[line].wounds_lost + taken)
-        left -= taken
     return unit.replace(groups=groups)
 
 
 def _forms(entry: _Attacker, name: str, stratagems: Sequence[_Stratagem]) -> tuple[Form, ...]:
     unit = _bare(entry, name)
-    forms = [Form(unit, entry.weapons)]
+    weapons = surviving(entry.weapons, unit)
+    forms = [Form(unit, weapons)]
     for stratagem in stratagems:
         more = [effect.replace(name=effect.name or stratagem.name) for effect in stratagem.effects]
         helped = unit.replace(effects=(*unit.effects, *more))
-        forms.append(Form(helped, entry.weapons, stratagem.name, stratagem.name, stratagem.cost))
+        forms.append(Form(helped, weapons, stratagem.name, stratagem.name, stratagem.cost))
     return tuple(forms)
 
 

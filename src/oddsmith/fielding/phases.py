@@ -1,0 +1,252 @@
+"""From two lists, or a game, to the phase that the turn planner takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from oddsmith import values
+from oddsmith.datasheets.catalogue import Catalogue
+from oddsmith.errors import InputError, LimitError, MissingFieldError, in_field
+from oddsmith.fielding import scorecard
+from oddsmith.fielding.abilities import check_switches
+from oddsmith.fielding.fielded import Fielded, muster
+from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
+from oddsmith.fielding.losses import plainest_first
+from oddsmith.fielding.means import notes_on
+from oddsmith.fielding.options import Option, options
+from oddsmith.fielding.stances import Builder
+from oddsmith.fielding.switches import Switches
+from oddsmith.fielding.table import Force, Piece, lay_out, situation
+from oddsmith.lists.fighters import attached_unit
+from oddsmith.warhammer.decisions.turn.phase import (
+    MAX_UNITS,
+    Attacker,
+    Form,
+    Loss,
+    Phase,
+    Quarry,
+    Wishes,
+    named,
+)
+from oddsmith.warhammer.rules.fields import Names, Switch, Text
+from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.ruleset import Ruleset
+from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.scenario import Situation
+
+
+class Clash(Wishes):
+    """Two lists or a game, and what the player asks of one side's phase."""
+
+    army: Any = None
+    enemy: Any = None
+    game: Game | None = None
+    side: Annotated[str, values.one_of(*SIDES)] = SIDES[0]
+    melee: Switch = False
+    switched_on: Names = Field((), alias="with")
+    without: Names = ()
+    edition: Text = ""
+    source: Text = ""
+    situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
+    ruleset: Annotated[Ruleset | None, values.read_by(lambda v: load_ruleset(v, folder=None))] = (
+        None
+    )
+
+    @property
+    def done(self) -> str:
+        """The field of a game that marks a unit's part in this phase as over."""
+        return "fought" if self.melee else "fired"
+
+
+def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
+    """The phase that is left, and the game once the request's results are recorded."""
+    game, switches = _game(asked), Switches(asked.switched_on, asked.without)
+    forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
+    pieces = [piece for force in forces.values() for piece in force.pieces]
+    check_switches(switches, [piece.unit.abilities for piece in pieces if piece.unit.abilities])
+    if changes := list(_results(asked, forces[asked.side], forces[other(asked.side)])):
+        game = scorecard.with_changes(game, forces, changes)
+        forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
+    ours, theirs = forces[asked.side], forces[other(asked.side)]
+    if (most := max(len(ours.standing), len(theirs.standing))) > MAX_UNITS:
+        raise LimitError(f"a list has {most} units; a phase can be planned for {MAX_UNITS} a side.")
+    states = game.player(asked.side).units.values()
+    played = [s.stratagem for s in states if s.stratagem and getattr(s, asked.done)]
+    offers = {p: _stratagems(p, ours, asked) if asked.cp else [] for p in ours.standing}
+    costs = {o.ability: o.cost or 0 for own in offers.values() for o in own}
+    played = [card for card in played if card in costs]
+    spent = sum(costs[card] for card in set(played))
+    cp = asked.cp if ours.cp is None else min(asked.cp, ours.cp + spent)
+    offers = {
+        piece: [o for o in own if o.ability not in played and (o.cost or 0) <= cp - spent]
+        for piece, own in offers.items()
+        if not getattr(piece, asked.done)
+    }
+    assert ours.army
+    fielded = [piece.unit for piece in (*offers, *theirs.standing)]
+    phase = Phase(
+        asked.ruleset or load_ruleset(ours.army.edition),
+        tuple(_attacker(p, offers.get(p), theirs, asked, catalogue) for p in ours.pieces),
+        tuple(_quarry(piece, asked.melee) for piece in theirs.pieces),
+        fired=tuple(piece.unit.name for piece in ours.standing if piece not in offers),
+        costs=costs,
+        notes=(*_notes(asked, ours, theirs, offers, cp), *notes_on(fielded)),
+        ignored=(
+            *(f"{unit.name} is left out: {unit.problem}" for unit in fielded if unit.problem),
+            *(str(line) for force in (ours, theirs) if force.army for line in force.army.unresolved),
+        ),
+    )
+    wishes = _by_name(asked, ours, theirs) | {"fired": (), "played": played, "cp": cp}
+    phase = phase.wished(asked.model_copy(update=wishes))
+    living = {piece.unit.name for piece in ours.standing}
+    return replace(phase, attackers=tuple(a for a in phase.attackers if a.name in living)), game
+
+
+def _game(asked: Clash) -> Game:
+    for side in SIDES:
+        if asked.game and getattr(asked, side) is not None:
+            raise InputError("the game has both lists, so leave this out.", field=side)
+        if not asked.game and getattr(asked, side) is None:
+            raise MissingFieldError(field=side)
+    game = asked.game or Game.read({side: {"list": getattr(asked, side)} for side in SIDES})
+    return game.looked_up_in(asked.edition, asked.source)
+
+
+def _piece(force: Force, typed: str) -> Piece:
+    """The piece that the planner calls so, or that the list does."""
+    by_name = {piece.unit.name: piece for piece in force.pieces}
+    return by_name.get(typed) or force.piece(typed)
+
+
+def _by_name(asked: Clash, ours: Force, theirs: Force) -> dict[str, Any]:
+    """The wishes that name units, with the names that the phase has for them."""
+    found: dict[str, Any] = {}
+    for key in ("worth", "kill"):
+        with in_field(key):
+            found[key] = {_piece(theirs, t).unit.name: n for t, n in getattr(asked, key).items()}
+    for key in ("fix", "forbid"):
+        with in_field(key):
+            pairs = ((_piece(ours, a), _piece(theirs, t)) for a, t in getattr(asked, key))
+            found[key] = [(attacker.unit.name, target.unit.name) for attacker, target in pairs]
+    return found
+
+
+def _results(asked: Clash, ours: Force, theirs: Force) -> Iterator[scorecard.Entry]:
+    """What the request records, as changes to the game."""
+    if len(asked.played) > len(asked.fired):
+        raise InputError("also name the unit that used it, as fired.", field="played")
+    spent = 0
+    for place, typed in enumerate(asked.fired):
+        with in_field("fired"):
+            piece = _piece(ours, typed)
+            if getattr(piece, asked.done):
+                raise InputError(f"{piece.unit.name} has {asked.done} already. Nothing was changed.")
+        card = None
+        if place < len(asked.played):
+            with in_field("played"):
+                usable = _stratagems(piece, ours, asked)
+                cards = {o.name: o for o in usable} | {o.ability: o for o in usable}
+                option = cards[named(asked.played[place], list(cards), "stratagem of that unit")]
+            card, spent = option.ability, spent + (option.cost or 0)
+        yield asked.side, piece.number, {asked.done: True, "stratagem": card}
+    if spent and ours.cp is not None:
+        yield asked.side, None, {"cp": max(ours.cp - spent, 0)}
+    hit: set[Piece] = set()
+    for typed, loss in asked.lost.items():
+        with in_field(f"lost.{typed}"):
+            if (piece := _piece(theirs, typed)) in hit:
+                raise InputError("this unit is named twice. Give its whole loss once.")
+            hit.add(piece)
+            for number, fields in _struck(piece, theirs, loss):
+                yield other(asked.side), number, fields
+
+
+def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each member's state after a loss: its wounded model goes first, then its plainest."""
+    if not piece.unit.abilities:
+        raise InputError(piece.unit.problem)
+    assert force.army
+    assert piece.number
+    builder, models = Builder(piece.unit.abilities, False), []
+    for member in piece.unit.members:
+        for figure in sorted(plainest_first(member), key=lambda f: f.wounds_left is None):
+            models.append((member.place, figure.wounds_left or builder.wounds(figure)))
+    taken = loss.shared([wounds for _, wounds in models])
+    for place, unit in enumerate(attached_unit(force.army, force.army.units[piece.number - 1])):
+        own = [(left - n, n) for (at, left), n in zip(models, taken, strict=True) if at == place]
+        if any(n for _, n in own):
+            wounded = next((left for left, n in own if left and n), None)
+            standing = sum(left > 0 for left, _ in own)
+            yield unit.number, {"models_left": standing, "wounds_left": wounded}
+
+
+def _stratagems(piece: Piece, force: Force, asked: Clash) -> list[Option]:
+    army = [each.selection for each in force.standing if each.selection]
+    own = {key: value for key, value in piece.situation.items() if key != "cover"}
+    found = options(piece.unit, "attack", asked.melee, Situation.read(own | asked.situation), army)
+    return [option for option in found if option.kind == "stratagem"]
+
+
+def _is_placeable(option: Option) -> bool:
+    return option.modelled and option.cost is not None and not option.condition
+
+
+def _attacker(
+    piece: Piece, offers: list[Option] | None, foe: Force, asked: Clash, catalogue: Catalogue
+) -> Attacker:
+    """`offers` is None for a unit that takes no further part."""
+
+    def form(unit: Fielded) -> Form:
+        stance = unit.offence(asked.melee)
+        return Form(stance.unit, stance.weapons, ignored=stance.ignored, unchecked=stance.unchecked)
+
+    if offers is None:
+        return Attacker(piece.unit.name, (), {})
+    forms = [form(piece.unit)]
+    for option in filter(_is_placeable, offers if forms[0].weapons else ()):
+        assert piece.selection
+        helped = muster(catalogue, piece.selection, Switches.combined(piece.switches, option.switches))
+        paid = {"stratagem": option.name, "card": option.ability, "cost": option.cost}
+        forms.append(form(helped)._replace(**paid))  # type: ignore[arg-type]
+    reach = {
+        target.unit.name: situation(piece, target, asked.situation)
+        for target in foe.standing
+        if piece.reaches(target)
+    }
+    return Attacker(piece.unit.name, tuple(forms), reach)
+
+
+def _quarry(piece: Piece, melee: bool) -> Quarry:
+    """One that cannot be attacked has no models, but keeps its name."""
+    if piece.unit.problem:
+        return Quarry(piece.unit.name, Unit())
+    stance = piece.unit.defence(melee)
+    return Quarry(piece.unit.name, stance.unit, None, stance.ignored, stance.unchecked)
+
+
+def _notes(
+    asked: Clash, ours: Force, theirs: Force, offers: dict[Piece, list[Option]], cp: int
+) -> Sequence[str]:
+    notes = []
+    placed = any(p.reach is not None or p.targets for p in ours.pieces)
+    if not placed and all(situation(a, t, asked.situation).distance is None for a in offers for t in theirs.standing):
+        notes.append(
+            "No reach or distance is given, so every unit is taken to reach every target. A game "
+            "file holds both."
+        )
+    if cp < asked.cp:
+        notes.append(f"The game gives {ours.name} only {cp} command points for this phase.")
+    if any(len(piece.unit.members) > 1 for piece in theirs.standing):
+        notes.append(
+            "What a leader and its bodyguard give each other lasts for the whole plan. Once one "
+            "of them is destroyed, record that and plan again."
+        )
+    held = {o.name: o for own in offers.values() for o in own if not _is_placeable(o)}
+    reasons = {
+        name: f"it needs: {o.condition}" if o.modelled and o.condition else "its effect or its cost is not known"
+        for name, o in held.items()
+    }
+    notes += [f"{name} is not placed, since {why}." for name, why in reasons.items()]
+    return [*notes, *(line for force in (ours, theirs) if force.army for line in force.army.notes)]
