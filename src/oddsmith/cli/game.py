@@ -188,12 +188,18 @@ def _record(file: Path, change: Data, db: Path | None, as_json: bool) -> None:
     with as_flags({"side": "side", "target": "target"}):
         changed = ask(api.record, db, {"game": whole, **change})
     after = ask(api.game, db, {"game": changed})
+    save_game(file, saved, changed)
+    output.emit(after, as_json, lambda answer: _show(answer, before))
+
+
+def save_game(file: Path, saved: Game, changed: Data) -> None:
+    """Write a game over the one `saved` in a file. A list that it linked to stays a link."""
+    data = dict(changed)
     for side in SIDES:
         if path := saved.player(side).file:
-            changed[side] = {"file": path} | {k: v for k, v in changed[side].items() if k != "list"}
+            data[side] = {"file": path} | {k: v for k, v in data[side].items() if k != "list"}
     _keep_comments(file, saved)
-    files.write_document(file, changed)
-    output.emit(after, as_json, lambda answer: _show(answer, before))
+    files.write_document(file, data)
 
 
 def _keep_comments(file: Path, saved: Game) -> None:

@@ -1,5 +1,6 @@
 """How commands are listed, declare their options, and ask the store that `--db` names."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from oddsmith.cli import COMMANDS
+from oddsmith.errors import InputError, blaming
 from oddsmith.progress import progress_bar
 
 
@@ -78,3 +80,16 @@ def ask(
             return function(request, store, **options)
         with progress_bar(bar) as progress:
             return function(request, store, progress=progress, **options)
+
+
+def document(name: str) -> Any:
+    """The data in a file; `-` is JSON on standard input."""
+    from oddsmith import files
+
+    if name != "-":
+        return files.read_document(Path(name))
+    with blaming("standard input"):
+        raw = sys.stdin.buffer.read(files.MAX_BYTES + 1)
+        if len(raw) > files.MAX_BYTES:
+            raise InputError(f"it is larger than the limit of {files.MAX_BYTES / 1e6:g} MB.")
+        return files.parse(files.decode(raw), "json")

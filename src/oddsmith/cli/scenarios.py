@@ -8,7 +8,7 @@ from typing import Any, cast
 from oddsmith import api, files
 from oddsmith.cli import output
 from oddsmith.cli.flags import FLAGS, naming_flags, naming_states, signed
-from oddsmith.cli.options import ask
+from oddsmith.cli.options import ask, document
 from oddsmith.cli.output import Show
 from oddsmith.errors import InputError, blaming, in_field
 from oddsmith.warhammer import Scenario, load_ruleset
@@ -70,15 +70,7 @@ class Given:
             raise InputError(f"{name!r} is not a file. To use datasheets, name a target too.")
         self._refuse(_PROFILE, "describes a profile, but the file has its own. Edit the file")
         self._refuse(("names",), _NEEDS_NAMES)
-        if name == "-":
-            with blaming("standard input"):
-                raw = sys.stdin.buffer.read(files.MAX_BYTES + 1)
-                if len(raw) > files.MAX_BYTES:
-                    limit = f"{files.MAX_BYTES / 1e6:g} MB"
-                    raise InputError(f"it is larger than the limit of {limit}.")
-                data = files.parse(files.decode(raw), "json")
-        else:
-            data = files.read_document(Path(name))
+        data = document(name)
         self.many = isinstance(data, list)
         found = []
         for number, each in enumerate(data if self.many else [data], 1):

@@ -77,10 +77,9 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
     offers = {p: _stratagems(p, ours, asked) if asked.cp else [] for p in ours.standing}
     costs = {o.ability: o.cost or 0 for own in offers.values() for o in own}
     played = [card for card in played if card in costs]
-    spent = sum(costs[card] for card in set(played))
-    cp = asked.cp if ours.cp is None else min(asked.cp, ours.cp + spent)
+    cp = asked.cp - sum(costs[card] for card in set(played))
     offers = {
-        piece: [o for o in own if o.ability not in played and (o.cost or 0) <= cp - spent]
+        piece: [o for o in own if o.ability not in played and (o.cost or 0) <= cp]
         for piece, own in offers.items()
         if not getattr(piece, asked.done)
     }
@@ -92,13 +91,18 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
         tuple(_quarry(piece, asked.melee) for piece in theirs.pieces),
         fired=tuple(piece.unit.name for piece in ours.standing if piece not in offers),
         costs=costs,
-        notes=(*_notes(asked, ours, theirs, offers, cp), *notes_on(fielded)),
+        notes=(*_notes(asked, ours, theirs, offers), *notes_on(fielded)),
         ignored=(
             *(f"{unit.name} is left out: {unit.problem}" for unit in fielded if unit.problem),
-            *(str(line) for force in (ours, theirs) if force.army for line in force.army.unresolved),
+            *(
+                str(line)
+                for force in (ours, theirs)
+                if force.army
+                for line in force.army.unresolved
+            ),
         ),
     )
-    wishes = _by_name(asked, ours, theirs) | {"fired": (), "played": played, "cp": cp}
+    wishes = _by_name(asked, ours, theirs) | {"fired": (), "played": played}
     phase = phase.wished(asked.model_copy(update=wishes))
     living = {piece.unit.name for piece in ours.standing}
     return replace(phase, attackers=tuple(a for a in phase.attackers if a.name in living)), game
@@ -142,7 +146,9 @@ def _results(asked: Clash, ours: Force, theirs: Force) -> Iterator[scorecard.Ent
         with in_field("fired"):
             piece = _piece(ours, typed)
             if getattr(piece, asked.done):
-                raise InputError(f"{piece.unit.name} has {asked.done} already. Nothing was changed.")
+                raise InputError(
+                    f"{piece.unit.name} has {asked.done} already. Nothing was changed."
+                )
         card = None
         if place < len(asked.played):
             with in_field("played"):
@@ -207,7 +213,9 @@ def _attacker(
     forms = [form(piece.unit)]
     for option in filter(_is_placeable, offers if forms[0].weapons else ()):
         assert piece.selection
-        helped = muster(catalogue, piece.selection, Switches.combined(piece.switches, option.switches))
+        helped = muster(
+            catalogue, piece.selection, Switches.combined(piece.switches, option.switches)
+        )
         paid = {"stratagem": option.name, "card": option.ability, "cost": option.cost}
         forms.append(form(helped)._replace(**paid))  # type: ignore[arg-type]
     reach = {
@@ -227,17 +235,17 @@ def _quarry(piece: Piece, melee: bool) -> Quarry:
 
 
 def _notes(
-    asked: Clash, ours: Force, theirs: Force, offers: dict[Piece, list[Option]], cp: int
+    asked: Clash, ours: Force, theirs: Force, offers: dict[Piece, list[Option]]
 ) -> Sequence[str]:
     notes = []
     placed = any(p.reach is not None or p.targets for p in ours.pieces)
-    if not placed and all(situation(a, t, asked.situation).distance is None for a in offers for t in theirs.standing):
+    if not placed and all(
+        situation(a, t, asked.situation).distance is None for a in offers for t in theirs.standing
+    ):
         notes.append(
             "No reach or distance is given, so every unit is taken to reach every target. A game "
             "file holds both."
         )
-    if cp < asked.cp:
-        notes.append(f"The game gives {ours.name} only {cp} command points for this phase.")
     if any(len(piece.unit.members) > 1 for piece in theirs.standing):
         notes.append(
             "What a leader and its bodyguard give each other lasts for the whole plan. Once one "
@@ -245,7 +253,9 @@ def _notes(
         )
     held = {o.name: o for own in offers.values() for o in own if not _is_placeable(o)}
     reasons = {
-        name: f"it needs: {o.condition}" if o.modelled and o.condition else "its effect or its cost is not known"
+        name: f"it needs: {o.condition}"
+        if o.modelled and o.condition
+        else "its effect or its cost is not known"
         for name, o in held.items()
     }
     notes += [f"{name} is not placed, since {why}." for name, why in reasons.items()]

@@ -9,7 +9,7 @@ from oddsmith.errors import LimitError
 from oddsmith.warhammer.compile.active_effects import CompiledRule, keyword_use, rule_of
 from oddsmith.warhammer.compile.salvo import Loadouts
 from oddsmith.warhammer.decisions.turn.phase import Form, Phase
-from oddsmith.warhammer.rules.profiles import Unit, Weapon
+from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
 MAX_COPIES = 40
@@ -64,7 +64,7 @@ class Needs(NamedTuple):
 
 def needs_of(ruleset: Ruleset, unit: Unit, weapons: Sequence[Weapon] = ()) -> Needs:
     """The needs of every rule that a unit and some weapons bring to an attack."""
-    carriers = (unit, *unit.groups, *weapons)
+    carriers: list[Unit | ModelGroup | Weapon] = [unit, *unit.groups, *weapons]
     effects = [*ruleset.effects.values(), *(e for each in carriers for e in each.effects)]
     words, _ = ruleset.sift({word for each in (*weapons, *effects) for word in each.keywords})
     rules: list[CompiledRule] = [rule_of(effect) for effect in effects]

@@ -96,7 +96,8 @@ class Board:
 
     def _column(self, victim: Victim, sketch: tracks.Tracks, generous: tracks.Tracks) -> Column:
         tabulator = Tabulator(self.arsenal, victim, sketch, generous)
-        target, kernels = (self._rules, repr(victim.quarry.unit), sketch, generous), {}
+        target = (self._rules, repr(victim.quarry.unit), sketch, generous)
+        kernels: dict[int, Kernels] = {}
         for attacker, form in self._reaching(victim):
             situation = self.phase.attackers[attacker].reach[victim.quarry.name]
             made = _kept.get(

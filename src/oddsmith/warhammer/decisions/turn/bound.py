@@ -83,7 +83,7 @@ class _Buyer:
 
     def _single_purchases(self, once: list[int]) -> tuple[Array, Array, Array]:
         """For each way to buy one of these lines: its bit, its lots and its matrix."""
-        bits, lots, moves = [], [], []
+        bits, lots, moves = list[int](), list[int](), list[Array]()
         for place, line in enumerate(once):
             for ware in np.flatnonzero(self.lines == line).tolist():
                 powers = self._powers.setdefault(ware, [self.kernels[ware]])

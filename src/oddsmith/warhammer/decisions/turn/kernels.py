@@ -18,7 +18,8 @@ from oddsmith.warhammer.compile.target import Target, View
 from oddsmith.warhammer.decisions.turn.arsenal import Arsenal, Line, has_singles
 from oddsmith.warhammer.decisions.turn.outcomes import Victim
 from oddsmith.warhammer.decisions.turn.tracks import Die, Tracks
-from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.offence import offence_of
+from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.resolver import timing
 from oddsmith.warhammer.engine.search import tactics
@@ -44,7 +45,7 @@ class Tabulator:
 
     def __init__(self, arsenal: Arsenal, victim: Victim, sketch: Tracks, generous: Tracks) -> None:
         self._arsenal, self._victim, self._target = arsenal, victim, victim.target
-        self.sketch, self.generous = sketch, generous
+        self.sketch, self.generous = sketch, sketch if generous == sketch else generous
         self._views = self._every_view()
         self._made: dict[Hashable, Array] = {}
 
@@ -62,7 +63,8 @@ class Tabulator:
         # A smaller Blast is never the more generous, so only other changes make a new variant.
         telling = {victim.sight(s, needs._replace(fives=False)): (s, c) for s, c in compilers[::-1]}
         view, taken = self._target.first_view, frozenset[CompiledRule]()
-        sketches, variants = [], []
+        sketches: list[tuple[Array, Array] | None] = []
+        variants: list[dict[Batch, Array]] = []
         with blaming(f"{arsenal.phase.attackers[attacker].name} against {victim.quarry.name}"):
             for line, weapon in zip(lines, weapons, strict=True):
                 fresh = compilers[0][1].compile(weapon, view, taken=taken)
@@ -71,7 +73,9 @@ class Tabulator:
                     variants.append({})
                     continue
                 pair = [
-                    self._sketched([(s, c.compile(weapon, view, taken=t).batch) for s, c in compilers])
+                    self._sketched(
+                        [(s, c.compile(weapon, view, taken=t).batch) for s, c in compilers]
+                    )
                     for t in dict.fromkeys([taken, taken | fresh.singles])
                 ]
                 taken |= fresh.singles
@@ -112,7 +116,7 @@ class Tabulator:
         return views
 
     def _variants(
-        self, weapons: Sequence[object], compilers: Sequence[tuple[State, Compiler]]
+        self, weapons: Sequence[Weapon], compilers: Sequence[tuple[State, Compiler]]
     ) -> dict[Batch, Array]:
         """Each batch that a lot can be, and the generous positions at which it may."""
         found: dict[Batch, Array] = {}
@@ -121,7 +125,7 @@ class Tabulator:
         for state, compiler in compilers:
             slain, lost = (int(each.sum()) for each in victim.engine.losses([state]))
             least = sum(smallest[:slain]) if len(smallest) > 1 else lost
-            for salvo in tactics(gather(compiler, weapons)[0], everything=False):  # type: ignore[arg-type]
+            for salvo in tactics(gather(compiler, weapons)[0], everything=False):
                 for view, seen in self._views.items():
                     batch, rows = salvo.batch(view), seen & (tracks.progress >= least)
                     for chain in batch.chains:
@@ -166,8 +170,10 @@ class Tabulator:
     def _damage(self, batch: Batch, count: str, pool: int, best: bool = False) -> Array:
         """The chance of 0, 1, 2, ... wounds, once any save has failed."""
         if count == MORTAL:
-            return np.array([7 - batch.mortal_fnp[pool], batch.mortal_fnp[pool] - 1]) / 6
-        mortal = count == DEVASTATING and (self._target.ruleset.devastating_is_mortal or batch.direct)
+            return np.array([(7 - batch.mortal_fnp[pool]) / 6, (batch.mortal_fnp[pool] - 1) / 6])
+        mortal = count == DEVASTATING and (
+            self._target.ruleset.devastating_is_mortal or batch.direct
+        )
         harm = (batch.devastating_harm if mortal else batch.harm)[pool]
         stages = [stage for own in batch.after_save for stage in own]
         if best and (stages or self._overflows):
@@ -199,7 +205,9 @@ class Tabulator:
             _saved(self._damage(batch, count, pool), needs, batch.reroll_saves)
             for pool, needs in enumerate(_needs(batch, count))
         )
-        return Die(tuple(wounds), self._is_precise(batch, count), self._target.ruleset.damage_spills)
+        return Die(
+            tuple(wounds), self._is_precise(batch, count), self._target.ruleset.damage_spills
+        )
 
     def _generous_dice(self, batch: Batch, level: int) -> tuple[Die, ...]:
         return tuple(self._generous_die(batch, count, level) for count in self._counts(batch))
@@ -217,7 +225,9 @@ class Tabulator:
             for track in (tracks.guards, tracks.characters)[:: -1 if precise else 1]
         )
         every = first | second
-        savers = {"rolled": (first, second), "ascending": (every, second)}.get(order, (every, every))
+        savers = {"rolled": (first, second), "ascending": (every, second)}.get(
+            order, (every, every)
+        )
         reroll = batch.reroll_saves if len({needs[pool] for pool in every}) == 1 else "none"
         wounds: list[tuple[float, ...]] = [()] * len(needs)
         for pools, saving in zip((first, second), savers, strict=True):
@@ -237,22 +247,21 @@ class Tabulator:
         return bool(batch.precision) and (count != MORTAL or each_wound)
 
     def _die(self, tracks: Tracks, die: Die) -> Array:
-        return self._once((tracks == self.sketch, die), lambda: tracks.matrix(die))
+        return self._once((tracks is self.sketch, die), lambda: tracks.matrix(die))
 
     def _kernel(self, tracks: Tracks, batch: Batch, dice: tuple[Die, ...]) -> Array:
-        rolls = batch._replace(**dict.fromkeys(_DEFENCE, ()))  # type: ignore[arg-type]
-        key = (tracks == self.sketch, rolls, dice)
-        matrices = [self._die(tracks, die) for die in dice]
-        return self._once(key, lambda: _landed(_joint(rolls, (*self._counts(batch),)), matrices))
+        def make() -> Array:
+            odds = offence_of(batch, self._counts(batch), DOUBLES).odds
+            return _landed(odds, [self._die(tracks, die) for die in dice])
+
+        return self._once(
+            (tracks is self.sketch, batch.volleys, batch.chains, batch.strength, dice), make
+        )
 
     def _once(self, key: Hashable, make: Callable[[], Array]) -> Array:
         if (found := self._made.get(key)) is None:
             found = self._made[key] = make()
         return found
-
-
-_DEFENCE = ("needs", "critical_needs", "after_save", "negates", "harm", "devastating_harm")
-_DEFENCE += ("mortal_fnp", "precision")  # type: ignore[assignment]
 
 
 def _lends(other: Line, line: Line) -> bool:
@@ -279,11 +288,6 @@ def _envelope(damages: Sequence[Array]) -> Array:
     for damage in damages:
         tails[: len(damage)] = np.maximum(tails[: len(damage)], damage[::-1].cumsum()[::-1])
     return -np.diff(tails)
-
-
-@lru_cache(maxsize=1024)
-def _joint(rolls: Batch, counts: tuple[str, ...]) -> Array:
-    return offence.joint(rolls, counts, offence.attacks(rolls, DOUBLES), DOUBLES)
 
 
 def _landed(joint: Array, dice: Sequence[Array]) -> Array:

@@ -141,7 +141,9 @@ class Victim:
         self.caveats.setdefault(volley, []).extend(caveats(programs[0]))
         chosen = np.zeros(len(starts), int)
         if len(programs) > 1:
-            scores = np.array([p.backward(engine.values(p.states, engine.criteria)) for p in programs])
+            scores = np.array(
+                [p.backward(engine.values(p.states, engine.criteria)) for p in programs]
+            )
             count = len(engine.criteria)
             chosen[:] = [first_best(scores[:, row], count, False) for row in range(len(starts))]
         return [

@@ -89,9 +89,13 @@ class Loss(NamedTuple):
         text = name_key(values.text(value)) if not str(value).lstrip().startswith("-") else "-"
         if text in ("all", "dead", "destroyed"):
             return cls(None)
-        match = re.fullmatch(r"(?:(\d{1,4}) ?m(?:odels?)?(?: and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text)
+        match = re.fullmatch(
+            r"(?:(\d{1,4}) ?m(?:odels?)?(?: and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text
+        )
         if not (text and match):
-            raise InputError(f"{shown(value)} is not a loss such as 5 (wounds), '3 models' or 'all'.")
+            raise InputError(
+                f"{shown(value)} is not a loss such as 5 (wounds), '3 models' or 'all'."
+            )
         return cls(int(match[1] or 0), int(match[2] or 0))
 
     def shared(self, models: Sequence[int]) -> list[int]:

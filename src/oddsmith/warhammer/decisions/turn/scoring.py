@@ -98,9 +98,17 @@ class Scorer:
     def _fate(self, target: int, volleys: tuple[Volley, ...]) -> Fate:
         victim = self._victims[target]
         lost, slain, wipe, _ = losses(victim.engine, *self._spread(target, volleys))
-        now = victim.target.models, sum(victim.target.totals) - sum(victim.target.start)
-        outcome = self._value(target, volleys), min(float(wipe), 1.0), slain, lost
-        return Fate(victim.quarry.name, victim.worth, *now, *outcome, victim.quarry.kill)
+        return Fate(
+            name=victim.quarry.name,
+            worth=victim.worth,
+            models=victim.target.models,
+            wounds=sum(victim.target.totals) - sum(victim.target.start),
+            value=self._value(target, volleys),
+            p_wipe=min(float(wipe), 1.0),
+            models_slain=slain,
+            wounds_lost=lost,
+            kill=victim.quarry.kill,
+        )
 
     def _step(self, activation: Activation, value: float) -> Step:
         arsenal, aims = self._board.arsenal, []

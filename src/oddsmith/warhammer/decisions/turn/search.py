@@ -43,7 +43,9 @@ class Search:
             options = (self._hardest(entry, target) for entry in self._arsenal.choices[attacker, 0])
             if lines := [line for line in chain(*options) if line in column.kernels]:
                 rows = (empty.bases + empty.lots)[lines]
-                ends = reduce(np.matmul, empty.stacks[target][rows[1:]], empty.stacks[target][rows[0], 0])
+                ends = reduce(
+                    np.matmul, empty.stacks[target][rows[1:]], empty.stacks[target][rows[0], 0]
+                )
                 aims = [(line, target) for line in lines for _ in range(empty.lots[line])]
                 worth = ends @ empty.rewards[target], ends @ self._smooth[target]
                 yield worth, self._arsenal.activation(attacker, 0, aims)
@@ -187,12 +189,16 @@ class Search:
 
         def foresight(attacker: int, target: int) -> float:
             firing = plan.firing(target)
-            own, rest = (firing[(plan.owners[firing] == attacker) == side] for side in (True, False))
+            own, rest = (
+                firing[(plan.owners[firing] == attacker) == side] for side in (True, False)
+            )
 
             def yields(kept: Sequence[int] | Array) -> Array:
                 matrices = plan.matrices(target, kept)[::-1]
                 freed = other_use[rest, target].sum() - other_use[kept, target].sum()
-                return np.asarray(reduce(lambda v, m: m @ v, matrices, plan.rewards[target]) + freed)
+                return np.asarray(
+                    reduce(lambda v, m: m @ v, matrices, plan.rewards[target]) + freed
+                )
 
             options = [yields(rest), yields(rest[:0])]
             options += [yields(rest[plan.owners[rest] != u]) for u in set(plan.owners[rest])]
@@ -205,7 +211,7 @@ class Search:
 
         def worth(attacker: int) -> float:
             aimed = np.flatnonzero(plan.counts[plan.owners == attacker].any(0))
-            return sum(foresight(attacker, target) for target in aimed)
+            return sum(foresight(attacker, target) for target in aimed.tolist())
 
         active = [attacker for attacker in plan.order if attacker in plan.owners[lines]]
         _put(plan, max(active, key=worth), first=True)

@@ -72,7 +72,9 @@ class Sketch:
     def reorder(self, order: Iterable[int], targets: Iterable[int] | None = None) -> None:
         """Have the units attack in this order. It can matter only to `targets`."""
         self.order = list(order)
-        self._ranks = np.argsort(self.order)[self.owners] * len(self.lots) + np.arange(len(self.lots))
+        self._ranks = np.argsort(self.order)[self.owners] * len(self.lots) + np.arange(
+            len(self.lots)
+        )
         self.refresh(range(len(self.values)) if targets is None else targets)
 
     def firing(self, target: int) -> Array:

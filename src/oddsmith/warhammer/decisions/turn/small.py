@@ -60,7 +60,9 @@ class Solver:
         if sum(sizes[volley.target] + 10 for volley in volleys) > MAX_ROWS:
             raise TooLargeError("too many volleys")
         self._matrices: dict[Volley, Array] = {}
-        states = [self._tabulate(n, [v for v in volleys if v.target == n]) for n in range(len(sizes))]
+        states = [
+            self._tabulate(n, [v for v in volleys if v.target == n]) for n in range(len(sizes))
+        ]
         self._check(len(self._every), [len(own) for own in states])
         pairs = [(column.victim, own) for column, own in zip(board.columns, states, strict=True)]
         self._rewards = [victim.values(own) for victim, own in pairs]
@@ -103,7 +105,11 @@ class Solver:
             legal = form.card not in left.cards and left.spent + form.cost <= self._board.phase.cp
             if each.attacker in left.units and legal:
                 cards = left.cards | {form.card} - {""}
-                yield number, each, Left(left.units - {each.attacker}, cards, left.spent + form.cost)
+                yield (
+                    number,
+                    each,
+                    Left(left.units - {each.attacker}, cards, left.spent + form.cost),
+                )
 
     def _before(self, activation: Activation, values: Array) -> Array:
         for volley in (each for each in activation.volleys if each.target in self._axes):
@@ -112,7 +118,9 @@ class Solver:
             if axis == len(shape) - 1:
                 values = values @ matrix.T
             else:
-                values = (matrix @ values.reshape(prod(shape[:axis]), shape[axis], -1)).reshape(shape)
+                values = (matrix @ values.reshape(prod(shape[:axis]), shape[axis], -1)).reshape(
+                    shape
+                )
         return values
 
     def _best_values(self, left: Left) -> Array:
@@ -153,7 +161,9 @@ class Solver:
                     if hopeful.any():
                         grown.setdefault(then, []).append(longer.only(hopeful))
             layer = {left: _distinct(parts) for left, parts in grown.items()}
-        plans = _joined([layer[left] for left in sorted(layer, key=lambda e: (e.spent, len(e.cards)))])
+        plans = _joined(
+            [layer[left] for left in sorted(layer, key=lambda e: (e.spent, len(e.cards)))]
+        )
         values = sum(own @ r for own, r in zip(plans.chances, self._rewards, strict=True))
         targets = zip(self._board.phase.targets, plans.chances, self._wiped, strict=True)
         short = sum(np.maximum((t.kill or 0) - own @ wiped, 0) for t, own, wiped in targets)

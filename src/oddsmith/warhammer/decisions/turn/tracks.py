@@ -92,14 +92,14 @@ class Tracks:
     @cached_property
     def progress(self) -> Array:
         """The wounds lost at each position."""
-        return np.array(self.positions).sum(1)
+        return np.array(list(map(sum, self.positions)))
 
     def rewards(self, victim: Victim, goal: str) -> Array:
         """What the goal counts at each position."""
         if goal == "wounds":
             return self.progress * victim.worth / sum(victim.target.totals)
         if goal == "units":
-            return (self.progress == sum(self.ends)) * victim.worth
+            return np.where(self.progress == sum(self.ends), victim.worth, 0.0)
         guards, characters = (
             np.cumsum([0, *(m.price * (n == 1) for m in track for n in range(m.wounds, 0, -1))])
             for track in (self.guards, self.characters)
