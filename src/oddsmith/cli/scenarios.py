@@ -1,6 +1,5 @@
 """The three ways to give a command its scenario: a file, two units by name, or flags."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast

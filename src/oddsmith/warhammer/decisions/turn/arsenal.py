@@ -66,7 +66,8 @@ def needs_of(ruleset: Ruleset, unit: Unit, weapons: Sequence[Weapon] = ()) -> Ne
     """The needs of every rule that a unit and some weapons bring to an attack."""
     carriers: list[Unit | ModelGroup | Weapon] = [unit, *unit.groups, *weapons]
     effects = [*ruleset.effects.values(), *(e for each in carriers for e in each.effects)]
-    words, _ = ruleset.sift({word for each in (*weapons, *effects) for word in each.keywords})
+    lists = [weapon.keywords for weapon in weapons] + [effect.keywords for effect in effects]
+    words, _ = ruleset.sift(set(chain(*lists)))
     rules: list[CompiledRule] = [rule_of(effect) for effect in effects]
     rules += (rule for word in words for rule in keyword_use(ruleset, word).rules)
     read = {name for rule in rules for term in rule.terms for name in (term.subject, term.other)}

@@ -1,7 +1,6 @@
 """One lot of a weapon against a target's tracks, as a matrix: sketched, or provably generous."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
@@ -18,13 +17,13 @@ from oddsmith.warhammer.compile.target import Target, View
 from oddsmith.warhammer.decisions.turn.arsenal import Arsenal, Line, has_singles
 from oddsmith.warhammer.decisions.turn.outcomes import Victim
 from oddsmith.warhammer.decisions.turn.tracks import Die, Tracks
-from oddsmith.warhammer.engine.offence import offence_of
-from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.offence import offence_of
 from oddsmith.warhammer.engine.resolver import timing
 from oddsmith.warhammer.engine.search import tactics
 from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.rules.profiles import Weapon
 
 _AS_IT_IS, _UNIFORM, _SPILLING = range(3)
 """Ever more generous ways to land dice. In the last, their order never matters."""
