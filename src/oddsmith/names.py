@@ -15,6 +15,8 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad")
 )
 _UNUSUAL = re.compile(f"[{''.join(map(chr, _TYPOGRAPHY))}]")
+_WORD = re.compile(r"[^\W_]+")
+_LABEL = re.compile(r"(?i)[(\[](?:legends|upgrade)[)\]]")
 _SPELLINGS = {"armor": "armour", "incubus": "incubi", "w": "with", "the": "", "and": "", "of": ""}
 _PLURALS = {"ies": "y", "ves": "f", "men": "man"}
 _SHORTLIST = 8
@@ -40,9 +42,11 @@ def name_key(text: str) -> str:
     >>> name_key("Khârn  the Betrayer"), name_key("T’au"), name_key("[TWIN-LINKED]")
     ('kharn the betrayer', 'tau', 'twin linked')
     """
-    letters = unicodedata.normalize("NFKD", tidy(text).casefold().replace("'", ""))
-    kept = (c if c.isalnum() else " " for c in letters if not unicodedata.combining(c))
-    return " ".join("".join(kept).split())
+    letters = tidy(text).casefold().replace("'", "")
+    if not letters.isascii():
+        parts = unicodedata.normalize("NFKD", letters)
+        letters = "".join(c for c in parts if not unicodedata.combining(c))
+    return " ".join(_WORD.findall(letters))
 
 
 @lru_cache(maxsize=16384)
@@ -52,10 +56,11 @@ def stems(name: str) -> tuple[str, ...]:
     >>> stems("The Mist Harpies w/ Knives [Legends]") == stems("mist harpy with knife")
     True
     """
-    bare = name_key(re.sub(r"(?i)[(\[](?:legends|upgrade)[)\]]", "", name))
+    bare = name_key(_LABEL.sub("", name))
     return tuple(_stem(word) for each in bare.split() if (word := _SPELLINGS.get(each, each)))
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     if len(word) < 3:
         return word
@@ -68,6 +73,7 @@ def loose(name: str) -> str:
     return "".join(stems(name))
 
 
+@lru_cache(maxsize=16384)
 def stem(name: str) -> str:
     """A name's stems as one text, without the "squad" that players leave out.
 

@@ -1,7 +1,7 @@
 """From a player's words to a datasheet."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 from oddsmith import values
@@ -116,11 +116,15 @@ def _factions(wanted: str, known: Iterable[str]) -> set[str]:
 
 def in_scope(catalogue: Catalogue, scope: Scope) -> list[Entry]:
     """The catalogue's entries within a scope. A scope that holds nothing is an error."""
-    return list(_in_scope(catalogue.now(), scope))
+    return list(_by_key(catalogue.now(), scope).values())
 
 
 @lru_cache(maxsize=128)
-def _in_scope(catalogue: Catalogue, scope: Scope) -> Sequence[Entry]:
+def _by_key(catalogue: Catalogue, scope: Scope) -> dict[str, Entry]:
+    return {entry.key: entry for entry in _in_scope(catalogue, scope)}
+
+
+def _in_scope(catalogue: Catalogue, scope: Scope) -> list[Entry]:
     entries = [
         entry
         for entry in catalogue.entries()
@@ -165,22 +169,30 @@ def find(catalogue: Catalogue, name: str, scope: Scope = Scope()) -> Datasheet: 
     return corrected(catalogue, [_entry(catalogue, name, scope).key])[0]
 
 
-def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
-    key, root = name_key(name), stem(name)
-    word = max(root.split(), key=len, default="")[:-2]  # far quicker than stemming every name
-    close = [entry for entry in entries if word in entry.key and stem(entry.name) == root]
-    exact = [entry for entry in close if name_key(entry.name) == key]
-    return exact or close
+@lru_cache(maxsize=4)
+def _by_stem(catalogue: Catalogue) -> dict[str, list[Entry]]:
+    index: dict[str, list[Entry]] = {}
+    for entry in catalogue.entries():
+        index.setdefault(stem(entry.name), []).append(entry)
+    return index
+
+
+def _named(catalogue: Catalogue, name: str, keys: Container[str] | None = None) -> list[Entry]:
+    alike = _by_stem(catalogue.now()).get(stem(name), ())
+    close = [entry for entry in alike if keys is None or entry.key in keys]
+    return [entry for entry in close if name_key(entry.name) == name_key(name)] or close
 
 
 def _entry(catalogue: Catalogue, name: str, scope: Scope, home: Datasheet | None = None) -> Entry:
     """`home` is a datasheet whose faction and source settle a tie."""
-    entries = _in_scope(catalogue.now(), scope)
-    found = _named(entries, name) or [entry for entry in entries if entry.key == name]
+    entries = _by_key(catalogue.now(), scope)
+    found = [entries[name]] if name in entries else _named(catalogue, name, entries)
     if not found and (match := _IN_FACTION.fullmatch(tidy(name))):
         return _entry(catalogue, match[1], scope._replace(faction=match[2]), home)
     if not found:
-        raise UnknownUnitError(_unknown(catalogue, name, entries))
+        raise UnknownUnitError(_unknown(catalogue, name, list(entries.values())))
+    if len(found) == 1:
+        return found[0]
 
     edition = min((entry.edition for entry in found), key=EDITIONS.index)
     leading = preferred([entry for entry in found if entry.edition == edition])
@@ -220,7 +232,7 @@ def matches(text: str, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _unknown(catalogue: Catalogue, name: str, entries: Sequence[Entry]) -> str:
-    if elsewhere := _named(catalogue.entries(), name):
+    if elsewhere := _named(catalogue, name):
         places = dict.fromkeys(f"{e.faction} ({e.edition}, {e.source})" for e in elsewhere)
         return f"{shown(name)} is not among the datasheets asked for. It is in {', '.join(places)}."
     close = list(dict.fromkeys(entry.name for entry in matches(name, entries)))[:6]
@@ -250,7 +262,7 @@ def leads(leader: Datasheet, unit: Datasheet) -> bool:
 
 def _part(catalogue: Catalogue, text: str, scope: Scope, home: Datasheet | None) -> Selection:
     count, name = counted(text)
-    if count is not None and _named(catalogue.entries(), text):
+    if count is not None and _named(catalogue, text):
         count, name = None, text
     if count is not None and not 0 < count <= MAX_MODELS:
         raise InputError(f"{shown(text)}: a unit has from 1 to {MAX_MODELS} models.")

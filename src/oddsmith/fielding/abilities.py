@@ -10,9 +10,10 @@ from oddsmith.datasheets.lookup import kin
 from oddsmith.datasheets.records import Ability, Model, Rule
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding import facts
+from oddsmith.fielding.army_rules import army_rules
 from oddsmith.fielding.equip import Figure, Member
 from oddsmith.fielding.switches import BASE, Meant, Switches, is_during, meaning, options
-from oddsmith.names import nearest, offer
+from oddsmith.names import nearest, offer, unique
 
 
 class Grant(NamedTuple):
@@ -51,34 +52,34 @@ class Abilities:
     def __init__(self, catalogue: Catalogue, members: Sequence[Member], switches: Switches) -> None:
         self.members = members
         self.everyone = frozenset(figure for member in members for figure in member.figures)
-        self._words = [word for member in members for word in _keywords(member)]
+        self._words = tuple(word for member in members for word in _keywords(member))
         unit = members[0].selection
         listed, self._stated = unit.detachments, (unit.losses is not None, unit.foe_stated)
-        shared, factions = self._shared(catalogue, bool(any(switches) or listed))
-        self._switches, self._factions = switches, factions
         self._bearers = {switch_key(n): m for m in members[::-1] for n in m.selection.enhancements}
-        self._every_detachment = {ability.detachment for ability in shared} - {""}
-        self.detachments = {a.detachment for a in shared if a.basis != "retired"} - {""}
         chosen = set(map(switch_key, (*switches.on, *listed))) - set(map(switch_key, switches.off))
-        self.chosen = {name for name in self._every_detachment if switch_key(name) in chosen}
-        # Two detachments may hold a stratagem of one name. The chosen detachment's is meant.
-        shared.sort(key=lambda each: (not self._in_play(each), each.basis == "retired"))
+        sheet, sheets = members[0].sheet, [member.sheet for member in members]
+        factions = unique(*((each.faction, *each.faction_keywords) for each in sheets))
+        kindred = kin(sheet.faction) if any(switches) or listed else ()
+        self._army = army = army_rules(
+            catalogue.now(), sheet.source, sheet.edition, factions, (*kindred,), frozenset(chosen)
+        )
+        self._switches, self.detachments, self.chosen = switches, army.detachments, army.chosen
         own = [(member, ability) for member in members for ability in member.sheet.abilities]
-        self.known = [*(ability for _, ability in own), *shared]
+        self.known = [*(ability for _, ability in own), *army.every]
         self._on, self._off = (
             set(filter(None, (meaning(name, self.known) for name in names))) for names in switches
         )
         # A retired branch holds all of its ability, and stands in for it.
-        retired = (each.name for each in self.known if each.basis == "retired")
+        retired = (each.name for each in self.known if each.basis == "retired") if self._on else ()
         branches = [name for name in retired if ": " in name and self._named(switch_key(name))]
         self._off |= {Meant(switch_key(name.partition(": ")[0])) for name in branches}
         self.owned = [self._own(member, ability, True) for member, ability in own]
         taken = {switch_key(o.ability.name) for o in self.owned if _speaks(o.ability)}
-        for ability in shared:
+        for ability in army.every if self._on or self._bearers else army.standing:
             key = switch_key(ability.name)
-            foreign = not ability.detachment and self.is_foreign(ability)
-            wanted = self._named(key) or self._bearer(ability)
-            if key not in taken and (wanted or (self._in_play(ability) and not foreign)):
+            if key not in taken and (
+                army.stands(ability) or self._named(key) or self._bearer(ability)
+            ):
                 self.owned.append(owned := self._own(self._holder(ability), ability, False))
                 if owned.grants or not (ability.rules or ability.owner):
                     taken.add(key)
@@ -91,7 +92,7 @@ class Abilities:
     def knows(self, name: str) -> bool:
         """Whether `--with` or `--without` may name this."""
         return (
-            switch_key(name) in map(switch_key, self._every_detachment)
+            switch_key(name) in map(switch_key, self._army.every_detachment)
             or meaning(name, self.known) is not None
             or any(is_during(rule, name) for each in self.known for rule in each.rules)
         )
@@ -102,7 +103,7 @@ class Abilities:
 
     def is_foreign(self, ability: Ability) -> bool:
         """Whether it is a kindred faction's, and not the unit's own."""
-        return ability.faction not in self._factions
+        return ability.faction not in self._army.factions
 
     def if_named(self, ability: Ability, option: str = "") -> Owned:
         """What an ability that is on no datasheet would give, were it or its branch named."""
@@ -110,24 +111,12 @@ class Abilities:
         named._on = self._on | {Meant(switch_key(ability.name), option)}
         return named._own(self._holder(ability), ability, False)
 
-    def _shared(self, catalogue: Catalogue, wide: bool) -> tuple[list[Ability], set[str]]:
-        """The abilities on no datasheet, if `wide` those of kindred factions too; its factions."""
-        sheet, sheets = self.members[0].sheet, [member.sheet for member in self.members]
-        own = [name for each in sheets for name in (each.faction, *each.faction_keywords)]
-        factions = list(dict.fromkeys(own + (kin(sheet.faction) if wide else [])))
-        sources = dict.fromkeys(("user", sheet.source))
-        found = [a for s in sources for a in catalogue.abilities(s, sheet.edition, factions)]
-        return found, {"", *own}
-
     def _named(self, key: str) -> bool:
         return any(meant.key == key for meant in self._on)
 
     def _in_full(self, key: str) -> bool:
         """Whether it was named so that all its conditions are met."""
         return any(meant.key == key and meant.option != BASE for meant in self._on)
-
-    def _in_play(self, ability: Ability) -> bool:
-        return not ability.detachment or ability.detachment in self.chosen
 
     def _bearer(self, ability: Ability) -> Member | None:
         """The member that the list gives an enhancement to."""
@@ -145,7 +134,7 @@ class Abilities:
     def _held(self, member: Member, ability: Ability) -> bool:
         # A retired detachment, once chosen, is played as it was.
         gone = ability.detachment and ability.detachment not in self.detachments
-        if ability.owner or (ability.basis == "retired" and not (gone and self._in_play(ability))):
+        if ability.owner or (ability.basis == "retired" and not (gone and self._army.in_play(ability))):
             return False
         if ability.wargear:
             return any(figure.carries[ability.wargear] for figure in member.figures)
@@ -153,7 +142,7 @@ class Abilities:
             return self._bearer(ability) is not None
         if ability.kind == "detachment" and not ability.detachment:
             return False
-        return ability.kind != "stratagem" and self._in_play(ability)
+        return ability.kind != "stratagem" and self._army.in_play(ability)
 
     def _own(self, member: Member, ability: Ability, printed: bool) -> Owned:
         """`printed`: it is on the member's own datasheet."""
@@ -170,15 +159,19 @@ class Abilities:
             and (figures := self._reached(owners, ability, rule, held))
             for each in facts.by_phase(rule)
         ]
+        if not reached:
+            return Owned(member, ability, held, named, [])
         on = [rule for rule, _ in reached if self._is_on(key, rule, held)]
         steps = [rule for rule, _ in reached if rule.step and not self._is_off(key, rule)]
         replaced = {text for rule in on for text in (rule.option, rule.condition) if text}
-        offered = held or (self._in_play(ability) and ability.basis != "retired")
+        offered = held or (self._army.in_play(ability) and ability.basis != "retired")
         grants = []
         for rule, figures in reached:
             is_on = (rule in on or (rule in steps and bool(on))) and rule.unless not in replaced
-            known = facts.stated(rule.side, *self._stated)
-            if settled := facts.as_met(rule, on, known) if self._in_full(key) and is_on else rule:
+            settled: Rule | None = rule
+            if is_on and self._in_full(key):
+                settled = facts.as_met(rule, on, facts.stated(rule.side, *self._stated))
+            if settled:
                 name = f"{ability.name}: {rule.option}" if rule.option else ability.name
                 lent = f"from {ability.owner}" if ability.owner else ""
                 carried = "it is carried" if ability.wargear and not held else ""
@@ -192,7 +185,7 @@ class Abilities:
         return all(a.basis == "retired" or switch_key(a.name) != key for a in self.known)
 
     def _is_off(self, key: str, rule: Rule) -> bool:
-        return not self._off.isdisjoint({Meant(key), Meant(key, rule.option)})
+        return bool(self._off) and not self._off.isdisjoint({Meant(key), Meant(key, rule.option)})
 
     def _is_on(self, key: str, rule: Rule, held: bool) -> bool:
         if self._is_off(key, rule):

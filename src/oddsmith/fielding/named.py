@@ -43,8 +43,8 @@ class Pairing(Switched):
     source: Text = ""
     attacker_army: Any = None
     target_army: Any = None
-    attacker_state: State = FRESH
-    target_state: State = FRESH
+    attacker_state: State = Field(default_factory=lambda: FRESH)
+    target_state: State = Field(default_factory=lambda: FRESH)
     situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
     panel: Annotated[Panel | None, values.read_by(read_panel)] = None
     game: Game | None = None

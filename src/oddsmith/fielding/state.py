@@ -74,7 +74,7 @@ class State(Condition):
     @property
     def has_losses(self) -> bool:
         """Whether it says anything of losses, even that there are none."""
-        return bool(self.leaders or self.losses.to_data())
+        return bool(self.leaders or (self.model_fields_set and self.losses.to_data()))
 
     def of(self, selection: Selection, foe: "State | None" = None) -> Selection:
         """A selection in this state, facing a unit in that one."""

@@ -15,14 +15,27 @@ def switch_key(name: str) -> str:
 
 def has_keywords(own: Iterable[str], phrase: str) -> bool:
     """Whether keywords meet a phrase like `Infantry/Mounted`, `non-Titanic` or `Ash Infantry`."""
-    keys = {stems(keyword) for keyword in own}
+    keys = _stemmed(tuple(own))
+    negated, alternatives = _alternatives(phrase)
+    return negated != any(_is_spelt(words, keys) for words in alternatives)
 
-    def spelt(words: tuple[str, ...]) -> bool:
-        cuts = range(len(words), 0, -1)
-        return not words or any(words[:cut] in keys and spelt(words[cut:]) for cut in cuts)
 
+def _is_spelt(words: tuple[str, ...], keys: frozenset[tuple[str, ...]]) -> bool:
+    for cut in range(len(words), 0, -1):
+        if words[:cut] in keys and _is_spelt(words[cut:], keys):
+            return True
+    return not words
+
+
+@lru_cache(maxsize=2048)
+def _alternatives(phrase: str) -> tuple[bool, list[tuple[str, ...]]]:
     negated = phrase.lower().startswith("non-")
-    return negated != any(spelt(stems(one)[:12]) for one in phrase[4 * negated :].split("/"))
+    return negated, [stems(one)[:12] for one in (phrase[4:] if negated else phrase).split("/")]
+
+
+@lru_cache(maxsize=256)
+def _stemmed(keywords: tuple[str, ...]) -> frozenset[tuple[str, ...]]:
+    return frozenset(map(stems, keywords))
 
 
 def is_for(names: str, weapon: str) -> bool:
