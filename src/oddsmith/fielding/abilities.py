@@ -134,7 +134,9 @@ class Abilities:
     def _held(self, member: Member, ability: Ability) -> bool:
         # A retired detachment, once chosen, is played as it was.
         gone = ability.detachment and ability.detachment not in self.detachments
-        if ability.owner or (ability.basis == "retired" and not (gone and self._army.in_play(ability))):
+        if ability.owner or (
+            ability.basis == "retired" and not (gone and self._army.in_play(ability))
+        ):
             return False
         if ability.wargear:
             return any(figure.carries[ability.wargear] for figure in member.figures)
