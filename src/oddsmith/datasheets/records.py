@@ -5,7 +5,11 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from oddsmith import reading, values
+from oddsmith import values
+from oddsmith.datasheets.choices import MAX_MODELS as MAX_MODELS
+from oddsmith.datasheets.choices import Counts as Counts
+from oddsmith.datasheets.choices import Limit
+from oddsmith.datasheets.choices import Option as Option
 from oddsmith.datasheets.overlay import overlaid
 from oddsmith.errors import EMPTY, InputError, MissingFieldError, blaming, shown
 from oddsmith.names import name_key, suggest
@@ -31,19 +35,10 @@ EDITIONS = ("11e", "10e")
 """Likewise. Each is also the name of the ruleset that its datasheets play under."""
 TURNS = ("your", "opponent")
 KINDS = ("core", "unit", "wargear", "army", "detachment", "enhancement", "stratagem")
-MAX_MODELS = 500
 IF_TAKEN = "if taken, "
 """A guess that starts so concerns only a unit that carries an item which it names."""
 OUTDATED = "this datasheet is from an older codex; `oddsmith data update` gets the current one"
 """Among a datasheet's `guesses`, this puts it after the default source's."""
-
-
-def _counts(value: object) -> dict[str, int]:
-    """A table of names and counts, or a list in which a name is repeated to mean several."""
-    if isinstance(value, Mapping):
-        return {values.text(name): reading.whole(n, 0, MAX_MODELS) for name, n in value.items()}
-    names = values.words(value)
-    return {name: names.count(name) for name in names}
 
 
 def _glossary(value: object) -> dict[str, str]:
@@ -65,7 +60,6 @@ def _sentences(value: object) -> tuple[str, ...]:
     return tuple(_prose(line) for line in lines if line)
 
 
-Counts = Annotated[dict[str, int], values.read_by(_counts)]
 Glossary = Annotated[dict[str, str], values.read_by(_glossary)]
 Prose = Annotated[str, values.read_by(_prose)]
 Sentences = Annotated[tuple[str, ...], values.read_by(_sentences)]
@@ -132,24 +126,6 @@ class Size(Value):
     def total(self) -> int:
         """The number of models."""
         return sum(self.models.values())
-
-
-class Option(Value):
-    """A change of wargear: a model gives up all of `replaces` and takes all of `takes`."""
-
-    takes: Counts
-    replaces: Counts = Field(default_factory=dict)
-    model: Text = ""
-    """The kind of model that may, or any."""
-    most: Positive = None
-    """How many models may, or how many for each `per_models` in the unit. Absent: all."""
-    per_models: Positive = None
-
-    def takers(self, models: int) -> int:
-        """How many of a unit's models may take it."""
-        if self.per_models:
-            return (self.most or 1) * models // self.per_models
-        return self.most or models
 
 
 class Rule(Value):
@@ -252,6 +228,9 @@ class Datasheet(Value):
     wargear: tuple[Wargear, ...] = ()
     """Everything that it can carry, by default or not."""
     options: tuple[Option, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    doubts: Sentences = ()
+    """What its source says about legal wargear that `options` and `limits` do not."""
     abilities: tuple[Ability, ...] = ()
     leads: Words = ()
     """The names of the units that it can join."""

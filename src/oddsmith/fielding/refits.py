@@ -44,8 +44,8 @@ def _own(selection: Selection) -> tuple[list[Refit], list[str]]:
     for options in _changes(sheet):
         figures = [Figure(figure.model, figure.carries) for figure in standard]
         takers = [figure for option in options for figure in _take(option, figures)]
-        name = _listed(sheet, options[0].takes) or "nothing"
-        if replaced := _listed(sheet, options[0].replaces):
+        name = listed(sheet, options[0].takes) or "nothing"
+        if replaced := listed(sheet, options[0].replaces):
             name += f" for {replaced}"
         if not takers:
             why = "it needs more models, or wargear that they lack by default"
@@ -90,7 +90,8 @@ def _tally(figures: Sequence[Figure]) -> frozenset[object]:
     return frozenset(kinds.items())
 
 
-def _listed(sheet: Datasheet, counts: Mapping[str, int]) -> str:
+def listed(sheet: Datasheet, counts: Mapping[str, int]) -> str:
+    """Such as "2 Pike + Lantern"."""
     names = {item.key: item.name for item in sheet.wargear}
     return " + ".join(
         f"{n} {names[key]}" if n > 1 else names[key] for key, n in counts.items() if n

@@ -89,6 +89,8 @@ class Draft:
     sizes: list[dict[str, Any]] = field(default_factory=list)
     wargear: dict[str, Wargear] = field(default_factory=dict)
     options: list[dict[str, Any]] = field(default_factory=list)
+    limits: list[dict[str, Any]] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     written: list[Written] = field(default_factory=list)
     abilities: list[Ability] = field(default_factory=list)
     leads: list[str] = field(default_factory=list)
@@ -235,6 +237,8 @@ class Draft:
                 "translations": self.translations,
                 "wargear": tuple(self.wargear.values()),
                 "options": _distinct(self.options),
+                "limits": _distinct(self.limits),
+                "doubts": _distinct(self.doubts),
                 "abilities": _merged(self.abilities),
             }
             | {

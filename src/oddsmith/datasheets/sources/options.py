@@ -47,6 +47,10 @@ _CAP = re.compile(
     r"(?i)same (?:weapon|option)[^.]*? more than (?P<times>once|twice)(?P<grows>[^.]*unless)?"
     r"|duplicates are not allowed|maximum of 1 per (?P<per>\d+)"
 )
+_ONE_EACH = re.compile(r"(?i)cannot have duplicates of these|maximum 1 per model")
+_NOT_BOTH = re.compile(r"(?i)(?:more than (?:one|1)|with both) (.+?)(?= or more than|[.)*]|$)")
+_RESTRICTION = re.compile(r"(?i)[^.*(\n]*\b(?:cannot(?! be replaced)|can only|maximum)\b[^.*)\n]*")
+_NO_DUPLICATES = re.compile(r"(?i)cannot take duplicates")
 
 
 def add_options(draft: Draft, text: str) -> bool:
@@ -60,9 +64,30 @@ def add_options(draft: Draft, text: str) -> bool:
     sentences = [(first, bullets)] if first else [(bullet, []) for bullet in bullets]
     if either := re.fullmatch(r"(.+?) (can .+?),? or (can .+)", first):
         sentences = [(f"{either[1]} {either[2]}", []), (f"{either[1]} {either[3]}", bullets)]
-    found = [o for sentence, choices in sentences for o in _options(draft, sentence, choices, per)]
+    found: list[Fields] = []
+    for sentence, choices in sentences:
+        name = str(len(draft.options) + 1 + (0 if either else len(found)))
+        found += [o and o | {"choice": name} for o in _options(draft, sentence, choices, per)]
+    draft.limits += [
+        {key: option[key] for key in ("choice", "most", "per_models")}
+        for option in found
+        if "most" in option
+    ]
     draft.options += [_capped(option, plain(text)) for option in found if option]
+    _add_restrictions(draft, plain(text)[:5000], bullets)
     return bool(found) and all(found)
+
+
+def _add_restrictions(draft: Draft, text: str, bullets: list[str]) -> None:
+    """Read what the footnotes bar one model from carrying. The rest are left as doubts."""
+    for words in _RESTRICTION.findall(text):
+        barred = _NOT_BOTH.findall(words)
+        if _ONE_EACH.search(words):
+            barred = [bullet for bullet in bullets if bullet.endswith("*")]
+        groups = [_items(draft, each) for each in barred]
+        draft.limits += [{"items": list(group), "each_model": True} for group in groups if group]
+        if not ((groups and all(groups)) or _CAP.search(words) or _NO_DUPLICATES.search(words)):
+            draft.doubts.append(f"this restriction is not applied: {words.strip()!r}")
 
 
 def _capped(option: Fields, text: str) -> Fields:
@@ -98,13 +123,24 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
     if match["number"] or per:
         shared |= {"most": number(match["number"]), "per_models": per}
     old = match["old"] or match["old2"] or match["old3"] or ""
-    for given_up, copies in _given_up(draft, old, carried):
-        for taken in _taken(draft, match["new"], choices):
+    swaps = list(_given_up(draft, old, carried))
+    mounts = max(copies for _, copies in swaps)
+    picks, offers = _picks(match["new"]), list(_taken(draft, match["new"], choices))
+    if picks * mounts > 1:
+        shared["picks"] = picks * mounts
+    for given_up, copies in swaps:
+        for taken, times, repeats in offers:
             if given_up is None or not taken:
                 yield {}
-            else:
-                takes = Counter({key: n * copies for key, n in taken.items()})
-                yield shared | {"replaces": dict(given_up + kept), "takes": dict(takes + kept)}
+                continue
+            takes = Counter({key: n * copies * times for key, n in taken.items()})
+            yield shared | {
+                "replaces": dict(given_up + kept),
+                "takes": dict(takes + kept),
+                "keeps": [] if " or " in (match["has"] or "") else [*(has & carried) - given_up],
+                "repeats": repeats or mounts > 1,
+                "shorthand": copies * times > 1,
+            }
 
 
 def _model(draft: Draft, who: str) -> str | None:
@@ -140,18 +176,27 @@ def _given_up(
             yield items and Counter({key: n * copies for key, n in items.items()}), copies
 
 
-def _taken(draft: Draft, text: str, choices: list[str]) -> Iterator[Counter[str] | None]:
-    """Each thing that may be taken. "Up to 2" gives one and two, unless duplicates are barred."""
-    most = 1
+def _picks(text: str) -> int:
+    up_to = _UP_TO.match(text)
+    return min(number(up_to["number"]), 10) if up_to else 1
+
+
+def _taken(
+    draft: Draft, text: str, choices: list[str]
+) -> Iterator[tuple[Counter[str] | None, int, bool]]:
+    """Each thing that may be taken, how many times over, and whether it may be taken again.
+
+    "Up to 2" gives one and two, unless duplicates are barred.
+    """
+    most = _picks(text) if not choices or "can take duplicates" in text else 1
     if up_to := _UP_TO.match(text):
-        if not choices or "can take duplicates" in text:
-            most = min(number(up_to["number"]), 10)
         text = up_to["rest"]
     elif "different weapons" in text:
-        yield None  # Each is offered alone, as the pairs that are allowed are not read.
+        yield None, 1, False  # Each is offered alone, as the pairs that are allowed are not read.
     if not choices and ":" in text:
         choices = re.split(r"(?<! and) (?=\d+ )", text.partition(":")[2].strip())
     for choice in choices or [text]:
         items = _items(draft, re.split(r"\. (?=[A-Z])", choice)[0])
-        for copies in range(1, (1 if choice.endswith("*") else most) + 1):
-            yield items and Counter({key: n * copies for key, n in items.items()})
+        copies = 1 if choice.endswith("*") or _NO_DUPLICATES.search(choice) else most
+        for times in range(1, copies + 1):
+            yield items, times, copies > 1

@@ -120,11 +120,12 @@ def add_sizes(
 
 def add_options(draft: Draft, sentences: Iterable[str]) -> list[str]:
     """List the wargear options, and return a line for each one that was not understood."""
-    lines = (
+    lines = [
         plain(text).partition("\n")[0][:100]
-        for text in sentences
+        for text in dict.fromkeys(sentences)
         if not options.add_options(draft, text) and _OFFER.search(text)
-    )
+    ]
+    draft.doubts += [f"this option was not fully understood: {line!r}" for line in lines]
     return [f"{draft.name} ({draft.faction}): the wargear option {line!r}" for line in lines]
 
 

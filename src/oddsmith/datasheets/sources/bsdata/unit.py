@@ -270,6 +270,8 @@ class UnitReader:
         new, old = self._loadout(pick), self._loadout(rival) if rival else Counter[str]()
         if new - old:
             option = {"model": model, "takes": dict(new - old), "replaces": dict(old - new)}
+            if pick.above.entry.is_group and pick.above.limit("max") == 1:
+                option["choice"] = f"{model}: {pick.above.entry.name}"
             self.draft.options.append(option | ({} if most == math.inf else {"most": int(most)}))
 
     def _defences(self, pick: Pick) -> list[object]:

@@ -7,6 +7,7 @@ from typing import Any
 from oddsmith.datasheets.records import Ability, Datasheet, Rule, Wargear
 from oddsmith.datasheets.sources.kdc import EDITION, SOURCE
 from oddsmith.datasheets.sources.kdc.bundle import Bundle, Raw
+from oddsmith.datasheets.sources.kdc.options import wargear_choices
 from oddsmith.datasheets.sources.kdc.printed import NO_ABILITIES
 from oddsmith.errors import InputError
 from oddsmith.names import likeness, name_key, stem
@@ -112,13 +113,14 @@ class _Unit:
         models = [self._model(row, rows) for row in rows]
         for key in filter(self._is_item, self.armed_as.get("weapon_ids", ())):
             self._item(key)
-        options = self._options(models)
+        raw = self.bundle.options[self.faction, self.armed_as["id"]]
+        choices = wargear_choices(raw, self.armed_as.get("wargear_budgets", ()), models, self._item)
         abilities = self._abilities(rows, models)
         return {
             "models": models,
             "sizes": self._sizes(rows),
             "wargear": list(self.items.values()),
-            "options": options,
+            **choices,
             "abilities": abilities,
             "leads": self.bundle.bodyguards(self.unit),
             "guesses": list(dict.fromkeys(self.guesses)),
@@ -203,30 +205,6 @@ class _Unit:
         ):
             self.guesses.append(f"{row['name']} was given the profile of {best['name']}")
         return best
-
-    def _options(self, models: list[Raw]) -> list[Raw]:
-        budgets = {
-            self._item(key): budget
-            for budget in self.armed_as.get("wargear_budgets", ())
-            for key in budget["items"]
-        }
-        options = []
-        for raw in self.bundle.options[self.faction, self.armed_as["id"]]:
-            limit = raw.get("model_constraint") or {}
-            model = limit.get("model_name", "")
-            if model:
-                model = max(models, key=lambda each: likeness(model, each["name"]))["name"]
-            for choice in raw.get("replacement_choice") or [raw["replacement"]]:
-                takes = Counter(map(self._item, choice))
-                most, per = limit.get("max_count"), limit.get("per_n_models")
-                budget = next((budgets[key] for key in takes if key in budgets), None)
-                if budget and not most and not per:
-                    most, per = budget["count"], budget["per_models"]
-                options.append(
-                    {"takes": takes, "replaces": Counter(map(self._item, raw.get("replaces", ())))}
-                    | {"model": model, "most": most or None, "per_models": per or None}
-                )
-        return options
 
     def _sizes(self, rows: list[Raw]) -> list[Raw]:
         names = [row["name"] for row in rows]

@@ -1,0 +1,169 @@
+"""What a datasheet's options let one model carry, and what that uses of the unit's allowances."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
+
+from oddsmith.datasheets.records import Datasheet, Model, Option
+from oddsmith.errors import LimitError
+
+MAX_KITS = 5000
+_LACKS_LIMITS = {
+    "40kdc": "the default data lacks some limits, such as '1 in 10'; `oddsmith data update` gets "
+    "the printed options",
+    "bsdata": "limits that several options share, or that grow with the unit, are not read from "
+    "BSData",
+}
+
+
+class Kit(NamedTuple):
+    """All that one model carries."""
+
+    carries: Counter[str]
+    picked: tuple[Option, ...] = ()
+    uses: tuple[int, ...] = ()
+    """How much of each allowance."""
+
+
+class Armoury:
+    """A datasheet's options at one size. A unit is legal if its kits' `uses` fit `allowances`."""
+
+    def __init__(self, sheet: Datasheet, models: Sequence[Model]) -> None:
+        """`models` has an entry for each model of the unit."""
+        self._sheet, size = sheet, len(models)
+        self._options = [option for option in sheet.options if not option.shorthand]
+        self._capped = [each for each in self._options if each.most or each.per_models]
+        self._limits = [limit for limit in sheet.limits if not limit.each_model]
+        # No limit makes the default wargear illegal.
+        self.allowances = [option.takers(size) for option in self._capped] + [
+            max(limit.allows(size), sum(m.wargear.get(k, 0) for m in models for k in limit.items))
+            for limit in self._limits
+        ]
+
+    def kits(self, model: Model, matter: Collection[str]) -> list[Kit]:
+        """The cheapest way to each set of the items that `matter`. The default is the first."""
+        default = +Counter(model.wargear)
+        ways = [(Kit(default, (), self._uses(default, ())), default)]
+        for choice in self._choices(model, matter):
+            found: dict[object, tuple[Kit, Counter[str]]] = {}
+            for way in ways:
+                for picks in _picks(choice):
+                    if (after := self._after(*way, picks, default)) is not None:
+                        kit, stock = after
+                        found.setdefault((_frozen(kit.carries), _frozen(stock), kit.uses), after)
+                if len(found) > MAX_KITS:
+                    raise LimitError(f"one {model.name} can be armed in over {MAX_KITS:,} ways.")
+            ways = list(found.values())
+        alike: dict[object, list[Kit]] = {}
+        for kit in sorted((kit for kit, _ in ways), key=lambda k: (sum(k.uses), len(k.picked))):
+            if not kit.picked or self._may_carry(kit):
+                own = alike.setdefault(_frozen(kit.carries, matter), [])
+                if not kit.picked or not any(uses_no_more(other, kit) for other in own):
+                    own.append(kit)
+        return sorted((kit for own in alike.values() for kit in own), key=lambda k: len(k.picked))
+
+    def is_uncapped(self, option: Option) -> bool:
+        """Whether no limit is given for an option, by a source that leaves some out."""
+        return (
+            self._sheet.source in _LACKS_LIMITS
+            and not (option.most or option.per_models)
+            and all(option.takes.keys().isdisjoint(limit.items) for limit in self._limits)
+        )
+
+    def _choices(self, model: Model, matter: Collection[str]) -> list[list[Option]]:
+        """The options that bear on these items, by choice. Those that need another come last."""
+        own = [option for option in self._options if option.model in ("", model.name)]
+        needed = {
+            key
+            for option in own
+            if any(key in matter for key in option.takes)
+            for key in option.replaces.keys() - model.wargear.keys()
+        }
+        choices: dict[object, list[Option]] = {}
+        for number, option in enumerate(own):
+            if any(key in matter or key in needed for key in (*option.takes, *option.replaces)):
+                choices.setdefault(option.choice or number, []).append(option)
+        return sorted(
+            choices.values(),
+            key=lambda choice: all(each.replaces.keys() - model.wargear.keys() for each in choice),
+        )
+
+    def _after(
+        self, kit: Kit, stock: Counter[str], picks: Sequence[Option], default: Counter[str]
+    ) -> tuple[Kit, Counter[str]] | None:
+        """A kit with more options. `stock` is the default wargear that is still free to go.
+
+        A default item that an option gives is not given up again, or swaps could go in circles.
+        """
+        if not picks:
+            return kit, stock
+        carries, stock = kit.carries.copy(), stock.copy()
+        for option in picks:
+            stock.subtract({key: n for key, n in option.replaces.items() if key in default})
+            stock.subtract(option.keeps)
+            carries.subtract(option.replaces)
+            if min((*stock.values(), *carries.values()), default=0) < 0:
+                return None
+            carries.update(option.takes)
+        picked = (*kit.picked, *picks)
+        uses = self._uses(carries, picked)
+        if any(used > most for used, most in zip(uses, self.allowances, strict=True)):
+            return None
+        return Kit(+carries, picked, uses), stock
+
+    def _uses(self, carries: Counter[str], picked: Sequence[Option]) -> tuple[int, ...]:
+        options, choices = set(map(id, picked)), {each.choice for each in picked} - {""}
+        return tuple(
+            [int(id(option) in options) for option in self._capped]
+            + [(cap.choice in choices) + sum(carries[k] for k in cap.items) for cap in self._limits]
+        )
+
+    def _may_carry(self, kit: Kit) -> bool:
+        limits = (limit for limit in self._sheet.limits if limit.each_model)
+        return all(sum(kit.carries[key] for key in each.items) <= each.most for each in limits)
+
+
+def uses_no_more(kit: Kit, other: Kit) -> bool:
+    """Whether a kit is legal wherever another is."""
+    return all(ours <= theirs for ours, theirs in zip(kit.uses, other.uses, strict=True))
+
+
+def _frozen(items: Counter[str], only: Collection[str] | None = None) -> frozenset[object]:
+    return frozenset(each for each in items.items() if each[1] and (only is None or each[0] in only))
+
+
+def _picks(choice: Sequence[Option]) -> Iterator[tuple[Option, ...]]:
+    """Each handful that one model may pick from a choice, the empty one first."""
+    for count in range(1 + max(option.picks or 1 for option in choice)):
+        for picks in combinations_with_replacement(choice, count):
+            if all(one is not other or one.repeats for one, other in combinations(picks, 2)):
+                yield picks
+
+
+def doubts(sheet: Datasheet) -> list[str]:
+    """What the data cannot tell about a unit's legal wargear."""
+    lines = list(sheet.doubts)
+    if sheet.options and sheet.source in _LACKS_LIMITS:
+        lines.append(_LACKS_LIMITS[sheet.source])
+    if any(_may_overlap(*pair) for pair in combinations(sheet.options, 2)):
+        lines.append(
+            "the data does not say whether its options exclude each other or share a limit, so "
+            "each was allowed in full"
+        )
+    given = {key for model in sheet.models for key in model.wargear}
+    for _ in range(2):
+        given |= {k for each in sheet.options if given >= each.replaces.keys() for k in each.takes}
+    if idle := [item.name for item in sheet.wargear if item.profiles and item.key not in given]:
+        lines.append(f"the data does not say who may take {', '.join(idle)}")
+    return [f"{sheet.name}: {line}" for line in lines]
+
+
+def _may_overlap(one: Option, other: Option) -> bool:
+    """Two additions, or two limited swaps of one item, might be one printed list."""
+    limited = all(each.most or each.per_models for each in (one, other))
+    return (
+        not (one.choice or other.choice)
+        and (one.model, one.replaces) == (other.model, other.replaces)
+        and (limited or not one.replaces)
+    )

@@ -1,0 +1,79 @@
+"""A `wh40kdc` unit's wargear options, and the limits that they share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import gcd
+
+from oddsmith.datasheets.sources.kdc.bundle import Raw
+from oddsmith.names import likeness
+
+Item = Callable[[str], str]
+"""The key in the datasheet of an id's item."""
+
+
+def wargear_choices(
+    given: Sequence[Raw], budgets: Sequence[Raw], models: Sequence[Raw], item: Item
+) -> Raw:
+    """The datasheet's `options` and `limits`."""
+    budget_of = {item(key): budget for budget in budgets for key in budget["items"]}
+    options, limits = [], [limit for budget in budgets for limit in _budgeted(budget, item)]
+    for number, raw in enumerate(given, 1):
+        limit = raw.get("model_constraint") or {}
+        model = limit.get("model_name", "")
+        if model:
+            model = max(models, key=lambda each: likeness(model, each["name"]))["name"]
+        shared = {"model": model, "choice": str(number)}
+        cap = {"most": limit.get("max_count"), "per_models": limit.get("per_n_models")}
+        if limit.get("any_number") and cap["most"]:
+            shared |= {"picks": cap["most"], "repeats": True}
+            cap["most"] = None
+        elif any(cap.values()):
+            limits.append(cap | {"choice": str(number), "most": cap["most"] or 1})
+        for choice in raw.get("replacement_choice") or [raw["replacement"]]:
+            takes, own = Counter(map(item, choice)), cap
+            budget = next((budget_of[key] for key in takes if key in budget_of), None)
+            if budget and not any(cap.values()):
+                own = {"most": budget["count"] or None, "per_models": budget["per_models"] or None}
+            replaces = Counter(map(item, raw.get("replaces", ())))
+            options += [
+                shared | own | {"takes": takes, "replaces": each}
+                for each in _either(replaces, model, models)
+            ]
+    return {"options": [o | {"shorthand": _restates(o, options)} for o in options]} | {
+        "limits": limits
+    }
+
+
+def _budgeted(budget: Raw, item: Item) -> Iterator[Raw]:
+    """A budget is a ratio: "1 for every 5" may be written as 2 for 10."""
+    items, per = list(dict.fromkeys(map(item, budget["items"]))), budget["per_models"]
+    common = gcd(budget["count"], per) if per else 1
+    yield {"items": items, "most": budget["count"] // common, "per_models": per // common or None}
+    if most := budget.get("duplicate_limit"):
+        yield from ({"items": [key], "most": most, "per_models": per or None} for key in items)
+
+
+def _either(replaces: Counter[str], model: str, models: Sequence[Raw]) -> list[Counter[str]]:
+    """The data writes "its lance or its gun" as it writes "its lance and its gun"."""
+    held = [each["wargear"] for each in models if model in ("", each["name"])]
+    if len(replaces) < 2 or any(replaces.keys() <= own.keys() for own in held):
+        return [replaces]
+    found = [Counter([key]) for key in replaces if any(key in own for own in held)]
+    return found if len(found) == 1 and len(replaces) == 2 and model else [replaces]
+
+
+def _restates(option: Raw, options: Sequence[Raw]) -> bool:
+    """Whether two other options add up to it, as a hull gun and sponsons are also listed as one."""
+    parts = [
+        each
+        for each in options
+        if each["model"] == option["model"]
+        and each["takes"] < option["takes"]
+        and not (each["most"] or each["per_models"])
+    ]
+    return any(
+        one["choice"] != other["choice"]
+        and all(one[key] + other[key] == option[key] for key in ("takes", "replaces"))
+        for one in parts
+        for other in parts
+    )

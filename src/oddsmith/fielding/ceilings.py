@@ -1,0 +1,196 @@
+"""Upper bounds on what weapons do to some targets, cheap enough to try on every loadout.
+
+A *ceiling* is a distribution of wounds that is, at every total, at least as likely to reach it as
+the weapons are, whatever was fired before and whatever the defender does. So the ceilings of an
+attack's parts convolve to one for the whole. It is held as `[target, wounds]`; the chance that
+is missing from a row is that of destroying the target.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.dice.arithmetic import Array, arithmetic
+from oddsmith.errors import InputError
+from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, MORTAL, SAVE, Batch
+from oddsmith.warhammer.compile.compiler import Compiler
+from oddsmith.warhammer.compile.salvo import gather
+from oddsmith.warhammer.compile.target import Target
+from oddsmith.warhammer.engine import offence
+from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.lines import powers
+from oddsmith.warhammer.engine.search import tactics
+from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.rules.profiles import OneOf, Weapon
+from oddsmith.warhammer.rules.scenario import Scenario
+
+_MOST_WOUNDS = 160
+"""Beyond so many wounds, a target counts as destroyed."""
+_DOUBLES = arithmetic(False)
+
+
+class Ceilings:
+    """The ceilings of one attacker's weapons."""
+
+    def __init__(self, scenarios: Sequence[Scenario]) -> None:
+        """There is a scenario for each target. Their own weapons play no part."""
+        self._compilers = [Compiler(scenario) for scenario in scenarios]
+        self._wounds = [_wounds_left(each.target) for each in self._compilers]
+        self._size = min(max(map(sum, self._wounds)), _MOST_WOUNDS)
+        self.nothing = np.eye(1, self._size).repeat(len(scenarios), 0)
+        self._batches: dict[Weapon, list[set[Batch]]] = {}
+        self._known: dict[tuple[Weapon, int], Array] = {}
+
+    def of(self, entries: Iterable[Weapon | OneOf], models: int = 1) -> Array:
+        """For so many models that each attack with these."""
+        parts = [
+            _highest([self.of(option, models) for option in entry.one_of])
+            if isinstance(entry, OneOf)
+            else self._weapon(entry, models)
+            for entry in entries
+        ]
+        return reduce(lambda a, b: (a[:, None] @ adding(b))[:, 0], parts) if parts else self.nothing
+
+    def shortfalls(self, by: str) -> Array:
+        """[target, wounds]: the least that `wounds`, `slain` or `kill` then falls short of 1."""
+        lost, rows = np.arange(self._size), []
+        for wounds in self._wounds:
+            slain = np.searchsorted(np.cumsum(wounds), lost, "right") / len(wounds)
+            share = {"wounds": np.minimum(lost / sum(wounds), 1), "slain": slain, "kill": slain == 1}
+            rows.append(1.0 - share[by])
+        return np.array(rows)
+
+    def _weapon(self, weapon: Weapon, models: int) -> Array:
+        if (known := self._known.get((weapon, models))) is None:
+            known = self._known[weapon, models] = np.zeros_like(self.nothing)
+            try:
+                if weapon not in self._batches:
+                    self._batches[weapon] = [_batches(each, weapon) for each in self._compilers]
+                for row, batches in enumerate(self._batches[weapon]):
+                    target = self._compilers[row].target
+                    own = _highest([_ceiling(batch, models, target) for batch in batches])
+                    known[row, : len(own)] = own
+            except InputError:
+                known[:] = 0  # No bound at all: the engine will say what is wrong.
+        return known
+
+
+def adding(ceiling: Array) -> Array:
+    """[..., before, after]: the matrices that add a ceiling's wounds to those lost already."""
+    padded = np.concatenate([ceiling, np.zeros_like(ceiling[..., :1])], -1)
+    return padded[..., _gaps(ceiling.shape[-1])]
+
+
+@lru_cache(maxsize=64)
+def _gaps(size: int) -> Array:
+    return np.maximum(np.arange(size) - np.arange(size)[:, None], -1)
+
+
+def _highest(ceilings: Sequence[Array] | Array) -> Array:
+    """The lowest ceiling that covers each of these."""
+    if len(ceilings) == 1:
+        return np.asarray(ceilings[0])
+    at_most = np.cumsum(ceilings, -1).min(0)
+    at_most[..., 1:] -= at_most[..., :-1].copy()
+    return np.asarray(at_most)
+
+
+def _wounds_left(target: Target) -> list[int]:
+    """Those of each living model, the fewest first."""
+    models = (divmod(pool.total - pool.lost, pool.wounds) + (pool.wounds,) for pool in target.pools)
+    return sorted(n for whole, hurt, wounds in models for n in [wounds] * whole + [hurt] if n)
+
+
+def _batches(compiler: Compiler, weapon: Weapon) -> set[Batch]:
+    """A weapon under every tactic, against every view of the target."""
+    [salvo] = gather(compiler, [weapon])
+    return {each.batch(view) for each in tactics(salvo, True) for view in compiler.target.views()}
+
+
+class _Blow(NamedTuple):
+    """One die against one pool."""
+
+    lands: float
+    damage: tuple[tuple[int, float], ...]
+    wounds: int
+    """Those of a model. Damage beyond them is lost."""
+
+
+def _ceiling(batch: Batch, models: int, target: Target) -> Array:
+    size = min(sum(target.totals) - sum(target.start), _MOST_WOUNDS)
+    if any(batch.after_save):
+        return np.zeros(size)
+    counts = tuple(sorted(offence.outcomes(batch)))
+    chances = _offence(_rolls_only(batch, models), counts)
+    *others, last = (
+        _runs(_blows(batch, count, target), dice, size)
+        for count, dice in zip(counts, chances.shape, strict=True)
+    )
+    ceiling = chances @ last
+    for runs in reversed(others):
+        ceiling = np.tensordot(ceiling, adding(runs), 2)
+    return np.asarray(ceiling)
+
+
+def _rolls_only(batch: Batch, models: int) -> Batch:
+    """What the offence depends on. A single re-roll is taken to reach every failure."""
+    chains = tuple(
+        tuple(
+            roll._replace(single_rerolls=0, reroll=roll.reroll | set(FACES) - roll.passes)
+            if roll.single_rerolls
+            else roll
+            for roll in chain
+        )
+        for chain in batch.chains
+    )
+    volleys = tuple(each._replace(copies=each.copies * models) for each in batch.volleys)
+    unused = ("needs", "critical_needs", "after_save", "negates", "harm", "devastating_harm")
+    return batch._replace(volleys=volleys, chains=chains, **dict.fromkeys(unused, ()))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=512)
+def _offence(batch: Batch, counts: tuple[str, ...]) -> Array:
+    return offence.joint(batch, counts, offence.attacks(batch, _DOUBLES), _DOUBLES)
+
+
+def _blows(batch: Batch, count: str, target: Target) -> frozenset[_Blow]:
+    """What one die of a count does to each pool."""
+    rules, blows, found = target.ruleset, Blows(batch, target, _DOUBLES), set()
+    devastating = count == DEVASTATING and (rules.devastating_is_mortal or batch.direct)
+    spills = rules.devastating_spills if devastating else rules.damage_spills
+    needs = max(batch.critical_needs if count == CRITICAL_SAVE else batch.needs)
+    reroll = batch.reroll_saves if len({*batch.needs, *batch.critical_needs}) == 1 else "none"
+    saved = count in (SAVE, CRITICAL_SAVE)
+    lands = sum(face_weights(needs, reroll)[: needs - 1]) / 36 if saved else 1.0
+    for place, pool in enumerate(target.pools):
+        if count == MORTAL:
+            found.add(_Blow((batch.mortal_fnp[place] - 1) / 6, ((1, 1.0),), 1))
+            continue
+        harm = (batch.devastating_harm if devastating else batch.harm)[place]
+        for reroll_damage in {False, bool(batch.single_damage_rerolls)}:
+            dealt = blows.damage(harm, reroll_damage, after_fnp=not spills)
+            damage = tuple((wounds, chance) for (wounds, _), chance in dealt.items())
+            found.add(_Blow(lands, damage, _MOST_WOUNDS if spills else pool.wounds))
+    return frozenset(found)
+
+
+@lru_cache(maxsize=512)
+def _runs(blows: frozenset[_Blow], dice: int, size: int) -> Array:
+    """[dice, wounds]: the ceiling of each number of dice, landing one after another."""
+    if len(blows) > 1:
+        each = [_runs(frozenset([blow]), 2, size)[1] for blow in blows]
+        move, starts = adding(_highest(each)), 1
+    else:
+        # The first model hit may have lost any of its wounds. Positions count from its first.
+        [(lands, damage, wounds)] = blows
+        starts = wounds if wounds < size else 1
+        before = np.arange(size + starts)
+        move = (1 - lands) * np.eye(len(before), 2 * len(before))
+        for dealt, chance in damage:
+            after = before + np.minimum(dealt, np.minimum(wounds - before % wounds, size))
+            move[before, after] += lands * chance
+        move = move[:, : len(before)]
+    reached = powers(move, list(range(starts)), dice - 1, _DOUBLES)
+    return _highest([reached[:, start, start : start + size] for start in range(starts)])

@@ -1,0 +1,280 @@
+"""Every legal loadout of a unit, each with a bound on what it does in one phase."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
+from oddsmith.datasheets.kits import Armoury, Kit, uses_no_more
+from oddsmith.datasheets.records import Datasheet, Model
+from oddsmith.dice.arithmetic import Array
+from oddsmith.errors import LimitError
+from oddsmith.fielding.abilities import Abilities
+from oddsmith.fielding.ceilings import Ceilings, adding
+from oddsmith.fielding.equip import Figure, Member
+from oddsmith.fielding.fielded import Fielded, muster, written
+from oddsmith.fielding.means import Terms
+from oddsmith.fielding.refits import DEFAULT, listed
+from oddsmith.fielding.stances import Builder, Stance
+
+MAX_CELLS = 12_000_000
+"""The loadouts of a search, times the wounds of its largest target."""
+
+
+class Loadout(NamedTuple):
+    """A unit with all its wargear chosen."""
+
+    name: str
+    """Such as "2 x Bog-mortar, Pike Chief: Maul"."""
+    selection: Selection
+    uncapped: bool
+    wargear: dict[str, int]
+    squads: list[tuple[Squad, ...]]
+    """The unit's, then each leader's."""
+
+
+class _Post(NamedTuple):
+    """A kit that the models of one kind may carry."""
+
+    member: int
+    model: Model
+    kit: Kit
+    price: float
+    """Beyond the default kit's."""
+
+
+class _Step(NamedTuple):
+    """Partial loadouts that each give one more kit to some models."""
+
+    post: int
+    count: int  # type: ignore[assignment]
+    parents: Array
+    first: int
+    """The number of the first one that it makes."""
+
+
+class Loadouts:
+    """The loadouts that differ in one phase, by number. Other wargear stays as the default.
+
+    They are grown as a tree, a kit at a time, so that those which start alike share the work.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        default: Fielded,
+        targets: Sequence[Fielded],
+        melee: bool,
+        terms: Terms,
+    ) -> None:
+        self._members, self._points = default.members, default.points
+        self._armouries = [Armoury(m.sheet, [f.model for f in m.figures]) for m in self._members]
+        self._helpful = [_helpful(member.sheet) for member in self._members]
+        self._kinds = list(self._posts(melee))
+        self._flat = [post for posts, _ in self._kinds for post in posts]
+
+        # One of each kit, in a single unit, gives each its abilities.
+        figures = [Figure(post.model, post.kit.carries) for post in self._flat]
+        pairs = list(zip(self._flat, figures, strict=True))
+        members = [
+            replace(member, figures=[f for post, f in pairs if post.member == place])
+            for place, member in enumerate(self._members)
+        ]
+        arms = Builder(Abilities(catalogue, members, terms.switches), melee).by_model()
+        self._arms = [arms[figure] for figure in figures]
+        bare = written(Stance(default.offence(melee).unit.replace(effects=())), default.edition)
+        self._ceilings = Ceilings([terms.scenario(bare, target, melee) for target in targets])
+        everyone = [
+            replace(own, figures=member.figures + own.figures)
+            for own, member in zip(members, self._members, strict=True)
+        ]
+        mortals = Builder(Abilities(catalogue, everyone, terms.switches), melee).mortals()
+        self._start = self._ceilings.of(mortals)
+
+        self._dominated = self._dominated_posts()
+        self.complete = True
+        """False if there were so many that those with a dominated kit were left out."""
+        try:
+            self._grow()
+        except LimitError:
+            self.complete = False
+            self._grow()
+
+    def __len__(self) -> int:
+        return len(self._leaves)
+
+    def points(self) -> Array | None:
+        """Each loadout's price."""
+        return self._points + self._total([p.price for p in self._flat]) if self._points else None
+
+    def dominated(self) -> Array:
+        """Whether each gives some model a kit that another beats against every target."""
+        return self._total(self._dominated) > 0
+
+    def changes(self) -> Array:
+        """How many options each takes."""
+        return self._total([len(post.kit.picked) for post in self._flat])
+
+    def bounds(self, measures: Sequence[str]) -> Array:
+        """[measure, loadout, target]: a share of the target that the loadout cannot exceed."""
+        shortfalls = np.array([self._ceilings.shortfalls(by) for by in measures])
+        ceilings = [self._ceilings.of(self._arms[step.post], step.count) for step in self._steps]
+        found = np.empty((len(measures), len(self), len(self._start)))
+        for target, start in enumerate(self._start):
+            size = np.count_nonzero(shortfalls[0, target])
+            wounds = np.empty((len(self._parents), size))
+            wounds[0] = start[:size]
+            for step, ceiling in zip(self._steps, ceilings, strict=True):
+                made = wounds[step.first : step.first + len(step.parents)]
+                np.matmul(wounds[step.parents], adding(ceiling[target, :size]), out=made)
+            found[..., target] = 1 - (wounds @ shortfalls[:, target, :size].T)[self._leaves].T
+        return found
+
+    def loadout(self, number: int) -> Loadout:
+        """One of them, spelt out."""
+        taken, node = [], self._leaves[number]
+        while node:
+            step = self._steps[self._made_by[node]]
+            taken.append((self._flat[step.post], step.count))
+            node = self._parents[node]
+        return self._spelt_out(sorted(taken, key=lambda each: each[0].member))
+
+    def default(self) -> Loadout:
+        """The one that takes no option."""
+        return self.loadout(int(self.changes().argmin()))
+
+    def _posts(self, melee: bool) -> Iterator[tuple[list[_Post], int]]:
+        """For each kind of model, its kits with the default last, and how many there are."""
+        for place, member in enumerate(self._members):
+            sheet = member.sheet
+            prices = {item.key: item.points for item in sheet.wargear if item.points}
+            weapons = {i.key for i in sheet.wargear if any(p.melee == melee for p in i.profiles)}
+            matter = weapons | prices.keys() | self._helpful[place]
+            for model in sheet.models:
+                if count := sum(figure.model is model for figure in member.figures):
+                    kits = self._armouries[place].kits(model, matter)
+                    costs = [sum(n * kit.carries[key] for key, n in prices.items()) for kit in kits]
+                    pairs = zip(kits, costs, strict=True)
+                    posts = [_Post(place, model, kit, cost - costs[0]) for kit, cost in pairs]
+                    yield [*posts[1:], posts[0]], count
+
+    def _dominated_posts(self) -> list[bool]:
+        """A kit is dominated if one that is as free to take does as much to every target."""
+        at_most = np.array([self._ceilings.of(arms).cumsum(1).ravel() for arms in self._arms])
+        sums, found = at_most.sum(1).round(9), list[bool]()
+        for posts, _ in self._kinds:
+            first, helpful = len(found), self._helpful[posts[0].member]
+            found += [False] * len(posts)
+            kept: list[int] = []
+            own = range(first, len(found))
+            for at in sorted(own, key=lambda n: (sums[n], len(self._flat[n].kit.picked))):
+                post = self._flat[at]
+                stronger = np.flatnonzero((at_most[kept] <= at_most[at] + 1e-12).all(1))
+                rivals = (self._flat[kept[row]] for row in stronger)
+                found[at] = any(_as_free(rival, post, helpful) for rival in rivals)
+                if not found[at]:
+                    kept.append(at)
+        return found
+
+    def _grow(self) -> None:
+        """Make the tree. A node's `room` is its models still to arm, then its allowances left."""
+        allowances = [each.allowances for each in self._armouries]
+        room = np.array([[0, *(n for own in allowances for n in own)]], np.int32)
+        nodes, total, number = np.zeros(1, int), 1, 0
+        self._steps: list[_Step] = []
+        for posts, models in self._kinds:
+            room[:, 0] = models
+            done: list[tuple[Array, Array]] = []
+            for number, post in enumerate(posts, number):  # noqa: B020
+                if self._dominated[number] and not self.complete:
+                    continue
+                uses = np.zeros(room.shape[1], np.int32)
+                offset = 1 + sum(map(len, allowances[: post.member]))
+                uses[0], uses[offset : offset + len(post.kit.uses)] = 1, post.kit.uses
+                most = (room[:, uses > 0] // uses[uses > 0]).min(1)
+                going = [(nodes, room)]
+                for count in range(1, most.max(initial=0) + 1):
+                    fits = (most >= count) & ((room[:, 0] == count) | (post is not posts[-1]))
+                    if fits.any():
+                        self._steps.append(_Step(number, count, nodes[fits], total))
+                        left = room[fits] - count * uses
+                        made, full = total + np.arange(len(left)), left[:, 0] == 0
+                        done.append((made[full], left[full]))
+                        going.append((made[~full], left[~full]))
+                        total += len(left)
+                    if total * self._start.shape[1] > MAX_CELLS:
+                        raise LimitError("there are too many loadouts to rank.")
+                nodes, room = map(np.concatenate, zip(*going, strict=True))
+            nodes, room = map(np.concatenate, zip(*done, strict=True))
+            number += 1
+        self._leaves = nodes
+        self._parents = np.concatenate([[0], *(step.parents for step in self._steps)])
+        sizes = [1, *(len(step.parents) for step in self._steps)]
+        self._made_by = np.repeat(np.arange(-1, len(self._steps)), sizes)
+
+    def _total(self, by_post: Sequence[float]) -> Array:
+        """For each loadout, the sum of a number over its models' kits."""
+        sums = np.zeros(len(self._parents))
+        for post, count, parents, first in self._steps:
+            sums[first : first + len(parents)] = sums[parents] + count * by_post[post]
+        return sums[self._leaves]
+
+    def _spelt_out(self, taken: Sequence[tuple[_Post, int]]) -> Loadout:
+        wargear, names, squads, selections = Counter[str](), [], [], []
+        takers = Counter[tuple[int, int]]()
+        for place, member in enumerate(self._members):
+            own = [(post, count) for post, count in taken if post.member == place]
+            figures = [Figure(p.model, p.kit.carries) for p, count in own for _ in range(count)]
+            for item in member.sheet.wargear:
+                wargear[item.name] += sum(figure.carries[item.key] for figure in figures)
+            names += _changes(member, own)
+            squads.append(tuple(_squad(post, count) for post, count in reversed(own)))
+            alone = tuple(_squad(post, 1) for post, count in own for _ in range(count))
+            selections.append(replace(member.selection, models=alone, wargear=None, leaders=()))
+            for post, count in own:
+                options = filter(self._armouries[place].is_uncapped, post.kit.picked)
+                takers.update(dict.fromkeys(((place, id(option)) for option in options), count))
+        selection = replace(selections[0], leaders=tuple(selections[1:]))
+        uncapped = any(count > 1 for count in takers.values())
+        return Loadout(", ".join(names) or DEFAULT, selection, uncapped, dict(+wargear), squads)
+
+
+def _helpful(sheet: Datasheet) -> set[str]:
+    """The items whose abilities bear on the unit's attacks."""
+    return {
+        each.wargear
+        for each in sheet.abilities
+        if each.wargear and any(rule.side == "attack" for rule in each.rules)
+    }
+
+
+def _as_free(post: _Post, other: _Post, helpful: set[str]) -> bool:
+    return (
+        post.price <= other.price
+        and uses_no_more(post.kit, other.kit)
+        and all(post.kit.carries[key] >= other.kit.carries[key] for key in helpful)
+    )
+
+
+def _squad(post: _Post, count: int) -> Squad:
+    return Squad(post.model.name, count, {key: n * count for key, n in post.kit.carries.items()})
+
+
+def _changes(member: Member, taken: Sequence[tuple[_Post, int]]) -> list[str]:
+    """Each kit that is not the default, as what it has that the default lacks."""
+    sheet, counts = member.sheet, Counter[str]()
+    for post, count in reversed(taken):
+        default = Counter(post.model.wargear)
+        if post.kit.picked:
+            name = listed(sheet, post.kit.carries - default) or "nothing"
+            if given_up := listed(sheet, default - post.kit.carries):
+                name += f" for {given_up}"
+            if sum(figure.model is post.model for figure in member.figures) > 1:
+                counts[name] += count
+            else:
+                alone = len(member.figures) == 1 and not member.is_leader
+                counts[name if alone else f"{post.model.name}: {name}"] = 0
+    return [f"{count} x {name}" if count else name for name, count in counts.items()]
