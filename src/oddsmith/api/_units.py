@@ -86,5 +86,4 @@ def best(
     """
     asked = picks.Contest.read(given(request))
     with reading(catalogue) as found:
-        lineup = picks.enter(asked, found)
-    return as_data(picks.rank(asked, lineup, exact, progress))
+        return as_data(picks.rank(asked, found, exact, progress))

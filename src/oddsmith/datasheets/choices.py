@@ -56,6 +56,8 @@ class Limit(Value):
 
     choice: Text = ""
     items: Words = ()
+    model: Text = ""
+    """The only kind of model whose `items` count, or any."""
     most: Annotated[int, values.whole(0, MAX_MODELS)] = 1
     per_models: Positive = None
     """`most` is for every full so many models in the unit."""
@@ -65,3 +67,7 @@ class Limit(Value):
     def allows(self, models: int) -> int:
         """The cap in a unit of this size."""
         return self.most * (models // self.per_models) if self.per_models else self.most
+
+    def counted(self, model: str, carries: Mapping[str, int]) -> int:
+        """How many of its `items` a model of this kind has."""
+        return sum(carries.get(key, 0) for key in self.items) if self.model in ("", model) else 0

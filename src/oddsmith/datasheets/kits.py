@@ -37,19 +37,19 @@ class Armoury:
         self._limits = [limit for limit in sheet.limits if not limit.each_model]
         # No limit makes the default wargear illegal.
         self.allowances = [option.takers(size) for option in self._capped] + [
-            max(limit.allows(size), sum(m.wargear.get(k, 0) for m in models for k in limit.items))
+            max(limit.allows(size), sum(limit.counted(m.name, m.wargear) for m in models))
             for limit in self._limits
         ]
 
     def kits(self, model: Model, matter: Collection[str]) -> list[Kit]:
         """The cheapest way to each set of the items that `matter`. The default is the first."""
         default = +Counter(model.wargear)
-        ways = [(Kit(default, (), self._uses(default, ())), default)]
+        ways = [(Kit(default, (), self._uses(model, default, ())), default)]
         for choice in self._choices(model, matter):
             found: dict[object, tuple[Kit, Counter[str]]] = {}
             for way in ways:
                 for picks in _picks(choice):
-                    if (after := self._after(*way, picks, default)) is not None:
+                    if (after := self._after(*way, picks, model)) is not None:
                         kit, stock = after
                         found.setdefault((_frozen(kit.carries), _frozen(stock), kit.uses), after)
                 if len(found) > MAX_KITS:
@@ -68,7 +68,9 @@ class Armoury:
         return (
             self._sheet.source in _LACKS_LIMITS
             and not (option.most or option.per_models)
-            and all(option.takes.keys().isdisjoint(limit.items) for limit in self._limits)
+            and not any(
+                limit.counted(option.model, option.takes) for limit in self._limits if not limit.model
+            )
         )
 
     def _choices(self, model: Model, matter: Collection[str]) -> list[list[Option]]:
@@ -90,7 +92,7 @@ class Armoury:
         )
 
     def _after(
-        self, kit: Kit, stock: Counter[str], picks: Sequence[Option], default: Counter[str]
+        self, kit: Kit, stock: Counter[str], picks: Sequence[Option], model: Model
     ) -> tuple[Kit, Counter[str]] | None:
         """A kit with more options. `stock` is the default wargear that is still free to go.
 
@@ -100,23 +102,23 @@ class Armoury:
             return kit, stock
         carries, stock = kit.carries.copy(), stock.copy()
         for option in picks:
-            stock.subtract({key: n for key, n in option.replaces.items() if key in default})
+            stock.subtract({key: n for key, n in option.replaces.items() if key in model.wargear})
             stock.subtract(option.keeps)
             carries.subtract(option.replaces)
             if min((*stock.values(), *carries.values()), default=0) < 0:
                 return None
             carries.update(option.takes)
         picked = (*kit.picked, *picks)
-        uses = self._uses(carries, picked)
+        uses = self._uses(model, carries, picked)
         if any(used > most for used, most in zip(uses, self.allowances, strict=True)):
             return None
         return Kit(+carries, picked, uses), stock
 
-    def _uses(self, carries: Counter[str], picked: Sequence[Option]) -> tuple[int, ...]:
+    def _uses(self, model: Model, carries: Counter[str], picked: Sequence[Option]) -> tuple[int, ...]:
         options, choices = set(map(id, picked)), {each.choice for each in picked} - {""}
         return tuple(
             [int(id(option) in options) for option in self._capped]
-            + [(cap.choice in choices) + sum(carries[k] for k in cap.items) for cap in self._limits]
+            + [(cap.choice in choices) + cap.counted(model.name, carries) for cap in self._limits]
         )
 
     def _may_carry(self, kit: Kit) -> bool:

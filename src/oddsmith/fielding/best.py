@@ -1,6 +1,6 @@
 """The units, weapons and wargear that do most against a target."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, NamedTuple
 
@@ -23,6 +23,9 @@ from oddsmith.fielding.means import (
     panel_targets,
     per_100,
 )
+from oddsmith.datasheets.kits import doubts
+from oddsmith.fielding.judge import Entrant, Judge, Row, merit
+from oddsmith.fielding.outfitting import best_loadouts
 from oddsmith.fielding.panel import read_panel, read_target
 from oddsmith.fielding.refits import DEFAULT, refits
 from oddsmith.fielding.stances import Stance
@@ -45,25 +48,16 @@ class Contest(Terms):
     default_wargear: Switch = False
 
 
-class _Entrant(NamedTuple):
-    """One attack to be ranked."""
-
-    about: dict[str, Any]
-    """The start of its row, with `name` and `melee`."""
-    unit: Fielded
-    rivals: object = None
-    """Of the entrants that share this, only the best is listed."""
-
-
 class Lineup(NamedTuple):
     """All that a contest needs of the catalogue."""
 
     about: dict[str, Any]
     """The start of the answer."""
     targets: list[Fielded]
-    entrants: dict[str, list[_Entrant]]
+    entrants: dict[str, list[Entrant]]
     left_out: list[str]
     notes: list[str]
+    unit: Fielded
 
 
 def enter(asked: Contest, catalogue: Catalogue) -> Lineup:
@@ -87,21 +81,29 @@ def enter(asked: Contest, catalogue: Catalogue) -> Lineup:
     if not asked.unit:
         entrants["weapons"] = _weapons(asked, [each.datasheet for each in selections])
     about = {"against": name, "for": units[0].name if asked.unit else None, "edition": edition}
-    return Lineup(about, targets, entrants, left_out, list(dict.fromkeys(notes)))
+    return Lineup(about, targets, entrants, left_out, list(dict.fromkeys(notes)), units[0])
 
 
-def rank(asked: Contest, lineup: Lineup, exact: bool, progress: Progress | None) -> dict[str, Any]:
+def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress | None) -> Row:
     """The best of each kind of entrant."""
+    lineup = enter(asked, catalogue)
     compared = {key: len(each) for key, each in lineup.entrants.items()}
-    judge = _Judge(asked, lineup.targets, exact, progress, sum(compared.values()))
+    judge = Judge(asked, asked.by, lineup.targets, exact)
     left_out = list(lineup.left_out)
+    ranked = {key: _ranked(asked, judge, each, left_out, lambda: None) for key, each in lineup.entrants.items()}
+    notes = lineup.notes
+    if asked.unit:
+        ranked |= best_loadouts(catalogue, lineup.unit, judge, asked.top)
+        left_out += ranked.pop("left_out")
+        notes += ranked.pop("notes")
+        ranked["legality"] = [line for m in lineup.unit.members for line in doubts(m.sheet)]
     return lineup.about | {
         "targets": [
             outline(each) | {"ignored": each.ignored("defence")} for each in lineup.targets
         ],
         "by": asked.by,
         "damage_in": "points" if judge.priced else "percent",
-        **{key: judge.ranked(each, left_out) for key, each in lineup.entrants.items()},
+        **ranked,
         "compared": compared,
         "left_out": list(dict.fromkeys(left_out)),
         "settings": asked.settings(),
@@ -166,7 +168,7 @@ def _candidates(
 
 def _armed(
     asked: Contest, catalogue: Catalogue, selections: Sequence[Selection], left_out: list[str]
-) -> tuple[list[_Entrant], list[Fielded]]:
+) -> tuple[list[Entrant], list[Fielded]]:
     """Each unit under each option that changes its attack; and the units as they come."""
     entrants, units = [], []
     for number, selection in enumerate(selections):
@@ -184,7 +186,7 @@ def _armed(
                     about: dict[str, Any] = {"name": unit.name, "faction": sheet.faction}
                     about |= {"option": option, "uncapped": uncapped}
                     about |= {"points": unit.points, "melee": melee}
-                    entrants.append(_Entrant(about, unit, None if asked.unit else number))
+                    entrants.append(Entrant(about, unit))
     if asked.unit and not entrants:
         kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
         raise InputError(f"{units[0].name} has no {kind}weapons to rank.", field="for")
@@ -195,9 +197,9 @@ def _alike(one: Stance, other: Stance) -> bool:
     return (one.weapons, one.unit.effects) == (other.weapons, other.unit.effects)
 
 
-def _weapons(asked: Contest, sheets: Iterable[Datasheet]) -> list[_Entrant]:
+def _weapons(asked: Contest, sheets: Iterable[Datasheet]) -> list[Entrant]:
     """One copy of each distinct profile, as printed: no unit's abilities help it."""
-    found: dict[str, _Entrant] = {}
+    found: dict[str, Entrant] = {}
     for sheet in sheets:
         for item in sheet.wargear:
             for profile in (each for each in item.profiles if each.melee in asked.phases):
@@ -210,84 +212,39 @@ def _weapons(asked: Contest, sheets: Iterable[Datasheet]) -> list[_Entrant]:
     return list(found.values())
 
 
-def _weapon(weapon: Weapon, edition: str) -> _Entrant:
+def _weapon(weapon: Weapon, edition: str) -> Entrant:
     known, lines = load_ruleset(edition).sift(weapon.keywords)
     ignored = tuple(f"{weapon.name}: {line}" for line in lines)
     about = {"name": weapon.name, "melee": weapon.melee, "profile": weapon.to_data()}
     stance = Stance(Unit(), (weapon.replace(keywords=known),), ignored)
-    return _Entrant(about | {"carried_by": []}, written(stance, edition))
+    return Entrant(about | {"carried_by": []}, written(stance, edition))
 
 
-class _Judge:
-    """Rates attacks against the targets."""
-
-    def __init__(
-        self,
-        asked: Contest,
-        targets: Sequence[Fielded],
-        exact: bool,
-        progress: Progress | None,
-        total: int,
-    ) -> None:
-        self._asked, self._progress, self._done, self._total = asked, progress, 0, total
-        self.priced = all(target.points for target in targets)
-        self._worth = [Fraction(str(each.points if self.priced else 100)) for each in targets]
-        self._models = [outline(each)["models"] for each in targets]
-        self._ranges = {
-            melee: [Range(each, melee, asked, exact) for each in targets] for melee in asked.phases
-        }
-
-    def ranked(self, entrants: Sequence[_Entrant], left_out: list[str]) -> list[dict[str, Any]]:
-        """The best rows of shooting, then those of melee. What cannot be rated is `left_out`."""
-        rows: dict[object, dict[str, Any]] = {}
-        for number, entrant in enumerate(entrants):
-            try:
-                row = self._row(entrant)
-            except InputError as error:
-                about = (entrant.about.get(key) for key in ("name", "option"))
-                left_out.append(f"{', '.join(filter(None, about))} ({error})")
-            else:
-                key = number if entrant.rivals is None else (entrant.rivals, row["melee"])
-                if key not in rows or _merit(row) > _merit(rows[key]):
-                    rows[key] = row
-            self._done += 1
-            if self._progress:
-                self._progress(self._done, self._total)
-        order = sorted(rows.values(), key=_merit, reverse=True)
-        if self._asked.unit and self._asked.top:
-            order = _without_repeats(order)
-        return [
-            row | {"rank": rank}
-            for melee in self._asked.phases
-            for rank, row in enumerate((row for row in order if row["melee"] == melee), 1)
-            if rank <= (self._asked.top or rank) or (self._asked.unit and row["option"] == DEFAULT)
-        ]
-
-    def _row(self, entrant: _Entrant) -> dict[str, Any]:
-        melee = entrant.about["melee"]
-        outcomes = [each.attacked(entrant.unit) for each in self._ranges[melee]]
-        if problem := next((each.problem for each in outcomes if each.problem), ""):
-            raise InputError(problem)
-        cells = [outcome._asdict() for outcome in outcomes]
-        shares = {
-            "wounds": [cell["share"] for cell in cells],
-            "kill": [cell["p_wipe"] for cell in cells],
-            "slain": [c["models_slain"] / n for c, n in zip(cells, self._models, strict=True)],
-        }[self._asked.by]
-        damage = sum(s * worth for s, worth in zip(shares, self._worth, strict=True)) / len(cells)
-        rating = per_100(damage, entrant.about.get("points"))
-        ignored = [
-            *entrant.unit.offence(melee).ignored,
-            *(line for each in outcomes for line in each.ignored),
-        ]
-        return entrant.about | {
-            "damage": damage,
-            "rating": damage if rating is None else rating,
-            "cells": [
-                {k: v for k, v in c.items() if k not in ("ignored", "problem")} for c in cells
-            ],
-            "ignored": list(dict.fromkeys(ignored)),
-        }
+def _ranked(
+    asked: Contest, judge: Judge, entrants: Sequence[Entrant], left_out: list[str], tick: Callable[[], None]
+) -> list[Row]:
+    """The best rows of shooting, then those of melee. What cannot be rated is `left_out`."""
+    rows: dict[object, Row] = {}
+    for number, entrant in enumerate(entrants):
+        try:
+            row = judge.row(entrant)
+        except InputError as error:
+            about = (entrant.about.get(key) for key in ("name", "option"))
+            left_out.append(f"{', '.join(filter(None, about))} ({error})")
+        else:
+            key = number if asked.unit or "option" not in row else (row["name"], row["faction"], row["melee"])
+            if key not in rows or merit(row) > merit(rows[key]):
+                rows[key] = row
+        tick()
+    order = sorted(rows.values(), key=merit, reverse=True)
+    if asked.unit and asked.top:
+        order = _without_repeats(order)
+    return [
+        row | {"rank": rank}
+        for melee in asked.phases
+        for rank, row in enumerate((row for row in order if row["melee"] == melee), 1)
+        if rank <= (asked.top or rank) or (asked.unit and row["option"] == DEFAULT)
+    ]
 
 
 def _without_repeats(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -295,11 +252,7 @@ def _without_repeats(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     plainest: dict[object, dict[str, Any]] = {}
     for row in sorted(rows, key=lambda row: (row["option"] != DEFAULT, len(row["option"]))):
         used = tuple(frozenset(cell["weapons"]) for cell in row["cells"])
-        plainest.setdefault((row["melee"], row["points"], _merit(row), used), row)
+        plainest.setdefault((row["melee"], row["points"], merit(row), used), row)
     return [row for row in rows if any(row is each for each in plainest.values())]
 
 
-def _merit(row: Mapping[str, Any]) -> tuple[float, float]:
-    """Ratings that differ only by rounding tie, and then the wounds taken decide."""
-    wounds = sum(cell["share"] for cell in row["cells"])
-    return float(f"{float(row['rating']):.12g}"), float(f"{float(wounds):.12g}")

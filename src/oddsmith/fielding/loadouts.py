@@ -142,10 +142,6 @@ class Loadouts:
             node = self._parents[node]
         return self._spelt_out(sorted(taken, key=lambda each: each[0].member))
 
-    def default(self) -> Loadout:
-        """The one that takes no option."""
-        return self.loadout(int(self.changes().argmin()))
-
     def _posts(self, melee: bool) -> Iterator[tuple[list[_Post], int]]:
         """For each kind of model, its kits with the default last, and how many there are."""
         for place, member in enumerate(self._members):
@@ -163,7 +159,8 @@ class Loadouts:
 
     def _dominated_posts(self) -> list[bool]:
         """A kit is dominated if one that is as free to take does as much to every target."""
-        at_most = np.array([self._ceilings.of(arms).cumsum(1).ravel() for arms in self._arms])
+        standing = self._ceilings.shortfalls("kill") > 0
+        at_most = np.array([self._ceilings.of(arms).cumsum(1)[standing] for arms in self._arms])
         sums, found = at_most.sum(1).round(9), list[bool]()
         for posts, _ in self._kinds:
             first, helpful = len(found), self._helpful[posts[0].member]

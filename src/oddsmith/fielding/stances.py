@@ -55,10 +55,7 @@ class Builder:
         """The unit as it attacks. Its groups are there for its own losses."""
         grants = self._active("attack")
         weapons = self._weapons([grant for grant in grants if not self._on_unit(grant)])
-        forms: dict[str, list[Weapon]] = {}
-        for weapon in self._mortals(grants):
-            forms.setdefault(weapon.name, []).append(weapon)
-        weapons = (*(entry for own in forms.values() for entry in _fitting(own)), *weapons)
+        weapons = (*self.mortals(), *weapons)
         effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
         effects += patches.on_the_unit(self._patches, "attack")
         spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
@@ -93,6 +90,42 @@ class Builder:
         if not effects:
             return weapons
         return map_weapons(weapons, lambda w: w.replace(effects=(*w.effects, *effects)))
+
+    def mortals(self) -> Entries:
+        """Its mortal wounds outside an attack."""
+        forms: dict[str, list[Weapon]] = {}
+        for weapon in self._mortals(self._active("attack")):
+            forms.setdefault(weapon.name, []).append(weapon)
+        return tuple(entry for own in forms.values() for entry in _fitting(own))
+
+    def by_model(self) -> dict[Figure, Entries]:
+        """Each model's weapons with all their effects, whatever its fellows carry.
+
+        A rule that hangs on another model's wargear gives a choice: with it, and without.
+        """
+        grants, found, melee = self._active("attack"), {}, bool(self._melee)
+        named = [owned.ability for owned in self._abilities.owned if owned.named]
+        chancy = [
+            grant
+            for grant in grants
+            if grant.ability.wargear and (grant.rule.scope != "model" or grant.ability in named)
+        ]
+        ready: dict[object, Weapon] = {}
+        for member in self._members:
+            for figure in member.figures:
+                own = [g for g in grants if figure in g.figures and g not in chancy]
+                words, ways = (*member.sheet.keywords, *figure.model.keywords), []
+                for given in [own, own + chancy] if chancy else [own]:
+                    carried = []
+                    for item, profiles, copies in _carried(member, figure, melee, self._chosen):
+                        keys = [(id(profile), *map(id, given)) for profile in profiles]
+                        for key, profile in zip(keys, profiles, strict=True):
+                            if key not in ready:
+                                ready[key] = self._ready(member, item, profile, "", given)
+                        carried.append(Carried([ready[key] for key in keys], copies))
+                    ways.append(usable(carried, self._ruleset, melee=melee, keywords=words))
+                found[figure] = (OneOf.read({"one_of": ways}),) if chancy and ways[0] else ways[0]
+        return found
 
     def carried(self) -> list[Weapon]:
         """Every profile of every weapon that it carries, with no choice made among them."""

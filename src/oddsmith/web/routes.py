@@ -51,6 +51,7 @@ ROUTES = {
     "matrix": Route("api:matrix", examples.ARMIES, (*_DATA, "exact")),
     "matrix-scenario": Route("api:matrix_scenario", examples.CELL, _DATA),
     "turn": Route("api:turn", examples.ARMIES, (*_DATA, "folder")),
+    "best": Route("api:best", {"for": "Boyz", "against": "Horde", "top": 3}, (*_DATA, "exact")),
     "risk": Route("api:risk", examples.BATTLE, _GAME),
     "risk-flow": Route("api:risk_flow", examples.BATTLE, _GAME),
     "risk-needed": Route("api:risk_needed", {"defenders": [10], "chance": "80%"}, _GAME),

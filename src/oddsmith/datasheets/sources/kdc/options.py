@@ -12,7 +12,7 @@ Item = Callable[[str], str]
 
 
 def wargear_choices(
-    given: Sequence[Raw], budgets: Sequence[Raw], models: Sequence[Raw], item: Item
+    given: Sequence[Raw], budgets: Sequence[Raw], rows: Sequence[Raw], models: Sequence[Raw], item: Item
 ) -> Raw:
     """The datasheet's `options` and `limits`."""
     budget_of = {item(key): budget for budget in budgets for key in budget["items"]}
@@ -39,9 +39,28 @@ def wargear_choices(
                 shared | own | {"takes": takes, "replaces": each}
                 for each in _either(replaces, model, models)
             ]
-    return {"options": [o | {"shorthand": _restates(o, options)} for o in options]} | {
-        "limits": limits
-    }
+    limits += [limit for row in rows for limit in _variant_limits(row, given, item)]
+    options = [option | {"shorthand": _restates(option, options)} for option in options]
+    return {"options": options, "limits": limits}
+
+
+def _variant_limits(
+    row: Raw, given: Sequence[Raw], item: Item
+) -> Iterator[Raw]:
+    """The most of an item that the variants of a kind of model carry, at the largest size."""
+    offered = {
+        key
+        for raw in given
+        for choice in raw.get("replacement_choice") or [raw["replacement"]]
+        for key in choice
+    } - set(row.get("default_weapon_ids", ()))
+    most = Counter[str]()
+    for variant in row.get("loadout_variants", ()):
+        for key in filter(offered.__contains__, variant["weapon_ids"]):
+            most[item(key)] += variant.get("max_count") or row["max"]
+    for key, count in most.items():
+        if count < row["max"]:
+            yield {"items": [key], "model": row["name"], "most": count}
 
 
 def _budgeted(budget: Raw, item: Item) -> Iterator[Raw]:
@@ -58,8 +77,7 @@ def _either(replaces: Counter[str], model: str, models: Sequence[Raw]) -> list[C
     held = [each["wargear"] for each in models if model in ("", each["name"])]
     if len(replaces) < 2 or any(replaces.keys() <= own.keys() for own in held):
         return [replaces]
-    found = [Counter([key]) for key in replaces if any(key in own for own in held)]
-    return found if len(found) == 1 and len(replaces) == 2 and model else [replaces]
+    return [replaces]
 
 
 def _restates(option: Raw, options: Sequence[Raw]) -> bool:

@@ -114,7 +114,8 @@ class _Unit:
         for key in filter(self._is_item, self.armed_as.get("weapon_ids", ())):
             self._item(key)
         raw = self.bundle.options[self.faction, self.armed_as["id"]]
-        choices = wargear_choices(raw, self.armed_as.get("wargear_budgets", ()), models, self._item)
+        budgets = self.armed_as.get("wargear_budgets", ())
+        choices = wargear_choices(raw, budgets, rows, models, self._item)
         abilities = self._abilities(rows, models)
         return {
             "models": models,

@@ -1,0 +1,82 @@
+"""Attacks rated against the same targets, and put in order."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oddsmith.dice.arithmetic import Number
+from oddsmith.errors import InputError
+from oddsmith.fielding.fielded import Fielded
+from oddsmith.fielding.means import Outcome, Range, Terms, outline, per_100
+
+Row = dict[str, Any]
+
+
+class Entrant(NamedTuple):
+    """One attack to be ranked."""
+
+    about: Row
+    """The start of its row, with `name` and `melee`."""
+    unit: Fielded
+
+
+class Judge:
+    """Rates attacks by the share of each target that they take: `wounds`, `slain` or `kill`."""
+
+    def __init__(self, terms: Terms, by: str, targets: Sequence[Fielded], exact: bool) -> None:
+        self.terms, self.by, self.targets = terms, by, targets
+        self.priced = all(target.points for target in targets)
+        self.worth = [Fraction(str(each.points if self.priced else 100)) for each in targets]
+        self._models = [outline(each)["models"] for each in targets]
+        self._ranges = {
+            melee: [Range(each, melee, terms, exact) for each in targets] for melee in terms.phases
+        }
+        self._known: dict[object, dict[int, Outcome]] = {}
+
+    def outcome(self, entrant: Entrant, target: int) -> Outcome:
+        """One attack, which is worked out once however many entrants make it."""
+        melee = entrant.about["melee"]
+        stance = entrant.unit.offence(melee)
+        known = self._known.setdefault((melee, stance.weapons, stance.unit), {})
+        if target not in known:
+            known[target] = self._ranges[melee][target].attacked(entrant.unit)
+        if known[target].problem:
+            raise InputError(known[target].problem)
+        return known[target]
+
+    def share(self, entrant: Entrant, target: int) -> Any:
+        """How much of a target an attack takes."""
+        outcome: Any = self.outcome(entrant, target)
+        if self.by == "slain":
+            return outcome.models_slain / self._models[target]
+        return outcome.share if self.by == "wounds" else outcome.p_wipe
+
+    def row(self, entrant: Entrant) -> Row:
+        """An attack against every target."""
+        outcomes = [self.outcome(entrant, target) for target in range(len(self.targets))]
+        taken = (self.share(entrant, target) * worth for target, worth in enumerate(self.worth))
+        damage = sum(taken) / len(outcomes)
+        ignored = [
+            *entrant.unit.offence(entrant.about["melee"]).ignored,
+            *(line for each in outcomes for line in each.ignored),
+        ]
+        return entrant.about | {
+            "damage": damage,
+            "rating": rating(damage, entrant.about.get("points")),
+            "cells": [
+                {k: v for k, v in each._asdict().items() if k not in ("ignored", "problem")}
+                for each in outcomes
+            ],
+            "ignored": list(dict.fromkeys(ignored)),
+        }
+
+
+def rating(damage: Number, points: float | None) -> Number:
+    """Damage for each 100 points, or the damage itself if there is no price."""
+    return per_100(damage, points) or damage
+
+
+def merit(row: Mapping[str, Any]) -> tuple[float, float]:
+    """Ratings that differ only by rounding tie, and then the wounds taken decide."""
+    wounds = sum(cell["share"] for cell in row["cells"])
+    return float(f"{float(row['rating']):.12g}"), float(f"{float(wounds):.12g}")
