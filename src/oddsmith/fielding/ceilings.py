@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.dice.arithmetic import Array, arithmetic
+from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.errors import InputError
+from oddsmith.fielding.means import fingerprint
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, MORTAL, SAVE, Batch
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
@@ -28,7 +29,6 @@ from oddsmith.warhammer.rules.scenario import Scenario
 
 _MOST_WOUNDS = 160
 """Beyond so many wounds, a target counts as destroyed."""
-_DOUBLES = arithmetic(False)
 
 
 class Ceilings:
@@ -40,8 +40,8 @@ class Ceilings:
         self._wounds = [_wounds_left(each.target) for each in self._compilers]
         self._size = min(max(map(sum, self._wounds)), _MOST_WOUNDS)
         self.nothing = np.eye(1, self._size).repeat(len(scenarios), 0)
-        self._batches: dict[Weapon, list[set[Batch]]] = {}
-        self._known: dict[tuple[Weapon, int], Array] = {}
+        self._batches: dict[object, list[set[Batch]]] = {}
+        self._known: dict[tuple[object, int], Array] = {}
 
     def of(self, entries: Iterable[Weapon | OneOf], models: int = 1) -> Array:
         """For so many models that each attack with these."""
@@ -63,12 +63,13 @@ class Ceilings:
         return np.array(rows)
 
     def _weapon(self, weapon: Weapon, models: int) -> Array:
-        if (known := self._known.get((weapon, models))) is None:
-            known = self._known[weapon, models] = np.zeros_like(self.nothing)
+        key = fingerprint(weapon)
+        if (known := self._known.get((key, models))) is None:
+            known = self._known[key, models] = np.zeros_like(self.nothing)
             try:
-                if weapon not in self._batches:
-                    self._batches[weapon] = [_batches(each, weapon) for each in self._compilers]
-                for row, batches in enumerate(self._batches[weapon]):
+                if key not in self._batches:
+                    self._batches[key] = [_batches(each, weapon) for each in self._compilers]
+                for row, batches in enumerate(self._batches[key]):
                     target = self._compilers[row].target
                     own = _highest([_ceiling(batch, models, target) for batch in batches])
                     known[row, : len(own)] = own
@@ -123,7 +124,7 @@ def _ceiling(batch: Batch, models: int, target: Target) -> Array:
     if any(batch.after_save):
         return np.zeros(size)
     counts = tuple(sorted(offence.outcomes(batch)))
-    chances = _offence(_rolls_only(batch, models), counts)
+    chances = offence.offence_of(_rolls(batch, models), counts, DOUBLES).odds
     *others, last = (
         _runs(_blows(batch, count, target), dice, size)
         for count, dice in zip(counts, chances.shape, strict=True)
@@ -134,8 +135,8 @@ def _ceiling(batch: Batch, models: int, target: Target) -> Array:
     return np.asarray(ceiling)
 
 
-def _rolls_only(batch: Batch, models: int) -> Batch:
-    """What the offence depends on. A single re-roll is taken to reach every failure."""
+def _rolls(batch: Batch, models: int) -> Batch:
+    """The batch of so many models. A single re-roll is taken to reach every failure."""
     chains = tuple(
         tuple(
             roll._replace(single_rerolls=0, reroll=roll.reroll | set(FACES) - roll.passes)
@@ -146,18 +147,12 @@ def _rolls_only(batch: Batch, models: int) -> Batch:
         for chain in batch.chains
     )
     volleys = tuple(each._replace(copies=each.copies * models) for each in batch.volleys)
-    unused = ("needs", "critical_needs", "after_save", "negates", "harm", "devastating_harm")
-    return batch._replace(volleys=volleys, chains=chains, **dict.fromkeys(unused, ()))  # type: ignore[arg-type]
-
-
-@lru_cache(maxsize=512)
-def _offence(batch: Batch, counts: tuple[str, ...]) -> Array:
-    return offence.joint(batch, counts, offence.attacks(batch, _DOUBLES), _DOUBLES)
+    return batch._replace(volleys=volleys, chains=chains)
 
 
 def _blows(batch: Batch, count: str, target: Target) -> frozenset[_Blow]:
     """What one die of a count does to each pool."""
-    rules, blows, found = target.ruleset, Blows(batch, target, _DOUBLES), set()
+    rules, blows, found = target.ruleset, Blows(batch, target, DOUBLES), set()
     devastating = count == DEVASTATING and (rules.devastating_is_mortal or batch.direct)
     spills = rules.devastating_spills if devastating else rules.damage_spills
     needs = max(batch.critical_needs if count == CRITICAL_SAVE else batch.needs)
@@ -192,5 +187,5 @@ def _runs(blows: frozenset[_Blow], dice: int, size: int) -> Array:
             after = before + np.minimum(dealt, np.minimum(wounds - before % wounds, size))
             move[before, after] += lands * chance
         move = move[:, : len(before)]
-    reached = powers(move, list(range(starts)), dice - 1, _DOUBLES)
+    reached = powers(move, list(range(starts)), dice - 1, DOUBLES)
     return _highest([reached[:, start, start : start + size] for start in range(starts)])

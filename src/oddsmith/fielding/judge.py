@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from oddsmith.dice.arithmetic import Number
 from oddsmith.errors import InputError
 from oddsmith.fielding.fielded import Fielded
-from oddsmith.fielding.means import Outcome, Range, Terms, outline, per_100
+from oddsmith.fielding.means import Outcome, Range, Terms, fingerprint, outline, per_100
 
 Row = dict[str, Any]
 
@@ -32,12 +32,15 @@ class Judge:
             melee: [Range(each, melee, terms, exact) for each in targets] for melee in terms.phases
         }
         self._known: dict[object, dict[int, Outcome]] = {}
+        self._by_unit: dict[tuple[Fielded, bool], dict[int, Outcome]] = {}
 
     def outcome(self, entrant: Entrant, target: int) -> Outcome:
         """One attack, which is worked out once however many entrants make it."""
         melee = entrant.about["melee"]
-        stance = entrant.unit.offence(melee)
-        known = self._known.setdefault((melee, stance.weapons, stance.unit), {})
+        if (known := self._by_unit.get((entrant.unit, melee))) is None:
+            stance = entrant.unit.offence(melee)
+            key = fingerprint((melee, stance.weapons, stance.unit))
+            known = self._by_unit[entrant.unit, melee] = self._known.setdefault(key, {})
         if target not in known:
             known[target] = self._ranges[melee][target].attacked(entrant.unit)
         if known[target].problem:

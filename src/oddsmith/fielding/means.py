@@ -1,6 +1,6 @@
 """Many attacks among the same units, each reduced to the few means that tables compare."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, NamedTuple
 
@@ -165,3 +165,13 @@ class Range:
 def per_100(amount: Number | None, points: float | Fraction | None) -> Number | None:
     """An amount for each 100 points spent, if both are known."""
     return None if amount is None or not points else 100 * amount / Fraction(str(points))
+
+
+def fingerprint(value: object) -> Hashable:
+    """A key that only equal weapons or units share. They have tables, and so no hash."""
+    if isinstance(value, Value):
+        fields = vars(value)
+        return frozenset([(name, fingerprint(fields[name])) for name in value.model_fields_set])
+    if type(value) is tuple:
+        return tuple(map(fingerprint, value))
+    return value if isinstance(value, Hashable) else repr(value)

@@ -170,4 +170,10 @@ def _shared(option: Data, model: Data, kinds: list[Data]) -> list[Data]:
     replaced = option.get("replaces", {}).keys()
     takers = [kind for kind in (model, *kinds) if replaced & kind["wargear"].keys()] or [model]
     limited = "most" in option or "per_models" in option
-    return [option | {"model": kind["name"]} for kind in (takers[:1] if limited else takers)]
+    options = []
+    for kind in takers[:1] if limited else takers:
+        # The data writes "its lance or its gun" as it writes "its lance and its gun".
+        others = {key for other in takers for key in other["wargear"]} - kind["wargear"].keys()
+        replaces = {key: n for key, n in option.get("replaces", {}).items() if key not in others}
+        options.append(option | {"model": kind["name"], "replaces": replaces})
+    return options

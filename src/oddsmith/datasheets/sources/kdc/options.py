@@ -35,10 +35,7 @@ def wargear_choices(
             if budget and not any(cap.values()):
                 own = {"most": budget["count"] or None, "per_models": budget["per_models"] or None}
             replaces = Counter(map(item, raw.get("replaces", ())))
-            options += [
-                shared | own | {"takes": takes, "replaces": each}
-                for each in _either(replaces, model, models)
-            ]
+            options.append(shared | own | {"takes": takes, "replaces": replaces})
     limits += [limit for row in rows for limit in _variant_limits(row, given, item)]
     options = [option | {"shorthand": _restates(option, options)} for option in options]
     return {"options": options, "limits": limits}
@@ -70,14 +67,6 @@ def _budgeted(budget: Raw, item: Item) -> Iterator[Raw]:
     yield {"items": items, "most": budget["count"] // common, "per_models": per // common or None}
     if most := budget.get("duplicate_limit"):
         yield from ({"items": [key], "most": most, "per_models": per or None} for key in items)
-
-
-def _either(replaces: Counter[str], model: str, models: Sequence[Raw]) -> list[Counter[str]]:
-    """The data writes "its lance or its gun" as it writes "its lance and its gun"."""
-    held = [each["wargear"] for each in models if model in ("", each["name"])]
-    if len(replaces) < 2 or any(replaces.keys() <= own.keys() for own in held):
-        return [replaces]
-    return [replaces]
 
 
 def _restates(option: Raw, options: Sequence[Raw]) -> bool:
