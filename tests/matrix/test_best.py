@@ -24,7 +24,7 @@ def test_options_are_taken_as_often_as_is_legal():
     ways, skipped = refits(lookup.select(CATALOGUE, "Pike Squad"))
     carried = {
         name: dict(sum((figure.carries for figure in equip(armed).figures), Counter()))
-        for name, armed, _ in ways
+        for name, armed, *_ in ways
     }
     assert carried == {
         "Default wargear": {"Peat gun": 5, "Pike": 5},
@@ -39,7 +39,8 @@ def test_options_are_taken_as_often_as_is_legal():
 def test_an_allowance_follows_the_size_of_the_unit(models, mortars):
     ways, _ = refits(lookup.select(CATALOGUE, f"{models} Pike Squad"))
     counts = [
-        sum(figure.carries["Bog-mortar"] for figure in equip(armed).figures) for _, armed, _ in ways
+        sum(figure.carries["Bog-mortar"] for figure in equip(armed).figures)
+        for _, armed, *_ in ways
     ]
     assert max(counts) == (mortars or 0)
 

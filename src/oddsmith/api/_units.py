@@ -83,6 +83,9 @@ def best(
     unless all have points), averaged over the targets. Its `rating` is that for each 100 points
     that the unit costs, or, for a weapon or an unpriced unit, the damage itself. It is
     `uncapped` if several models took an option for which the data gives no limit.
+
+    `for` also gives whole `loadouts`, their `trade_offs` over a panel, and the doubts about their
+    `legality`. `attacker_state` and `target_state` are as in `matchup`.
     """
     asked = picks.Contest.read(given(request))
     with reading(catalogue) as found:

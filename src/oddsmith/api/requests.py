@@ -307,6 +307,8 @@ class Best(Terms, _For, total=False):
     top: Number
     legends: bool
     default_wargear: bool
+    attacker_state: State
+    target_state: State
 
 
 class Attacker(Unit, total=False):

@@ -1,6 +1,7 @@
 """`oddsmith best`: the units, weapons and wargear that do most against a target."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from oddsmith import api
@@ -9,6 +10,7 @@ from oddsmith.charts.matrix import MEASURES, Data
 from oddsmith.charts.numbers import number
 from oddsmith.cli import output
 from oddsmith.cli.fights import Full, some, takes_terms
+from oddsmith.cli.flags import naming_states
 from oddsmith.cli.options import Db, Exact, Json, Text, ask, flag, option
 from oddsmith.errors import InputError
 
@@ -17,16 +19,16 @@ _SHARES = {
     "slain": "the mean share of its models slain",
     "kill": "the chance to destroy it",
 }
-_WORDS = {"units": ["Unit", "Wargear"], "options": ["Wargear"], "weapons": ["Weapon", "Carried by"]}
+_WORDS = {"units": ["Unit", "Wargear"], "weapons": ["Weapon", "Carried by"]}
 
 
-@takes_terms
+@partial(takes_terms, roles=("attacker", "target"))
 def best(
     terms: dict[str, Any],
     against: Annotated[
         Text, option("A unit, or one of the panel. Default: all the panel.", "TARGET")
     ] = None,
-    unit: Annotated[Text, flag("--for", "Rank this unit's wargear options.", "UNIT")] = None,
+    unit: Annotated[Text, flag("--for", "Rank this unit's loadouts and options.", "UNIT")] = None,
     faction: Annotated[str, option("The attackers' faction.")] = "",
     target_faction: Annotated[str, option("The target's faction.")] = "",
     by: Annotated[str, option("Rank by wounds, slain or kill.")] = "wounds",
@@ -49,7 +51,8 @@ def best(
     request: Any = {"against": against, "for": unit, "faction": faction}
     request |= {"target_faction": target_faction, "default_wargear": default_wargear}
     request |= terms | {"by": by, "top": top, "legends": legends}
-    answer = ask(api.best, db, request, "Attacks", exact=exact)
+    with naming_states():
+        answer = ask(api.best, db, request, "Attacks", exact=exact)
     output.emit(answer, as_json, lambda answer: _show(answer, full))
 
 
@@ -60,13 +63,16 @@ def _show(answer: Data, full: bool) -> None:
     if len(targets) > 1:
         output.paragraph(", ".join(f"{n}: {each['name']}" for n, each in enumerate(targets, 1)))
     ignored = [line for target in targets for line in target["ignored"]]
-    for kind, count in answer["compared"].items():
+    kinds = [kind for kind in ("loadouts", "options", "units", "weapons") if answer.get(kind)]
+    for kind in kinds:
         for melee in (False, True):
             if rows := [row for row in answer[kind] if row["melee"] == melee]:
                 output.heading(f"{kind.capitalize()}, {view.phase(melee)}")
                 _table(answer, kind, rows)
                 ignored += [line for row in rows for line in row["ignored"]]
-        if count and kind == "weapons":
+                if kind == "loadouts":
+                    _the_first(answer, rows[0])
+        if kind == "weapons":
             output.paragraph("Each weapon is one copy, as printed, with no unit's abilities.")
     worth = "a target's points" if answer["damage_in"] == "points" else "100"
     share = _SHARES[answer["by"]]
@@ -75,29 +81,49 @@ def _show(answer: Data, full: bool) -> None:
     output.say()
     output.paragraph(
         f"Damage is {worth} times {share}. 'Per 100' is the damage for each 100 points spent. "
-        "'Gaps' counts the attacker's rules that are left out. Wargear options are tried one at a "
-        "time, each as often as allowed."
+        "'Gaps' counts the attacker's rules that are left out. "
+        + ("A loadout combines options. " if "loadouts" in kinds else "")
+        + "Wargear options are tried one at a time, each as often as allowed."
     )
-    if any(row.get("uncapped") for kind in answer["compared"] for row in answer[kind]):
+    if any(row.get("uncapped") for kind in kinds for row in answer[kind]):
         output.paragraph(
             "* The data lets any number of models take this. It lacks some limits, so check "
             "the printed datasheet."
         )
+    some("What is legal is uncertain", answer.get("legality", []), full)
     some("Rules not applied", view.not_applied(ignored), full)
     some("Not ranked", answer["left_out"], full, 3)
     some("Notes", answer["notes"], full)
 
 
+def _the_first(answer: Data, first: Data) -> None:
+    """All that the best loadout carries, and the targets against which another does better."""
+    carried = ", ".join(f"{count} x {name}" for name, count in first["wargear"].items())
+    output.say()
+    output.paragraph(f"The first carries {carried}.")
+    own = [each for each in answer["trade_offs"] if each["melee"] == first["melee"]]
+    lines = [
+        [each["target"], each["option"], f"{number(each['gives_up']):.1%}"]
+        for each in own
+        if number(each["gives_up"]) > 0
+    ]
+    if lines:
+        output.say()
+        output.table(["Against", "The best loadout", "The first gives up"], lines, left=range(2))
+    elif own:
+        output.paragraph("No loadout does better against any one target.")
+
+
 def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
     targets, priced = answer["targets"], bool(rows[0].get("points"))
-    words = _WORDS[kind]
+    words = _WORDS.get(kind, ["Wargear"])
     means = ["Kill", "Slain", "Wounds"] if len(targets) == 1 else range(1, len(targets) + 1)
     numbers = [*map(str, means), "Damage"]
     header = ["", *words, *(["Points", *numbers, "Per 100"] if priced else numbers)]
     factions = len({row.get("faction") for row in rows}) > 1
     lines = [
         [
-            row["rank"],
+            row["rank"] or "",
             *_words(kind, row, factions),
             *([f"{row['points']:g}"] if priced else []),
             *_means(answer, row),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from oddsmith import files
 from oddsmith.cli import options, output
-from oddsmith.cli.flags import FLAGS, Flag, naming_flags, signed
+from oddsmith.cli.flags import FLAGS, Flag, naming_flags, signed, state_from
 from oddsmith.errors import InputError, blaming
 from oddsmith.fielding.panel import read_panel
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset, ruleset_data
@@ -26,14 +26,23 @@ _FLAGS = (
 )
 
 
-def takes_terms(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command those flags. Its first parameter receives their part of the request."""
+def takes_terms(command: Callable[..., None], roles: Sequence[str] = ()) -> Callable[..., None]:
+    """Give a command those flags, and the ones for the state of these `roles`.
+
+    Its first parameter receives their part of the request.
+    """
+    flags = (*_FLAGS, *(flag for flag in FLAGS if flag.place in roles))
 
     def run(**arguments: Any) -> None:
-        given = {flag: arguments.pop(flag.parameter) for flag in _FLAGS}
-        command(_terms({flag: value for flag, value in given.items() if value}), **arguments)
+        given = {flag: arguments.pop(flag.parameter) for flag in flags}
+        given = {flag: value for flag, value in given.items() if value}
+        terms = _terms({flag: value for flag, value in given.items() if flag.place not in roles})
+        for role in roles:
+            own = {flag.field: value for flag, value in given.items() if flag.place == role}
+            terms[f"{role}_state"] = state_from(role, own)
+        command(terms, **arguments)
 
-    return signed(run, command, _FLAGS)
+    return signed(run, command, flags)
 
 
 def _terms(given: dict[Flag, Any]) -> dict[str, Any]:

@@ -165,6 +165,17 @@ def as_flags(flags: Mapping[str, str]) -> Iterator[None]:
         raise type(error)(error.problem, field=flag + error.field[len(head) :]) from None
 
 
+def state_from(role: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A unit's state in a request, from its flags' fields."""
+    state = dict(given)
+    for text in state.pop("leader", ()):
+        name, equals, wounds = text.rpartition("=")
+        if not (name and equals):
+            raise InputError("write it as 'Captain=2'.", field=f"--{role}-leader")
+        state.setdefault("leaders", {})[name] = {"wounds_left": wounds}
+    return state
+
+
 @contextmanager
 def naming_states() -> Iterator[None]:
     """Name the flag, and not the field of a unit's state that it set."""

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from oddsmith import api, files
 from oddsmith.cli import output
-from oddsmith.cli.flags import FLAGS, naming_flags, naming_states, signed
+from oddsmith.cli.flags import FLAGS, naming_flags, naming_states, signed, state_from
 from oddsmith.cli.options import ask, document
 from oddsmith.cli.output import Show
 from oddsmith.errors import InputError, blaming, in_field
@@ -99,7 +99,7 @@ class Given:
             ("target", "--target-", unit | group),
         ):
             patch = {field: value for field, value in patch.items() if value}
-            if state := self._state(role) | ({"patch": patch} if patch else {}):
+            if state := state_from(role, self._set(role)) | ({"patch": patch} if patch else {}):
                 request[f"{role}_state"] = state
             attach = request.pop(f"{role}_attach", None)
             if (key := f"{role}_army") in request:
@@ -126,15 +126,6 @@ class Given:
     def saving(self) -> bool:
         """Whether --save-scenario was given."""
         return bool(self._set("output"))
-
-    def _state(self, role: str) -> dict[str, Any]:
-        state = self._set(role)
-        for text in state.pop("leader", ()):
-            name, equals, wounds = text.rpartition("=")
-            if not (name and equals):
-                raise InputError("write it as 'Captain=2'.", field=f"--{role}-leader")
-            state.setdefault("leaders", {})[name] = {"wounds_left": wounds}
-        return state
 
     def ask(self, function: Callable[..., Any], request: object, **options: Any) -> Any:
         """What an api function answers of a `request`, from the store that --db names."""
@@ -168,7 +159,7 @@ class Given:
                 from oddsmith.fielding.state import State
 
                 with naming_states(), in_field(f"{role}_state"):
-                    state = State.read(self._state(role))
+                    state = State.read(state_from(role, self._set(role)))
                     changes[role] = state.of_written(getattr(scenario, role))
         return scenario.replace(**changes) if changes else scenario
 

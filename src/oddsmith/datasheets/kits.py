@@ -69,7 +69,9 @@ class Armoury:
             self._sheet.source in _LACKS_LIMITS
             and not (option.most or option.per_models)
             and not any(
-                limit.counted(option.model, option.takes) for limit in self._limits if not limit.model
+                limit.counted(option.model, option.takes)
+                for limit in self._limits
+                if not limit.model
             )
         )
 
@@ -114,7 +116,9 @@ class Armoury:
             return None
         return Kit(+carries, picked, uses), stock
 
-    def _uses(self, model: Model, carries: Counter[str], picked: Sequence[Option]) -> tuple[int, ...]:
+    def _uses(
+        self, model: Model, carries: Counter[str], picked: Sequence[Option]
+    ) -> tuple[int, ...]:
         options, choices = set(map(id, picked)), {each.choice for each in picked} - {""}
         return tuple(
             [int(id(option) in options) for option in self._capped]
@@ -132,7 +136,9 @@ def uses_no_more(kit: Kit, other: Kit) -> bool:
 
 
 def _frozen(items: Counter[str], only: Collection[str] | None = None) -> frozenset[object]:
-    return frozenset(each for each in items.items() if each[1] and (only is None or each[0] in only))
+    return frozenset(
+        each for each in items.items() if each[1] and (only is None or each[0] in only)
+    )
 
 
 def _picks(choice: Sequence[Option]) -> Iterator[tuple[Option, ...]]:

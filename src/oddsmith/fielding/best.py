@@ -1,41 +1,39 @@
 """The units, weapons and wargear that do most against a target."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from fractions import Fraction
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from oddsmith import values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
-from oddsmith.datasheets.records import EDITIONS, Datasheet
+from oddsmith.datasheets.kits import doubts
+from oddsmith.datasheets.records import EDITIONS
 from oddsmith.errors import InputError, in_field
-from oddsmith.fielding.abilities import check_switches
+from oddsmith.fielding.abilities import Abilities, check_switches
 from oddsmith.fielding.fielded import Fielded, muster, written
+from oddsmith.fielding.judge import Judge, Row, merit
 from oddsmith.fielding.means import (
     Progress,
-    Range,
     Terms,
-    field_target,
     notes_on,
     outline,
     panel_targets,
-    per_100,
 )
-from oddsmith.datasheets.kits import doubts
-from oddsmith.fielding.judge import Entrant, Judge, Row, merit
 from oddsmith.fielding.outfitting import best_loadouts
 from oddsmith.fielding.panel import read_panel, read_target
-from oddsmith.fielding.refits import DEFAULT, refits
+from oddsmith.fielding.refits import DEFAULT, Refit, refits
+from oddsmith.fielding.shortlist import Candidate, Scout, entrant, shortlist
 from oddsmith.fielding.stances import Stance
+from oddsmith.fielding.state import FRESH, States
+from oddsmith.fielding.switches import Switches
 from oddsmith.names import name_key, stem
 from oddsmith.warhammer.rules.fields import Switch, Text
-from oddsmith.warhammer.rules.profiles import Unit, Weapon
-from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.profiles import Unit
 
 
-class Contest(Terms):
+class Contest(Terms, States):
     """Who is to be ranked, and against what."""
 
     against: Annotated[Unit | str | None, values.read_by(read_target)] = None
@@ -47,23 +45,18 @@ class Contest(Terms):
     legends: Switch = False
     default_wargear: Switch = False
 
-
-class Lineup(NamedTuple):
-    """All that a contest needs of the catalogue."""
-
-    about: dict[str, Any]
-    """The start of the answer."""
-    targets: list[Fielded]
-    entrants: dict[str, list[Entrant]]
-    left_out: list[str]
-    notes: list[str]
-    unit: Fielded
+    @property
+    def switches(self) -> Switches:
+        """The attackers'."""
+        return Switches.combined(super().switches, self.attacker_state.switches)
 
 
-def enter(asked: Contest, catalogue: Catalogue) -> Lineup:
-    """Field the targets, and every unit, option or weapon to be ranked."""
+def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress | None) -> Row:
+    """The best units and weapons, or one unit's best options and loadouts."""
     if not (asked.against or asked.unit or asked.faction):
         raise InputError("name a target (against), a unit (for) or a faction.")
+    if not asked.unit and asked.attacker_state.has_losses:
+        raise InputError("the attacker's losses need one unit. Name it.", field="for")
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
     if asked.unit:
         selections = [_named("for", catalogue, asked.unit, scope)]
@@ -71,44 +64,126 @@ def enter(asked: Contest, catalogue: Catalogue) -> Lineup:
     else:
         edition = scope.edition or _edition(asked, catalogue, scope)
         selections, left_out = _candidates(asked, catalogue, scope._replace(edition=edition))
+    selections = [asked.attacker_state.of(each, asked.target_state) for each in selections]
     name, targets = _targets(asked, catalogue, edition)
-    armed, units = _armed(asked, catalogue, selections, left_out)
-    if any(asked.switches):
-        check_switches(asked.switches, [u.abilities for u in (*units, *targets) if u.abilities])
-    notes = notes_on([*units[:1], *targets] if asked.unit else targets)
-    notes += [line for line in notes_on(units) if line.startswith("Data:")]
-    entrants = {"options" if asked.unit else "units": armed}
-    if not asked.unit:
-        entrants["weapons"] = _weapons(asked, [each.datasheet for each in selections])
-    about = {"against": name, "for": units[0].name if asked.unit else None, "edition": edition}
-    return Lineup(about, targets, entrants, left_out, list(dict.fromkeys(notes)), units[0])
-
-
-def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress | None) -> Row:
-    """The best of each kind of entrant."""
-    lineup = enter(asked, catalogue)
-    compared = {key: len(each) for key, each in lineup.entrants.items()}
-    judge = Judge(asked, asked.by, lineup.targets, exact)
-    left_out = list(lineup.left_out)
-    ranked = {key: _ranked(asked, judge, each, left_out, lambda: None) for key, each in lineup.entrants.items()}
-    notes = lineup.notes
+    judge = Judge(asked, asked.by, targets, exact)
     if asked.unit:
-        ranked |= best_loadouts(catalogue, lineup.unit, judge, asked.top)
-        left_out += ranked.pop("left_out")
-        notes += ranked.pop("notes")
-        ranked["legality"] = [line for m in lineup.unit.members for line in doubts(m.sheet)]
-    return lineup.about | {
-        "targets": [
-            outline(each) | {"ignored": each.ignored("defence")} for each in lineup.targets
-        ],
-        "by": asked.by,
-        "damage_in": "points" if judge.priced else "percent",
-        **ranked,
-        "compared": compared,
-        "left_out": list(dict.fromkeys(left_out)),
-        "settings": asked.settings(),
-        "notes": lineup.notes,
+        found = _for_a_unit(asked, catalogue, judge, selections[0], progress)
+    else:
+        found = _of_all(asked, catalogue, judge, selections, progress)
+    outlines = [outline(each) | {"ignored": each.ignored("defence")} for each in targets]
+    return (
+        {"against": name, "for": None, "edition": edition, "targets": outlines, "by": asked.by}
+        | {"damage_in": "points" if judge.priced else "percent", "settings": asked.settings()}
+        | found
+        | {"left_out": list(dict.fromkeys(left_out + found["left_out"]))}
+        | {"notes": list(dict.fromkeys(found["notes"]))}
+    )
+
+
+def _for_a_unit(
+    asked: Contest,
+    catalogue: Catalogue,
+    judge: Judge,
+    selection: Selection,
+    progress: Progress | None,
+) -> Row:
+    default = muster(catalogue, selection, asked.switches)
+    _check_switches(asked, judge, [default.abilities])
+    ways, left_out = _ways(asked, selection)
+    entrants = []
+    for way in ways:
+        try:
+            unit = muster(catalogue, way.selection, asked.switches)
+        except InputError as error:  # It lacks the wargear by which a lost model is named.
+            left_out.append(f"{default.name}, {way.name} ({error})")
+            continue
+        entrants += [entrant(way, unit, default, melee) for melee in asked.phases]
+    if not (armed := [each for each in entrants if each]):
+        kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
+        raise InputError(f"{default.name} has no {kind}weapons to rank.", field="for")
+    rows = []
+    for done, each in enumerate(armed, 1):
+        rows += judge.rows(each, left_out)
+        if progress:
+            progress(done, len(armed) + 1)
+    rows.sort(key=merit, reverse=True)
+    rows = _numbered(asked, _without_repeats(rows) if asked.top else rows)
+    whole = best_loadouts(catalogue, default, judge, asked.top, asked.default_wargear)
+    if progress:
+        progress(len(armed) + 1, len(armed) + 1)
+    return whole | {
+        "for": default.name,
+        "options": rows,
+        "compared": {"options": len(armed)},
+        "legality": [line for member in default.members for line in doubts(member.sheet)],
+        "left_out": left_out + whole["left_out"],
+        "notes": notes_on([default, *judge.targets]) + whole["notes"],
     }
+
+
+def _of_all(
+    asked: Contest,
+    catalogue: Catalogue,
+    judge: Judge,
+    selections: Sequence[Selection],
+    progress: Progress | None,
+) -> Row:
+    scout, left_out, known = Scout(catalogue, judge, selections[0].datasheet.edition), [], []
+    units: list[Candidate] = []
+    for done, selection in enumerate(selections, 1):
+        ways, skipped = _ways(asked, selection)
+        candidates, abilities = scout.unit(ways)
+        units += candidates
+        left_out += skipped
+        known += [abilities] if any(asked.switches) else []
+        if progress:
+            progress(done, len(selections))
+    _check_switches(asked, judge, known)
+    lists = {"units": units, "weapons": scout.weapons([each.datasheet for each in selections])}
+    by_source = {each.datasheet.source: each for each in selections}
+    credits = notes_on(muster(catalogue, each) for each in by_source.values())
+    return {
+        **{
+            key: _numbered(asked, shortlist(candidates, judge, asked.top, left_out))
+            for key, candidates in lists.items()
+        },
+        "compared": {key: sum(each.differs for each in own) for key, own in lists.items()},
+        "left_out": left_out,
+        "notes": notes_on(judge.targets) + [each for each in credits if each.startswith("Data:")],
+    }
+
+
+def _ways(asked: Contest, selection: Selection) -> tuple[list[Refit], list[str]]:
+    ways, skipped = refits(selection)
+    return (ways[:1], []) if asked.default_wargear else (ways, skipped)
+
+
+def _check_switches(asked: Contest, judge: Judge, attackers: Sequence[Abilities | None]) -> None:
+    ours = [each for each in attackers if each]
+    theirs = [each.abilities for each in judge.targets if each.abilities]
+    check_switches(Switches(asked.switched_on, asked.without), ours + theirs)
+    check_switches(asked.attacker_state.switches, ours)
+    check_switches(asked.target_state.switches, theirs)
+
+
+def _numbered(asked: Contest, rows: Sequence[Row]) -> list[Row]:
+    """The first rows of shooting, then those of melee, and a named unit's default."""
+    return [
+        row | {"rank": rank}
+        for melee in asked.phases
+        for rank, row in enumerate((row for row in rows if row["melee"] == melee), 1)
+        if rank <= (asked.top or rank) or (asked.unit and row["option"] == DEFAULT)
+    ]
+
+
+def _without_repeats(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Of options that cost the same and make the same attacks, the one that changes least."""
+    plainest: dict[object, dict[str, Any]] = {}
+    for row in sorted(rows, key=lambda row: (row["option"] != DEFAULT, len(row["option"]))):
+        used = tuple(frozenset(cell["weapons"]) for cell in row["cells"])
+        plainest.setdefault((row["melee"], row["points"], merit(row), used), row)
+    return [row for row in rows if any(row is each for each in plainest.values())]
 
 
 def _named(field: str, catalogue: Catalogue, text: str, scope: Scope) -> Selection:
@@ -134,12 +209,20 @@ def _edition(asked: Contest, catalogue: Catalogue, scope: Scope) -> str:
 
 
 def _targets(asked: Contest, catalogue: Catalogue, edition: str) -> tuple[str, list[Fielded]]:
-    if (target := _target(asked)) is None:
-        return panel_targets(asked, catalogue, edition)
-    with in_field("against"):
-        scope = Scope(asked.target_faction, edition)
-        fielded = field_target(target, catalogue, scope, asked.switches)
-    return fielded.name, [fielded]
+    target, state = _target(asked), asked.target_state
+    shared = Switches(asked.switched_on, asked.without)
+    if isinstance(target, str):
+        selection = _named("against", catalogue, target, Scope(asked.target_faction, edition))
+        with in_field("against"):
+            switches = Switches.combined(shared, state.switches)
+            fielded = muster(catalogue, state.of(selection, asked.attacker_state), switches)
+        return fielded.name, [fielded]
+    if state != FRESH:
+        problem = "losses, switches and patches need one target that has a datasheet."
+        raise InputError(problem, field="against")
+    if target is None:
+        return panel_targets(asked.model_copy(update={"attacker_state": FRESH}), catalogue, edition)
+    return (fielded := written(Stance(target))).name, [fielded]
 
 
 def _candidates(
@@ -164,95 +247,3 @@ def _candidates(
     if not priced:
         raise InputError(" ".join(["there is no unit to rank.", *(f"{each}." for each in lines)]))
     return [Selection(sheet) for sheet in priced], lines
-
-
-def _armed(
-    asked: Contest, catalogue: Catalogue, selections: Sequence[Selection], left_out: list[str]
-) -> tuple[list[Entrant], list[Fielded]]:
-    """Each unit under each option that changes its attack; and the units as they come."""
-    entrants, units = [], []
-    for number, selection in enumerate(selections):
-        (ways, skipped), sheet = refits(selection), selection.datasheet
-        if asked.default_wargear:
-            ways, skipped = ways[:1], []
-        left_out += skipped
-        for option, armed, uncapped in ways:
-            unit = muster(catalogue, armed, asked.switches)
-            if option == DEFAULT:
-                units.append(unit)
-            for melee in asked.phases:
-                offence, standard = unit.offence(melee), units[-1].offence(melee)
-                if offence.weapons and (option == DEFAULT or not _alike(offence, standard)):
-                    about: dict[str, Any] = {"name": unit.name, "faction": sheet.faction}
-                    about |= {"option": option, "uncapped": uncapped}
-                    about |= {"points": unit.points, "melee": melee}
-                    entrants.append(Entrant(about, unit))
-    if asked.unit and not entrants:
-        kind = {"both": "", "shooting": "ranged ", "melee": "melee "}[asked.phase]
-        raise InputError(f"{units[0].name} has no {kind}weapons to rank.", field="for")
-    return entrants, units
-
-
-def _alike(one: Stance, other: Stance) -> bool:
-    return (one.weapons, one.unit.effects) == (other.weapons, other.unit.effects)
-
-
-def _weapons(asked: Contest, sheets: Iterable[Datasheet]) -> list[Entrant]:
-    """One copy of each distinct profile, as printed: no unit's abilities help it."""
-    found: dict[str, Entrant] = {}
-    for sheet in sheets:
-        for item in sheet.wargear:
-            for profile in (each for each in item.profiles if each.melee in asked.phases):
-                name = profile.name or item.name
-                key = name_key(name) + repr(profile.replace(name=""))
-                if key not in found:
-                    found[key] = _weapon(profile.replace(name=name, count=1), sheet.edition)
-                if sheet.name not in (carriers := found[key].about["carried_by"]):
-                    carriers.append(sheet.name)
-    return list(found.values())
-
-
-def _weapon(weapon: Weapon, edition: str) -> Entrant:
-    known, lines = load_ruleset(edition).sift(weapon.keywords)
-    ignored = tuple(f"{weapon.name}: {line}" for line in lines)
-    about = {"name": weapon.name, "melee": weapon.melee, "profile": weapon.to_data()}
-    stance = Stance(Unit(), (weapon.replace(keywords=known),), ignored)
-    return Entrant(about | {"carried_by": []}, written(stance, edition))
-
-
-def _ranked(
-    asked: Contest, judge: Judge, entrants: Sequence[Entrant], left_out: list[str], tick: Callable[[], None]
-) -> list[Row]:
-    """The best rows of shooting, then those of melee. What cannot be rated is `left_out`."""
-    rows: dict[object, Row] = {}
-    for number, entrant in enumerate(entrants):
-        try:
-            row = judge.row(entrant)
-        except InputError as error:
-            about = (entrant.about.get(key) for key in ("name", "option"))
-            left_out.append(f"{', '.join(filter(None, about))} ({error})")
-        else:
-            key = number if asked.unit or "option" not in row else (row["name"], row["faction"], row["melee"])
-            if key not in rows or merit(row) > merit(rows[key]):
-                rows[key] = row
-        tick()
-    order = sorted(rows.values(), key=merit, reverse=True)
-    if asked.unit and asked.top:
-        order = _without_repeats(order)
-    return [
-        row | {"rank": rank}
-        for melee in asked.phases
-        for rank, row in enumerate((row for row in order if row["melee"] == melee), 1)
-        if rank <= (asked.top or rank) or (asked.unit and row["option"] == DEFAULT)
-    ]
-
-
-def _without_repeats(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Of options that cost the same and make the same attacks, the one that changes least."""
-    plainest: dict[object, dict[str, Any]] = {}
-    for row in sorted(rows, key=lambda row: (row["option"] != DEFAULT, len(row["option"]))):
-        used = tuple(frozenset(cell["weapons"]) for cell in row["cells"])
-        plainest.setdefault((row["melee"], row["points"], merit(row), used), row)
-    return [row for row in rows if any(row is each for each in plainest.values())]
-
-

@@ -34,8 +34,9 @@ _MOST_WOUNDS = 160
 class Ceilings:
     """The ceilings of one attacker's weapons."""
 
-    def __init__(self, scenarios: Sequence[Scenario]) -> None:
-        """There is a scenario for each target. Their own weapons play no part."""
+    def __init__(self, scenarios: Sequence[Scenario], like: "Ceilings | None" = None) -> None:
+        """A scenario for each target, without weapons. `like` has the same targets and rules."""
+        self._rows: dict[tuple[int, Batch, int], Array] = like._rows if like else {}
         self._compilers = [Compiler(scenario) for scenario in scenarios]
         self._wounds = [_wounds_left(each.target) for each in self._compilers]
         self._size = min(max(map(sum, self._wounds)), _MOST_WOUNDS)
@@ -51,18 +52,24 @@ class Ceilings:
             else self._weapon(entry, models)
             for entry in entries
         ]
-        return reduce(lambda a, b: (a[:, None] @ adding(b))[:, 0], parts) if parts else self.nothing
+        return reduce(together, parts) if parts else self.nothing
 
     def shortfalls(self, by: str) -> Array:
         """[target, wounds]: the least that `wounds`, `slain` or `kill` then falls short of 1."""
         lost, rows = np.arange(self._size), []
         for wounds in self._wounds:
             slain = np.searchsorted(np.cumsum(wounds), lost, "right") / len(wounds)
-            share = {"wounds": np.minimum(lost / sum(wounds), 1), "slain": slain, "kill": slain == 1}
+            share = {
+                "wounds": np.minimum(lost / sum(wounds), 1),
+                "slain": slain,
+                "kill": slain == 1,
+            }
             rows.append(1.0 - share[by])
         return np.array(rows)
 
     def _weapon(self, weapon: Weapon, models: int) -> Array:
+        if not models:
+            return self.nothing
         key = fingerprint(weapon)
         if (known := self._known.get((key, models))) is None:
             known = self._known[key, models] = np.zeros_like(self.nothing)
@@ -70,12 +77,21 @@ class Ceilings:
                 if key not in self._batches:
                     self._batches[key] = [_batches(each, weapon) for each in self._compilers]
                 for row, batches in enumerate(self._batches[key]):
-                    target = self._compilers[row].target
-                    own = _highest([_ceiling(batch, models, target) for batch in batches])
+                    own = _highest([self._batch(row, batch, models) for batch in batches])
                     known[row, : len(own)] = own
             except InputError:
                 known[:] = 0  # No bound at all: the engine will say what is wrong.
         return known
+
+    def _batch(self, row: int, batch: Batch, models: int) -> Array:
+        if (known := self._rows.get(key := (row, batch, models))) is None:
+            known = self._rows[key] = _ceiling(batch, models, self._compilers[row].target)
+        return known
+
+
+def together(one: Array, other: Array) -> Array:
+    """The ceiling of two attacks."""
+    return np.asarray((one[:, None] @ adding(other))[:, 0])
 
 
 def adding(ceiling: Array) -> Array:
@@ -100,8 +116,11 @@ def _highest(ceilings: Sequence[Array] | Array) -> Array:
 
 def _wounds_left(target: Target) -> list[int]:
     """Those of each living model, the fewest first."""
-    models = (divmod(pool.total - pool.lost, pool.wounds) + (pool.wounds,) for pool in target.pools)
-    return sorted(n for whole, hurt, wounds in models for n in [wounds] * whole + [hurt] if n)
+    found = []
+    for pool in target.pools:
+        whole, hurt = divmod(pool.total - pool.lost, pool.wounds)
+        found += [pool.wounds] * whole + [hurt]
+    return sorted(filter(None, found))
 
 
 def _batches(compiler: Compiler, weapon: Weapon) -> set[Batch]:

@@ -73,6 +73,15 @@ class Judge:
             "ignored": list(dict.fromkeys(ignored)),
         }
 
+    def rows(self, entrant: Entrant, left_out: list[str]) -> list[Row]:
+        """Its row, or none if it cannot be rated, which `left_out` is told."""
+        try:
+            return [self.row(entrant)]
+        except InputError as error:
+            about = (entrant.about.get(key) for key in ("name", "option"))
+            left_out.append(f"{', '.join(filter(None, about))} ({error})")
+            return []
+
 
 def rating(damage: Number, points: float | None) -> Number:
     """Damage for each 100 points, or the damage itself if there is no price."""

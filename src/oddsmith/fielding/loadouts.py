@@ -12,13 +12,12 @@ from oddsmith.datasheets.kits import Armoury, Kit, uses_no_more
 from oddsmith.datasheets.records import Datasheet, Model
 from oddsmith.dice.arithmetic import Array
 from oddsmith.errors import LimitError
-from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.ceilings import Ceilings, adding
 from oddsmith.fielding.equip import Figure, Member
-from oddsmith.fielding.fielded import Fielded, muster, written
-from oddsmith.fielding.means import Terms
+from oddsmith.fielding.fielded import Fielded
+from oddsmith.fielding.means import Terms, fingerprint
 from oddsmith.fielding.refits import DEFAULT, listed
-from oddsmith.fielding.stances import Builder, Stance
+from oddsmith.fielding.samples import Samples
 
 MAX_CELLS = 12_000_000
 """The loadouts of a search, times the wounds of its largest target."""
@@ -71,29 +70,19 @@ class Loadouts:
         terms: Terms,
     ) -> None:
         self._members, self._points = default.members, default.points
-        self._armouries = [Armoury(m.sheet, [f.model for f in m.figures]) for m in self._members]
+        self._armouries = [Armoury(m.sheet, _models(m)) for m in self._members]
         self._helpful = [_helpful(member.sheet) for member in self._members]
         self._kinds = list(self._posts(melee))
         self._flat = [post for posts, _ in self._kinds for post in posts]
 
-        # One of each kit, in a single unit, gives each its abilities.
-        figures = [Figure(post.model, post.kit.carries) for post in self._flat]
-        pairs = list(zip(self._flat, figures, strict=True))
-        members = [
-            replace(member, figures=[f for post, f in pairs if post.member == place])
-            for place, member in enumerate(self._members)
-        ]
-        arms = Builder(Abilities(catalogue, members, terms.switches), melee).by_model()
-        self._arms = [arms[figure] for figure in figures]
-        bare = written(Stance(default.offence(melee).unit.replace(effects=())), default.edition)
-        self._ceilings = Ceilings([terms.scenario(bare, target, melee) for target in targets])
-        everyone = [
-            replace(own, figures=member.figures + own.figures)
-            for own, member in zip(members, self._members, strict=True)
-        ]
-        mortals = Builder(Abilities(catalogue, everyone, terms.switches), melee).mortals()
+        kits = [(post.member, Figure(post.model, post.kit.carries)) for post in self._flat]
+        samples = Samples(catalogue, self._members, kits, terms.switches)
+        self._arms, mortals = samples.arms(melee)
+        attacker = default.offence(melee).unit.replace(effects=samples.effects)
+        self._ceilings = Ceilings(terms.unarmed(attacker, default.edition, targets, melee))
         self._start = self._ceilings.of(mortals)
 
+        self.armed = bool(mortals or any(self._arms))
         self._dominated = self._dominated_posts()
         self.complete = True
         """False if there were so many that those with a dominated kit were left out."""
@@ -114,6 +103,20 @@ class Loadouts:
         """Whether each gives some model a kit that another beats against every target."""
         return self._total(self._dominated) > 0
 
+    def armaments(self) -> Array:
+        """A number shared by loadouts that differ only in which kind of model has which kit."""
+        hurt = any(member.fallen for member in self._members)
+        keys = [
+            (number if hurt else 0, post.member, post.price, fingerprint(arms))
+            for number, (post, arms) in enumerate(zip(self._flat, self._arms, strict=True))
+        ]
+        helpful = [
+            frozenset(post.kit.carries.keys() & self._helpful[post.member]) for post in self._flat
+        ]
+        draws = np.random.default_rng(0).integers(2**42, size=len(keys)).tolist()
+        marks: dict[object, int] = {}
+        return self._total(list(map(marks.setdefault, zip(keys, helpful, strict=True), draws)))
+
     def changes(self) -> Array:
         """How many options each takes."""
         return self._total([len(post.kit.picked) for post in self._flat])
@@ -121,7 +124,9 @@ class Loadouts:
     def bounds(self, measures: Sequence[str]) -> Array:
         """[measure, loadout, target]: a share of the target that the loadout cannot exceed."""
         shortfalls = np.array([self._ceilings.shortfalls(by) for by in measures])
-        ceilings = [self._ceilings.of(self._arms[step.post], step.count) for step in self._steps]
+        ceilings = [
+            self._ceilings.of(self._arms[step.post], self._alive(step)) for step in self._steps
+        ]
         found = np.empty((len(measures), len(self), len(self._start)))
         for target, start in enumerate(self._start):
             size = np.count_nonzero(shortfalls[0, target])
@@ -150,7 +155,7 @@ class Loadouts:
             weapons = {i.key for i in sheet.wargear if any(p.melee == melee for p in i.profiles)}
             matter = weapons | prices.keys() | self._helpful[place]
             for model in sheet.models:
-                if count := sum(figure.model is model for figure in member.figures):
+                if count := _models(member).count(model):
                     kits = self._armouries[place].kits(model, matter)
                     costs = [sum(n * kit.carries[key] for key, n in prices.items()) for kit in kits]
                     pairs = zip(kits, costs, strict=True)
@@ -212,6 +217,19 @@ class Loadouts:
         sizes = [1, *(len(step.parents) for step in self._steps)]
         self._made_by = np.repeat(np.arange(-1, len(self._steps)), sizes)
 
+    def _alive(self, step: _Step) -> int:
+        """The most of a step's models that the losses leave. The plainest are the first to die."""
+        post = self._flat[step.post]
+        member = self._members[post.member]
+        losses, kinds = member.selection.losses, Counter(model.name for model in _models(member))
+        tied = list(kinds.values()).count(kinds[post.model.name]) > 1
+        if not losses or losses.lost or losses.wounded or tied:
+            return step.count
+        dead = sum(figure.model is post.model for figure in member.fallen)
+        if post.kit.picked:
+            return min(step.count, kinds[post.model.name] - dead)
+        return max(step.count - dead, 0)
+
     def _total(self, by_post: Sequence[float]) -> Array:
         """For each loadout, the sum of a number over its models' kits."""
         sums = np.zeros(len(self._parents))
@@ -239,6 +257,11 @@ class Loadouts:
         return Loadout(", ".join(names) or DEFAULT, selection, uncapped, dict(+wargear), squads)
 
 
+def _models(member: Member) -> list[Model]:
+    """What is legal depends on the unit's starting strength."""
+    return [figure.model for figure in (*member.figures, *member.fallen)]
+
+
 def _helpful(sheet: Datasheet) -> set[str]:
     """The items whose abilities bear on the unit's attacks."""
     return {
@@ -264,14 +287,17 @@ def _changes(member: Member, taken: Sequence[tuple[_Post, int]]) -> list[str]:
     """Each kit that is not the default, as what it has that the default lacks."""
     sheet, counts = member.sheet, Counter[str]()
     for post, count in reversed(taken):
+        if not post.kit.picked:
+            continue
         default = Counter(post.model.wargear)
-        if post.kit.picked:
-            name = listed(sheet, post.kit.carries - default) or "nothing"
-            if given_up := listed(sheet, default - post.kit.carries):
-                name += f" for {given_up}"
-            if sum(figure.model is post.model for figure in member.figures) > 1:
-                counts[name] += count
-            else:
-                alone = len(member.figures) == 1 and not member.is_leader
-                counts[name if alone else f"{post.model.name}: {name}"] = 0
+        gained, lost = (
+            listed(sheet, each) for each in (post.kit.carries - default, default - post.kit.carries)
+        )
+        name = gained or f"no {lost}"
+        if _models(member).count(post.model) > 1:
+            counts[name] += count
+            continue
+        name = f"{gained} for {lost}" if gained and lost else name
+        alone = member.size == 1 and not member.is_leader
+        counts[name if alone else f"{post.model.name}: {name}"] = 0
     return [f"{count} x {name}" if count else name for name, count in counts.items()]

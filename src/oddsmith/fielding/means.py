@@ -68,6 +68,13 @@ class Terms(Value):
         terms = {"situation": situation or self.situation, "order": self.order, "goal": self.goal}
         return fight(attacker, target, melee, ruleset=self.ruleset or attacker.edition, **terms)
 
+    def unarmed(
+        self, attacker: Unit, edition: str, targets: Sequence[Fielded], melee: bool
+    ) -> list[Scenario]:
+        """An attack with no weapons yet, on each target."""
+        unit = written(Stance(attacker), edition)
+        return [self.scenario(unit, target, melee) for target in targets]
+
 
 def field_target(
     target: Unit | str, catalogue: Catalogue, scope: Scope, switches: Switches

@@ -1,10 +1,9 @@
 """Two units, by name, as a scenario."""
 
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from oddsmith import values
 from oddsmith.datasheets import lookup
@@ -17,7 +16,7 @@ from oddsmith.fielding.fielded import Fielded, fight, lines, muster, written
 from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
 from oddsmith.fielding.panel import Panel, read_panel, read_target
 from oddsmith.fielding.stances import Builder, Stance
-from oddsmith.fielding.state import FRESH, State, Switched
+from oddsmith.fielding.state import ROLES, State, States, Switched
 from oddsmith.fielding.switches import Switches
 from oddsmith.fielding.table import lay_out, opponents, situation
 from oddsmith.lists import Army, fighting_units, pick
@@ -27,10 +26,8 @@ from oddsmith.warhammer.rules.fields import Names, Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.scenario import Scenario, Situation
 
-_ROLES = ("attacker", "target")
 
-
-class Pairing(Switched):
+class Pairing(Switched, States):
     """Two units by name, and where to find them."""
 
     attacker: Text
@@ -43,8 +40,6 @@ class Pairing(Switched):
     source: Text = ""
     attacker_army: Any = None
     target_army: Any = None
-    attacker_state: State = Field(default_factory=lambda: FRESH)
-    target_state: State = Field(default_factory=lambda: FRESH)
     situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
     panel: Annotated[Panel | None, values.read_by(read_panel)] = None
     game: Game | None = None
@@ -52,21 +47,6 @@ class Pairing(Switched):
     """The attacker's, in the game. Absent: the side that has such a unit, the `army` first."""
     reply: Switch = False
     """The target attacks the attacker instead, without `weapons`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _gathered(cls, data: object) -> object:
-        """`attacker_models_left` is short for that field of `attacker_state`, and so on."""
-        if not isinstance(data, Mapping):
-            return data
-        fields = dict(data)
-        for role, key in product(_ROLES, (*State.model_fields, "with")):
-            if (value := fields.pop(f"{role}_{key}", None)) is not None:
-                state = fields.get(f"{role}_state", {})
-                fields[f"{role}_state"] = (
-                    {**state, key: value} if isinstance(state, dict) else state
-                )
-        return fields
 
 
 class Corner(NamedTuple):
@@ -137,7 +117,7 @@ def _looked_up(asked: Pairing, catalogue: Catalogue, target: Unit | str) -> Bout
     armies = {role: _army(catalogue, asked, role) for role in names}
     corners = [Corner(each, Switches()) for each in _selections(catalogue, asked, names, armies)]
     theirs = corners[1] if isinstance(target, str) else target
-    units = [_units(army) if (army := armies.get(role)) else None for role in _ROLES]
+    units = [_units(army) if (army := armies.get(role)) else None for role in ROLES]
     return Bout(corners[0], theirs, Situation.read(asked.situation), armies=units)
 
 
@@ -179,7 +159,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     both = {"attack": attacker.abilities, "defence": target.abilities}
     sides = {side: abilities for side, abilities in both.items() if abilities}
     check_switches(asked.switches, list(sides.values()))
-    for side, role in zip(sides, _ROLES[::-1] if asked.reply else _ROLES, strict=False):
+    for side, role in zip(sides, ROLES[::-1] if asked.reply else ROLES, strict=False):
         with in_field(f"{role}_state"):
             check_switches(getattr(asked, f"{role}_state").switches, [sides[side]])
     scenario = fight(attacker, target, melee, situation=bout.situation)

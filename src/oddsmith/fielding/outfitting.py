@@ -11,23 +11,28 @@ from oddsmith.errors import InputError, LimitError
 from oddsmith.fielding.fielded import Fielded, muster
 from oddsmith.fielding.judge import Entrant, Judge, Row, merit, rating
 from oddsmith.fielding.loadouts import Loadouts
-from oddsmith.fielding.refits import DEFAULT
 
 MAX_TRIED = 600
 """How many loadouts one phase works out exactly."""
+_SHUFFLE_UNTIL = 40
+"""Moving a kit to another kind of model changes only the firing order. A short search tries it."""
 _TIE = 1e-9
 
 
-def best_loadouts(catalogue: Catalogue, unit: Fielded, judge: Judge, top: int) -> dict[str, Any]:
+def best_loadouts(
+    catalogue: Catalogue, unit: Fielded, judge: Judge, top: int, skip: bool
+) -> dict[str, Any]:
     """The `loadouts`, `trade_offs` and `searches` of each phase, with `notes` and `left_out`."""
     keys = ("loadouts", "trade_offs", "searches", "notes", "left_out")
     answer: dict[str, list[Any]] = {key: [] for key in keys}
-    for melee in judge.terms.phases:
+    for melee in () if skip else judge.terms.phases:
         phase = "melee" if melee else "shooting"
         try:
             search = _Search(catalogue, unit, judge, melee)
         except LimitError as error:
             answer["left_out"].append(f"{unit.name}: whole loadouts for {phase} ({error})")
+            continue
+        if not search.loadouts.armed:
             continue
         answer["loadouts"] += search.ranked(top)
         answer["trade_offs"] += search.trade_offs()
@@ -60,6 +65,10 @@ class _Search:
         self._dominated, changes = loadouts.dominated(), loadouts.changes()
         self._default = int(changes.argmin())
         self._tie_order = np.lexsort((changes, -wounds.sum(1).round(9)))
+        firsts = np.unique(loadouts.armaments()[self._tie_order], return_index=True)[1]
+        self._shuffled = np.ones(len(loadouts), bool)
+        self._shuffled[self._tie_order[firsts]] = False
+        """Whether a plainer loadout has the same kits, on other kinds of model."""
         self._slack = np.zeros(len(judge.targets))
         """How far each target's bounds have been above the truth."""
         self._first: list[int] = []
@@ -72,10 +81,9 @@ class _Search:
         order = sorted(range(len(rows)), key=lambda row: merit(rows[row]), reverse=True)
         self._first = [self._first[row] for row in order]
         rows = [rows[row] | {"rank": rank} for rank, row in enumerate(order, 1)]
-        if all(row["option"] != DEFAULT for row in rows):
-            if self._reaches(self._default, worth, -1):
-                rows.append(self._judge.row(self._entrant(self._default)) | {"rank": None})
-        return rows if any(cell["weapons"] for row in rows for cell in row["cells"]) else []
+        if self._default not in self._first and self._reaches(self._default, worth, -1):
+            rows.append(self._judge.row(self._entrant(self._default)) | {"rank": None})
+        return rows
 
     def trade_offs(self) -> list[Row]:
         """For each of several targets, the best loadout against it, beside the first overall."""
@@ -83,7 +91,7 @@ class _Search:
         if len(judge.targets) < 2 or not self._first:
             return rows
         overall = self._entrant(self._first[0])
-        for target, worth in enumerate(judge.worth if overall.unit.offence(self._melee).weapons else ()):
+        for target, worth in enumerate(judge.worth):
             weights = float(worth) * np.eye(len(judge.targets))[target]
             special = self._entrant(self._best(weights, 1, self._first[:1])[0])
             best, all_round = (
@@ -93,7 +101,11 @@ class _Search:
             rows.append(
                 {key: special.about[key] for key in ("melee", "option", "wargear", "squads")}
                 | {"target": judge.targets[target].name, "points": special.about["points"]}
-                | {"rating": best, "all_round": all_round, "gives_up": best and 1 - all_round / best}
+                | {
+                    "rating": best,
+                    "all_round": all_round,
+                    "gives_up": best and 1 - all_round / best,
+                }
             )
         return rows
 
@@ -105,15 +117,20 @@ class _Search:
         """
         bounds = self._shares @ weights * self._scale
         order = self._tie_order[np.argsort(-bounds[self._tie_order].round(9), kind="stable")]
-        dropped = self._dominated[order] & bool(top)
+        shuffled = self._shuffled[order]
+        dropped, wanted = self._dominated[order] & bool(top), top or len(order)
         found = [(self._value(number, weights), number) for number in known]
-        for numbers, wanted in ((order[~dropped], top or len(order)), (order[dropped], 1)):
-            for number in numbers.tolist():
-                bar = found[wanted - 1][0] + _TIE if len(found) >= wanted else -1
+        for chosen, places, most in (
+            (~dropped & ~shuffled, wanted, MAX_TRIED),
+            (dropped & ~shuffled, 1, MAX_TRIED),
+            (shuffled, 1, _SHUFFLE_UNTIL),
+        ):
+            for number in order[chosen].tolist():
+                bar = found[places - 1][0] + _TIE if len(found) >= places else -1
                 if bounds[number] <= bar:
                     break
-                if len(self.tried) >= MAX_TRIED and number not in self.tried:
-                    self.finished = False
+                if len(self.tried) >= most and number not in self.tried:
+                    self.finished &= most < MAX_TRIED
                     break
                 if self._reaches(number, weights, bar):
                     found = self._with(found, self._value(number, weights), number, bool(top))

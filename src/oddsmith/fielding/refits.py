@@ -8,6 +8,7 @@ from typing import NamedTuple
 from oddsmith.datasheets.catalogue import Selection, Squad
 from oddsmith.datasheets.records import Datasheet, Option
 from oddsmith.fielding.equip import Figure, equip
+from oddsmith.names import name_key
 
 DEFAULT = "Default wargear"
 
@@ -18,29 +19,32 @@ class Refit(NamedTuple):
     name: str
     """Such as "2 x Bog-mortar for Peat gun"."""
     selection: Selection
+    figures: Sequence[Figure]
+    """The models of the member that changed."""
     uncapped: bool = False
     """Several models took it, and the data gives no limit. The printed datasheet may."""
 
 
 def refits(selection: Selection) -> tuple[list[Refit], list[str]]:
-    """The unit as it is, then with each option taken as often as allowed; and those left out.
-
-    Options are never combined: the data does not say which of them exclude each other.
-    """
-    found, skipped = _own(selection)
+    """The unit as it is, then with each option taken as often as allowed; and those left out."""
+    standard = equip(selection).figures
+    found, skipped = _own(selection, standard)
     for place, leader in enumerate(selection.leaders):
-        own, lines = _own(leader)
+        own, lines = _own(leader, equip(leader).figures)
         skipped += lines
-        for name, armed, uncapped in own:
+        for name, armed, figures, uncapped in own:
             leaders = (*selection.leaders[:place], armed, *selection.leaders[place + 1 :])
             label = f"{leader.datasheet.name}: {name}"
-            found.append(Refit(label, replace(selection, leaders=leaders), uncapped))
-    return [Refit(DEFAULT, selection), *found], skipped
+            found.append(Refit(label, replace(selection, leaders=leaders), figures, uncapped))
+    return [Refit(DEFAULT, selection, standard), *found], skipped
 
 
-def _own(selection: Selection) -> tuple[list[Refit], list[str]]:
-    sheet, standard = selection.datasheet, equip(selection).figures
+def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit], list[str]]:
+    sheet = selection.datasheet
     found, skipped, seen = [], [], {_tally(standard)}
+    plain = not any(item.id for item in sheet.wargear) and len(
+        {name_key(item.name) for item in sheet.wargear}
+    ) == len(sheet.wargear)
     for options in _changes(sheet):
         figures = [Figure(figure.model, figure.carries) for figure in standard]
         takers = [figure for option in options for figure in _take(option, figures)]
@@ -54,9 +58,9 @@ def _own(selection: Selection) -> tuple[list[Refit], list[str]]:
             seen.add(_tally(figures))
             squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
             armed = replace(selection, models=squads, wargear=None)
-            if _tally(equip(armed).figures) == _tally(figures):
+            if plain or _tally(equip(armed).figures) == _tally(figures):
                 uncapped = len(takers) > 1 and not any(o.most or o.per_models for o in options)
-                found.append(Refit(_bearers(takers, figures) + name, armed, uncapped))
+                found.append(Refit(_bearers(takers, figures) + name, armed, figures, uncapped))
             else:
                 skipped.append(f"{sheet.name}: {name} (the data does not tell its items apart)")
     return found, skipped

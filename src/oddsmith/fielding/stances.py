@@ -98,8 +98,8 @@ class Builder:
             forms.setdefault(weapon.name, []).append(weapon)
         return tuple(entry for own in forms.values() for entry in _fitting(own))
 
-    def by_model(self) -> dict[Figure, Entries]:
-        """Each model's weapons with all their effects, whatever its fellows carry.
+    def by_model(self, figures: Sequence[Figure]) -> list[Entries]:
+        """Some models' weapons with all their effects, whatever their fellows carry.
 
         A rule that hangs on another model's wargear gives a choice: with it, and without.
         """
@@ -111,8 +111,9 @@ class Builder:
             if grant.ability.wargear and (grant.rule.scope != "model" or grant.ability in named)
         ]
         ready: dict[object, Weapon] = {}
+        wanted = set(figures)
         for member in self._members:
-            for figure in member.figures:
+            for figure in wanted.intersection(member.figures):
                 own = [g for g in grants if figure in g.figures and g not in chancy]
                 words, ways = (*member.sheet.keywords, *figure.model.keywords), []
                 for given in [own, own + chancy] if chancy else [own]:
@@ -125,7 +126,7 @@ class Builder:
                         carried.append(Carried([ready[key] for key in keys], copies))
                     ways.append(usable(carried, self._ruleset, melee=melee, keywords=words))
                 found[figure] = (OneOf.read({"one_of": ways}),) if chancy and ways[0] else ways[0]
-        return found
+        return [found[figure] for figure in figures]
 
     def carried(self) -> list[Weapon]:
         """Every profile of every weapon that it carries, with no choice made among them."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Selection
@@ -101,6 +102,7 @@ class State(Condition):
 
 
 FRESH = State.read({})
+ROLES = ("attacker", "target")
 
 
 def _leader(selection: Selection, leaders: list[Selection], name: str) -> int:
@@ -112,3 +114,25 @@ def _leader(selection: Selection, leaders: list[Selection], name: str) -> int:
         hint = suggest(name, names) if names else "It has none."
         raise InputError(f"{selection.datasheet.name} has no one leader {shown(name)}. {hint}")
     return min(fitting, key=lambda n: leaders[n] is not selection.leaders[n])
+
+
+class States(values.Value):
+    """The part of a request that gives both units' states."""
+
+    attacker_state: State = Field(default_factory=lambda: FRESH)
+    target_state: State = Field(default_factory=lambda: FRESH)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gathered(cls, data: object) -> object:
+        """`attacker_models_left` is short for that field of `attacker_state`, and so on."""
+        if not isinstance(data, Mapping):
+            return data
+        fields = dict(data)
+        for role, key in product(ROLES, (*State.model_fields, "with")):
+            if (value := fields.pop(f"{role}_{key}", None)) is not None:
+                state = fields.get(f"{role}_state", {})
+                fields[f"{role}_state"] = (
+                    {**state, key: value} if isinstance(state, dict) else state
+                )
+        return fields

@@ -187,21 +187,60 @@ class Target(Outline):
     ignored: list[str]
 
 
-class Rated(TypedDict):
+class _Rated(TypedDict):
     name: str
     melee: bool
     damage: Real
     rating: Real
     cells: list[Outcome]
     ignored: list[str]
+
+
+class Rated(_Rated):
     rank: int
 
 
-class RatedUnit(Rated):
+class _Armed(TypedDict):
     faction: str
     option: str
     uncapped: bool
     points: float | None
+
+
+class RatedUnit(Rated, _Armed):
+    pass
+
+
+class Squad(TypedDict):
+    model: str
+    count: int
+    wargear: dict[str, int]
+
+
+class _Carrying(TypedDict):
+    wargear: dict[str, int]
+    squads: list[list[Squad]]
+
+
+class Loadout(_Rated, _Armed, _Carrying):
+    rank: int | None
+
+
+class TradeOff(_Carrying):
+    melee: bool
+    target: str
+    option: str
+    points: float | None
+    rating: Real
+    all_round: Real
+    gives_up: Real
+
+
+class Search(TypedDict):
+    melee: bool
+    combinations: int
+    tried: int
+    proven: bool
 
 
 class RatedWeapon(Rated):
@@ -218,6 +257,10 @@ class Best(_For, _Terms):
     units: NotRequired[list[RatedUnit]]
     options: NotRequired[list[RatedUnit]]
     weapons: NotRequired[list[RatedWeapon]]
+    loadouts: NotRequired[list[Loadout]]
+    trade_offs: NotRequired[list[TradeOff]]
+    searches: NotRequired[list[Search]]
+    legality: NotRequired[list[str]]
     compared: dict[str, int]
     left_out: list[str]
 

@@ -47,6 +47,7 @@ _CAP = re.compile(
     r"(?i)same (?:weapon|option)[^.]*? more than (?P<times>once|twice)(?P<grows>[^.]*unless)?"
     r"|duplicates are not allowed|maximum of 1 per (?P<per>\d+)"
 )
+_NUMBERED = re.compile(r" \(\d+\)$")
 _ONE_EACH = re.compile(r"(?i)cannot have duplicates of these|maximum 1 per model")
 _NOT_BOTH = re.compile(r"(?i)(?:more than (?:one|1)|with both) (.+?)(?= or more than|[.)*]|$)")
 _RESTRICTION = re.compile(r"(?i)[^.*(\n]*\b(?:cannot(?! be replaced)|can only|maximum)\b[^.*)\n]*")
@@ -96,7 +97,7 @@ def _capped(option: Fields, text: str) -> Fields:
         return option
     most = 2 if cap["times"] == "twice" else 1
     per = cap["per"] or (option.get("per_models") if cap["grows"] else None)
-    if option.get("most", most + 1) <= most and not (cap["times"] and option.get("per_models")):
+    if option.get("most", most + 1) <= most and (cap["per"] or not option.get("per_models")):
         return option
     return option | {"most": min(most, option.get("most", most)), "per_models": per}
 
@@ -111,15 +112,21 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
     if match is None or model is None:
         yield {}
         return
+    # Models of one name that start with different wargear are numbered kinds.
+    kinds = [
+        kind
+        for kind in draft.models
+        if not model or _NUMBERED.sub("", kind) == _NUMBERED.sub("", model)
+    ]
     carried: Counter[str] = Counter()
-    for kind in [model] if model else draft.models:
+    for kind in kinds:
         carried |= Counter(draft.models[kind]["wargear"])
     has = _items(draft, re.sub(r"^either | or ", ";", match["has"] or ""))
     if has is None or (match["not"] and has & carried):
         yield {}
         return
     kept = Counter[str]() if match["not"] else has - carried
-    shared: Fields = {"model": model}
+    shared: Fields = {}
     if match["number"] or per:
         shared |= {"most": number(match["number"]), "per_models": per}
     old = match["old"] or match["old2"] or match["old3"] or ""
@@ -134,13 +141,16 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
                 yield {}
                 continue
             takes = Counter({key: n * copies * times for key, n in taken.items()})
-            yield shared | {
+            option = shared | {
                 "replaces": dict(given_up + kept),
                 "takes": dict(takes + kept),
                 "keeps": [] if " or " in (match["has"] or "") else [*(has & carried) - given_up],
                 "repeats": repeats or mounts > 1,
                 "shorthand": copies * times > 1,
             }
+            able = [k for k in kinds if model and given_up <= Counter(draft.models[k]["wargear"])]
+            for kind in (able[:1] if "most" in shared else able) or [model]:
+                yield {"model": kind} | option
 
 
 def _model(draft: Draft, who: str) -> str | None:

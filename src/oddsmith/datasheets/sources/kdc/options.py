@@ -12,7 +12,11 @@ Item = Callable[[str], str]
 
 
 def wargear_choices(
-    given: Sequence[Raw], budgets: Sequence[Raw], rows: Sequence[Raw], models: Sequence[Raw], item: Item
+    given: Sequence[Raw],
+    budgets: Sequence[Raw],
+    rows: Sequence[Raw],
+    models: Sequence[Raw],
+    item: Item,
 ) -> Raw:
     """The datasheet's `options` and `limits`."""
     budget_of = {item(key): budget for budget in budgets for key in budget["items"]}
@@ -41,9 +45,7 @@ def wargear_choices(
     return {"options": options, "limits": limits}
 
 
-def _variant_limits(
-    row: Raw, given: Sequence[Raw], item: Item
-) -> Iterator[Raw]:
+def _variant_limits(row: Raw, given: Sequence[Raw], item: Item) -> Iterator[Raw]:
     """The most of an item that the variants of a kind of model carry, at the largest size."""
     offered = {
         key
