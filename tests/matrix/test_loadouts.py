@@ -242,5 +242,7 @@ def test_no_attack_exceeds_its_ceiling(seeds):
         for by, share in (truth | {"wounds": odds["wounds_lost"]["mean"] / wounds}).items():
             bound = 1 - np.vdot(ceilings.of(read.weapons), ceilings.shortfalls(by))
             assert bound >= share - 1e-12, (seed, by)
-            if models == 1 and not any("single_rerolls" in w["effects"][0] for w in scenario["weapons"]):
+            if models == 1 and not any(
+                "single_rerolls" in w["effects"][0] for w in scenario["weapons"]
+            ):
                 assert bound == pytest.approx(share, abs=0.05), (seed, by)

@@ -102,7 +102,7 @@ def adding(ceiling: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def _gaps(size: int) -> Array:
-    return np.maximum(np.arange(size) - np.arange(size)[:, None], -1)
+    return np.asarray(np.maximum(np.arange(size) - np.arange(size)[:, None], -1))
 
 
 def _highest(ceilings: Sequence[Array] | Array) -> Array:

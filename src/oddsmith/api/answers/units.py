@@ -211,7 +211,7 @@ class RatedUnit(Rated, _Armed):
     pass
 
 
-class Squad(TypedDict):
+class ArmedModels(TypedDict):
     model: str
     count: int
     wargear: dict[str, int]
@@ -219,7 +219,7 @@ class Squad(TypedDict):
 
 class _Carrying(TypedDict):
     wargear: dict[str, int]
-    squads: list[list[Squad]]
+    squads: list[list[ArmedModels]]
 
 
 class Loadout(_Rated, _Armed, _Carrying):
