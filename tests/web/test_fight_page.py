@@ -6,7 +6,8 @@ from math import comb
 import pytest
 
 from oddsmith import api, cli
-from oddsmith.web import fights
+from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.web import fights, questions
 from tests.web.driving import shows
 
 pytestmark = pytest.mark.slow
@@ -44,7 +45,7 @@ def test_a_fact_of_the_table_turns_an_ability_on(visitor):
     visitor.unfold("For abilities").get_by_label("Closest target").check()
     visitor.says(at_least(2, 6, 1 / 6))
     shows(visitor.card("From attacks"), "1 x A6 BS3+ S4")
-    shows(visitor.card("Rules: 11e"), "not checked against printed text: Point Blank")
+    shows(visitor.page.locator(".trust"), "Not checked against printed text: Point Blank")
 
 
 def test_a_fight_built_from_nothing(visitor):
@@ -160,9 +161,8 @@ def test_typed_dice(fight):
 
 
 def test_datasheets_by_keyboard(visitor, catalogue):
-    def expect(attacker, target, change=lambda scenario: None, **more):
+    def expect(attacker, target, **more):
         scenario = api.matchup({"attacker": attacker, "target": target} | more, catalogue)
-        change(scenario)
         answer = api.attack(scenario)
         shows(visitor.card("From attacks"), f"Wounds lost {answer['wounds_lost']['mean']:.2f}")
         return answer
@@ -179,7 +179,8 @@ def test_datasheets_by_keyboard(visitor, catalogue):
 
     visitor.fill({"Toughness": 9})
     visitor.page.get_by_role("switch", name="Waaagh!").press("Space")
-    expect(*names, lambda scenario: scenario["target"].update(toughness=9), **{"with": "Waaagh!"})
+    tougher = [{"model": kind, "toughness": 9} for kind in ("Boy", "Nob")]
+    expect(*names, target_patch=tougher, **{"with": "Waaagh!"})
 
     visitor.unfold("Wargear: Hellblaster")
     visitor.fill({"Plasma Incinerator": 4})
@@ -309,12 +310,14 @@ def test_every_choice_in_the_rulesets_menus_is_answered(served):
 def test_a_slow_answer_never_replaces_a_newer_one(served):
     served.open("40k", sides=[RED, BLUE])
     page, held = served.page, []
-    page.route("**/api/attack", lambda route: held.append(route), times=1)
+    page.route("**/api/page/fight", lambda route: held.append(route), times=1)
     served.fill({"Attacks": 6})
     while not held:
         page.wait_for_timeout(20)
     served.fill({"Attacks": 8})
     served.says(at_least(2, 8, 1 / 6))
-    held[0].fulfill(json=api.attack(fights.scenario(held[0].request.post_data_json)))
+    held[0].fulfill(
+        json=questions.headline(fights.scenario(held[0].request.post_data_json, Snapshot()))
+    )
     page.wait_for_timeout(500)
     assert at_least(2, 8, 1 / 6) in page.locator(".verdict").inner_text()

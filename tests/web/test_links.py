@@ -51,11 +51,11 @@ def test_a_link_to_underworlds(visitor):
 
 def test_the_address_names_its_format(visitor):
     visitor.follow(f"{visitor.url}#/risk")
-    assert "#/risk/1/" in visitor.link()
+    assert "#/risk/2/" in visitor.link()
 
 
 def test_a_newer_link_is_refused_and_kept(visitor):
-    link = visitor.url + LINKS["dice"].replace("/1/", "/2/")
+    link = visitor.url + LINKS["dice"].replace("/1/", "/3/")
     visitor.open("risk")
     visitor.page.goto(link)
     shows(visitor.page.get_by_role("alert"), "made by a newer oddsmith")

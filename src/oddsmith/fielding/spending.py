@@ -1,6 +1,7 @@
 """What each stratagem, enhancement and aura that two units can use would do for its player."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from oddsmith import reading, values
@@ -58,34 +59,45 @@ def gather(asked: Question, catalogue: Catalogue) -> Choices:
         raise InputError("name the unit that strikes back as the attacker.", field="reply")
     bout, melee = named.look_up(asked, catalogue), asked.melee
     scenario = _played(named.staged(asked, bout, catalogue), asked)
-    offers, ignored, notes = list[Offer](), list(scenario.ignored), list(scenario.notes)
-    for side, corner, army in zip(_PLAYERS, (bout.attacker, bout.target), bout.armies, strict=True):
-        if not isinstance(corner, named.Corner):
-            continue
-        only = asked.weapons if side == "attack" else ()
-        unit = muster(catalogue, *corner, only, melee)
-        found = options(unit, side, melee, scenario.situation, army)
-        for option, detachments in _merged([each for each in found if each.modelled]):
-            switches = Switches.combined(corner.switches, option.switches)
-            changed = muster(catalogue, corner.selection, switches, only, melee)
-            if side == "attack":
-                stance = changed.offence(melee)
-                fields = {
-                    "attacker": _carrying(stance.unit, asked.effects),
-                    "weapons": stance.weapons,
-                }
-            else:
-                stance = changed.defence(melee)
-                fields = {"target": stance.unit}
-            offers.append(Offer(option, detachments, scenario.replace(**fields)))
-            ignored += [line for line in stance.ignored if option.ability in line]
-        if gaps := dict.fromkeys(each.ability for each in found if not each.modelled):
-            ignored.append(f"Not ranked for the {_PLAYERS[side]}: {', '.join(gaps)} (not modelled)")
-        notes += _remarks(unit, side, scenario, melee, army)
     given = zip((asked.cp, asked.target_cp), bout.cp, strict=True)
     cp = [saved if stated is None else stated for stated, saved in given]
-    scenario = scenario.replace(ignored=lines(*ignored), notes=lines(*notes))
-    return Choices(scenario, offers, dict(zip(_PLAYERS.values(), cp, strict=True)))
+    choices = Choices(scenario, [], dict(zip(_PLAYERS.values(), cp, strict=True)))
+
+    def switched(side: str, corner: named.Corner, more: Switches) -> Scenario:
+        switches = Switches.combined(corner.switches, more)
+        if side == "defence":
+            stance = muster(catalogue, corner.selection, switches).defence(melee)
+            return scenario.replace(target=stance.unit, ignored=lines(*stance.ignored))
+        stance = muster(catalogue, corner.selection, switches, asked.weapons, melee).offence(melee)
+        fields = {"attacker": _carrying(stance.unit, asked.effects), "weapons": stance.weapons}
+        return scenario.replace(**fields, ignored=lines(*stance.ignored))
+
+    for side, corner, army in zip(_PLAYERS, (bout.attacker, bout.target), bout.armies, strict=True):
+        if isinstance(corner, named.Corner):
+            unit = muster(catalogue, *corner, asked.weapons if side == "attack" else (), melee)
+            choices = offering(choices, unit, side, melee, partial(switched, side, corner), army)
+    return choices
+
+
+def offering(
+    choices: Choices,
+    unit: Fielded,
+    side: str,
+    melee: bool,
+    switched: Callable[[Switches], Scenario],
+    army: Sequence[Selection] | None = None,
+) -> Choices:
+    """The choices with one unit's options. `switched` is the attack with more of its switches."""
+    scenario, offers = choices.scenario, list(choices.offers)
+    ignored = list(scenario.ignored)
+    found = options(unit, side, melee, scenario.situation, army)
+    for option, detachments in _merged([each for each in found if each.modelled]):
+        offers.append(Offer(option, detachments, changed := switched(option.switches)))
+        ignored += [line for line in changed.ignored if option.ability in line]
+    if gaps := dict.fromkeys(each.ability for each in found if not each.modelled):
+        ignored.append(f"Not ranked for the {_PLAYERS[side]}: {', '.join(gaps)} (not modelled)")
+    notes = lines(*scenario.notes, *_remarks(unit, side, scenario, melee, army))
+    return Choices(scenario.replace(ignored=lines(*ignored), notes=notes), offers, choices.cp)
 
 
 def rank(choices: Choices, exact: bool) -> dict[str, Any]:

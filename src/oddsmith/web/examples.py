@@ -1,5 +1,7 @@
 """Requests for the OpenAPI description."""
 
+import json
+from base64 import b64encode
 from typing import Any
 
 _GUN = {"count": 10, "attacks": 2, "skill": "3+", "strength": 8, "ap": -3, "damage": 2}
@@ -15,6 +17,9 @@ MELEE = SCENARIO | {
     "attacker": {"toughness": 4, "groups": [{"count": 3, "wounds": 2, "save": 3}]},
     "strike_back": [_BLADE | {"bearer": "shields"}],
 }
+FILE = {"name": "scenario.json", "base64": b64encode(json.dumps(SCENARIO).encode()).decode()}
+_SIDES = [{"pick": {"key": "Terminator Squad"}}, {"pick": {"key": "Boyz", "size": 20}}]
+FIGHT = {"fight": {"sides": _SIDES, "ruleset": "11e"}}
 ARMY = {"text": "Raiders (90 points)\nOrks\n\nBATTLELINE\n\nBoyz (90 points)\n"}
 ARMIES: dict[str, Any] = {"army": ARMY, "enemy": ARMY}
 CELL = ARMIES | {"cell": {"melee": True, "row": 0, "column": 0}}

@@ -1,13 +1,16 @@
 """Questions whose `api` function takes more than one value, and those that only a page asks."""
 
+from base64 import b64decode
 from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated, Any, cast
 
-from oddsmith import __version__, api, values
+from oddsmith import __version__, api, files, values
 from oddsmith.api.answers import attacks as answers
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.lookup import MAX_LEADERS
-from oddsmith.errors import InputError, shown
+from oddsmith.errors import InputError, blaming, shown
 from oddsmith.risk import VARIANTS
 from oddsmith.values import Value
 from oddsmith.warhammer.decisions.buffs import buffs
@@ -44,6 +47,11 @@ class _Explain(Value):
     batch: Positive = None
 
 
+class _File(Value):
+    name: Text
+    base64: Any
+
+
 def explain(request: object, **options: Any) -> answers.Trace:
     """A `scenario` die by die: one `batch`'s typed save `dice`, or every die from a `seed`."""
     return api.explain(**dict(_Explain.read(request)), **options)
@@ -69,6 +77,32 @@ def versus(request: object, **options: Any) -> answers.Versus:
 def scenario_file(scenario: Mapping[str, Any]) -> dict[str, Any]:
     """A scenario, checked and tidied, as a file for the command line holds it."""
     return read_scenario(scenario, None).to_data()
+
+
+def opened(request: object) -> dict[str, Any]:
+    """The scenario in a file of this `name`, whose bytes are given as `base64`."""
+    asked = _File.read(request)
+    with blaming(asked.name):
+        form = files.format_of(Path(asked.name))
+        if form == "yaml" and not find_spec("yaml"):
+            raise InputError("this copy of the app reads only JSON and TOML.")
+        try:
+            raw = b64decode(asked.base64, validate=True)
+        except (TypeError, ValueError):
+            raise InputError("its content is not base64.") from None
+        if not raw.strip():
+            raise InputError("the file is empty.")
+        data = files.parse(files.decode(raw), form)
+        if isinstance(data, list):
+            raise InputError("it holds a list of scenarios, and the page shows one.")
+        return scenario_file(data)
+
+
+def headline(scenario: Any, exact: bool = False) -> dict[str, Any]:
+    """The answer to `attack`, with the two units' `names` and whether the attacker is `armed`."""
+    read = read_scenario(scenario, None)
+    more = {"names": [read.attacker.name, read.target.name], "armed": bool(read.weapons)}
+    return dict(api.attack(read, exact=exact, folder=None)) | more
 
 
 def convergence(battle: object) -> dict[str, Any]:

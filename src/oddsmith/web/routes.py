@@ -62,6 +62,10 @@ ROUTES = {
     "roll": Route("api:roll", {"expression": "4d6kh3"}, _GAME),
     "pool": Route("api:pool", {"dice": [{"count": 3, "faces": "hit, hit, miss"}]}, _GAME),
     "page/choices": Route("web.questions:choices", {}, _DATA),
+    "page/fight": Route("web.questions:headline", examples.SCENARIO, ("exact",)),
+    "page/options": Route("web.advice:options", examples.FIGHT, _DATA),
+    "page/loadouts": Route("web.advice:loadouts", examples.FIGHT, _DATA),
+    "page/open": Route("web.questions:opened", examples.FILE),
     "page/file": Route("web.questions:scenario_file", examples.SCENARIO),
     "page/convergence": Route("web.questions:convergence", examples.BATTLE | {"seed": 1}),
     "page/unit": Route("web.units:unit", {"pick": {"key": "Boyz", "models": 20}}, _DATA),
@@ -82,14 +86,14 @@ def refusal(status: int, problem: str, field: str = "") -> Reply:
     return Reply(status, json.dumps({"error": error, "problem": problem, "field": field}))
 
 
-def _with_fight(request: Any) -> Any:
+def _with_fight(request: Any, catalogue: Catalogue) -> Any:
     """The page gives two `sides` wherever a scenario may stand."""
     if isinstance(request, dict) and "sides" in request:
         from oddsmith.web.fights import scenario
 
-        return scenario(request)
+        return scenario(request, catalogue)
     if isinstance(request, dict) and "scenario" in request:
-        return request | {"scenario": _with_fight(request["scenario"])}
+        return request | {"scenario": _with_fight(request["scenario"], catalogue)}
     return request
 
 
@@ -104,7 +108,8 @@ def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = Fal
         return refusal(400, str(error))
     route, options = ROUTES[name], {"folder": None, "catalogue": catalogue, "exact": exact}
     try:
-        result = route.function(_with_fight(request), **{key: options[key] for key in route.takes})
+        asked = _with_fight(request, catalogue)
+        result = route.function(asked, **{key: options[key] for key in route.takes})
     except InputError as error:
         return refusal(422, error.problem, error.field)
     except (RecursionError, MemoryError):

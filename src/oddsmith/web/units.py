@@ -1,58 +1,30 @@
-"""One side of the 40k page: a unit ready to shoot, fight or be attacked, and its options."""
+"""What the 40k page shows of one side: a unit's numbers before any edit, and its options."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
-
-from oddsmith import lists, reading, values
+from oddsmith import lists, values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.abilities.wording import summary
-from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
-from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
+from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.errors import InputError
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities, Grant, bears_on
-from oddsmith.fielding.equip import Member
+from oddsmith.fielding.equip import equip
 from oddsmith.fielding.fielded import Fielded, lines, muster
+from oddsmith.fielding.losses import next_to_fall
+from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
 from oddsmith.lists.given import army_from
 from oddsmith.values import Value
-from oddsmith.warhammer.rules.fields import Measure, Text, Words
-
-_PHASES = {"shooting": False, "fighting": True}
-_Names = Annotated[tuple[Text, ...], Field(max_length=200)]
-
-
-class _Squad(Value):
-    model: Text
-    count: Annotated[int, values.whole(0, MAX_MODELS)]
-    wargear: Counts | None = None
-
-
-class _Member(Value):
-    """A `Selection`, with its datasheet's key or name in place of the datasheet."""
-
-    key: Text
-    models: Annotated[int | None, values.optional(lambda n: reading.whole(n, 1, MAX_MODELS))] = None
-    squads: Annotated[tuple[_Squad, ...], Field(max_length=MAX_MODELS)] = ()
-    wargear: Counts | None = None
-    enhancements: Words = ()
-    detachments: Words = ()
-    points: Measure = None
-    notes: Sentences = ()
-
-
-class _Pick(_Member):
-    leaders: Annotated[tuple[_Member, ...], Field(max_length=lookup.MAX_LEADERS)] = ()
-    on: _Names = ()
-    off: _Names = ()
+from oddsmith.warhammer.rules.fields import Text
+from oddsmith.web import edits, picks
+from oddsmith.web.fights import PHASES
 
 
 class _Request(Value):
-    pick: _Pick | None = None
+    pick: picks.Pick | None = None
     army: Any = None
     name: Text = ""
 
@@ -61,41 +33,27 @@ def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
     """The `numbers` and the `options` of a `pick` of datasheets, or of an `army`'s unit by `name`.
 
     The answer's `pick` makes the same unit again. It is null if a list brought its own profiles,
-    and drops any switch that went with a former leader or detachment.
+    and drops any switch that went with a former leader.
     """
     asked = _Request.read(request)
     if pick := asked.pick:
-        leaders = tuple(_selection(catalogue, leader) for leader in pick.leaders)
-        selection = replace(_selection(catalogue, pick), leaders=leaders)
+        selection, fielded = picks.mustered(catalogue, pick)
+        known = (tuple(filter(fielded.knows, names)) for names in pick.switches)
+        pick = pick.replace(**Switches(*known)._asdict())
     elif asked.army is not None:
         selection = lists.pick(army_from(asked.army, catalogue), asked.name)
-        pick = _as_pick(catalogue, selection)
+        pick = picks.as_pick(catalogue, selection, Switches())
+        fielded = muster(catalogue, selection)
     else:
         raise InputError("give a 'pick', or an 'army' and a 'name'.")
-    switches = Switches(pick.on, pick.off) if pick else Switches()
-    members = muster(catalogue, selection).members
-    abilities = Abilities(catalogue, members, switches)
-    detachments = abilities.detachments | abilities.chosen
-    # A saved pick may name a rule that has since been retired.
-    offered = detachments | {
-        grant.name
-        for grant in abilities.grants
-        if grant.offered or grant.ability.basis == "retired"
-    }
-    kept = Switches(*(tuple(name for name in names if name in offered) for names in switches))
-    fielded = muster(catalogue, selection, kept)
-    untouched = Switches(tuple(name for name in kept.on if name in detachments))
-    answer = {
-        "pick": pick and pick.replace(**kept._asdict()),
-        "numbers": _numbers(fielded),
-        "options": _options(fielded, Abilities(catalogue, members, untouched)),
-    }
-    return dict(values.to_data(answer))
+    switches = pick.switches if pick else Switches()
+    options = _options(catalogue, selection, fielded, switches)
+    return dict(values.to_data({"pick": pick, "numbers": _numbers(fielded), "options": options}))
 
 
 def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:
     """The datasheets that may join the one with this `key`."""
-    sheet = lookup.find(catalogue, _Member.read(request).key)
+    sheet = picks.datasheet(catalogue, picks.Part.read(request).key)
     factions = {sheet.faction, *lookup.kin(sheet.faction)}
     place = sheet.source, sheet.edition
     alike = (entry for entry in catalogue.entries() if (entry.source, entry.edition) == place)
@@ -104,34 +62,10 @@ def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:
     return [{"key": each.key, "name": each.name, "faction": each.faction} for each in found]
 
 
-def _selection(catalogue: Catalogue, member: _Member) -> Selection:
-    squads = tuple(Squad(each.model, each.count, each.wargear) for each in member.squads)
-    same = ("wargear", "enhancements", "detachments", "points", "notes")
-    fields = {name: getattr(member, name) for name in same}
-    return Selection(lookup.find(catalogue, member.key), squads or member.models, **fields)
-
-
-def _as_pick(catalogue: Catalogue, selection: Selection) -> _Pick | None:
-    members = []
-    for each in (selection, *selection.leaders):
-        if not _is_held(catalogue, each.datasheet):
-            return None
-        member = {name: v for name, v in vars(each).items() if name in _Member.model_fields}
-        if isinstance(each.models, tuple):
-            member |= {"models": None, "squads": [squad._asdict() for squad in each.models]}
-        members.append(member | {"key": each.datasheet.key})
-    return _Pick.read(members[0] | {"leaders": members[1:]})
-
-
-def _is_held(catalogue: Catalogue, sheet: Datasheet) -> bool:
-    known = any(entry.key == sheet.key for entry in catalogue.entries())
-    return known and lookup.corrected(catalogue, [sheet.key]) == [sheet]
-
-
 def _numbers(unit: Fielded) -> dict[str, Any]:
     assert unit.abilities
     numbers: dict[str, Any] = {"edition": unit.edition, "unit": unit.defence(None).unit}
-    for phase, melee in _PHASES.items():
+    for phase, melee in PHASES.items():
         offence = unit.offence(melee)
         numbers[phase] = {"weapons": offence.weapons, "attacker": offence.unit}
     ignored = {side: lines(*unit.ignored(side)) for side in ("attack", "defence")}
@@ -139,21 +73,37 @@ def _numbers(unit: Fielded) -> dict[str, Any]:
     return numbers | {"ignored": ignored, "unchecked": unchecked, "notes": lines(*unit.notes)}
 
 
-def _options(unit: Fielded, untouched: Abilities) -> dict[str, Any]:
-    """An ability with a part that always holds and a part that may has a switch for each."""
+def _options(
+    catalogue: Catalogue, selection: Selection, unit: Fielded, switches: Switches
+) -> dict[str, Any]:
     assert unit.abilities
-    usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
-    switches: dict[tuple[str, str, bool], list[Grant]] = {}
-    for grant in unit.abilities.grants:
-        if grant.on or grant.offered:
-            key = grant.name, grant.rule.side, (grant.name, grant.rule) in usual
-            switches.setdefault(key, []).append(grant)
+    detachments = unit.abilities.detachments | unit.abilities.chosen
+    stances = [each(melee) for each in (unit.offence, unit.defence) for melee in PHASES.values()]
+    groups = {group.name for stance in stances for group in stance.unit.groups}
+    owners = {name: whose for name in sorted(groups) if (whose := edits.owner(selection, name))}
+    untouched = Switches(tuple(name for name in switches.on if name in detachments))
     return {
         "points": unit.points,
-        "members": [_member(member) for member in unit.members],
-        "switches": [_switch(*key, grants) for key, grants in switches.items()],
-        "detachments": sorted(unit.abilities.detachments | unit.abilities.chosen),
+        "members": [
+            _member(catalogue, each) | {"next": _next_to_fall(selection, place, unit)}
+            for place, each in enumerate((selection, *selection.leaders))
+        ],
+        "targets": {name: edits.plain(unit.defence(melee).unit) for name, melee in PHASES.items()},
+        "owners": {name: whose._asdict() for name, whose in owners.items()},
+        "switches": _switches(unit.abilities, Abilities(catalogue, unit.members, untouched)),
+        "detachments": sorted(detachments),
     }
+
+
+def _switches(abilities: Abilities, untouched: Abilities) -> list[dict[str, Any]]:
+    """An ability with a part that always holds and a part that may has a switch for each."""
+    usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
+    found: dict[tuple[str, str, bool], list[Grant]] = {}
+    for grant in abilities.grants:
+        if grant.on or grant.offered:
+            key = grant.name, grant.rule.side, (grant.name, grant.rule) in usual
+            found.setdefault(key, []).append(grant)
+    return [_switch(*key, grants) for key, grants in found.items()]
 
 
 def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[str, Any]:
@@ -165,23 +115,43 @@ def _switch(name: str, side: str, usual: bool, grants: Sequence[Grant]) -> dict[
     ]
     phases = {
         phase: any(bears_on(grant.rule, side, melee) for grant in grants)
-        for phase, melee in _PHASES.items()
+        for phase, melee in PHASES.items()
     }
-    on = any(grant.on for grant in grants)
-    lent = {"lent": bool(grants[0].ability.owner)}
-    return {"name": name, "side": side, "on": on, "usual": usual, "does": does, **phases, **lent}
+    ability, on = grants[0].ability, any(grant.on for grant in grants)
+    about = {"kind": ability.kind, "cost": ability.cost, "detachment": ability.detachment}
+    state = {"name": name, "side": side, "on": on, "usual": usual, "lent": bool(ability.owner)}
+    return state | {"does": does} | phases | about
 
 
-def _member(member: Member) -> dict[str, Any]:
-    sheet = member.sheet
-    carried = sum((figure.carries for figure in member.figures), Counter[str]())
+def _member(catalogue: Catalogue, selection: Selection) -> dict[str, Any]:
+    """One datasheet's part of the unit, at its starting strength."""
+    sheet, figures = selection.datasheet, equip(selection).figures
+    carried = sum((figure.carries for figure in figures), Counter[str]())
+    usual = equip(Selection(sheet, len(figures))).figures
+    standard = sum((figure.carries for figure in usual), Counter[str]())
+    newer = picks.namesake(catalogue, sheet.key)
     return {
+        "key": sheet.key,
+        "newer": newer.key if newer and newer.source == "datacards" != sheet.source else None,
         "name": sheet.name,
         "faction": sheet.faction,
-        "models": len(member.figures),
+        "models": len(figures),
         "sizes": sorted({size.total for size in sheet.compositions}),
         "wargear": [
-            {"key": item.key, "name": item.name, "count": carried[item.key]}
-            for item in sheet.wargear
+            {"key": i.key, "name": i.name, "count": carried[i.key], "default": standard[i.key]}
+            for i in sheet.wargear
         ],
     }
+
+
+def _next_to_fall(selection: Selection, place: int, unit: Fielded) -> dict[str, Any]:
+    """The `kind` and the full `wounds` of a member's damaged model, or of the last that it lost."""
+    assert unit.abilities
+    if member := next((each for each in unit.members if each.place == place), None):
+        figure = next_to_fall(member)
+        wounds = Builder(unit.abilities, False).wounds(figure)
+    else:
+        figure = next_to_fall(equip((selection, *selection.leaders)[place]))
+        wounds = figure.model.wounds
+    whose = edits.owner(selection, figure.model.name)
+    return {"kind": whose and whose.kind, "wounds": wounds}

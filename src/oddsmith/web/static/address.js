@@ -3,7 +3,8 @@
 import { notify } from "./dom.js";
 
 // Raise this when a state changes its shape or meaning, and have `stateIn` convert the older ones.
-const FORMAT = 1;
+// In format 2 a 40k side may have no numbers. A state of format 1 is also one of format 2.
+const FORMAT = 2;
 
 const through = (data, stream) => new Response(new Blob([data]).stream().pipeThrough(stream));
 
@@ -25,7 +26,7 @@ export const isNewer = (hash) => Number(hash.split("/")[2]) > FORMAT;
 export async function stateIn(hash) {
   const [, , format, text] = hash.split("/");
   if (!format) return undefined;
-  if (format !== String(FORMAT)) throw new Error(`No link has the format ${format}.`);
+  if (!/^[1-9]$/.test(format) || format > FORMAT) throw new Error(`No link has the format ${format}.`);
   const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) =>
     c.charCodeAt(0),
   );

@@ -1,9 +1,13 @@
 // The panels of advice: orders, what-if, the plan, and how many it takes.
 
 import { bar } from "../charts.js";
-import { capital, fixed, h, note, percent, signed, table } from "../dom.js";
+import { button, capital, fixed, h, note, percent, signed, table } from "../dom.js";
+import { withoutFlags } from "../engine.js";
 import { batches } from "./outcome.js";
+import { remember } from "./sides.js";
+import { trustMark } from "./trust.js";
 
+const FEW = 4;
 const GOALS = {
   models: "models slain",
   survive: "chance to destroy",
@@ -20,11 +24,7 @@ const goalChange = (goal, value) =>
 const says = (...parts) => h("p.says", null, parts);
 const inOrder = (order) => order.join(" → ");
 
-/** Notes that this question added to the scenario's own. */
-const remarks = (answer, scenario) =>
-  answer.notes
-    .filter((line) => !scenario.sides.some((side) => side.notes?.includes(line)))
-    .map((line) => note(line));
+const remarks = (answer) => answer.notes.map((line) => note(withoutFlags(line)));
 
 function declarations({ rule, rule_for: batch }) {
   const heading = h("h3", null, `What to declare against ${batch}`);
@@ -43,7 +43,7 @@ function declarations({ rule, rule_for: batch }) {
   ];
 }
 
-export function orders(answer, scenario) {
+export function orders(answer) {
   const { goal, best } = answer;
   const [first] = answer.orders;
   if (answer.orders.length < 2) return says("The defender has no choice of order here.");
@@ -67,11 +67,58 @@ export function orders(answer, scenario) {
       "tall",
     ),
     answer.rule.length > 0 && declarations(answer),
-    remarks(answer, scenario),
+    remarks(answer),
   ];
 }
 
-export function whatIf(answer, scenario) {
+/** What the two datasheets can really use. `use(row)` switches one on. */
+function usable({ usable: rows, goal }, use) {
+  const line = (row) =>
+    h(
+      "li",
+      null,
+      h(
+        "div",
+        null,
+        h("b", null, row.name),
+        row.kind === "stratagem" && row.cost !== null && h("span.badge", null, `${row.cost} CP`),
+        h("span.hint", null, about(row)),
+      ),
+      h("span.worth", null, goalChange(goal, row.gain.goal)),
+      row.with.length > 0 && button("Use", () => use(row), { "aria-label": `Use ${row.name}` }),
+    );
+  const shelf = (side, title, isOn) => {
+    const own = rows.filter((row) => row.side === side && isOn(row)).map(line);
+    const rest = own.splice(FEW);
+    return (
+      own.length > 0 && [
+        h("h3", null, `The ${side}'s ${title}`),
+        h("ul.offers", null, own),
+        rest.length > 0 &&
+          h("details", null, h("summary", null, `${rest.length} more`), h("ul.offers", null, rest)),
+      ]
+    );
+  };
+  return ["attacker", "defender"].map((side) => [
+    shelf(side, "stratagems, by gain for a CP", (row) => row.kind === "stratagem"),
+    shelf(side, "enhancements and auras", (row) => row.kind !== "stratagem"),
+  ]);
+}
+
+const about = ({ does, condition, lender, detachments }) =>
+  [capital(does), condition && `if ${condition}`, lender && `from ${lender}`, detachments.join(" or ")]
+    .filter(Boolean)
+    .join(" · ");
+
+export function whatIf(answer, page) {
+  const use = (row) =>
+    page.edit(() => {
+      const { pick } = page.state.sides[row.side === "attacker" ? 0 : 1];
+      const but = (names = [], gone) => names.filter((name) => !gone.includes(name));
+      const all = [...row.with, ...row.without];
+      pick.on = [...but(pick.on, all), ...row.with];
+      pick.off = [...but(pick.off, all), ...row.without];
+    });
   const { goal, options } = answer;
   const most = Math.max(...options.map((each) => Math.abs(each.gain.goal)));
   const ranking = (side, kind) => {
@@ -92,14 +139,17 @@ export function whatIf(answer, scenario) {
   };
   return [
     says(`As it stands: ${outcome(goal, answer.base.goal)}. Each change is tried alone.`),
+    usable(answer, use),
+    answer.usable.length > 0 && h("h3", null, "Any buff"),
     ranking("attacker"),
     ranking("defender", "second"),
     answer.no_effect.length > 0 && note(`Would change no roll: ${answer.no_effect.join("; ")}.`),
-    remarks(answer, scenario),
+    answer.ignored.filter((line) => line.startsWith("Not ranked")).map((line) => note(line)),
+    remarks(answer),
   ];
 }
 
-export function plan({ best, obvious, gain, choices, result }, scenario) {
+export function plan({ best, obvious, gain, choices, result }) {
   const { goal } = result;
   const [top, plain] = [best, obvious].map((score) => goalValue(goal, score.goal));
   const against = top === plain ? "barely better than" : `against ${plain} for`;
@@ -115,11 +165,11 @@ export function plan({ best, obvious, gain, choices, result }, scenario) {
     says(verdict),
     batches(result),
     choices.length > 0 && table(["Choice", "Do it?", "Worth"], choices.map(line)),
-    remarks(result, scenario),
+    remarks(result),
   ];
 }
 
-export function needed(answer, { scenario }) {
+export function needed(answer) {
   const wanted = percent(answer.chance);
   if (answer.needed === null)
     return says(`No number of ${answer.unit} has a ${wanted} chance: ${answer.reason}.`);
@@ -133,6 +183,47 @@ export function needed(answer, { scenario }) {
     ),
     answer.unit === "models" && note(`Each model has: ${answer.scaled.join(", ")}.`),
     answer.fixed.length > 0 && note(`Not multiplied, but counted too: ${answer.fixed.join(", ")}.`),
-    remarks(answer, scenario),
+    remarks(answer),
+  ];
+}
+
+/** The attacker's best whole loadouts against this target. Each can be taken at a tap. */
+export function loadouts(answer, page) {
+  const take = (row) =>
+    page.edit(() => {
+      const [side] = page.state.sides;
+      remember(side);
+      [side.pick, ...(side.pick.leaders ?? [])].forEach((part, place) => {
+        for (const key of ["models", "size", "wargear", "points"]) delete part[key];
+        part.squads = row.squads[place];
+      });
+    });
+  const line = (row) => {
+    const [cell] = row.cells;
+    const figures = [
+      `${fixed(cell.models_slain)} slain`,
+      `${fixed(cell.wounds_lost)} wounds`,
+      `${percent(cell.p_wipe)} to destroy`,
+      row.points !== null && `${Math.round(row.points)} points`,
+    ];
+    return h(
+      "li",
+      null,
+      h(
+        "div",
+        null,
+        h("b", null, row.option),
+        row.ignored.length > 0 && [" ", trustMark(row.ignored)],
+        h("span.hint", null, figures.filter(Boolean).join(" · ")),
+      ),
+      button("Take", () => take(row), { "aria-label": `Take ${row.option}` }),
+    );
+  };
+  if (!answer.loadouts.length) return says("No loadout has a weapon for this phase.");
+  return [
+    says("The best first, for the unit at full strength and without your edits or buffs."),
+    h("ul.offers", null, answer.loadouts.map(line)),
+    [...answer.legality, ...answer.left_out].map((line) => note(line)),
+    remarks(answer),
   ];
 }

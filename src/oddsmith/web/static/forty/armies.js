@@ -5,7 +5,7 @@ import { heatMap } from "../charts.js";
 import { bullets, button, card, fixed, h, note, notify, percent } from "../dom.js";
 import { ask, withoutFlags } from "../engine.js";
 import { chips, fieldsOf, row, segments } from "../fields.js";
-import { blankSide, example } from "./scenario.js";
+import { blankSide, example, sideOf } from "./scenario.js";
 import { situationToggles, tableFacts } from "./settings.js";
 
 const LISTS = { army: "Your list", enemy: "Their list" };
@@ -98,10 +98,7 @@ const form = (page) => [
 
 /** Go to the 40k page, with one cell's two units. */
 async function openFight(request, grid, cell, place) {
-  const side = async (list, name) => {
-    const { pick, numbers } = await ask("page/unit", { army: request[list], name });
-    return { pick, numbers };
-  };
+  const side = async (list, name) => sideOf(await ask("page/unit", { army: request[list], name }));
   try {
     const { melee, attackers, targets } = grid;
     const scenario =

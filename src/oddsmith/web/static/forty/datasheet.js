@@ -1,152 +1,35 @@
-// A side's datasheet: its size, wargear, leaders and abilities. Python turns them into numbers.
+// What is chosen from a side's datasheets: size, leaders, losses, wargear and abilities.
+//
+// Each function is given a `unit`: the `page`, the side's `role`, its `view`, its `choices` to show,
+// and `choose(change)`, which calls `change` with the pick to alter.
 
-import { capital, h, note, notify, same } from "../dom.js";
-import { ask } from "../engine.js";
+import { button, h, note, words } from "../dom.js";
+import { withoutFlags } from "../engine.js";
 import { fieldsOf, row, withItem } from "../fields.js";
+import { editsAt, put } from "./edits.js";
+import { lossCounters } from "./losses.js";
 import { phaseOf } from "./scenario.js";
+import { switchList, withSwitch } from "./switches.js";
 
-/** For each side: the `options` and unedited `base` numbers of its pick, and the `draft` pick. */
-const known = new WeakMap();
+const partOf = (pick, place) => (place ? pick.leaders[place - 1] : pick);
+const pathOf = (role, place) => `${role}.pick${place ? `.leaders[${place - 1}]` : ""}`;
 
-/** New numbers with the user's edits kept. Where both changed, the new win and `lost` is called. */
-function merge(base, mine, fresh, lost) {
-  if (same(base, mine)) return fresh;
-  if (same(base, fresh)) return mine;
-  const all = [base, mine, fresh];
-  if (all.every(Array.isArray)) {
-    const aligned =
-      all.every((each) => each.length === base.length) &&
-      base.every((each, i) => each.name === fresh[i].name);
-    if (aligned) return base.map((each, i) => merge(each, mine[i], fresh[i], lost));
-  } else if (all.every((each) => each?.constructor === Object)) {
-    const keys = [...new Set(all.flatMap(Object.keys))];
-    const pairs = keys.map((key) => [key, merge(base[key], mine[key], fresh[key], lost)]);
-    return Object.fromEntries(pairs.filter(([, value]) => value !== undefined));
-  }
-  lost();
-  return fresh;
-}
-
-/** Ask for a pick. `take` puts the answer into the side. */
-async function fetchPick(page, side, pick, take, field) {
-  const info = known.get(side) ?? known.set(side, {}).get(side);
-  info.asking?.abort();
-  const { signal } = (info.asking = new AbortController());
-  if (take) page.results.classList.add("waiting");
-  try {
-    const answer = await ask("page/unit", { pick }, signal);
-    if (info.key !== pick.key) info.leaders = await ask("page/leaders", { key: pick.key }, signal);
-    page.errors.delete(side);
-    page.edit(() => {
-      take?.(answer, info.base);
-      Object.assign(info, {
-        key: pick.key,
-        options: answer.options,
-        base: structuredClone(answer.numbers),
-        draft: structuredClone(answer.pick),
-      });
-    });
-  } catch (error) {
-    if (signal.aborted) return;
-    if (field && error.problem) {
-      page.errors.set(side, { problem: error.problem, field });
-      page.changed(0);
-      page.mark();
-    } else {
-      info.draft = structuredClone(side.pick);
-      page.redraw();
-      notify(
-        take
-          ? error.message
-          : `The numbers stand, but the datasheet cannot be changed here: ${error.message}`,
-      );
-    }
-  }
-  page.results.classList.remove("waiting");
-}
-
-/** Make a side from a datasheet, dropping what it held. */
-export function choose(page, side, pick) {
-  return fetchPick(page, side, pick, (answer) =>
-    Object.assign(side, { pick: answer.pick, numbers: answer.numbers, buffs: {} }),
+/** The datasheets of the view that the pick still has, each with its place and its `part`. */
+function members({ view, choices: { pick } }) {
+  const seen = [view.pick, ...(view.pick.leaders ?? [])];
+  return [pick, ...(pick.leaders ?? [])].flatMap((part, place) =>
+    seen[place]?.key === part.key ? [{ ...view.options.members[place], part, place }] : [],
   );
 }
 
-function change(page, side, field) {
-  const take = (answer, base) => {
-    const lost = () =>
-      notify("That changed something that you had edited, so the datasheet's value is back.");
-    Object.assign(side, {
-      pick: answer.pick,
-      numbers: merge(base, side.numbers, answer.numbers, lost),
-    });
-  };
-  return fetchPick(page, side, structuredClone(known.get(side).draft), take, field);
-}
-
-function wargear(page, side, member, listed, path) {
-  const counts = Object.fromEntries(
-    listed.wargear.map((item) => [item.key, member.wargear?.[item.key] ?? item.count]),
-  );
-  const f = fieldsOf(counts, `${path}.wargear.`);
-  const one = (item) => {
-    const field = f.number(item.key, item.name, "0");
-    field.addEventListener("input", (event) => {
-      Object.assign(member, { wargear: { [item.key]: 0, ...counts }, points: null });
-      change(page, side, event.target.dataset.field);
-    });
-    return field;
-  };
-  const hint = note("Totals for the unit. They are not checked against its options.");
-  return (
-    listed.wargear.length > 0 &&
-    page.fold(`${path} wargear`, `Wargear: ${listed.name}`, [
-      row("list", listed.wargear.map(one)),
-      hint,
-    ])
-  );
-}
-
-export function composition(page, side, role) {
-  if (side.pick && !known.has(side)) fetchPick(page, side, side.pick);
-  const { options, draft, leaders } = known.get(side) ?? {};
-  if (!side.pick || !options) return null;
-  const [body, ...attached] = options.members;
-  const shown = { models: draft.models ?? body.models };
-  const size = fieldsOf(shown, `${role}.pick.`).number("models", `Size (${body.sizes.join(", ")})`);
-  size.addEventListener("input", (event) => {
-    Object.assign(draft, { models: shown.models, squads: [], wargear: null, points: null });
-    change(page, side, event.target.dataset.field);
-  });
-  const named = (each) => [
-    each.key,
-    each.faction === body.faction ? each.name : `${each.name} (${each.faction})`,
-  ];
-  // A menu for each leader, and an empty one for the next.
-  const leader = (index) => {
-    const joined = draft.leaders ?? [];
-    const choice = { leader: joined[index]?.key };
-    const unlisted = attached[index] && !leaders.some((each) => each.key === choice.leader);
-    const after = () => {
-      draft.leaders = (draft.leaders ?? []).toSpliced(
-        index,
-        1,
-        ...(choice.leader ? [{ key: choice.leader }] : []),
-      );
-      change(page, side);
-    };
-    return fieldsOf(choice, `${role}.pick.${index}.`).select(
-      "leader",
-      index ? `Leader ${index + 1}` : "Leader",
-      [
-        ["", "None"],
-        ...leaders.map(named),
-        ...(unlisted ? [[choice.leader, attached[index].name]] : []),
-      ],
-      { after },
+export function title({ view, choices, choose }) {
+  const [body, ...attached] = view.options.members;
+  const { points } = view.options;
+  const renew = () =>
+    choose((pick) =>
+      view.options.members.forEach(({ newer }, place) => newer && (partOf(pick, place).key = newer)),
     );
-  };
-  const menus = Math.min(attached.length + Math.sign(leaders.length), page.choices.most_leaders);
+  const name = editsAt(choices, ["unit", "name"]);
   return [
     h(
       "p.sheet",
@@ -155,85 +38,162 @@ export function composition(page, side, role) {
       h(
         "span.hint",
         null,
+        name && `“${name}” · `,
         body.faction,
-        options.points != null &&
-          ` · ${Math.round(options.points)} points${attached.length ? " with its leaders" : ""}`,
+        points != null &&
+          ` · ${Math.round(points)} points${attached.length ? " with its leaders" : ""}`,
       ),
     ),
-    row(
-      "sized",
-      size,
-      Array.from({ length: menus }, (_, index) => leader(index)),
-    ),
-    [draft, ...(draft.leaders ?? [])].map(
-      (member, index) =>
-        options.members[index] &&
-        wargear(page, side, member, options.members[index], `${role}.pick[${index}]`),
-    ),
+    view.options.members.some((each) => each.newer) &&
+      note("There is a newer datasheet. ", button("Use it", renew)),
   ];
 }
 
-/** The datasheet's abilities for a side that attacks, or that defends. */
-export function abilities(page, side, role) {
-  const { options, draft } = known.get(side) ?? {};
-  if (!side.pick || !options) return null;
-  const one = ({ name, on, usual, does }) => {
-    const oninput = ({ target: { checked } }) => {
-      Object.assign(draft, {
-        on: withItem(draft.on, name, checked && !usual),
-        off: withItem(draft.off, name, !checked && usual),
+export function composition(unit) {
+  const { page, role, view, choices, choose } = unit;
+  const [body, ...attached] = view.options.members;
+  const { pick } = choices;
+  const typed = { size: pick.size ?? body.models };
+  const size = fieldsOf(typed, `${role}.pick.`).number(
+    "size",
+    `Size (${body.sizes.join(", ")})`,
+    body.models,
+  );
+  size.addEventListener("input", () => choose((pick) => put(pick, ["size"], typed.size)));
+  const joined = pick.leaders ?? [];
+  const named = (each) => [
+    each.key,
+    each.faction === body.faction ? each.name : `${each.name} (${each.faction})`,
+  ];
+  // A menu for each leader, and an empty one for the next.
+  const leader = (index) => {
+    const choice = { leader: joined[index]?.key };
+    const unlisted = choice.leader && !view.leaders.some((each) => each.key === choice.leader);
+    const after = () =>
+      choose((pick) => {
+        const chosen = choice.leader ? [{ key: choice.leader }] : [];
+        pick.leaders = (pick.leaders ?? []).toSpliced(index, 1, ...chosen);
       });
-      change(page, side);
-    };
-    const input = h("input", {
-      type: "checkbox",
-      role: "switch",
-      checked: on,
-      oninput,
-      "data-focus": `${role} ability ${name} ${usual}`,
-    });
-    return h(
-      "label.ability",
-      null,
-      input,
-      h("span", null, h("b", null, name), h("span.hint", null, capital(does.join("; ")))),
+    return fieldsOf(choice, `${role}.pick.${index}.`).select(
+      "leader",
+      index ? `Leader ${index + 1}` : "Leader",
+      [
+        ["", "None"],
+        ...view.leaders.map(named),
+        ...(unlisted ? [[choice.leader, attached[index]?.name ?? choice.leader]] : []),
+      ],
+      { after },
     );
   };
+  const menus = Math.min(joined.length + Math.sign(view.leaders.length), page.choices.most_leaders);
+  return row(
+    "sized",
+    size,
+    Array.from({ length: menus }, (_, index) => leader(index)),
+  );
+}
+
+/** What was assumed in making the unit. The data's credit is in the footer. */
+export const remarks = ({ view }) =>
+  view.numbers.notes
+    .filter((line) => !line.startsWith("Data: "))
+    .map((line) => h("p.remark", null, withoutFlags(line)));
+
+export function losses(unit) {
+  const { role, choices, choose } = unit;
+  const all = members(unit);
+  const one = ({ name, models, next, part, place }) => {
+    const typed = Number(editsAt(choices, ["groups", next.kind, "wounds"]));
+    const set = (losses) =>
+      choose((pick) =>
+        put(partOf(pick, place), ["losses"], Object.keys(losses).length ? losses : undefined),
+      );
+    const wounds = Number.isInteger(typed) && typed > 0 ? typed : next.wounds;
+    return [
+      all.length > 1 && h("p.whose", null, name),
+      lossCounters({ id: `${role} ${place}`, name, size: models, wounds, losses: part.losses, set }),
+    ];
+  };
+  return all.map(one);
+}
+
+export function wargear(unit) {
+  const { page, role, choose } = unit;
+  const all = members(unit);
+  const one = ({ name, models, wargear: items, part, place }) => {
+    // Totals that were typed at this size stay as typed, even if they are wrong.
+    const own = part.models === models ? part.wargear : null;
+    const counts = Object.fromEntries(items.map(({ key, count }) => [key, own?.[key] ?? count]));
+    const f = fieldsOf(counts, `${pathOf(role, place)}.wargear.`);
+    const field = (item) => {
+      const element = f.number(item.key, item.name, "0");
+      const arm = (part) => {
+        // A list's own squads know who carries what, but only at their own size.
+        const listed = part.squads?.reduce((sum, squad) => sum + squad.count, 0) === models;
+        if (!listed) delete part.squads;
+        delete part.points;
+        Object.assign(part, { models, wargear: { [item.key]: 0, ...counts } });
+      };
+      element.addEventListener("input", () => choose((pick) => arm(partOf(pick, place))));
+      return element;
+    };
+    const changes = items
+      .filter((item) => item.count !== item.default)
+      .map((item) => `${item.count} × ${item.name}`);
+    const disarm = (part) => {
+      for (const key of ["squads", "wargear", "points"]) delete part[key];
+      part.models = models;
+    };
+    const restore = () => choose((pick) => disarm(partOf(pick, place)), { undoable: true });
+    const summary = [`Wargear: ${name}`, h("span.hint", null, changes.join(", "))];
+    return page.fold(`${role} wargear ${place}`, summary, [
+      row("list", items.map(field)),
+      note("Totals at its full size. They are not checked against its options."),
+      changes.length > 0 && button("Default wargear", restore),
+    ]);
+  };
+  return h("div.wargear", null, all.filter((each) => each.wargear.length > 0).map(one));
+}
+
+/** The datasheet's abilities for a side that attacks, or that defends. */
+export function abilities({ page, role, view, choices, choose }) {
+  const { options } = view;
+  const { pick } = choices;
+  const set = (each, checked) =>
+    choose((pick) => Object.assign(pick, withSwitch(pick, each, checked)), { redraw: false });
   const choice = {
-    detachment: [...(draft.on ?? []), ...(draft.detachments ?? [])].find((name) =>
+    detachment: [...(pick.on ?? []), ...(pick.detachments ?? [])].find((name) =>
       options.detachments.includes(name),
     ),
   };
-  const after = () => {
-    const kept = (draft.on ?? []).filter((name) => !options.detachments.includes(name));
-    Object.assign(draft, {
-      on: withItem(kept, choice.detachment, choice.detachment),
-      detachments: [],
-    });
-    change(page, side);
-  };
+  // A detachment's stratagems and enhancements go with it.
+  const its = options.switches.filter((each) => each.detachment).map((each) => each.name);
+  const kept = (names = []) => names.filter((name) => ![...options.detachments, ...its].includes(name));
+  const after = () =>
+    choose((pick) =>
+      Object.assign(pick, {
+        on: withItem(kept(pick.on), choice.detachment, choice.detachment),
+        off: kept(pick.off),
+        detachments: [],
+      }),
+    );
   const detachments = [["", "None"], ...options.detachments.map((name) => [name, name])];
-  const own = options.switches.filter(
-    (each) =>
-      each.side === (role === "attacker" ? "attack" : "defence") && each[phaseOf(page.state)],
-  );
-  const lent = own.filter((each) => each.lent);
+  const side = role === "attacker" ? "attack" : "defence";
+  const own = options.switches.filter((each) => each.side === side && each[phaseOf(page.state)]);
+  const drop = () => choose((pick) => delete pick.patches, { undoable: true });
+  const patches = [pick.patches ?? []].flat().flatMap(Object.entries);
   return [
     (own.length > 0 || detachments.length > 1) && h("h3", null, "Abilities"),
     detachments.length > 1 &&
       row(
         "one",
-        fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, {
-          after,
-        }),
+        fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, { after }),
       ),
-    own.filter((each) => !each.lent).map(one),
-    lent.length > 0 &&
-      page.fold(
-        `${role}-lent`,
-        "From other units",
-        lent.map(one),
-        lent.some((each) => each.on),
+    switchList(page, role, own, set),
+    patches.length > 0 &&
+      note(
+        `From the game: ${patches.map(([key, value]) => `${words(key)} ${JSON.stringify(value)}`).join(", ")}. `,
+        button("Drop", drop, { class: "quiet" }),
       ),
   ];
 }

@@ -1,7 +1,12 @@
 // The numbers of weapons and of groups of models.
+//
+// A line is typed, and is written to directly, or printed on a datasheet. A printed one has `data`
+// that writes to the side's edits, tells whether it `isEdited()`, and can be `reset()`.
 
-import { button, h, note } from "../dom.js";
+import { button, fill, h, note, plural } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
+import { leaves } from "./edits.js";
+import { lossCounters } from "./losses.js";
 import { blankGroup, blankWeapon } from "./scenario.js";
 
 const REROLLS = [
@@ -17,9 +22,12 @@ const LOW_REROLLS = [
   ["low", "Below average"],
 ];
 
-const plus = (value) => (/^\d+$/.test(value) ? `${value}+` : (value ?? "–"));
+/** A roll with just its own sign, however many were typed. */
+const plus = (value, sign = "+") => String(value ?? "–").replace(/^\s*(\d+)\s*\+*\s*$/, `$1${sign}`);
+const dice = (value) => String(value).replace(/^\d*d/i, "\u00a0$&");
 const unbroken = (text) => text.replace(/ (?=\S{1,2}$)/, "\u00a0");
-const title = (item, fallback) => `${item.count ?? 1} × ${item.name || fallback}`;
+const title = ({ count = 1, at_most: most, name }, fallback) =>
+  `${most < count ? `${most} of ` : ""}${count} × ${name || fallback}`;
 const mortalLine = (w) =>
   [
     `${w.attacks ?? "?"} × D6${w.mortal_per_model ? " for each enemy model" : ""}`,
@@ -29,26 +37,38 @@ const mortalLine = (w) =>
     ...(w.mortal_most ? [`at most ${w.mortal_most}`] : []),
   ].join(" · ");
 const weaponLine = (w) =>
-  `A${w.attacks ?? "?"} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${w.damage ?? 1}`;
+  `A${dice(w.attacks ?? "?")} · ${plus(w.skill)} · S${w.strength ?? "?"} · AP${w.ap ?? 0} · D${dice(w.damage ?? 1)}`;
 const groupLine = (g) =>
-  `W${g.wounds ?? "?"} · ${plus(g.save)}${g.invuln ? ` · ${plus(g.invuln)}+` : ""}${g.fnp ? ` · FNP\u00a0${plus(g.fnp)}` : ""}${g.character ? " · leader" : ""}`;
+  `W${g.wounds ?? "?"} · ${plus(g.save ?? 7)}${g.invuln ? ` · ${plus(g.invuln, "++")}` : ""}${g.fnp ? ` · FNP\u00a0${plus(g.fnp)}` : ""}${g.character ? " · leader" : ""}`;
 
-const removal = (what, remove) =>
-  button("Remove", remove, { class: "quiet", "aria-label": `Remove ${what}` });
+const action = (label, what, act, path) =>
+  button(label, act, {
+    class: "quiet",
+    "aria-label": `${label} ${what}`,
+    "data-focus": `${path} ${label}`,
+  });
 
 /** A folded item whose heading follows its fields. */
-function item(page, path, heading, fields, open) {
-  const [name, line] = [h("b"), h("span.hint")];
-  const retitle = () => ([name.textContent, line.textContent] = heading());
+function item(page, path, { printed, open }, heading, fields, actions) {
+  const [name, badge, line] = [h("b"), h("span.badge"), h("span.hint")];
+  const reset = printed && action("Reset", "edits", printed.reset, path);
+  const retitle = () => {
+    [name.textContent, line.textContent] = heading();
+    badge.textContent = printed?.isEdited() ? "edited" : "";
+    if (reset) reset.hidden = !printed.isEdited();
+  };
   retitle();
-  const fold = page.fold(path, [name, line], fields, open);
-  fold.addEventListener("input", retitle);
+  const summary = [h("span", null, name, badge), line];
+  const all = [fields, h("div.actions", null, reset, actions)];
+  const fold = page.fold(printed?.id ?? path, summary, all, open);
+  fold.addEventListener("input", () => (retitle(), printed?.changed()));
   fold.className = "item";
   fold.dataset.field = path;
   return fold;
 }
 
-function weapon(page, data, path, remove, open) {
+function weapon(page, line, path) {
+  const { data, printed, remove } = line;
   const f = fieldsOf(data, `${path}.`);
   const more = [
     row(
@@ -76,7 +96,7 @@ function weapon(page, data, path, remove, open) {
     ),
   ];
   const fields = [
-    row("named", f.text("name", "Weapon"), f.number("count", "How many", "1")),
+    !printed && row("named", f.text("name", "Weapon"), f.number("count", "How many", "1")),
     row(
       "stats",
       f.text("attacks", ["A", "Attacks"]),
@@ -86,87 +106,119 @@ function weapon(page, data, path, remove, open) {
       f.text("damage", ["D", "Damage"], { placeholder: "1" }),
     ),
     row(
-      "one",
+      printed ? "named" : "one",
       f.text("keywords", "Weapon keywords", { placeholder: "such as Lethal Hits, Melta 2" }),
+      printed && f.number("at_most", "At most", "all"),
     ),
-    page.fold(`${path} more`, "Modifiers, re-rolls", more),
-    h("div.actions", null, removal("weapon", remove)),
+    page.fold(`${printed?.id ?? path} more`, "Modifiers, re-rolls", more),
   ];
-  return item(
-    page,
-    path,
-    () => [
-      title(data, "weapon"),
-      [(data.mortal_on ? mortalLine : weaponLine)(data), data.keywords]
-        .flat()
-        .filter(Boolean)
-        .map(unbroken)
-        .join(" · "),
-    ],
-    fields,
-    open,
+  const heading = () => [
+    title(data, "weapon"),
+    [(data.mortal_on ? mortalLine : weaponLine)(data), data.keywords]
+      .flat()
+      .filter(Boolean)
+      .map(unbroken)
+      .join(" · "),
+  ];
+  const leave = () => page.edit(() => (data.unused = true));
+  const use = () => page.edit(() => delete data.unused);
+  if (data.unused)
+    return h(
+      "div.item.unused",
+      null,
+      h("span", null, heading()[0], h("span.hint", null, " · not used")),
+      action("Use", "weapon", use, path),
+    );
+  const away = printed
+    ? action("Do not use", "weapon", leave, path)
+    : action("Remove", "weapon", remove, path);
+  return item(page, path, line, heading, fields, away);
+}
+
+/** One option of a choice. Its `rivals` are the weapons that cannot be used with it. */
+function option(page, content, own, rivals, path) {
+  const isMarked = (weapons) => weapons.some((data) => data.only && !data.unused);
+  const fixed = isMarked(own) && !isMarked(rivals);
+  const only = () =>
+    page.edit(() => {
+      for (const data of [...rivals, ...own]) delete data.only;
+      if (!fixed) for (const data of own) data.only = true;
+    });
+  return h(
+    "div.option",
+    { class: isMarked(rivals) && !isMarked(own) && "idle" },
+    h("div", null, content),
+    button("Only", only, {
+      class: "only",
+      title: "Use only this choice",
+      "aria-pressed": String(fixed),
+      "data-focus": `${path} only`,
+    }),
   );
 }
 
-/** Weapons, and choices among them. A choice with nothing left in it goes too. */
-function entries(page, list, path, open, emptied) {
+/** Weapons, and choices among them. `lineOf(weapon)` gives each one's line. */
+function entries(page, list, lineOf, path, rivals) {
+  const dataIn = (entries) => leaves(entries).map((each) => lineOf(each).data);
   return list.map((entry, index) => {
     const here = `${path}[${index}]`;
-    const drop = () => {
-      list.splice(index, 1);
-      if (!list.length) emptied?.();
-    };
-    if (!entry.one_of) return weapon(page, entry, here, () => page.edit(drop), open);
-    const options = entry.one_of.map((option, place) => {
-      const gone = () => {
-        entry.one_of.splice(place, 1);
-        if (!entry.one_of.length) drop();
-      };
-      const only = () => page.edit(() => list.splice(index, 1, ...option));
-      const inner = entries(page, option, `${here}.one_of[${place}]`, open, gone);
-      const bare = option.length === 1 && option[0].one_of;
-      return h(
-        "div.option",
-        null,
-        h("div", null, inner),
-        !bare && button("Only", only, { class: "quiet", title: "Use only this choice" }),
-      );
+    if (!entry.one_of) return weapon(page, lineOf(entry), here);
+    const options = entry.one_of.map((own, place) => {
+      const others = [...(rivals ?? []), ...dataIn(entry.one_of.toSpliced(place, 1).flat())];
+      const inner = `${here}.one_of[${place}]`;
+      const bare = own.length === 1 && own[0].one_of;
+      const content = entries(page, own, lineOf, inner, others);
+      return bare ? content : option(page, content, dataIn(own), others, inner);
     });
-    const inside = Boolean(emptied) && list.length === 1;
-    return inside
-      ? options
-      : h(
-          "div.choice",
-          { "data-field": here },
-          note(emptied ? "One profile of:" : "One of these. The best is used."),
-          options,
-        );
+    if (rivals && list.length === 1) return options;
+    const about = note(rivals ? "One profile of:" : "One of these. The best is used.");
+    return h("div.choice", { "data-field": here }, about, options);
   });
 }
 
-export function weapons(page, list, open) {
-  const add = () =>
+/** `list` is the weapons to show, and `add(weapon)` puts one after them. */
+export function weapons(page, list, lineOf, add) {
+  const more = () =>
     page.edit(() => {
       page.unfold(`weapons[${list.length}]`);
-      list.push(blankWeapon(page.state.melee));
+      add(blankWeapon(page.state.melee));
     });
   return h(
     "div.items",
     { "data-field": "weapons" },
     h("h3", null, page.state.melee ? "Melee weapons" : "Ranged weapons"),
     list.length
-      ? entries(page, list, "weapons", open)
+      ? entries(page, list, lineOf, "weapons")
       : note("None. Add one, or switch between shooting and fighting."),
-    button("+ Add weapon", add, { "data-focus": "add weapon" }),
+    button("+ Add weapon", more, { "data-focus": "add weapon" }),
   );
 }
 
-function group(page, data, path, remove, open) {
+/** Counters for a typed group, whose losses are its `wounds_lost`. */
+function typedLosses(page, data, name, path) {
+  const [size, wounds, lost] = [data.count ?? 1, data.wounds, data.wounds_lost ?? 0].map(Number);
   const f = fieldsOf(data, `${path}.`);
+  if (![size, wounds].every((n) => Number.isInteger(n) && n > 0) || !(lost <= size * wounds))
+    return "wounds_lost" in data && row("two", f.number("wounds_lost", "Wounds already lost", "0"));
+  const losses = {
+    models_left: size - Math.floor(lost / wounds),
+    wounds_left: wounds - (lost % wounds),
+  };
+  const set = ({ models_left: left = size, wounds_left: hurt = wounds }) =>
+    page.edit(() => {
+      data.wounds_lost = (size - left) * wounds + wounds - hurt;
+      if (!data.wounds_lost) delete data.wounds_lost;
+    });
+  return lossCounters({ id: path, name, size, wounds, losses, set });
+}
+
+function group(page, line, index) {
+  const { data, printed, remove } = line;
+  const [path, unnamed] = [`target.groups[${index}]`, `group ${index + 1}`];
+  const [f, counters] = [fieldsOf(data, `${path}.`), h("div")];
   const more = [
     row(
       "two",
-      f.number("wounds_lost", "Wounds already lost", "0"),
       f.number("toughness", "Own Toughness", "–"),
       f.number("damage_reduction", "Damage reduced by", "0"),
       f.number("fnp_mortal", "FNP against mortals", "–"),
@@ -181,7 +233,12 @@ function group(page, data, path, remove, open) {
     ),
   ];
   const fields = [
-    row("named", f.text("name", "Group"), f.number("count", "Models", "1")),
+    !printed &&
+      row(
+        "named",
+        f.text("name", "Group", { placeholder: unnamed }),
+        f.number("count", "Models", "1"),
+      ),
     row(
       "stats",
       f.number("wounds", ["W", "Wounds"]),
@@ -189,31 +246,32 @@ function group(page, data, path, remove, open) {
       f.number("invuln", ["Inv", "Invulnerable save"], "–"),
       f.number("fnp", ["FNP", "Feel No Pain"], "–"),
     ),
-    page.fold(`${path} more`, "Leader, damage, more", more),
-    h("div.actions", null, removal("group", remove)),
+    counters,
+    page.fold(`${printed?.id ?? path} more`, "Leader, damage, more", more),
   ];
-  return item(page, path, () => [title(data, "model"), groupLine(data)], fields, open);
+  const hurt = () =>
+    !printed && Number(data.wounds_lost) > 0 ? ` · ${plural(data.wounds_lost, "wound")} lost` : "";
+  const heading = () => [title(data, unnamed), groupLine(data) + hurt()];
+  const away = !printed && action("Remove", "group", remove, path);
+  const fold = item(page, path, line, heading, fields, away);
+  const count = () => fill(counters, !printed && typedLosses(page, data, data.name || unnamed, path));
+  fold.addEventListener("input", (event) => counters.contains(event.target) || count());
+  count();
+  return fold;
 }
 
-export function groups(page, list, open) {
-  const add = () =>
+/** A line for each group, or null for one that is not shown. `add(group)` puts one after them. */
+export function groups(page, lines, add) {
+  const more = () =>
     page.edit(() => {
-      page.unfold(`target.groups[${list.length}]`);
-      list.push(blankGroup());
+      page.unfold(`target.groups[${lines.length}]`);
+      add(blankGroup());
     });
-  const one = (data, index) =>
-    group(
-      page,
-      data,
-      `target.groups[${index}]`,
-      () => page.edit(() => list.splice(index, 1)),
-      open,
-    );
   return h(
     "div.items",
     { "data-field": "target.groups" },
     h("h3", null, "Models"),
-    list.map(one),
-    button("+ Add group", add, { "data-focus": "add group" }),
+    lines.map((line, index) => line && group(page, line, index)),
+    button("+ Add group", more, { "data-focus": "add group" }),
   );
 }

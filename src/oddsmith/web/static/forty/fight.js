@@ -1,30 +1,27 @@
 // The Warhammer 40,000 page.
 
-import { copyLink, link } from "../address.js";
-import { button, capital, h, notify } from "../dom.js";
-import { ask } from "../engine.js";
+import { link } from "../address.js";
+import { button, h } from "../dom.js";
 import { fieldsOf, row, segments } from "../fields.js";
-import { jumpTo } from "../focus.js";
+import { keepingFocus } from "../focus.js";
 import * as advice from "./advice.js";
+import { download, opener } from "./files.js";
 import * as outcome from "./outcome.js";
 import { example, scenario } from "./scenario.js";
 import { play, situation } from "./settings.js";
 import { sideCard } from "./sides.js";
 import { trace } from "./trace.js";
+import { trust } from "./trust.js";
+import { viewOf } from "./views.js";
+
+const SWAP = { "data-focus": "swap", "aria-label": "Swap sides" };
 
 // It outlives a page, so that two cells of the armies' map can be compared.
 let pinned;
 
 function form(page) {
   const { state } = page;
-  const swap = () =>
-    page.edit(() => {
-      state.sides.reverse();
-      for (const error of page.errors.values())
-        error.field = error.field.replace(/^\w+/, (role) =>
-          role === "target" ? "attacker" : "target",
-        );
-    });
+  const swap = () => page.edit(() => state.sides.reverse());
   const phase = segments(
     "Phase",
     [
@@ -34,47 +31,44 @@ function form(page) {
     Boolean(state.melee),
     (melee) => page.edit(() => (state.melee = melee)),
   );
-  const [attacker, target] = [0, 1].map((index) => sideCard(page, index));
-  let settings = play(page);
   // The menus of orders and goals name the target's groups.
-  target.addEventListener("input", () => settings.replaceWith((settings = play(page))));
+  const settings = h("div");
+  const drawPlay = () =>
+    keepingFocus(settings, () => settings.replaceChildren(play(page, target.groups())));
+  const attacker = sideCard(page, 0, () => {});
+  const target = sideCard(page, 1, () => (drawPlay(), page.changed(0)));
+  target.element.addEventListener("input", drawPlay);
+  drawPlay();
   const toolbar = h(
     "div.toolbar",
     null,
     phase,
-    button("⇄ Swap sides", swap, { "data-focus": "swap" }),
+    h("div.actions", null, button("⇄ Swap", swap, SWAP), opener(page)),
   );
-  return [situation(page, toolbar), h("div.sides", null, attacker, target), settings];
+  return [situation(page, toolbar), h("div.sides", null, attacker.element, target.element), settings];
 }
 
-async function download(request) {
-  try {
-    const text = JSON.stringify(await ask("page/file", request), null, 2);
-    const href = URL.createObjectURL(new Blob([text, "\n"], { type: "application/json" }));
-    h("a", { href, download: "scenario.json" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  } catch (error) {
-    notify(error.message);
-  }
+/** An answer with only the notes that its question added to the units' own. */
+function withOwnNotes(answer, { sides }) {
+  const given = sides.flatMap((side) => (side.numbers ?? viewOf(side)?.numbers)?.notes ?? []);
+  const own = (notes) => notes.filter((line) => !given.includes(line));
+  const { notes, result } = answer;
+  return { ...answer, notes: own(notes ?? []), result: result && withOwnNotes(result, { sides }) };
 }
 
 function results(page) {
-  const request = () => (page.errors.size ? null : scenario(page));
-  const asking = (more) => request() && { scenario: request(), ...more };
+  const request = () => scenario(page);
+  const asking = (more) => ({ scenario: request(), ...more });
   const rules = h("div.answer");
   let view;
 
   function show(answer, asked) {
-    if (!answer)
-      return [...page.errors.values()].map((error) =>
-        h("p.problem", { role: "alert" }, capital(error.problem)),
-      );
     const redraw = (change) => async (value) => {
       await change(value);
       main.draw();
     };
     const pin = async () => {
-      const [attacker, target] = asked.sides.map((side) => side.unit.name);
+      const [attacker, target] = answer.names;
       const name = `${attacker || "Attacker"} against ${target || "target"}, ${answer.ruleset}`;
       pinned = { answer, name, link: await link(page.name, page.state) };
     };
@@ -82,18 +76,15 @@ function results(page) {
       "div.actions",
       null,
       button("Pin to compare", redraw(pin), { "data-focus": "pin" }),
-      button("Copy link", copyLink),
       button("Download", () => download(asked), { title: "A scenario file for the command line" }),
     );
-    const left = answer.ignored.length;
-    const jump = () => jumpTo(rules);
     rules.replaceChildren(outcome.rulesUsed(answer));
     return [
       outcome.verdict(
         answer,
-        asked,
-        asked.sides[0].weapons.length === 0 && outcome.unarmed(asked),
-        left > 0 && button("Some rules are not applied: see which", jump, { class: "caution" }),
+        !answer.armed && outcome.unarmed(answer, asked.melee),
+        trust(answer),
+        outcome.waiting(answer),
         actions,
       ),
       pinned &&
@@ -113,14 +104,26 @@ function results(page) {
     ];
   }
 
-  const main = page.panel({ route: "attack", request, show, glance: outcome.glance });
-  const folded = (route, title, hint, draw, more) =>
-    page.panel({ route, title, hint, request, show: (a, asked) => a && draw(a, asked), ...more });
+  const exact = (answer) => [
+    ["Chance to destroy", answer.p_wipe],
+    ["Models slain", answer.models_slain.mean],
+    ["Wounds lost", answer.wounds_lost.mean],
+  ];
+  const main = page.panel({ route: "page/fight", request, show, exact, glance: outcome.glance });
+  const folded = (route, title, hint, draw, more) => {
+    const show = (answer) => answer && draw(withOwnNotes(answer, page.state), page);
+    return page.panel({ route, title, hint, request, show, ...more });
+  };
   const wanted = (page.state.needed ??= { chance: "85%" });
   const panels = [
     main,
     folded("orders", "Defender's orders", "What to declare", advice.orders),
-    folded("what-if", "What if", "Where the command point should go", advice.whatIf),
+    folded("page/options", "What if", "Where the command point should go", advice.whatIf, {
+      request: () => ({ fight: request() }),
+    }),
+    folded("page/loadouts", "Loadouts", "The best wargear for this target", advice.loadouts, {
+      request: () => ({ fight: request() }),
+    }),
     folded("plan", "Attacker's plan", "Profiles, order and re-rolls", advice.plan),
     folded("needed", "How many it takes", "For a sure enough kill", advice.needed, {
       request: () => asking(wanted),

@@ -14,7 +14,9 @@ import {
   table,
   words,
 } from "../dom.js";
+import { withoutFlags } from "../engine.js";
 import { segments } from "../fields.js";
+import { trustMark } from "./trust.js";
 
 const STAGES = ["attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slain"];
 
@@ -24,6 +26,7 @@ const roll = (needs) =>
 
 export const glance = (answer) => [
   h("strong", null, percent(answer.p_wipe)),
+  answer.ignored.length > 0 && trustMark(answer.ignored),
   h(
     "span",
     null,
@@ -31,19 +34,15 @@ export const glance = (answer) => [
   ),
 ];
 
-export const unarmed = ({ sides: [attacker], melee }) =>
+export const unarmed = ({ names: [attacker] }, melee) =>
   h(
     "p.says",
     null,
-    h(
-      "b",
-      null,
-      `${attacker.unit.name || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`,
-    ),
+    h("b", null, `${attacker || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`),
     ` Choose ${melee ? "Shooting" : "Fighting"}, or add one.`,
   );
 
-export function verdict(answer, scenario, ...more) {
+export function verdict(answer, ...more) {
   const { models_slain: slain, wounds_lost: lost, points, hazardous } = answer;
   const models = modelsIn(answer);
   const losses =
@@ -52,7 +51,7 @@ export function verdict(answer, scenario, ...more) {
       : `${fixed(lost.mean, 1)} wounds`;
   return lead(
     percent(answer.p_wipe),
-    `chance to destroy ${scenario.sides[1].unit.name || "the target"}. On average it loses ${losses}.`,
+    `chance to destroy ${answer.names[1] || "the target"}. On average it loses ${losses}.`,
     tiles(
       ["Models slain", fixed(slain.mean)],
       ["Wounds lost", fixed(lost.mean)],
@@ -66,6 +65,12 @@ export function verdict(answer, scenario, ...more) {
       ),
     more,
   );
+}
+
+/** The rules that are on, but wait for a fact that the situation does not give. */
+export function waiting({ available, applied }) {
+  const lines = available.filter((line) => !applied.some((name) => line.startsWith(name)));
+  return lines.length > 0 && note(`Depends on the situation: ${lines.join(". ")}.`);
 }
 
 export function comparison(answer, pinned, unpin) {
@@ -143,7 +148,8 @@ export const funnel = (answer) =>
     batches(answer),
   );
 
-export function losses({ groups }) {
+export function losses(answer) {
+  const groups = answer.groups.filter((group) => group.models > 0);
   const line = (g) => [
     `${g.models}\u00a0×\u00a0${g.name}`,
     bar(g.models_slain.mean / g.models, fixed(g.models_slain.mean)),
@@ -162,9 +168,6 @@ export function losses({ groups }) {
 export const rulesUsed = (answer) =>
   card(
     `Rules: ${answer.ruleset}`,
-    answer.ignored.length ? bullets("Not applied", answer.ignored) : note("No rule was left out."),
-    answer.unchecked.length > 0 &&
-      note(`Applied, but not checked against printed text: ${answer.unchecked.join("; ")}`),
-    bullets("Applied", answer.applied),
-    bullets("Notes", answer.notes),
+    answer.applied.length ? bullets("Applied", answer.applied) : note("No special rule comes in."),
+    bullets("Notes", answer.notes.map(withoutFlags)),
   );

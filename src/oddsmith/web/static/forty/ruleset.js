@@ -90,6 +90,15 @@ function flat(fields) {
     .filter(([name]) => name !== "save.critical");
 }
 
+/** A scenario file's table of rules, as the fields would hold it had it been typed. */
+export function typedRules({ extends: base, name, format, ...changes }) {
+  const typed = ([name, value]) => [
+    name,
+    AS_JSON.includes(name) ? JSON.stringify(value) : (value ?? "none"),
+  ];
+  return Object.fromEntries(flat(changes).map(typed));
+}
+
 export function ruleFields(page) {
   const { rules } = page.state;
   const fields = flat(page.choices.rulesets[rulesetOf(page)] ?? {});

@@ -1,7 +1,8 @@
 // The page's state, and the scenario that it stands for.
 //
-// A side holds the `numbers` that are played, the `pick` of datasheets that they came from, if
-// any, and the names of the `buffs` switched on. Either side can be the attacker.
+// A side holds only what the player chose: a `pick` of datasheets with the `edits` to it, or typed
+// `numbers`; and the names of the `buffs` switched on. Either side can be the attacker. A side from
+// a link or a profile of format 1 has both a pick and numbers, and the numbers are played.
 
 export const blankWeapon = (melee) => ({
   attacks: 1,
@@ -55,9 +56,13 @@ export function example() {
   return { sides: [gunners, veterans], situation: {}, play: {}, rules: {} };
 }
 
+/** The side for an answer of "page/unit". */
+export const sideOf = ({ pick, numbers }) => (pick ? { pick } : { numbers });
+
 export const phaseOf = (state) => (state.melee ? "fighting" : "shooting");
+const editionOf = ({ numbers, pick }) => (numbers ? numbers.edition : pick.key.split("/")[1]);
 export const rulesetOf = ({ state, choices }) =>
-  state.play.ruleset ?? state.sides[0].numbers.edition ?? choices.ruleset;
+  state.play.ruleset ?? editionOf(state.sides[0]) ?? choices.ruleset;
 
 /** Edited fields, such as "hit.critical", as a table. Lists and tables are typed as JSON. */
 function ruleChanges(rules) {
@@ -78,14 +83,18 @@ function ruleChanges(rules) {
 /** What stands for a scenario in a request. Python makes the fight of its two sides. */
 export function scenario(page) {
   const { state } = page;
-  const side = ({ numbers, buffs }, role, stance) => ({
+  const typed = (numbers, role, stance) => ({
     edition: numbers.edition,
     unit: numbers.unit,
     ...(role === "attacker" && numbers[phaseOf(state)]),
-    buffs: buffs?.[role],
     ignored: numbers.ignored?.[stance],
     unchecked: numbers.unchecked?.[stance],
+    waiting: numbers.waiting?.[stance],
     notes: numbers.notes,
+  });
+  const side = ({ numbers, pick, edits, buffs }, role, stance) => ({
+    ...(numbers ? typed(numbers, role, stance) : { pick, edits }),
+    buffs: buffs?.[role],
   });
   const base = rulesetOf(page);
   const edited = Object.keys(state.rules).length > 0;

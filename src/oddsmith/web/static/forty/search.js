@@ -1,48 +1,10 @@
-// A box that finds datasheets and saved profiles, and the saving of those profiles.
+// A box that finds datasheets and saved profiles.
 
-import { button, fill, h, notify } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { ask } from "../engine.js";
+import { profiles } from "./profiles.js";
 
 const MOST = 30;
-const KEY = "oddsmith profiles";
-
-function profiles() {
-  try {
-    return new Map(JSON.parse(localStorage.getItem(KEY)));
-  } catch {
-    return new Map();
-  }
-}
-
-function changeProfiles(change, done) {
-  const saved = profiles();
-  change(saved);
-  try {
-    localStorage.setItem(KEY, JSON.stringify([...saved]));
-    notify(done);
-  } catch {
-    notify("This browser will not store profiles. Copy the link instead.");
-  }
-}
-
-/** Buttons to save a side under its unit's name, and to forget it again. */
-export function profileButtons(page, side) {
-  const name = () => side.numbers.unit.name || "Unnamed unit";
-  const act = (change, done) => () => page.edit(() => changeProfiles(change, done()));
-  const save = act(
-    (saved) => saved.set(name(), side),
-    () => `Saved “${name()}”. The search box lists it.`,
-  );
-  const forget = act(
-    (saved) => saved.delete(name()),
-    () => `Forgot “${name()}”.`,
-  );
-  const focus = `save ${page.state.sides.indexOf(side)}`;
-  return [
-    button("Save profile", save, { class: "quiet", "data-focus": focus }),
-    profiles().has(name()) && button("Forget", forget, { class: "quiet" }),
-  ];
-}
 
 /** `choose` is given a datasheet's line, or a saved `side`. */
 export function search(role, choose) {
@@ -109,7 +71,7 @@ export function search(role, choose) {
     const { signal } = (asking = new AbortController());
     const typed = input.value.trim();
     const [, count, name] = typed.match(/^(?:(\d+)x? +)?(.*)$/s);
-    const saved = [...profiles()]
+    const saved = profiles()
       .filter(([own]) => own.toLowerCase().includes(typed.toLowerCase()))
       .map(([own, side]) => ({ name: own, side }));
     try {

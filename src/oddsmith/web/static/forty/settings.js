@@ -1,7 +1,8 @@
 // The situation, the players' choices, and the ruleset.
 
-import { card, h, words } from "../dom.js";
+import { card, h, same, words } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
+import { put } from "./edits.js";
 import { ruleFields } from "./ruleset.js";
 import { rulesetOf } from "./scenario.js";
 
@@ -49,38 +50,66 @@ export const situationToggles = (page, names = COMMON) =>
   Object.entries(names).map(([key, label]) => situationFields(page).toggle(key, label));
 
 /** The facts of the table that only abilities read. */
-export function tableFacts(page) {
-  const used = Object.keys(page.state.situation).some((key) => key in FACTS);
-  const toggles = chips("Facts that abilities ask for", situationToggles(page, FACTS));
-  return page.fold("facts", "For abilities", [toggles], used);
-}
+export const tableFacts = (page) =>
+  page.options(
+    "facts",
+    "For abilities",
+    chips("Facts that abilities ask for", situationToggles(page, FACTS)),
+  );
 
 export function situation(page, toolbar) {
-  const distance = situationFields(page).text("distance", "Distance in inches", {
+  const distance = situationFields(page).text("distance", ["Distance", "Distance in inches"], {
     inputmode: "decimal",
+    placeholder: "any",
   });
-  const rare = [chips("More of the situation", situationToggles(page, RARE)), row("two", distance)];
-  const used = Object.keys(page.state.situation).some((key) => !(key in COMMON || key in FACTS));
-  const more = page.fold("situation", "More", rare, used);
+  distance.classList.add("distance");
+  const rare = chips("More of the situation", situationToggles(page, RARE));
   return h(
     "section.card.situation",
     { "aria-label": "Situation" },
     toolbar,
-    chips("Situation", situationToggles(page), more, tableFacts(page)),
+    chips(
+      "Situation",
+      situationToggles(page),
+      distance,
+      page.options("situation", "More", rare),
+      tableFacts(page),
+    ),
   );
 }
 
-export function play(page) {
+/** For each page: the groups that its order and its goal were last seen to name. */
+const meant = new WeakMap();
+
+/** An order or a goal follows a group that is renamed, and goes with one that is removed. */
+function follow(page, groups) {
+  const { play } = page.state;
+  const before = meant.get(page) ?? {};
+  const now = {};
+  const renamed = (key, names) => {
+    const named = (name) => groups.find((group) => group.name === name)?.identity;
+    const known = same(names, before[key]?.names) && before[key].identities;
+    const current = (identity) => groups.find((group) => group.identity === identity)?.name;
+    const identities = known && known.every(current) ? known : names.map(named);
+    if (!identities.every(Boolean)) return null;
+    now[key] = { identities, names: identities.map(current) };
+    return now[key].names;
+  };
+  if (Array.isArray(play.order)) put(play, ["order"], renamed("order", play.order) ?? undefined);
+  if (play.goal?.startsWith("keep ")) {
+    const [name] = renamed("goal", [play.goal.slice(5)]) ?? [];
+    put(play, ["goal"], name && `keep ${name}`);
+  }
+  meant.set(page, now);
+}
+
+/** `groups` are the target's, each with its `name` and an `identity`; or null until they are known. */
+export function play(page, groups) {
   const { state, choices } = page;
   const f = fieldsOf(state.play);
-  const names = state.sides[1].numbers.unit.groups.map(
-    (group, index) => group.name || `group ${index + 1}`,
-  );
-  // An order or a goal goes with the groups that it names.
-  const { order, goal } = state.play;
-  if (Array.isArray(order) && !order.every((name) => names.includes(name))) delete state.play.order;
-  if (goal?.startsWith("keep ") && !names.some((name) => goal === `keep ${name}`))
-    delete state.play.goal;
+  if (groups) follow(page, groups);
+  const names = (groups ?? []).map((group) => group.name);
+  const after = () => groups && follow(page, groups);
   const first = names.map((name) => [
     [name, ...names.filter((other) => other !== name)],
     `${name} first`,
@@ -102,8 +131,8 @@ export function play(page) {
     "Rules and play",
     row(
       "auto",
-      f.select("order", "Defender's order", orders),
-      f.select("goal", "Both play for", [...GOALS, ...keep]),
+      f.select("order", "Defender's order", orders, { after }),
+      f.select("goal", "Both play for", [...GOALS, ...keep], { after }),
       f.select("weapon_order", "Weapon order", [
         ["", "As listed"],
         ["best", "Best"],

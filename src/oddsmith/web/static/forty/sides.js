@@ -1,11 +1,31 @@
 // The attacker's and the target's cards.
 
-import { button, h, note } from "../dom.js";
+import { button, capital, fill, h, note, notify } from "../dom.js";
 import { chip, chips, fieldsOf, row, withItem } from "../fields.js";
-import { abilities, choose, composition } from "./datasheet.js";
-import { groups, weapons } from "./editors.js";
-import { blankSide, phaseOf } from "./scenario.js";
-import { profileButtons, search } from "./search.js";
+import { keepingFocus } from "../focus.js";
+import * as datasheet from "./datasheet.js";
+import { asChoices, editsAt, reset } from "./edits.js";
+import { groupEditors, groupNames, unitFields, weaponEditors } from "./numbers.js";
+import { saving } from "./profiles.js";
+import { blankSide } from "./scenario.js";
+import { search } from "./search.js";
+import { isLoading, lendView, problemWith, refreshView, viewOf } from "./views.js";
+
+/** For each side: the one that it replaced, or itself before something was removed from it. */
+const earlier = new WeakMap();
+
+/** Let Undo bring a side back as it is now. */
+export const remember = (side) => earlier.set(side, structuredClone(side));
+
+// A control that is replaced between the press and the release gets no tap.
+let released = Promise.resolve();
+addEventListener("pointerdown", () => {
+  released = new Promise((resolve) => {
+    for (const name of ["pointerup", "pointercancel"])
+      addEventListener(name, () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, 1000); // a menu keeps the release to itself
+  });
+});
 
 function buffs(page, side, whose) {
   const on = side.buffs?.[whose] ?? [];
@@ -14,71 +34,149 @@ function buffs(page, side, whose) {
       page.edit(() => (side.buffs = { ...side.buffs, [whose]: withItem(on, name, checked) }));
     return chip(name, on.includes(name), set, { "data-focus": `${whose} ${name}` });
   };
+  // Cover is the situation's. It is here only while an older link has it on.
+  const names = Object.keys(page.choices.buffs[whose]).filter(
+    (name) => name !== "Cover" || on.includes(name),
+  );
   const title = whose === "attacker" ? "Buffs" : "Defences";
   const summary = [title, h("span.hint", null, on.join(", "))];
-  return page.fold(
-    `${whose} buffs`,
-    summary,
-    chips(title, Object.keys(page.choices.buffs[whose]).map(one)),
-  );
+  return page.fold(`${whose} buffs`, summary, chips(title, names.map(one)));
 }
 
-/** Effects that came with the numbers, when no datasheet is there to switch them. */
-function looseEffects(side, unit) {
-  const names = side.pick
-    ? []
-    : (unit?.effects ?? []).map((effect) => effect.name || "an unnamed effect");
-  return names.length > 0 && note(`Also has: ${names.join(", ")}.`);
-}
-
-export function sideCard(page, index) {
-  const { state } = page;
-  const [side, role] = [state.sides[index], index ? "target" : "attacker"];
-  const replace = (other) =>
-    page.edit(() => {
-      page.errors.delete(side);
-      state.sides[index] = other;
-    });
-  const found = ({ key, models, side: saved }) =>
-    saved ? replace(saved) : choose(page, side, { key, models });
-  const { unit, [phaseOf(state)]: phase } = side.numbers;
-  const f = fieldsOf(unit, `${role}.`);
+function details(unit) {
+  const { page, side, role, view } = unit;
+  const problem = problemWith(side);
+  if (!side.numbers && !view)
+    return problem ? h("p.problem", null, capital(problem.message)) : note("Working…");
+  const attacks = role === "attacker";
+  const f = fieldsOf(unitFields(unit), `${role}.`);
   const name = f.text("name", "Unit name");
   const keywords = f.text("keywords", "Unit keywords", {
     placeholder: "such as Infantry, Vehicle",
   });
-  const numbers = index
-    ? [
-        row("named", name, f.number("toughness", "Toughness")),
-        groups(page, unit.groups, !side.pick),
-        looseEffects(side, unit),
-      ]
-    : [
-        !side.pick && row("one", name),
-        weapons(page, phase.weapons, !side.pick),
-        looseEffects(side, phase.attacker),
-      ];
-  const title = index ? "Target" : "Attacker";
-  const clear = button("Clear", () => replace(blankSide()), {
+  const toughness = f.number("toughness", "Toughness");
+  const restore = button("Reset", () => page.edit(() => reset(side, ["unit"])), {
     class: "quiet",
-    "data-focus": `clear ${role}`,
+    "aria-label": "Reset the unit's edits",
   });
-  return h(
-    `section.card.side.${role}`,
-    { "aria-label": title },
-    h("div.heading", null, h("h2", null, title), profileButtons(page, side), clear),
-    search(role, found),
-    composition(page, side, role),
-    numbers,
-    abilities(page, side, role),
+  const changed = Object.keys(editsAt(side, ["unit"]) ?? {});
+  const parts = ["title", "composition", "remarks", "losses", "wargear"];
+  return [
+    side.numbers && side.pick && savedNumbers(unit, problem),
+    view && parts.map((part) => datasheet[part](unit)),
+    attacks
+      ? [!side.pick && row("one", name), weaponEditors(unit)]
+      : [side.pick ? row("two", toughness) : row("named", name, toughness), groupEditors(unit)],
+    view && datasheet.abilities(unit),
     h(
       "div.extras",
       null,
-      buffs(page, side, index ? "defender" : "attacker"),
-      page.fold(`${role} keywords`, "Keywords", [
-        row("one", keywords),
-        index > 0 && chips("Unit rules", f.toggle("stealth", "Stealth")),
-      ]),
+      buffs(page, side, attacks ? "attacker" : "defender"),
+      page.fold(
+        `${role} keywords`,
+        side.pick ? "Name and keywords" : "Keywords",
+        [
+          row("one", side.pick && name, keywords),
+          !attacks && chips("Unit rules", f.toggle("stealth", "Stealth")),
+        ],
+        changed.some((field) => field !== "toughness"),
+      ),
+      changed.length > 0 && note(`Edited: ${changed.join(", ")}. `, restore),
     ),
+  ];
+}
+
+const savedNumbers = ({ view, choose }, problem) =>
+  h(
+    "p.remark",
+    null,
+    "These numbers are as they were saved. ",
+    view && button("Follow the datasheet", () => choose(() => {}), { class: "quiet" }),
+    !view && problem && capital(problem.message),
   );
+
+/** A side's `element`, and its `groups()` once they are known. `arrived` is called when they are. */
+export function sideCard(page, index, arrived) {
+  const { sides } = page.state;
+  const [side, role] = [sides[index], index ? "target" : "attacker"];
+  const body = h("div.details");
+  const replace = (other) =>
+    page.edit(() => {
+      earlier.set(other, side);
+      sides[index] = other;
+    });
+  const undoably = (change) =>
+    page.edit(() => {
+      remember(side);
+      change();
+    });
+
+  function choose(change, { undoable, redraw = true } = {}) {
+    if (side.numbers) {
+      const chosen = asChoices(side, viewOf(side));
+      change(chosen.pick);
+      notify("The unit now follows today's datasheets. Its other numbers are kept as edits.");
+      return replace(lendView(side, chosen));
+    }
+    if (undoable) return undoably(() => change(side.pick));
+    change(side.pick);
+    refresh();
+    if (redraw) draw();
+    page.changed();
+  }
+
+  function unit() {
+    const view = viewOf(side);
+    const choices = side.numbers && view ? asChoices(side, view) : side;
+    return { page, side, role, view, choices, choose, undoably, redraw: draw };
+  }
+
+  function draw() {
+    keepingFocus(body, () => fill(body, details(unit())));
+    profile.refresh();
+    if (body.isConnected) page.mark();
+  }
+
+  function refresh() {
+    if (!side.pick) return;
+    refreshView(side, async () => {
+      await released;
+      if (isLoading(side) || !body.isConnected) return;
+      body.ariaBusy = "false";
+      draw();
+      arrived();
+    });
+    body.ariaBusy = String(isLoading(side));
+  }
+
+  const isKnown = () => side.numbers || viewOf(side);
+  const profile = saving(page, side, role, () => isKnown() && unitFields(unit()).name);
+  const quiet = (label, act) =>
+    button(label, act, { class: "quiet", "data-focus": `${label} ${role}` });
+  const undo = () => page.edit(() => (sides[index] = earlier.get(side)));
+  const found = ({ key, models, side: saved }) =>
+    replace(saved ?? { pick: { key, ...(models && { size: models }) } });
+  const title = capital(role);
+  refresh();
+  draw();
+  const element = h(
+    `section.card.side.${role}`,
+    { "aria-label": title, oninput: profile.refresh },
+    h(
+      "div.heading",
+      null,
+      h("h2", null, title),
+      earlier.has(side) && quiet("Undo", undo),
+      profile.buttons,
+      quiet("Clear", () => replace(blankSide())),
+    ),
+    profile.question,
+    search(role, found),
+    body,
+  );
+  const groups = () =>
+    side.numbers || (viewOf(side) && !isLoading(side) && !problemWith(side))
+      ? groupNames(unit())
+      : null;
+  return { element, groups };
 }

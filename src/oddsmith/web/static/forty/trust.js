@@ -55,6 +55,7 @@ function updater() {
   const start = () => follow(place, (updating = ask("page/update", {})));
   const offer = button("Update", start, {
     title: "Download the newest printed rules from Game Datacards",
+    class: "link",
     "data-focus": "update",
   });
   const follow = async (place, update) => {
