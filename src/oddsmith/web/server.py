@@ -7,7 +7,7 @@ import socket
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -132,7 +132,10 @@ def _add_route(app: FastAPI, pool: Pool, name: str, route: Route) -> None:
         operation_id=name.replace("/", "-"),
         summary=name,
         description=inspect.getdoc(route.function),
-        responses={200: {"model": get_type_hints(route.function)["return"]}, **_REFUSALS},
+        responses={
+            200: {"model": inspect.signature(route.function).return_annotation},
+            **_REFUSALS,
+        },
         openapi_extra={
             "requestBody": {"required": True, "content": content},
             "parameters": [fractions] if "exact" in route.takes else [],
