@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from oddsmith import api
+from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.store import open_catalogue
 from oddsmith.errors import InputError
 from oddsmith.warhammer.engine import budget
-from tests.matrix.armies import CATALOGUE, DUNES, FENS, cells, numbers
+from tests.matrix.armies import CATALOGUE, DUNES, FENS, IMPORTED, cells, numbers
 
 BOTH = {"army": FENS, "enemy": DUNES}
 ANSWER = api.matrix(BOTH, CATALOGUE)
@@ -134,7 +135,7 @@ def test_a_unit_with_no_datasheet_keeps_its_place():
 
 def test_an_attack_that_is_too_large_spoils_only_its_cell(monkeypatch):
     monkeypatch.setattr(budget, "MAX_CELLS", 600)
-    found = [cell for _, cell in cells(api.matrix(BOTH, CATALOGUE))]
+    found = [cell for _, cell in cells(api.matrix(BOTH, Snapshot(IMPORTED)))]
     refused = [cell for cell in found if cell["problem"]]
     assert 0 < len(refused) < len(found)
     assert all(cell["p_wipe"] is None and "too large" in cell["problem"] for cell in refused)

@@ -42,7 +42,8 @@ def matchup(request: requests.Matchup, catalogue: Catalogue | None = None) -> re
 
     `attacker` and `target` are texts such as "5 Intercessor Squad + Captain", or name units of
     `attacker_army` and `target_army`. The other keys are `melee`, `weapons`, `with`, `without`,
-    `faction`, `target_faction`, `edition` and `source`.
+    `faction`, `target_faction`, `edition`, `source`, `situation`, `panel`, `attacker_state`,
+    `target_state`, `game`, `side` and `reply`. `target` may be a panel's, or a scenario's.
     """
     asked = named.Pairing.read(given(request))
     with reading(catalogue) as found:

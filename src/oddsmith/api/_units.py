@@ -37,7 +37,8 @@ def matrix(
     A list is its text or a request to `api.army`; no path is ever opened. Without
     an `enemy`, the targets are those of `panel`, or the standard ones. The other keys are
     `phase`, `with`, `without`, `situation`, `ruleset`, `order`, `goal`, `edition`, `source` and
-    `good`, the percentage of a unit's wounds that a good answer takes.
+    `good`, the percentage of a unit's wounds that a good answer takes. `army_with`,
+    `enemy_without` and the like switch for one side. A `game` takes the place of both lists.
 
     Each of the answer's `grids` has a row of `cells` for each attacker and a column for each
     target. A cell is None if the attacker has no weapon for that phase. A cell's `matchup`, with

@@ -257,11 +257,9 @@ def _switches(own: Data, shared: Data | None = None) -> list[str]:
 
 
 def _facts(situation: Data) -> list[str]:
-    return [
-        f'{value:g}"' if key == "distance" else "not " * (not value) + key.replace("_", " ")
-        for key, value in situation.items()
-        if value is not None
-    ]
+    words = {key.replace("_", " "): value for key, value in situation.items() if value is not None}
+    inches = [f'{words.pop("distance"):g}"'] if "distance" in words else []
+    return inches + [word if value else f"not {word}" for word, value in words.items()]
 
 
 def _state(unit: Data, force: Data, foes: Mapping[int, str]) -> list[str]:

@@ -50,10 +50,13 @@ class Member:
 
 def unit_name(members: Sequence[Member]) -> str:
     """Such as "5 Ash Wardens + Warden Captain", or "3 of 5 Ash Wardens" after losses."""
-    return " + ".join(
-        f"{len(m.figures)} of " * bool(m.fallen) + f"{m.size} " * (m.size > 1) + m.sheet.name
-        for m in members
-    )
+    return " + ".join(map(_counted_name, members))
+
+
+def _counted_name(member: Member) -> str:
+    if member.fallen:
+        return f"{len(member.figures)} of {member.size} {member.sheet.name}"
+    return f"{member.size} {member.sheet.name}" if member.size > 1 else member.sheet.name
 
 
 def unit_points(members: Sequence[Member]) -> float | None:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from oddsmith import files, reading, values
 from oddsmith.errors import InputError, in_field, shown
 from oddsmith.fielding.state import Condition, Switched, by_name
+from oddsmith.names import suggest
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
 from oddsmith.warhammer.rules.scenario import Situation
@@ -58,6 +59,9 @@ class UnitState(Condition):
             return data
         fields = values.by_field(data, {*cls.model_fields, *Situation.model_fields, "with"})
         loose = {key: fields.pop(key) for key in Situation.model_fields if key in fields}
+        known = [*cls.model_fields, *Situation.model_fields, "with"]
+        for key in fields.keys() - known:
+            raise InputError(f"there is no such field. {suggest(key, known)}", field=key[:70])
         if not loose:
             return fields
         with in_field("situation"):

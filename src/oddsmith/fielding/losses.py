@@ -92,7 +92,7 @@ def _models_left(name: str, size: int, standing: int, losses: Losses) -> int:
     """How many of a unit's models live, of which `standing` are not known to be dead."""
     left = standing if losses.models_left is None else losses.models_left
     if left > standing:
-        after = f", of which {size - standing} are named as lost" * (standing < size)
+        after = f", of which {size - standing} are named as lost" if standing < size else ""
         raise InputError(
             f"{name} has {size} model{'s' * (size > 1)}{after}: {left} cannot be left."
         )

@@ -43,6 +43,7 @@ from oddsmith.warhammer.rules.scenario import Scenario, Situation
 
 _OUTCOMES = Memo[Outcome](8192)
 _WAYS = ("attack", "defence")
+_ATTACH = {"army": "--attach", "enemy": "--enemy-attach"}
 _NUMBERS = ("p_wipe", "models_slain", "share", "points_destroyed", "per_100")
 
 
@@ -232,8 +233,8 @@ def _notes(sides: Mapping[str, Force], asked: Armies) -> list[str]:
     ]
     notes += [
         f"{side.name} attaches no leader, so each fights alone. To attach one, add "
-        f"--{'enemy-' * (key == 'enemy')}attach 'LEADER + UNIT', or put a line 'Leading UNIT' "
-        "under it in a text list."
+        f"{'the key attach =' if asked.game else _ATTACH[key]} 'LEADER + UNIT', "
+        "or put a line 'Leading UNIT' under it in a text list."
         for key, side in sides.items()
         if side.army and _has_only_loose_leaders(side.army)
     ]

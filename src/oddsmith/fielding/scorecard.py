@@ -182,7 +182,8 @@ def _key(army: Army, entries: Mapping[str, Any], unit: ArmyUnit) -> str:
 
 def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """A unit's entry with some fields changed. Wounds go with the model that had them."""
-    if changes.get("models_left") not in (None, entry.get("models_left")) or changes.get("lost"):
+    left = changes.get("models_left")
+    if changes.get("lost") or (left is not None and str(left) != str(entry.get("models_left"))):
         changes = {"wounds_left": None, "wounded": None, **changes}
     fields = _switched(entry, changes)
     if changes.get("lost"):

@@ -331,7 +331,7 @@ def _fallen(member: Member, place: int) -> dict[str, Any]:
     """A member's dead, as a group of their own: they count only towards its starting strength."""
     model, count = member.fallen[0].model, len(member.fallen)
     return {
-        "name": f"Already lost{f' {place + 1}' * bool(place)}",
+        "name": f"Already lost {place + 1}" if place else "Already lost",
         "count": count,
         "wounds": model.wounds,
         "save": model.save,

@@ -128,7 +128,7 @@ def opponents(
 def told_apart(forces: dict[str, Force]) -> dict[str, Force]:
     """Both sides, with different names."""
     army, enemy = (forces[side] for side in SIDES)
-    name = enemy.name + " (enemy)" * (enemy.name == army.name)
+    name = f"{enemy.name} (enemy)" if enemy.name == army.name else enemy.name
     return forces | {"enemy": replace(enemy, name=name)}
 
 
@@ -165,11 +165,10 @@ def deploy(
         members = attached_unit(army, army.units[fighter.number - 1])
         own = [states.get(member.number, _UNTOUCHED) for member in members]
         said = (player.switches, *(state.switches for state in own)) if player else ()
-        piece = _piece(
-            catalogue, fighter, Switches.combined(*said, switches), own if player else []
-        )
-        if foe and any(state is not _UNTOUCHED for state in own):
-            with in_field(f"units.{label(army, members[0])}"):
+        with in_field(f"units.{label(army, members[0])}"):
+            reaching = Switches.combined(*said, switches)
+            piece = _piece(catalogue, fighter, reaching, own if player else [])
+            if foe and any(state is not _UNTOUCHED for state in own):
                 asked = Switches.combined(*(state.switches for state in own))
                 _check_switches(asked, catalogue, [piece], [fighter])
                 piece = _placed(piece, own, foe)

@@ -1,0 +1,222 @@
+"""A saved game: through the api, and in a file on the command line."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from oddsmith import api, files
+from oddsmith.cli.game_file import game_request
+from oddsmith.datasheets.records import Imported
+from oddsmith.datasheets.snapshot import Snapshot
+from oddsmith.datasheets.store import Store
+from oddsmith.errors import InputError
+from oddsmith.fielding import means
+from tests.matrix.armies import CATALOGUE, DUNES, FENS, IMPORTED, cells, numbers
+from tests.matrix.test_commands import db, run  # noqa: F401
+
+FROZEN = Path(__file__).parent / "frozen" / "game-1.toml"
+
+
+def game(army=None, enemy=None, **more):
+    sides = {"army": (FENS, army), "enemy": (DUNES, enemy)}
+    return {k: {"list": text, "units": units or {}} for k, (text, units) in sides.items()} | more
+
+
+@pytest.fixture
+def saved(run):  # noqa: F811
+    """Runs commands beside the frozen game, as `game.toml`, and gives their JSON."""
+    shutil.copy(FROZEN, "game.toml")
+
+    def saved(*arguments):
+        status, out, err = run(*arguments, "--json")
+        return err if status else json.loads(out)
+
+    return saved
+
+
+def test_the_first_format_opens_whole(saved):
+    standing = saved("game", "show", "game.toml")
+    army, enemy = standing["army"], standing["enemy"]
+    assert (standing["name"], army["cp"], enemy["cp"]) == ("At the ford", 2, None)
+    lines = [(u["name"], u["models"], u["wounds"], u["fired"], u["with"]) for u in army["units"]]
+    assert lines[:2] == [
+        ("Pike Squad #1", 2, 3, True, []),
+        ("Pike Squad #2 + Reeve", 6, 13, False, ["Steady Aim"]),
+    ]
+    assert [(u["destroyed"], u["wounds"]) for u in enemy["units"]] == [
+        (True, None),
+        (False, 7),
+        (False, 4),
+    ]
+    # Two guns of 2 shots, at half range and out of cover: 3+ to hit, 6+ to wound, a save of 2+.
+    shots = saved("attack", "Pike Squad #1", "Fortress", "--game", "game.toml", "--exact")
+    assert shots["unsaved"]["mean"] == "2/27"
+    assert "S6 AP0 D2" in shots["batches"][0]["profile"]
+
+
+@pytest.mark.slow
+def test_each_cell_is_its_own_fight_and_follows_the_game(saved):
+    whole = {"game": game_request("game.toml")}
+    answer = api.matrix(whole, CATALOGUE)
+    assert [unit["number"] for unit in answer["enemy"]["units"]] == [2, 3]
+    assert answer["grids"][0]["cells"][0][1] is None  # out of reach
+    for place, cell in list(cells(answer))[::3]:
+        by_name = api.attack(api.matchup(cell["matchup"] | whole, CATALOGUE))
+        opened = api.attack(api.matrix_scenario(whole | {"cell": place}, CATALOGUE))
+        assert numbers(by_name) == pytest.approx({key: cell[key] for key in numbers(by_name)})
+        assert numbers(opened) == numbers(by_name)
+    assert saved("matrix", "--game", "game.toml") == answer
+
+
+def test_a_situation_is_made_of_both_units_and_the_pair():
+    ours = {"cover": True, "charged": True, "targets": {"2": {"distance": 7}}}
+    theirs = {"cover": True, "on_objective": True, "engaged": True, "stationary": True}
+    played = game({"Reeve": ours}, {"Sand Fortress": theirs})
+
+    def situation(attacker, target, **more):
+        request = {"game": played, "attacker": attacker, "target": target, **more}
+        return api.matchup(request, CATALOGUE).get("situation")
+
+    forward = {"charged": True, "distance": 7, "target_on_objective": True, "target_engaged": True}
+    assert situation("Reeve", "Fortress") == forward | {"cover": True}
+    assert situation("Reeve", "Fortress", situation={"cover": False}) == forward
+    assert situation("Fortress", "Reeve") == theirs | {"distance": 7}
+    assert situation("Reeve", "Fortress", reply=True) == theirs | {"distance": 7}
+    assert situation("Reeve", "Dune Mob #1") == {"charged": True}
+
+
+@pytest.mark.slow
+def test_a_switch_may_reach_one_side():
+    def steady(**more):
+        answer = api.matrix({"army": FENS, "enemy": FENS, "phase": "shooting", **more}, CATALOGUE)
+        return [grid["cells"][1][2]["wounds_lost"] for grid in answer["grids"]]
+
+    (off, _), (on, _) = steady(), steady(**{"with": ["Steady Aim"]})
+    assert on > off
+    assert steady(enemy_with=["Steady Aim"]) == [off, on]
+    assert steady(**{"with": ["Steady Aim"]}, enemy_without=["Steady Aim"]) == [on, off]
+
+
+def test_a_leader_outlives_its_bodyguard():
+    played = game({"2": {"models_left": 0, "with": ["Steady Aim"]}})
+    request = {"game": played, "attacker": "Reeve", "target": "Fortress", "melee": True}
+    alone = api.matchup({"attacker": "Reeve", "target": "Sand Fortress", "melee": True}, CATALOGUE)
+    scenario = api.matchup(request, CATALOGUE)
+    assert (scenario["attacker"], scenario["weapons"]) == (alone["attacker"], alone["weapons"])
+
+
+@pytest.mark.parametrize(
+    ("played", "message"),
+    [
+        (game({"Bog Witch": {}}), "game.army.units.Bog Witch: the list has no unit named"),
+        (game({"Pike Squad": {}}), "Write 'Pike Squad #1' or 'Pike Squad #2'"),
+        (game({"Reeve": {}, "1": {}}), "Reeve is named twice"),
+        (game(None, {"Dune Mob #2": {"models_left": 5}}), "Dune Mob #2: .*4 models: 5 cannot"),
+        (game(None, {"Fortress": {"wounds_left": 21}}), "Sand Fortress has 20 wounds: 21 cannot"),
+        (game({"Reeve": {"reach": ["Reeve"]}}), "reach: the list has no unit named 'Reeve'"),
+        (game({"Reeve": {"with": ["Thick Walls"]}}), "no switch named 'Thick Walls'"),
+        (game({"Reeve": {"covr": True}}), "Reeve.covr: there is no such field.*'cover'"),
+        (game(format=2), "format 2, and needs a newer oddsmith"),
+        (game() | {"army": {"file": __file__}}, "game.army.file: no path is opened"),
+    ],
+)
+def test_an_impossible_game_is_refused(played, message):
+    with pytest.raises(InputError, match=message):
+        api.matrix({"game": played}, CATALOGUE)
+
+
+@pytest.mark.slow
+def test_only_a_changed_units_attacks_are_worked_out_again(monkeypatch):
+    catalogue, solved, solve = Snapshot(IMPORTED), [], means.best_attack
+    monkeypatch.setattr(means, "best_attack", lambda engine: solved.append(1) or solve(engine))
+    api.matrix({"game": game()}, catalogue)
+    solved.clear()
+    request = {"game": game(None, {"Fortress": {"wounds_left": 3}})}
+    answer = api.matrix(request, catalogue)
+    assert len(solved) == 6 + 8  # 4 shoot at it and 2 fight it; it does both to all 4
+    assert answer == api.matrix(request, Snapshot(IMPORTED))
+
+
+@pytest.mark.slow
+def test_a_kept_matrix_sees_an_import_by_another_store(tmp_path):
+    path = tmp_path / "store.duckdb"
+    Store(path, fill=False).save(IMPORTED)
+    store, request = Store(path, fill=False), {"game": game(), "phase": "melee"}
+    assert api.matrix(request, store)["enemy"]["units"][0]["wounds"] == 4
+    data = json.loads(json.dumps(IMPORTED[0].to_data()))
+    next(s for s in data["datasheets"] if s["name"] == "Dune Mob")["models"][0]["wounds"] = 3
+    Store(path, fill=False).save([Imported.read(data)])
+    assert api.matrix(request, store)["enemy"]["units"][0]["wounds"] == 12
+
+
+@pytest.mark.parametrize("name", ["new.toml", "new.yaml", "new.json"])
+@pytest.mark.slow
+def test_a_player_records_a_turn(saved, name):
+    saved("game", "new", name, "fens.txt", "dunes.txt")
+    assert "Add --overwrite" in saved("game", "new", name, "fens.txt", "dunes.txt")
+    for change in (
+        ("Pike Squad #2", "--models-left", "4", "--wounds-left", "1", "--fired", "--cover"),
+        ("3", "--side", "army", "--lost", "Pike Chief", "--with", "Steady Aim"),
+        ("Reeve", "--target", "Fortress", "--distance", "9", "--not", "cover"),
+        ("--side", "enemy", "--cp", "3"),
+    ):
+        saved("game", "set", name, *change)
+    saved("game", "next", name)
+    data = files.read_document(Path(name))
+    assert (data["format"], data["enemy"]["cp"], data["army"]["list"]) == (1, 3, FENS)
+    assert data["army"]["units"] == {
+        "Pike Squad #2": {
+            "models_left": 3,
+            "lost": ["Pike Chief"],
+            "with": ["Steady Aim"],
+            "cover": True,
+        },
+        "Reeve": {"targets": {"Sand Fortress": {"distance": 9, "cover": False}}},
+    }
+
+
+@pytest.mark.slow
+def test_a_refused_change_leaves_the_file_and_an_accepted_one_loses_nothing(saved):
+    path = Path("game.toml")
+    path.write_text(text := "# Ann's notes\n" + path.read_text("utf-8"), "utf-8")
+    before = game_request(path)
+    assert "Reeve has 4 wounds" in saved("game", "set", "game.toml", "Reeve", "--wounds-left", "5")
+    assert "both lists have '2'" in saved("game", "set", "game.toml", "2", "--cover")
+    assert path.read_text("utf-8") == text
+    saved("game", "set", "game.toml", "--cp", "1")
+    assert game_request(path) == before | {"army": before["army"] | {"cp": 1}}
+    assert files.read_document(path)["army"]["file"] == "fens.txt"
+    assert Path("game.toml.1.bak").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("command", ["attack", "what-if", "needed", "combine", "exchange"])
+@pytest.mark.slow
+def test_flags_and_a_game_say_the_same(saved, command):
+    played = game({"Pike Squad #2": {"models_left": 2}}, {"3": {"models_left": 3, "cover": True}})
+    files.write_document(Path("plain.json"), played)
+    in_game = saved(command, "3", "3", "--game", "plain.json", "--side", "army")
+    lists = ("--army", "fens.txt", "--target-army", "dunes.txt", "--cover")
+    losses = ("--attacker-models-left", "2", "--target-models-left", "3")
+    assert isinstance(in_game, dict)
+    assert in_game == saved(command, "3", "3", *lists, *losses)
+
+
+@pytest.mark.slow
+def test_profile_flags_patch_datasheets_and_losses_reach_a_written_target(saved):
+    changes = ("--strength", "8", "--keywords", "Lethal Hits", "--save", "2+", "--wounds", "2")
+    losses = ("--target-models-left", "3", "--target-wounds-left", "1", "--exact")
+    patched = saved("attack", "Pike Squad", "Dune Mob", *changes, *losses)
+    typed = ("--count", "5", "--attacks", "2", "--skill", "3", "--toughness", "4", "--models", "4")
+    assert patched["wounds_lost"] == saved("attack", *typed, *changes, *losses)["wounds_lost"]
+    assert len(patched["wounds_lost"]["pmf"]) == 6
+    for flags, message in (
+        (("--models", "3"), "--models gives a number"),
+        (("--count", "3"), "--count gives a number"),
+        (("--invuln", "9"), "--invuln: "),
+        (("--target-models-left", "x"), "--target-models-left: "),
+        (("--attacker-leader", "Reeve"), "--attacker-leader: "),
+        (("--target-with", "Steady Aim"), "--target-with: there is no switch"),
+    ):
+        assert message in saved("attack", "Pike Squad", "Dune Mob", *flags)
