@@ -3,8 +3,12 @@
 Each sweep runs in a new process, on a copy of a store that holds datasheets and no results. Its
 time runs from the request to the last commit: reading the datasheets, starting the workers,
 computing and writing. Memory is the sum of the peaks of that process and all its workers.
+
+A sweep has a row for each datasheet that carries a profile, and the bare write has as many.
+`crunch` would be asked about each profile once, so beside it a sweep counts only those pairs.
 """
 
+import compileall
 import json
 import random
 import shutil
@@ -19,6 +23,7 @@ from statistics import median
 import duckdb
 import numpy as np
 
+import oddsmith
 from benchmarks.harness import check, seconds
 from oddsmith.datasheets.store import Store
 
@@ -109,15 +114,18 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         clean, store = Path(name, "clean.duckdb"), Path(name, "swept.duckdb")
         Store(clean).entries()
-        runs, rates = zip(
-            *((sweep(shutil.copy(clean, store), {}), crunch_rate()) for _ in range(5)), strict=True
-        )
-        took, rows, rate = median(run["seconds"] for run in runs), runs[0]["rows"], median(rates)
+        compileall.compile_dir(Path(oddsmith.__file__).parent, quiet=1)  # as an install does
+        runs, writes, rates = [], [], []
+        for _ in range(5):  # they take turns, so that all three meet any noise
+            runs.append(sweep(shutil.copy(clean, store), {}))
+            writes.append(write(Path(name, "bare.duckdb"), runs[0]["rows"]))
+            rates.append(crunch_rate())
+        took, rows = median(run["seconds"] for run in runs), runs[0]["rows"]
+        written, rate = median(writes), median(rates)
         again = sweep(store, {})
         memory = sweep(shutil.copy(clean, store), {}, True)["megabytes"]
         ten = sweep(shutil.copy(clean, store), TEN_TIMES, True)
         pairs = unshared_pairs()
-        written = median(write(Path(name, "bare.duckdb"), pairs) for _ in range(3))
     print(
         f"     {rows:,} rows ({runs[0]['distinct']:,} distinct results) in {took:.2f} s with "
         f"{runs[0]['workers']} workers; again, from the cache, in {again['seconds']:.2f} s"
@@ -126,7 +134,9 @@ def main():
     longer = f"{ten['rows']:,} rows in {ten['seconds']:.1f} s"
     return all(
         [
-            check(f"{pairs:,} pairs, in bare writes", took / written, at_most=12),
+            check(
+                "full sweep, in bare writes", took / written, at_most=3.5, detail=f"{written:.2f} s"
+            ),
             check("pairs a second, over crunch", pairs / took / rate, at_least=50, detail=speeds),
             check("full sweep, megabytes", memory, at_most=2000),
             check("ten times the rows, megabytes", ten["megabytes"], at_most=2000),

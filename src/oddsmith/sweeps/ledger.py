@@ -62,9 +62,9 @@ JOIN w ON w.digest = r.weapon
 @contextmanager
 def _transaction(store: Store, just_read: bool = True) -> Iterator[Connection]:
     with database.connect(store.path, write=True, just_read=just_read) as connection:
-        # Probabilities hardly compress, and trying takes a third of the time of a write.
+        # Probabilities and digests hardly compress, and trying takes half of the time of a write.
         with suppress(duckdb.Error):
-            connection.execute("SET disabled_compression_methods = 'alp,alprd'")
+            connection.execute("SET disabled_compression_methods = 'alp,alprd,bitpacking'")
         connection.execute("SET memory_limit = '600MB'; SET threads = 1; BEGIN")
         yield connection
         connection.commit()

@@ -6,7 +6,7 @@ from oddsmith.dice import Dice
 from oddsmith.warhammer.compile import rolls
 from oddsmith.warhammer.compile.active_effects import KeywordUse, Modifiers
 from oddsmith.warhammer.compile.batch import Harm
-from oddsmith.warhammer.compile.compiler import Compiled
+from oddsmith.warhammer.compile.compiled import Compiled
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine.blows import damage_dealt

@@ -93,6 +93,7 @@ class Classes:
         shared += [rule_of(s)._replace(changes=((parts.STAGE, True),)) for s in ruleset.stages]
         shared += [r for d in self._defenders for own in (d.rules, *d.group_rules) for r in own]
         self._shared = self._with_granted(dict.fromkeys(shared))
+        self._by_models = _by_models(self._shared)
         self._engines: dict[int, Engine] = {}
         self._armed: dict[Hashable, dict[BatchPart, _Armed]] = {}
         self._lenses: dict[Hashable, Lens] = {}
@@ -127,24 +128,28 @@ class Classes:
                 plain = weapon.model_copy(update={"keywords": others})
                 without = self._row(part, self._rules_of(plain)[part], plain, tactic)
                 found[idle] = without[examples][idle]
-        for at in np.flatnonzero(found < 0).tolist():
-            found[at] = self.pieces[part][part.cut(self._compile(weapon, examples[at], tactic))]
+        pieces, unknown = self.pieces[part], np.flatnonzero(found < 0).tolist()
+        found[unknown] = [
+            pieces[part.cut(self._compile(weapon, examples[at], tactic))] for at in unknown
+        ]
         row = self._rows[key] = found[classes]
         return row
 
     def _idle(self, keyword: str) -> Array:
         """For each unit, whether its keywords rule out all that a weapon's keyword does."""
-        idle = np.ones(len(self.units), bool)
-        for rule in self._of_keyword(keyword):
-            tests = [self._holding(term) for term in rule.terms if term.subject == "target"]
-            idle &= ~np.all(tests, 0)
-        return idle
+        if keyword not in self._unit_numbers:
+            idle = self._unit_numbers[keyword] = np.ones(len(self.units), bool)
+            for rule in self._of_keyword(keyword):
+                tests = [self._holding(term) for term in rule.terms if term.subject == "target"]
+                idle &= ~np.all(tests, 0)
+        return self._unit_numbers[keyword]
 
     def _compile(self, weapon: Weapon, unit: int, tactic: Tactic) -> Batch:
         engine = self.engine(unit)
-        view = engine.target.view(engine.start)
+        view = engine.target.first_view
         compiled = engine.compiler.compile(weapon, view)
-        if asked := {field: getattr(tactic, field) for field, b in compiled.choices.items() if b}:
+        if any(compiled.choices.values()):
+            asked = {field: getattr(tactic, field) for field, b in compiled.choices.items() if b}
             self.choices |= asked.keys()
             compiled = engine.compiler.compile(weapon, view, Tactic(**asked))
         return compiled.batch
@@ -183,14 +188,15 @@ class Classes:
     def _rules_of(self, weapon: Weapon) -> dict[BatchPart, _Armed]:
         """For each part, its lens for this weapon, and the weapon's rules through that."""
         own = self._stated(weapon, weapon.effects)
-        key = (weapon.keywords, *own)
+        key = (weapon.keywords, weapon.mortal_per_model, *own)
         if key not in self._armed:
             keywords = {text: self._of_keyword(text) for text in weapon.keywords}
             brought = self._with_granted(own) + [r for rules in keywords.values() for r in rules]
             conditional = frozenset(rule for rule in brought if rule.terms)
+            by_models = weapon.mortal_per_model or self._by_models or _by_models(brought)
             self._armed[key] = {}
             for part in PARTS:
-                lens = self._lens(part, conditional)
+                lens = self._lens(parts.bare_lens(part, by_models), conditional)
                 seen = [
                     text
                     for text, rules in keywords.items()
@@ -199,17 +205,16 @@ class Classes:
                 self._armed[key][part] = _Armed(lens, (lens.of(own), *seen))
         return self._armed[key]
 
-    def _lens(self, part: BatchPart, rules: frozenset[CompiledRule]) -> Lens:
-        key = (part, rules)
+    def _lens(self, bare: Lens, rules: frozenset[CompiledRule]) -> Lens:
+        key = (bare, rules)
         if key not in self._lenses:
-            self._lenses[key] = parts.widened(parts.bare_lens(part), [*self._shared, *rules])
+            self._lenses[key] = parts.widened(bare, [*self._shared, *rules])
         return self._lenses[key]
 
     def _characteristics(self, weapon: Weapon, lens: Lens) -> Hashable:
-        fields = vars(weapon)
         if weapon.mortal_on:
             return repr(weapon)
-        stated = frozenset((name, fields[name]) for name in lens.facts if name in fields)
+        stated = parts.reader(lens.facts)(weapon)
         known = self.setting.situation.distance is not None
         return stated, known and (weapon.range, weapon.melee), "named" in lens.facts and weapon.name
 
@@ -238,6 +243,10 @@ class Classes:
                 [numbered[_profile(each, lens)] for each in self._defenders]
             )
         return self._unit_numbers[key]
+
+
+def _by_models(rules: Iterable[CompiledRule]) -> bool:
+    return any(rule.touches({"attacks_per_five_models"}) for rule in rules)
 
 
 def _profile(defender: _Defender, lens: Lens) -> Hashable:

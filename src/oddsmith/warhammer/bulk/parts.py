@@ -5,21 +5,41 @@ share one run of the compiler. A field that no part lists counts as an input of 
 """
 
 from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
 from oddsmith.warhammer.compile.active_effects import CompiledRule
-from oddsmith.warhammer.compile.batch import Batch
+from oddsmith.warhammer.compile.batch import Batch, Roll
 from oddsmith.warhammer.rules.conditions import Term
 from oddsmith.warhammer.rules.effects import CHANGES
 from oddsmith.warhammer.rules.profiles import Weapon
 
 STAGE = "stage"
 """The change that stands for one of a ruleset's own stages."""
-_SAVES = "needs critical_needs critical_first reroll_saves after_save negates precision"
 _HARM = "damage reroll_damage_up_to single_damage_rerolls harm devastating_harm mortal_fnp"
-SAVE_FIELDS, HARM_FIELDS = _SAVES.split(), _HARM.split()
+
+
+class Saves(NamedTuple):
+    """The fields of a batch that say how wounds are allocated and saved."""
+
+    needs: tuple[int, ...]
+    critical_needs: tuple[int, ...]
+    reroll_saves: str
+    critical_first: bool
+    after_save: tuple[tuple[Roll, ...], ...]
+    negates: tuple[int | None, ...]
+    precision: tuple[int, ...]
+
+    @property
+    def besides_the_roll(self) -> tuple[Any, ...]:
+        """All that still matters once it is known how many saves fail."""
+        return self.critical_first, self.after_save, self.negates, self.precision
+
+
+SAVE_FIELDS, HARM_FIELDS = Saves._fields, tuple(_HARM.split())
+saves_of, harm_of = attrgetter(*SAVE_FIELDS), attrgetter(*HARM_FIELDS)
 
 
 class BatchPart(NamedTuple):
@@ -48,7 +68,7 @@ def _part(cut: Callable[[Batch], Any], facts: str, changes: str) -> BatchPart:
 PARTS = (
     VOLLEYS := _part(
         lambda batch: batch.volleys,
-        "count attacks models",
+        "count attacks",
         "attacks_modifier attacks_per_five_models attacks_locked reroll_attacks cannot_attack "
         "set_attacks",
     ),
@@ -66,13 +86,13 @@ PARTS = (
         "critical_wound_mortals devastating_wounds stage",
     ),
     SAVES := _part(
-        attrgetter(*SAVE_FIELDS),
+        lambda batch: Saves._make(saves_of(batch)),
         "ap save pools use_precision critical_pool",
         "invuln save_modifier negate_first_failed_save reroll_saves devastating_wounds precision "
         "stage",
     ),
     HARM := _part(
-        attrgetter(*HARM_FIELDS),
+        harm_of,
         "damage pools",
         "fnp fnp_mortal fnp_psychic damage_reduction halve_damage multiply_damage set_damage "
         "reroll_damage single_rerolls psychic",
@@ -118,9 +138,17 @@ class Lens(NamedTuple):
         )
 
 
-def bare_lens(part: BatchPart) -> Lens:
-    """What a part reads when no rule has a condition."""
-    return Lens(part.facts | _UNLISTED_FIELDS, part.changes | _UNLISTED_CHANGES, frozenset())
+@lru_cache(maxsize=256)
+def reader(facts: frozenset[str]) -> Callable[[Weapon], Any]:
+    """What reads those of these facts that are a weapon's fields."""
+    return attrgetter(*sorted(facts & Weapon.model_fields.keys()))
+
+
+@cache
+def bare_lens(part: BatchPart, by_models: bool) -> Lens:
+    """What a part reads when no rule has a condition. Attacks may grow with the target's size."""
+    facts = part.facts | {"models"} if by_models and part is VOLLEYS else part.facts
+    return Lens(facts | _UNLISTED_FIELDS, part.changes | _UNLISTED_CHANGES, frozenset())
 
 
 def widened(lens: Lens, rules: Iterable[CompiledRule]) -> Lens:

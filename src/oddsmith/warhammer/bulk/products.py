@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise, product
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,15 @@ class _Run(NamedTuple):
     pairs: Array
 
 
-_Work = tuple[Engine, Batch, list[_Run]]
+class _Work(NamedTuple):
+    """One defence, by the numbers of its parts, and the offences that meet it."""
+
+    saves: int
+    harm: int
+    body: int
+    runs: list[_Run]
+    shape: list[int]
+    """Large enough for every run."""
 
 
 class Products:
@@ -108,8 +117,8 @@ class Products:
             places = np.searchsorted(mine, attack_of[pairs])
             runs = _runs(offences, origins, pairs, places, defence_of[pairs])
             example = chains[chain_of[mine[0]]].batch
-            work = [(*self._defence(example, *described[d]), own) for d, own in runs.items()]
-            self._multiply(kind, work, chains, values)
+            work = [_Work._make((*described[d], *own)) for d, own in runs.items()]
+            self._multiply(kind, example, work, chains, values)
         return self._summarised(values).take(pair, 1)
 
     def _chain(self, hit: int, wound: int) -> Chain:
@@ -132,44 +141,57 @@ class Products:
             joints += chain.offences([volleys[v] for v in own], [self._attacks[v] for v in own])
         return joints
 
-    def _defence(self, example: Batch, saves: int, harm: int, body: int) -> tuple[Engine, Batch]:
+    def _defence(self, example: Batch, work: _Work) -> tuple[Engine, Batch]:
         pieces = self._classes.pieces
-        fields = pieces[SAVES].things[saves] + pieces[HARM].things[harm]
-        batch = example._replace(**dict(zip(SAVE_FIELDS + HARM_FIELDS, fields, strict=True)))
-        return self._classes.engine(self._examples[body]), batch
+        batch = Batch(
+            example.volleys,
+            example.strength,
+            example.chains,
+            **dict(zip(SAVE_FIELDS, pieces[SAVES].things[work.saves], strict=True)),
+            **dict(zip(HARM_FIELDS, pieces[HARM].things[work.harm], strict=True)),
+            direct=example.direct,
+        )
+        return self._classes.engine(self._examples[work.body]), batch
 
-    def _multiply(self, kind: Kind, work: list[_Work], chains: list[Chain], values: Array) -> None:
+    def _multiply(
+        self, kind: Kind, example: Batch, work: list[_Work], chains: list[Chain], values: Array
+    ) -> None:
         """Fill in the values of every pair of one kind."""
-        alone: dict[tuple[Engine, Batch], list[tuple[Batch, list[_Run]]]] = {}
+        alone: dict[tuple[int, int, Hashable], list[_Work]] = {}
+        saves_of = self._classes.pieces[SAVES].things
         # The largest first, since a table that is too small is built again.
-        for engine, batch, runs in sorted(work, key=lambda each: _bounds(each[2]), reverse=True):
-            if len(batch.needs) == 1:
-                alone.setdefault((engine, without_saves(batch)), []).append((batch, runs))
+        for each in sorted(work, key=attrgetter("shape"), reverse=True):
+            saves = saves_of[each.saves]
+            if len(saves.needs) == 1:
+                alone.setdefault((each.harm, each.body, saves.besides_the_roll), []).append(each)
                 continue
+            engine, batch = self._defence(example, each)
             for place, fixed in enumerate(fixed_orders(engine)):
                 preference = fixed or engine.allocation.preference(batch, None)  # type: ignore[arg-type]
                 response = Response(engine, batch, preference)
-                for run, own in self._several(kind, response, runs, chains):
+                for run, own in self._several(kind, response, each, chains):
                     rows, columns = run.pairs, own.shape[1]
                     if place:
                         better = lower(own, values[rows], len(engine.criteria))
                         rows, own = rows[better], own[better]
                     values[rows, :columns] = own
-        for (engine, bare), members in alone.items():
-            shape = _bounds([run for _, runs in members for run in runs])
-            failed = self._tables.table(kind, engine, bare, (0,), shape)
-            for batch, runs in members:
-                table = with_saves(failed, batch, kind.counts)
-                for run in runs:
+        for members in alone.values():
+            engine, batch = self._defence(example, members[0])
+            shape = [max(sizes) for sizes in zip(*(each.shape for each in members), strict=True)]
+            failed = self._tables.table(kind, engine, without_saves(batch), (0,), shape)
+            for each in members:
+                corner: Any = tuple(map(slice, each.shape))
+                table = with_saves(failed[corner], saves_of[each.saves], kind.counts)
+                for run in each.runs:
                     values[run.pairs, :LEADS] = _product(run, table)
 
     def _several(
-        self, kind: Kind, response: Response, runs: list[_Run], chains: list[Chain]
+        self, kind: Kind, response: Response, work: _Work, chains: list[Chain]
     ) -> Iterator[tuple[_Run, Array]]:
         """The values against a unit of several pools."""
-        engine, own = response.engine, response.resolver
+        engine, own, runs = response.engine, response.resolver, work.runs
         if not own.attack_by_attack:
-            table = self._tables.table(kind, engine, own.batch, own.preference, _bounds(runs))
+            table = self._tables.table(kind, engine, own.batch, own.preference, work.shape)
             yield from ((run, _product(run, table)) for run in runs)
             return
         for run in runs:
@@ -206,8 +228,8 @@ def _spans(numbers: Array) -> list[slice]:
 
 def _runs(
     joints: list[Array], origins: tuple[Array, Array], pairs: Array, attack: Array, defence: Array
-) -> dict[int, list[_Run]]:
-    """Each defence's pairs, split so that a small offence is never padded to a large one."""
+) -> dict[int, tuple[list[_Run], list[int]]]:
+    """Each defence's pairs, split so that no small offence is padded much, and their bounds."""
     shapes = np.array([joint.shape for joint in joints])
     size_of = np.log2(np.maximum(shapes.prod(1), 64)).astype(int) // 2
     stacks, row_of = {}, np.zeros(len(joints), int)
@@ -221,16 +243,16 @@ def _runs(
     keys, pairs, attack = keys[order], pairs[order], attack[order]
     spans, rows = _spans(keys), row_of[attack]
     firsts = [span.start for span in spans]
-    bounds = np.maximum.reduceat(shapes[attack], firsts).tolist()
-    runs: dict[int, list[_Run]] = {}
-    for span, key, shape in zip(spans, keys[firsts].tolist(), bounds, strict=True):
-        run = _Run(stacks[key % 64], rows[span], shape, pairs[span])
-        runs.setdefault(key // 64, []).append(run)
-    return runs
-
-
-def _bounds(runs: list[_Run]) -> list[int]:
-    return [max(sizes) for sizes in zip(*(run.shape for run in runs), strict=True)]
+    bounds, keys = np.maximum.reduceat(shapes[attack], firsts), keys[firsts]
+    runs = [
+        _Run(stacks[size], rows[span], shape, pairs[span])
+        for span, size, shape in zip(spans, (keys % 64).tolist(), bounds.tolist(), strict=True)
+    ]
+    spans = _spans(keys // 64)
+    firsts = [span.start for span in spans]
+    shapes = np.maximum.reduceat(bounds, firsts).tolist()
+    defences = (keys[firsts] // 64).tolist()
+    return {d: (runs[span], shape) for d, span, shape in zip(defences, spans, shapes, strict=True)}
 
 
 def _product(run: _Run, table: Array) -> Array:

@@ -3,6 +3,7 @@
 The steps are the single-attack engine's own, run backwards from the measures below.
 """
 
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -47,6 +48,11 @@ def end_values(engine: Engine, states: list[State]) -> Array:
     left = target.models - slain
     values[:, SLAIN_SQUARED], values[:, LEFT], values[:, LEFT_SQUARED] = slain**2, left, left**2
     return values
+
+
+@lru_cache(maxsize=256)
+def _marks(groups: int, *firsts: int) -> Array:
+    return np.eye(groups)[list(firsts)]
 
 
 class Response:
@@ -157,7 +163,7 @@ class Response:
         """[count - 1, pending, group]: 1 for the group that is put first."""
         target, options = self.engine.target, step.options.options[start]
         firsts = (option[0] if isinstance(option, tuple) else option for option in options)
-        marks = np.eye(len(target.names))[[target.pools[max(p, ~p)].line for p in firsts]]
+        marks = _marks(len(target.names), *[target.pools[max(p, ~p)].line for p in firsts])
         if len(options) == 1:
             return marks
         by_wound = isinstance(chosen, list)

@@ -1,17 +1,19 @@
 """The response tables of one setting, shared among the batches that a unit cannot tell apart."""
 
 from collections.abc import Hashable, Sequence
+from math import prod
 
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.warhammer.bulk.offences import Kind
-from oddsmith.warhammer.bulk.parts import HARM_FIELDS, SAVE_FIELDS
+from oddsmith.warhammer.bulk.parts import Saves, harm_of, saves_of
 from oddsmith.warhammer.bulk.responses import Response, Tail, end_values
 from oddsmith.warhammer.compile.allocation import Preference
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, SAVE, Batch, Harm
 from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.lines import powers
+from oddsmith.warhammer.engine.lone import MOST_WOUNDS, Loss, one_blow
 from oddsmith.warhammer.engine.program import Engine
 from oddsmith.warhammer.engine.resolver import timing
 from oddsmith.warhammer.engine.states import State
@@ -19,11 +21,7 @@ from oddsmith.warhammer.engine.steps import Declared
 from oddsmith.warhammer.engine.walk import face_weights
 
 _MOST_KEPT_CELLS = 10_000_000
-_MOST_DENSE_WOUNDS = 200
 _ONLY_SAVES = Kind((SAVE,), independent=True, direct=False)
-
-Loss = tuple[float, ...]
-"""The chance of each number of wounds that a blow takes from an unharmed model."""
 
 
 class Tables:
@@ -35,7 +33,6 @@ class Tables:
         self._steps: dict[Hashable, tuple[Declared, list[State]]] = {}
         self._undecided: dict[Hashable, tuple[Declared, Array]] = {}
         self._cells = 0
-        self._damage: dict[Hashable, Array] = {}
         self._losses: dict[Hashable, Loss] = {}
         self._values: dict[Engine, Array] = {}
 
@@ -45,8 +42,7 @@ class Tables:
         Three damage and D6+2 are alike to a model of three wounds.
         """
         if not self._simple(kind, engine, batch):
-            fields = ("after_save", "negates", *HARM_FIELDS)
-            return engine, *(getattr(batch, field) for field in fields)
+            return engine, batch.after_save, batch.negates, harm_of(batch)
         harms = (batch.harm, batch.devastating_harm)[: 1 + (DEVASTATING in kind.counts)]
         return engine, *(
             self._loss(engine, batch, harm, pool.wounds)
@@ -58,16 +54,15 @@ class Tables:
         self, kind: Kind, engine: Engine, batch: Batch, preference: Preference, shape: list[int]
     ) -> Array:
         """[counts..., column], at least this large."""
-        saves = (getattr(batch, field) for field in SAVE_FIELDS)
         likeness = self._likeness(kind, engine, batch)
-        key = (kind.counts, likeness, preference, *saves)
+        key = (kind.counts, likeness, preference, saves_of(batch))
         table = self._tables.get(key)
         if table is not None:
             if all(map(int.__le__, shape, table.shape)):
                 return table
             shape = list(map(max, shape, table.shape))
         sizes, target = dict(zip(kind.counts, shape, strict=True)), engine.target
-        one_line = batch.needs == (7,) and target.totals[0] <= _MOST_DENSE_WOUNDS
+        one_line = batch.needs == (7,) and target.totals[0] <= MOST_WOUNDS
         if one_line and self._simple(kind, engine, batch):
             table = self._of_one_pool(engine, batch, sizes)
         else:
@@ -130,32 +125,27 @@ class Tables:
     def _loss(self, engine: Engine, batch: Batch, harm: Harm, wounds: int) -> Loss:
         key = (batch.damage, batch.reroll_damage_up_to, harm)
         if (loss := self._losses.get((key, wounds))) is None:
-            if key not in self._damage:
-                odds = Blows(batch, engine.target, DOUBLES).damage(harm)
-                self._damage[key] = np.bincount([dealt for dealt, _ in odds], [*odds.values()])
-            chances = self._damage[key].tolist()
-            loss = (*chances[:wounds], round(sum(chances[wounds:]), 15))
-            self._losses[key, wounds] = loss
+            chances = Blows(batch, engine.target, DOUBLES).loss(harm)
+            loss = self._losses[key, wounds] = (*chances[:wounds], round(sum(chances[wounds:]), 15))
         return loss
 
     def _of_one_pool(self, engine: Engine, batch: Batch, sizes: dict[str, int]) -> Array:
         """The table by failed saves. With no choice to make, it is the powers of two matrices."""
         [pool] = engine.target.pools
-        lost = np.arange(pool.lost, pool.total + 1)
+        size = pool.total + 1
         if engine not in self._values:
-            self._values[engine] = end_values(engine, [(each, 0) for each in lost.tolist()])
-        left = (pool.wounds - lost % pool.wounds) * (lost < pool.total)
-        rows = np.arange(len(lost))[:, None]
+            self._values[engine] = end_values(engine, [(lost, 0) for lost in range(size)])
         now, held = timing(batch, engine.target.ruleset)
         values, counts = self._values[engine], now + held
         for count in reversed(counts):
             [harm] = batch.harm if count == SAVE else batch.devastating_harm
-            loss = self._loss(engine, batch, harm, pool.wounds)
-            ends = rows + np.minimum(np.arange(len(loss)), left[:, None])
-            move = np.bincount((rows * len(lost) + ends).ravel(), loss * len(lost), len(lost) ** 2)
-            starts = [0] if count == counts[0] else list(range(len(lost)))
-            moved = powers(move.reshape(len(lost), -1), starts, sizes[count] - 1, DOUBLES)
-            values = (moved.swapaxes(0, 1).reshape(-1, len(lost)) @ values).reshape(len(starts), -1)
+            move = one_blow(
+                pool.wounds, pool.total, self._loss(engine, batch, harm, pool.wounds)
+            ).copy()
+            move[-1, -1] = 1
+            starts = [pool.lost] if count == counts[0] else list(range(size))
+            moved = powers(move, starts, sizes[count] - 1, DOUBLES)
+            values = (moved.swapaxes(0, 1).reshape(-1, size) @ values).reshape(len(starts), -1)
         table = values.reshape(*(sizes[count] for count in counts), -1)
         return np.ascontiguousarray(table.transpose(*map(counts.index, sizes), len(counts)))
 
@@ -166,12 +156,12 @@ def without_saves(batch: Batch) -> Batch:
     return batch._replace(needs=never, critical_needs=never, reroll_saves="none")
 
 
-def with_saves(table: Array, batch: Batch, counts: Sequence[str]) -> Array:
+def with_saves(table: Array, batch: Batch | Saves, counts: Sequence[str]) -> Array:
     """A table by save dice from one by failed saves: against one save, failures are binomial."""
     for count, needs in ((SAVE, batch.needs[0]), (CRITICAL_SAVE, batch.critical_needs[0])):
         if count in counts and needs < 7:
             axis, fails = counts.index(count), face_weights(needs, batch.reroll_saves)[: needs - 1]
             chances = DOUBLES.binomials(table.shape[axis] - 1, sum(fails), 36)
-            by_dice = table.reshape(-1, len(chances), table[(0,) * (axis + 1)].size)
+            by_dice = table.reshape(-1, len(chances), prod(table.shape[axis + 1 :]))
             table = (chances @ by_dice).reshape(table.shape)
     return table

@@ -1,9 +1,6 @@
 """Weapon, target, situation and effects, compiled by a ruleset to plain numbers."""
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import Any, NamedTuple
 
 from oddsmith.dice import Dice
@@ -11,14 +8,13 @@ from oddsmith.errors import InputError
 from oddsmith.warhammer.compile import rolls
 from oddsmith.warhammer.compile.active_effects import (
     CompiledRule,
-    KeywordUse,
     Modifiers,
     rule_of,
     settle,
     standing_rules,
-    without_duplicates,
 )
 from oddsmith.warhammer.compile.batch import Batch, Roll, Volley
+from oddsmith.warhammer.compile.compiled import Compiled
 from oddsmith.warhammer.compile.defences import Defence, defence, weapons_harm
 from oddsmith.warhammer.compile.target import Target, View
 from oddsmith.warhammer.rules.conditions import keyword_key
@@ -26,14 +22,10 @@ from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES
 from oddsmith.warhammer.rules.fields import REROLLS
 from oddsmith.warhammer.rules.profiles import ModelGroup, Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Matchup, Scenario
-from oddsmith.warhammer.rules.unit_keywords import near_misses
 
-_EVERY = frozenset(CHANGES)
-_OUTSIDE_OVERWATCH = _EVERY - {"overwatch_hit"}
-_BUT_SINGLES = _EVERY - {"single_rerolls"}
+_BUT_SINGLES = frozenset(CHANGES) - {"single_rerolls"}
 # Mortal wounds outside an attack keep the target's saves only to know its groups apart.
 _OUTSIDE_AN_ATTACK = GROUP_CHANGES | {"cannot_attack"}
-_FELT_OUTSIDE_AN_ATTACK = frozenset({"fnp", "fnp_mortal", "psychic", "hazardous", "cannot_attack"})
 _AFTER_STRENGTH = {
     "wound_modifier",
     "critical_wound",
@@ -55,31 +47,17 @@ class Tactic(NamedTuple):
 AS_WRITTEN = Tactic()
 
 
-class Compiled(NamedTuple):
-    """One weapon against one view of the target."""
-
-    batch: Batch
-    identity: tuple[Any, ...]
-    """The characteristics that identical attacks share, besides their rolls."""
-    choices: dict[str, bool]
-    """Each `Tactic` field that makes a difference here, and whether the weapon says "best"."""
-    hazardous: bool
-    applied: tuple[str, ...]
-    ignored: tuple[str, ...]
-    gaps: tuple[str, ...]
-    """What the rules in force would also do, which is not modelled."""
-    modifiers: Modifiers
-    keywords: tuple[KeywordUse, ...]
-    """Its own and those granted, each name once."""
-    singles: frozenset[CompiledRule]
-    """The unit's single re-rolls that this weapon has taken."""
-
-
 def unit_keywords(unit: Unit) -> frozenset[str]:
     """A unit's keywords and its living models', as conditions compare them."""
     living = (group for group in unit.groups if group.models_left)
     words = [*unit.keywords, *(word for group in living for word in group.keywords)]
     return frozenset(map(keyword_key, words))
+
+
+@lru_cache(maxsize=2048)
+def _keys(keywords: frozenset[str]) -> frozenset[str]:
+    """Some keywords as conditions compare them."""
+    return frozenset(map(keyword_key, keywords))
 
 
 def _stated(carrier: Weapon | Unit | ModelGroup) -> list[CompiledRule]:
@@ -139,17 +117,16 @@ class Compiler:
     def _facts(self, weapon: Weapon, view: View) -> dict[str, Any]:
         scenario, known = self.scenario, dict(self._known)
         known["melee"], known["ranged"] = weapon.melee, not weapon.melee
-        known["target"] = frozenset(map(keyword_key, view.keywords))
+        known["target"] = _keys(view.keywords)
         known["named"], known["bearer"] = _names(weapon.name), {keyword_key(weapon.bearer)}
         if weapon.range and known["distance"] is not None:
             known["half_range"] |= known["distance"] <= weapon.range / 2
         groups = scenario.attacker.groups
         if weapon.bearer and groups:
             groups = (groups[scenario.attacker.index(weapon.bearer, "bearer")],)
-        known["damaged"] |= any(
-            0 < group.total_wounds - group.wounds_lost <= (group.damaged_at or 0)
-            for group in groups
-        )
+        for group in groups:
+            if group.damaged_at and 0 < group.total_wounds - group.wounds_lost <= group.damaged_at:
+                known["damaged"] = True
         return known
 
     def _compile(
@@ -194,16 +171,6 @@ class Compiler:
         stopped = [rule.name for rule in modifiers.rules if ("cannot_attack", True) in rule.changes]
         if weapon.range and not weapon.melee and (known["distance"] or 0) > weapon.range:
             stopped.append("out of range")
-        felt = _felt(weapon, modifiers)
-        settled = {k: v for k, v in known.items() if k != "strength"} if by_strength[1:] else known
-        ignored = [use.notice for use in keywords if use.notice]
-        ignored += [
-            f"{rule.name or 'An effect'}: {why}"
-            for rule in chain(rules, *[use.rules for use in keywords], *self._group_rules)
-            if rule.terms and (rule.gap or rule.touches(felt))
-            for why in self._doubts(rule, settled)
-        ]
-        ignored += [f"{weapon.name or 'A weapon'} cannot attack: {why}" for why in stopped[:1]]
         choices: dict[str, bool] = {}
         if weapon.mortal_on:
             chains: tuple[tuple[Roll, ...], ...] = ((rolls.mortal_roll(weapon),),)
@@ -214,51 +181,29 @@ class Compiler:
             )
         volleys = () if stopped else (rolls.volley(weapon, modifiers, self.target.models),)
         batch, pools = self._against_groups(modifiers, late, known, matchup, volleys, chains)
-        ignored += [line for pool in pools for line in pool.ignored]
-        critical_first = (
-            weapon.critical_pool != "last"
-            if tactic.critical_first is None
-            else tactic.critical_first
-        )
         if "critical_ap" in modifiers and "devastating_wounds" not in modifiers:
-            choices["critical_first"] = weapon.critical_pool == "best"
-            batch = batch._replace(critical_first=critical_first)
+            choices["critical_first"], first = weapon.critical_pool == "best", tactic.critical_first
+            first = weapon.critical_pool != "last" if first is None else first
+            batch = batch._replace(critical_first=first)
         if "precision" in modifiers and not weapon.mortal_on:
             batch = batch._replace(precision=self._precision(weapon, view))
-        unit_rules = [rule for each in by_strength for rule in each.rules]
-        living = [pools[index].rules for index in self.target.alive(self.target.start)]
-        gaps = [rule.gap for rule in chain(unit_rules, *living) if rule.gap]
-        in_force = chain(*(pool.rules for pool in pools), unit_rules)
         rolled_to_hit = not (weapon.mortal_on or chains[0][0].automatic)
         skill = rolls.final_skill(weapon.skill, modifiers, ruleset) if rolled_to_hit else None
         return Compiled(
             batch,
             (skill, known["strength"], rolls.final_ap(weapon.ap, modifiers), weapon.melee),
             choices,
-            "hazardous" in modifiers and not stopped,
-            tuple(dict.fromkeys(r.name for r in in_force if r.name and r.touches(felt))),
-            tuple(ignored),
-            tuple(gaps) if weapon.count and not stopped else (),
-            modifiers,
-            tuple(without_duplicates(keywords, known)),
-            _singles(modifiers) if "single_rerolls" in modifiers and not stopped else frozenset(),
+            weapon,
+            self.target,
+            by_strength,
+            pools,
+            keywords,
+            rules,
+            self._group_rules,
+            known,
+            stopped,
+            scenario.available,
         )
-
-    def _doubts(self, rule: CompiledRule, known: dict[str, Any]) -> Iterator[str]:
-        """Why a rule may be off only because of how the scenario is written."""
-        for term in rule.terms:
-            if term.subject in ("target", "attacker"):
-                yield from near_misses(term, known[term.subject])
-            elif term.subject == "distance" and known["distance"] is None and not term.negated:
-                others = (t for t in rule.terms if t.subject != "distance" and t.is_decided(known))
-                # Like a weapon's range, a limit on attacking is met unless a distance is given.
-                told = self._offered(rule.name) or ("cannot_attack", True) in rule.changes
-                if all(other.holds(known) for other in others) and not told:
-                    yield "no distance is given"
-
-    def _offered(self, name: str) -> bool:
-        starts = re.compile(rf"{re.escape(name)}(?!\w)").match
-        return bool(name) and any(map(starts, self.scenario.available))
 
     def _chain(
         self,
@@ -316,8 +261,12 @@ class Compiler:
         needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, *_ = zip(
             *pools, strict=True
         )
-        singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
-        policy = "none" if direct else unit.widest("reroll_damage", rolls.LOW_REROLLS)
+        up_to, singles = -1, 0
+        if weapon.damage.sides and not direct:
+            singles = sum(kinds.count("damage") for kinds in unit["single_rerolls"])
+            up_to = rolls.reroll_up_to(
+                weapon.damage, unit.widest("reroll_damage", rolls.LOW_REROLLS)
+            )
         batch = Batch(
             volleys=volleys,
             strength=Dice() if direct else weapon.strength,
@@ -329,8 +278,8 @@ class Compiler:
             after_save=after_save,
             negates=negates,
             damage=weapon.damage,
-            reroll_damage_up_to=rolls.reroll_up_to(weapon.damage, policy),
-            single_damage_rerolls=singles if weapon.damage.sides and not direct else 0,
+            reroll_damage_up_to=up_to,
+            single_damage_rerolls=singles,
             harm=harms,
             devastating_harm=devastating,
             mortal_fnp=mortal_fnp,
@@ -350,18 +299,6 @@ class Compiler:
                 raise InputError(f"{wanted!r} is not a character.", field="use_precision")
             characters = tuple(pool for pool in characters if target.pools[pool].line == line)
         return characters if each_wound else characters[:1]
-
-
-def _felt(weapon: Weapon, modifiers: Modifiers) -> frozenset[str]:
-    """The fields through which a rule can touch this weapon."""
-    if weapon.mortal_on:
-        return _FELT_OUTSIDE_AN_ATTACK | ({"fnp_psychic"} if "psychic" in modifiers else set())
-    limited = "lowest_hit" in modifiers and any(map(rolls.limits_overwatch, modifiers.rules))
-    return _EVERY if limited else _OUTSIDE_OVERWATCH
-
-
-def _singles(modifiers: Modifiers) -> frozenset[CompiledRule]:
-    return frozenset(r for r in modifiers.rules if r.shared and r.touches({"single_rerolls"}))
 
 
 def _check_random_strength(by_strength: list[Modifiers], by_group: list[CompiledRule]) -> None:

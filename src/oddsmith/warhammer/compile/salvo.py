@@ -9,7 +9,8 @@ from typing import NamedTuple
 from oddsmith.errors import LimitError
 from oddsmith.warhammer.compile.active_effects import CompiledRule
 from oddsmith.warhammer.compile.batch import Batch, Roll
-from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Compiled, Compiler, Tactic
+from oddsmith.warhammer.compile.compiled import Compiled
+from oddsmith.warhammer.compile.compiler import AS_WRITTEN, Compiler, Tactic
 from oddsmith.warhammer.compile.target import View
 from oddsmith.warhammer.rules.profiles import MAX_WEAPONS, OneOf, Weapon
 

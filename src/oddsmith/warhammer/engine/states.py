@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -104,12 +105,18 @@ class Options:
     def __init__(self, options: list[list[Any]]) -> None:
         self.options = options
         self.open = max(map(len, options), default=0) > 1
-        if self.open:
-            counts = np.array([len(each) for each in options])
-            self._first = np.cumsum(counts) - counts
-            self._owner = np.repeat(np.arange(len(options)), counts)
-            self._rank = np.arange(len(self._owner)) - self._first[self._owner]
-            self._having = [np.flatnonzero(counts > rank) for rank in range(1, counts.max())]
+
+    @cached_property
+    def _ranks(self) -> list[tuple[Any, Array]]:
+        """For each place in a list of options, the states that have one there, and its rows."""
+        counts = list(map(len, self.options))
+        firsts, fewest = np.array([0, *accumulate(counts[:-1])]), min(counts)
+        ranks: list[tuple[Any, Array]] = [(slice(None), firsts + rank) for rank in range(fewest)]
+        sizes = np.array(counts)
+        for rank in range(fewest, max(counts)):
+            states = (sizes > rank).nonzero()[0]
+            ranks.append((states, firsts[states] + rank))
+        return ranks
 
     def best(self, values: Array, criteria: int) -> tuple[Array, Array | None]:
         """Each state's lowest row, entry by entry, and which it was. A tie keeps the earlier.
@@ -118,15 +125,16 @@ class Options:
         """
         if not self.open:
             return values, None
-        best = values[self._first]
+        (_, firsts), *later = self._ranks
+        best = values.take(firsts, 0)
         chosen = np.zeros(best.shape[:-1], np.int16)
-        for rank, states in enumerate(self._having, 1):
-            rival = values[self._first[states] + rank]
+        for rank, (states, rows) in enumerate(later, 1):
+            rival, holder = values.take(rows, 0), best[states]
             if not criteria:
-                best[states] = np.minimum(best[states], rival)
+                best[states] = np.minimum(holder, rival)
                 continue
-            at = lower(rival, best[states], criteria).nonzero()
-            where = (states[at[0]], *at[1:])
+            at = lower(rival, holder, criteria).nonzero()
+            where = at if isinstance(states, slice) else (states[at[0]], *at[1:])
             best[where], chosen[where] = rival[at], rank
         return best, chosen
 
@@ -134,5 +142,7 @@ class Options:
         """Each state's probability, moved to the row of the option chosen."""
         if chosen is None:
             return chances
-        taken = chosen[self._owner] == self._rank.reshape(-1, *[1] * (chosen.ndim - 1))
-        return np.where(taken[..., None], chances[self._owner], 0)
+        spread = np.empty((sum(map(len, self.options)), *chances.shape[1:]), chances.dtype)
+        for rank, (states, rows) in enumerate(self._ranks):
+            spread[rows] = np.where((chosen[states] == rank)[..., None], chances[states], 0)
+        return spread

@@ -173,7 +173,10 @@ class Ruleset(Value):
 
     def keyword(self, text: str) -> Keyword:
         """Read a weapon keyword. Raises `UnknownKeywordError` if these rules have no such name."""
-        return _keyword(self, text)
+        found = _keyword(self, text)
+        if isinstance(found, InputError):
+            raise found.within("")
+        return found
 
     def sift(self, keywords: Iterable[str]) -> tuple[list[str], list[str]]:
         """The weapon keywords that these rules can read, and a line for each of the others."""
@@ -200,8 +203,11 @@ class Ruleset(Value):
 
 
 @lru_cache(maxsize=1024)
-def _keyword(ruleset: Ruleset, text: str) -> Keyword:
-    return parse_keyword(text, ruleset.keywords)
+def _keyword(ruleset: Ruleset, text: str) -> Keyword | InputError:
+    try:
+        return parse_keyword(text, ruleset.keywords)
+    except InputError as error:  # kept too, since finding what to suggest is slow
+        return error.within("")
 
 
 @lru_cache(maxsize=1024)
