@@ -91,10 +91,10 @@ def offering(
     scenario, offers = choices.scenario, list(choices.offers)
     ignored = list(scenario.ignored)
     found = options(unit, side, melee, scenario.situation, army)
-    for option, detachments in _merged([each for each in found if each.modelled]):
+    for option, detachments in _merged([*filter(_is_ranked, found)]):
         offers.append(Offer(option, detachments, changed := switched(option.switches)))
-        ignored += [line for line in changed.ignored if option.ability in line]
-    if gaps := dict.fromkeys(each.ability for each in found if not each.modelled):
+        ignored += [line for line in changed.ignored if option.modelled and option.ability in line]
+    if gaps := dict.fromkeys(each.ability for each in found if not _is_ranked(each)):
         ignored.append(f"Not ranked for the {_PLAYERS[side]}: {', '.join(gaps)} (not modelled)")
     notes = lines(*scenario.notes, *_remarks(unit, side, scenario, melee, army))
     return Choices(scenario.replace(ignored=lines(*ignored), notes=notes), offers, choices.cp)
@@ -108,7 +108,9 @@ def rank(choices: Choices, exact: bool) -> dict[str, Any]:
     scored = [(choices.offers[place], score) for place, score in scores.items()]
     for offer, score in _with_best_reroll(scored, generic):
         player = _PLAYERS[offer.option.side]
-        if not any(gain(score, generic.base)):
+        worth = buffs.worth(gain(score, generic.base), player)
+        # A stratagem that backfires is worth a warning. An aura that only hinders is no option.
+        if not any(worth) or (offer.option.kind == "aura" and max(worth) <= 0):
             idle[player].append(offer.option.name)
         else:
             rows.append(_row(offer, score, generic.base, choices.cp[player]))
@@ -134,6 +136,15 @@ def _carrying(unit: Unit, effects: Sequence[Effect]) -> Unit:
     return unit.replace(effects=(*unit.effects, *effects))
 
 
+def _is_reroll(option: Option) -> bool:
+    return option.side == "attack" and switch_key(option.ability) == COMMAND_REROLL
+
+
+def _is_ranked(option: Option) -> bool:
+    """The generic buffs have the Command Re-roll, even if its text was not understood."""
+    return option.modelled or _is_reroll(option)
+
+
 def _merged(found: Sequence[Option]) -> Iterator[tuple[Option, tuple[str, ...]]]:
     """Each option once, with every detachment that has it in the very same form."""
     alike: dict[Option, list[Option]] = {}
@@ -149,7 +160,7 @@ def _with_best_reroll(
     """The Command Re-roll once, where it does most. Its switch reaches only the first weapon."""
     rerolls = []
     for offer, score in scored:
-        if (offer.option.side, switch_key(offer.option.ability)) == ("attack", COMMAND_REROLL):
+        if _is_reroll(offer.option):
             rerolls.append((offer, score))
         else:
             yield offer, score
