@@ -44,6 +44,7 @@ def matrix(
     target. A cell is None if the attacker has no weapon for that phase. A cell's `matchup`, with
     the two lists added as `attacker_army` and `target_army`, is a request to `api.matchup`; lay
     the answer's `settings` over that scenario. `matrix_scenario` does both, and for a panel too.
+    In a game, add the `game` instead, and keep the scenario's own situation.
     """
     asked = grids.Armies.read(given(request))
     with reading(catalogue) as found:

@@ -79,8 +79,9 @@ def cells(answer: Data) -> Iterator[tuple[Data, Data, Data, Data]]:
                     yield grid, attacker, target, cell
 
 
-def conditions(settings: Data) -> str:
+def conditions(answer: Data) -> str:
     """The situation and the rules that every attack shares, in a sentence or two."""
+    settings = answer["settings"]
     situation = settings["situation"]
     said = [
         name.replace("_", " ") + ("" if value is True else f" {value}")
@@ -91,6 +92,9 @@ def conditions(settings: Data) -> str:
         for key, default in (("ruleset", ""), ("order", "best"), ("goal", "models"))
         if (value := settings.get(key, default)) != default
     ]
+    if answer.get("in_game"):
+        states = ", ".join(("each unit's own in the game", *said))
+        return f"Situation: {states}. Where no distance is given, every weapon is in range."
     reach = "" if "distance" in situation else " Every weapon is in range."
     return f"Situation: {', '.join(said) or 'no cover, no charge, beyond half range'}.{reach}"
 

@@ -50,7 +50,7 @@ def page(answer: Data) -> str:
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title><style>{_STYLE}</style></head><body><main><h1>{title}</h1>",
-        f"<p>{escape(matrix.conditions(answer['settings']))} Each unit attacks once, with the "
+        f"<p>{escape(matrix.conditions(answer))} Each unit attacks once, with the "
         f"weapons that do most. {escape(matrix.good_answer(answer))}</p>",
         *(_best_attacks(answer, side) for side in answer["answers"]),
         f'<div><fieldset aria-label="What the cells show">{choices}</fieldset>',

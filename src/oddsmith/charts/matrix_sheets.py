@@ -46,7 +46,7 @@ def as_xlsx(answer: Data) -> bytes:
     book.remove(book.worksheets[0])
     summary = _Sheet(book, "Summary", 48, 60, 10, 10, 10, 10, 10, 14)
     summary.add([matrix.title(answer)], bold=True)
-    summary.add([matrix.conditions(answer["settings"])])
+    summary.add([matrix.conditions(answer)])
     summary.add([matrix.good_answer(answer)])
     for side in answer["answers"]:
         _best_attacks(summary, answer, side)

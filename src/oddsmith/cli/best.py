@@ -59,7 +59,7 @@ def best(
 def _show(answer: Data, full: bool) -> None:
     targets = answer["targets"]
     output.say(f"{answer['for'] or 'The best'} against {answer['against']}", "bold")
-    output.say(view.conditions(answer["settings"]))
+    output.say(view.conditions(answer))
     if len(targets) > 1:
         output.paragraph(", ".join(f"{n}: {each['name']}" for n, each in enumerate(targets, 1)))
     ignored = [line for target in targets for line in target["ignored"]]

@@ -110,7 +110,7 @@ def _check_output(path: Path, lists: Sequence[str]) -> None:
 
 def _show(answer: Data, measures: Sequence[Measure], full: bool) -> None:
     output.say(view.title(answer), "bold")
-    output.say(view.conditions(answer["settings"]))
+    output.say(view.conditions(answer))
     if measures:
         for side in answer["answers"]:
             output.heading(answer[side]["name"])

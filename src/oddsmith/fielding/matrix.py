@@ -151,7 +151,8 @@ def matrix(
         for side, own in answers.items()
     }
     rest = {"grids": grids, "answers": answers, "unanswered": unanswered, "good": asked.good}
-    return answer | rest | {"settings": asked.settings(), "notes": notes}
+    terms = {"settings": asked.settings(), "in_game": asked.game is not None}
+    return answer | rest | terms | {"notes": notes}
 
 
 def cell_scenario(asked: Cell, sides: Mapping[str, Force]) -> Scenario:
@@ -293,12 +294,14 @@ def _matchup(
             for key, names in zip(("with", "without"), switches, strict=True)
         }
 
-    optional = {
+    optional: dict[str, Any] = {
         **known("", asked.switches, attacker, target),
         **known("attacker_", asked.own(way[0]), attacker),
         **known("target_", asked.own(way[1]), target),
         **{"edition": asked.edition, "source": asked.source, "side": asked.game and way[0]},
     }
+    if asked.game:
+        optional["situation"] = stated(asked.situation)
     request = {"attacker": str(attacker.number), "target": str(target.number), "melee": melee}
     return request | {key: value for key, value in optional.items() if value}
 

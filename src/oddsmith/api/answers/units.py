@@ -181,6 +181,7 @@ class Matrix(_Terms):
     answers: dict[str, list[Answer]]
     unanswered: dict[str, list[Answer]]
     good: int
+    in_game: bool
 
 
 class Target(Outline):

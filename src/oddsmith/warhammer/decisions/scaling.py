@@ -143,6 +143,9 @@ def _others(scenario: Scenario, weapons: list[Weapon], shares: dict[int, int]) -
     groups = scenario.attacker.groups
     if not groups:
         return 0 if len(shares) == len(weapons) else None
+    largest = max(groups, key=lambda group: group.count)
+    if any(w.bearer not in ("", largest.name) for w in weapons if id(w) in shares):
+        return None  # A larger unit would have no more of these.
     growing = max(w.count // shares[id(w)] for w in weapons if id(w) in shares)
     size = sum(group.count for group in groups if not group.character)
     return size - growing if size >= growing else None
