@@ -14,7 +14,7 @@ from oddsmith.datasheets.catalogue import Catalogue, Selection, Squad
 from oddsmith.datasheets.records import MAX_MODELS, Counts, Datasheet, Sentences
 from oddsmith.datasheets.states import Losses, Patches
 from oddsmith.errors import InputError, in_field, shown
-from oddsmith.fielding.equip import Figure, equip
+from oddsmith.fielding.equip import Figure, equip, items_named
 from oddsmith.fielding.fielded import Fielded, muster
 from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
@@ -163,7 +163,8 @@ def _selection(catalogue: Catalogue, part: Part) -> Selection:
 
 def _resized(selection: Selection, size: int) -> Selection:
     """Models join with the default wargear, and those that have it are the first to leave."""
-    if not (selection.wargear or isinstance(selection.models, tuple)):
+    listed = selection.models if isinstance(selection.models, tuple) else ()
+    if not (selection.wargear or listed):
         return replace(selection, models=size, points=None)
     sheet, armed = selection.datasheet, equip(selection)
     if len(figures := armed.figures) == size:
@@ -183,7 +184,10 @@ def _resized(selection: Selection, size: int) -> Selection:
     while len(figures) < size:
         model = kinds[min(wanted, key=surplus)]
         figures.append(Figure(model, Counter(model.wargear)))
+    # Items that the datasheet lacks stay with the unit, so that the answer still lists them.
+    tables = [selection.wargear, *(squad.wargear for squad in listed)]
+    totals = (pair for table in tables for pair in (table or {}).items())
+    figures[0].carries.update({name: n for name, n in totals if not items_named(sheet, name)})
     squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
-    notes = [*selection.notes, *armed.notes, *armed.ignored]
-    notes += equip(Selection(sheet, size)).notes
-    return replace(selection, models=squads, wargear=None, points=None, notes=tuple(notes))
+    notes = (*selection.notes, *armed.notes, *equip(Selection(sheet, size)).notes)
+    return replace(selection, models=squads, wargear=None, points=None, notes=notes)

@@ -99,9 +99,11 @@ def opened(request: object) -> dict[str, Any]:
 
 
 def headline(scenario: Any, exact: bool = False) -> dict[str, Any]:
-    """The answer to `attack`, with the two units' `names` and whether the attacker is `armed`."""
+    """The answer to `attack`, with the `names`, the target's `health`, and if anyone is `armed`."""
     read = read_scenario(scenario, None)
-    more = {"names": [read.attacker.name, read.target.name], "armed": bool(read.weapons)}
+    health = sum(group.total_wounds - group.wounds_lost for group in read.target.groups)
+    names = [read.attacker.name, read.target.name]
+    more = {"names": names, "health": health, "armed": bool(read.weapons)}
     return dict(api.attack(read, exact=exact, folder=None)) | more
 
 

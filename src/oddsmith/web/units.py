@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from oddsmith import lists, values
 from oddsmith.datasheets import lookup
@@ -13,9 +13,11 @@ from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities, Grant, bears_on
 from oddsmith.fielding.equip import equip
 from oddsmith.fielding.fielded import Fielded, lines, muster
+from oddsmith.fielding.game import SIDES, Game
 from oddsmith.fielding.losses import next_to_fall
 from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
+from oddsmith.fielding.table import lay_out
 from oddsmith.lists.given import army_from
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Text
@@ -26,29 +28,40 @@ from oddsmith.web.fights import PHASES
 class _Request(Value):
     pick: picks.Pick | None = None
     army: Any = None
+    game: Game | None = None
+    side: Annotated[str, values.one_of(*SIDES)] = SIDES[0]
     name: Text = ""
 
 
 def unit(request: object, catalogue: Catalogue) -> dict[str, Any]:
-    """The `numbers` and the `options` of a `pick` of datasheets, or of an `army`'s unit by `name`.
+    """The `numbers` and the `options` of a `pick` of datasheets, or of a unit by `name`.
 
-    The answer's `pick` makes the same unit again. It is null if a list brought its own profiles,
-    and drops any switch that went with a former leader.
+    That unit is in an `army`, or on one `side` of a `game`. The answer's `pick` makes the same unit
+    again. It is null if a list brought its own profiles, and drops any switch that went with a
+    former leader.
     """
-    asked = _Request.read(request)
+    asked, catalogue = _Request.read(request), catalogue.now()
     if pick := asked.pick:
         selection, fielded = picks.mustered(catalogue, pick)
-        known = (tuple(filter(fielded.knows, names)) for names in pick.switches)
-        pick = pick.replace(**Switches(*known)._asdict())
-    elif asked.army is not None:
-        selection = lists.pick(army_from(asked.army, catalogue), asked.name)
-        pick = picks.as_pick(catalogue, selection, Switches())
-        fielded = muster(catalogue, selection)
+        switches = Switches(*(tuple(filter(fielded.knows, names)) for names in pick.switches))
+        pick = pick.replace(**switches._asdict())
     else:
-        raise InputError("give a 'pick', or an 'army' and a 'name'.")
-    switches = pick.switches if pick else Switches()
+        selection, switches = _listed(asked, catalogue)
+        fielded = muster(catalogue, selection, switches)
+        pick = picks.as_pick(catalogue, selection, switches)
     options = _options(catalogue, selection, fielded, switches)
     return dict(values.to_data({"pick": pick, "numbers": _numbers(fielded), "options": options}))
+
+
+def _listed(asked: _Request, catalogue: Catalogue) -> tuple[Selection, Switches]:
+    if asked.game:
+        piece = lay_out(asked.game, catalogue)[asked.side].piece(asked.name)
+        if not piece.selection:
+            raise InputError(piece.unit.problem)
+        return piece.selection, piece.switches
+    if asked.army is None:
+        raise InputError("give a 'pick', or a 'name' with an 'army' or a 'game'.")
+    return lists.pick(army_from(asked.army, catalogue), asked.name), Switches()
 
 
 def leaders(request: object, catalogue: Catalogue) -> list[dict[str, str]]:

@@ -11,6 +11,9 @@ import { lossCounters } from "./losses.js";
 import { phaseOf } from "./scenario.js";
 import { switchList, withSwitch } from "./switches.js";
 
+/** For a control that already shows its new value. */
+const TYPED = { redraw: false };
+
 const partOf = (pick, place) => (place ? pick.leaders[place - 1] : pick);
 const pathOf = (role, place) => `${role}.pick${place ? `.leaders[${place - 1}]` : ""}`;
 
@@ -59,7 +62,7 @@ export function composition(unit) {
     `Size (${body.sizes.join(", ")})`,
     body.models,
   );
-  size.addEventListener("input", () => choose((pick) => put(pick, ["size"], typed.size)));
+  size.addEventListener("input", () => choose((pick) => put(pick, ["size"], typed.size), TYPED));
   const joined = pick.leaders ?? [];
   const named = (each) => [
     each.key,
@@ -114,7 +117,8 @@ export function losses(unit) {
       lossCounters({ id: `${role} ${place}`, name, size: models, wounds, losses: part.losses, set }),
     ];
   };
-  return all.map(one);
+  // A refusal that is no one field's, such as of a unit with no model left, is put here.
+  return [all.map(one), h("div", { "data-field": `${role}.pick` })];
 }
 
 export function wargear(unit) {
@@ -134,7 +138,7 @@ export function wargear(unit) {
         delete part.points;
         Object.assign(part, { models, wargear: { [item.key]: 0, ...counts } });
       };
-      element.addEventListener("input", () => choose((pick) => arm(partOf(pick, place))));
+      element.addEventListener("input", () => choose((pick) => arm(partOf(pick, place)), TYPED));
       return element;
     };
     const changes = items
@@ -160,7 +164,7 @@ export function abilities({ page, role, view, choices, choose }) {
   const { options } = view;
   const { pick } = choices;
   const set = (each, checked) =>
-    choose((pick) => Object.assign(pick, withSwitch(pick, each, checked)), { redraw: false });
+    choose((pick) => Object.assign(pick, withSwitch(pick, each, checked)), TYPED);
   const choice = {
     detachment: [...(pick.on ?? []), ...(pick.detachments ?? [])].find((name) =>
       options.detachments.includes(name),

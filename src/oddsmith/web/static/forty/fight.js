@@ -21,6 +21,7 @@ let pinned;
 
 function form(page) {
   const { state } = page;
+  if (state.measure === "p_wipe") delete state.measure;
   const swap = () => page.edit(() => state.sides.reverse());
   const phase = segments(
     "Phase",
@@ -82,6 +83,7 @@ function results(page) {
     return [
       outcome.verdict(
         answer,
+        page.state.measure,
         !answer.armed && outcome.unarmed(answer, asked.melee),
         trust(answer),
         outcome.waiting(answer),
@@ -109,7 +111,8 @@ function results(page) {
     ["Models slain", answer.models_slain.mean],
     ["Wounds lost", answer.wounds_lost.mean],
   ];
-  const main = page.panel({ route: "page/fight", request, show, exact, glance: outcome.glance });
+  const glance = (answer) => outcome.glance(answer, page.state.measure);
+  const main = page.panel({ route: "page/fight", request, show, exact, glance });
   const folded = (route, title, hint, draw, more) => {
     const show = (answer) => answer && draw(withOwnNotes(answer, page.state), page);
     return page.panel({ route, title, hint, request, show, ...more });

@@ -18,21 +18,54 @@ import { withoutFlags } from "../engine.js";
 import { segments } from "../fields.js";
 import { trustMark } from "./trust.js";
 
+export const MEASURES = [
+  ["", "Chance to destroy"],
+  ["models_slain", "Models slain"],
+  ["share", "Share of wounds lost"],
+  ["per_100", "Points slain per 100 spent"],
+];
 const STAGES = ["attacks", "hits", "wounds", "unsaved", "wounds_lost", "models_slain"];
 
 const modelsIn = (answer) => answer.groups.reduce((sum, group) => sum + group.models, 0);
 const roll = (needs) =>
   needs.every((each) => each > 6) ? "never" : needs.map((each) => `${each}+`).join(" or ");
 
-export const glance = (answer) => [
-  h("strong", null, percent(answer.p_wipe)),
-  answer.ignored.length > 0 && trustMark(answer.ignored),
-  h(
-    "span",
-    null,
-    `to destroy · ${modelsIn(answer) > 1 ? `${fixed(answer.models_slain.mean, 1)} slain` : `${fixed(answer.wounds_lost.mean, 1)} wounds`}`,
-  ),
-];
+/** The headline's `figure` for a measure, what it is `of` in brief, and its whole `sentence`. */
+function headline(answer, measure) {
+  const { models_slain: slain, wounds_lost: lost, points } = answer;
+  const [target, models] = [answer.names[1] || "the target", modelsIn(answer)];
+  const destroyed = `The chance to destroy it is ${percent(answer.p_wipe)}.`;
+  if (measure === "share")
+    return {
+      figure: percent(lost.mean / answer.health),
+      of: "of its wounds",
+      sentence: `of the wounds of ${target} are lost, on average. ${destroyed}`,
+    };
+  if (measure === "models_slain")
+    return {
+      figure: fixed(slain.mean, 1),
+      of: `slain of ${models}`,
+      sentence: `models of ${target} are slain, on average. ${destroyed}`,
+    };
+  if (measure === "per_100" && points?.per_100 != null)
+    return {
+      figure: fixed(points.per_100, 1),
+      of: "points per 100",
+      sentence: `points of ${target} are slain for each 100 spent, on average. ${destroyed}`,
+    };
+  const mean = fixed((models > 1 ? slain : lost).mean, 1);
+  return {
+    figure: percent(answer.p_wipe),
+    of: `to destroy · ${mean} ${models > 1 ? "slain" : "wounds"}`,
+    sentence: `chance to destroy ${target}. On average it loses ${mean} ${models > 1 ? `of its ${models} models` : "wounds"}.`,
+  };
+}
+
+export function glance(answer, measure) {
+  const { figure, of } = headline(answer, measure);
+  const mark = answer.ignored.length > 0 && trustMark(answer.ignored);
+  return [h("strong", null, figure), mark, h("span", null, of)];
+}
 
 export const unarmed = ({ names: [attacker] }, melee) =>
   h(
@@ -42,16 +75,12 @@ export const unarmed = ({ names: [attacker] }, melee) =>
     ` Choose ${melee ? "Shooting" : "Fighting"}, or add one.`,
   );
 
-export function verdict(answer, ...more) {
+export function verdict(answer, measure, ...more) {
   const { models_slain: slain, wounds_lost: lost, points, hazardous } = answer;
-  const models = modelsIn(answer);
-  const losses =
-    models > 1
-      ? `${fixed(slain.mean, 1)} of its ${models} models`
-      : `${fixed(lost.mean, 1)} wounds`;
+  const { figure, sentence } = headline(answer, measure);
   return lead(
-    percent(answer.p_wipe),
-    `chance to destroy ${answer.names[1] || "the target"}. On average it loses ${losses}.`,
+    figure,
+    sentence,
     tiles(
       ["Models slain", fixed(slain.mean)],
       ["Wounds lost", fixed(lost.mean)],

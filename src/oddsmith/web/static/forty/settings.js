@@ -3,6 +3,7 @@
 import { card, h, same, words } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
 import { put } from "./edits.js";
+import { MEASURES } from "./outcome.js";
 import { ruleFields } from "./ruleset.js";
 import { rulesetOf } from "./scenario.js";
 
@@ -137,6 +138,9 @@ export function play(page, groups) {
         ["", "As listed"],
         ["best", "Best"],
       ]),
+      fieldsOf(state).select("measure", "Headline", MEASURES, {
+        after: () => page.panels[0].draw(),
+      }),
       f.select("ruleset", "Ruleset", rulesets, { after: () => page.redraw() }),
     ),
     page.fold("rules", "Edit the ruleset", ruleFields(page), edits),
