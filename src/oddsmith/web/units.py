@@ -11,7 +11,7 @@ from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.errors import InputError
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities, Grant, bears_on
-from oddsmith.fielding.equip import equip
+from oddsmith.fielding.equip import Figure, equip
 from oddsmith.fielding.fielded import Fielded, lines, muster
 from oddsmith.fielding.game import SIDES, Game
 from oddsmith.fielding.losses import next_to_fall
@@ -98,7 +98,7 @@ def _options(
     return {
         "points": unit.points,
         "members": [
-            _member(catalogue, each) | {"next": _next_to_fall(selection, place, unit)}
+            _member(catalogue, each) | _standing(selection, place, unit)
             for place, each in enumerate((selection, *selection.leaders))
         ],
         "targets": {name: edits.plain(unit.defence(melee).unit) for name, melee in PHASES.items()},
@@ -157,14 +157,22 @@ def _member(catalogue: Catalogue, selection: Selection) -> dict[str, Any]:
     }
 
 
-def _next_to_fall(selection: Selection, place: int, unit: Fielded) -> dict[str, Any]:
-    """The `kind` and the full `wounds` of a member's damaged model, or of the last that it lost."""
+def _standing(selection: Selection, place: int, unit: Fielded) -> dict[str, Any]:
+    """A member's `next` model to fall, and the `special` ones that a loss may name instead."""
     assert unit.abilities
-    if member := next((each for each in unit.members if each.place == place), None):
-        figure = next_to_fall(member)
-        wounds = Builder(unit.abilities, False).wounds(figure)
-    else:
-        figure = next_to_fall(equip((selection, *selection.leaders)[place]))
-        wounds = figure.model.wounds
-    whose = edits.owner(selection, figure.model.name)
-    return {"kind": whose and whose.kind, "wounds": wounds}
+    alive = next((each for each in unit.members if each.place == place), None)
+    member = alive or equip((selection, *selection.leaders)[place])
+    builder, first = Builder(unit.abilities, False), next_to_fall(member)
+
+    def wounds(figure: Figure) -> dict[str, Any]:
+        whose = edits.owner(selection, figure.model.name)
+        full = builder.wounds(figure) if alive else figure.model.wounds
+        return {"kind": whose and whose.kind, "wounds": full}
+
+    items, special = {item.key: item.name for item in member.sheet.wargear}, {}
+    for figure in member.figures if alive else ():
+        if figure.model.name != first.model.name:
+            special[figure.model.name] = figure
+        special |= {items[key]: figure for key in figure.carries if not first.carries[key]}
+    named = {figure: name for name, figure in reversed(special.items())}
+    return {"next": wounds(first), "special": {name: wounds(f) for f, name in named.items()}}

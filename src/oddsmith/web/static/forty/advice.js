@@ -4,7 +4,6 @@ import { bar } from "../charts.js";
 import { button, capital, fixed, h, note, percent, signed, table } from "../dom.js";
 import { withoutFlags } from "../engine.js";
 import { batches } from "./outcome.js";
-import { remember } from "./sides.js";
 import { trustMark } from "./trust.js";
 
 const FEW = 4;
@@ -71,6 +70,12 @@ export function orders(answer) {
   ];
 }
 
+/** A button that takes some advice, unless that is for a fight that has since changed. */
+const offer = (verb, what, act) =>
+  button(verb, (event) => event.target.closest("[aria-busy=true]") || act(), {
+    "aria-label": `${verb} ${what}`,
+  });
+
 /** What the two datasheets can really use. `use(row)` switches one on. */
 function usable({ usable: rows, goal }, use) {
   const line = (row) =>
@@ -85,7 +90,7 @@ function usable({ usable: rows, goal }, use) {
         h("span.hint", null, about(row)),
       ),
       h("span.worth", null, goalChange(goal, row.gain.goal)),
-      row.with.length > 0 && button("Use", () => use(row), { "aria-label": `Use ${row.name}` }),
+      row.with.length > 0 && offer("Use", row.name, () => use(row)),
     );
   const shelf = (side, title, isOn) => {
     const own = rows.filter((row) => row.side === side && isOn(row)).map(line);
@@ -100,13 +105,13 @@ function usable({ usable: rows, goal }, use) {
     );
   };
   return ["attacker", "defender"].map((side) => [
-    shelf(side, "stratagems, by gain for a CP", (row) => row.kind === "stratagem"),
+    shelf(side, "stratagems, best value first", (row) => row.kind === "stratagem"),
     shelf(side, "enhancements and auras", (row) => row.kind !== "stratagem"),
   ]);
 }
 
 const about = ({ does, condition, lender, detachments }) =>
-  [capital(does), condition && `if ${condition}`, lender && `from ${lender}`, detachments.join(" or ")]
+  [capital(does), condition && `assumes: ${condition}`, lender && `from ${lender}`, detachments.join(" or ")]
     .filter(Boolean)
     .join(" · ");
 
@@ -191,9 +196,8 @@ export function needed(answer) {
 export function loadouts(answer, page) {
   const take = (row) =>
     page.edit(() => {
-      const [side] = page.state.sides;
-      remember(side);
-      [side.pick, ...(side.pick.leaders ?? [])].forEach((part, place) => {
+      const [{ pick }] = page.state.sides;
+      [pick, ...(pick.leaders ?? [])].forEach((part, place) => {
         for (const key of ["models", "size", "wargear", "points"]) delete part[key];
         part.squads = row.squads[place];
       });
@@ -216,14 +220,14 @@ export function loadouts(answer, page) {
         row.ignored.length > 0 && [" ", trustMark(row.ignored)],
         h("span.hint", null, figures.filter(Boolean).join(" · ")),
       ),
-      button("Take", () => take(row), { "aria-label": `Take ${row.option}` }),
+      offer("Take", row.option, () => take(row)),
     );
   };
   if (!answer.loadouts.length) return says("No loadout has a weapon for this phase.");
   return [
     says("The best first, for the unit at full strength and without your edits or buffs."),
     h("ul.offers", null, answer.loadouts.map(line)),
-    [...answer.legality, ...answer.left_out].map((line) => note(line)),
+    [...answer.legality, ...answer.left_out].map((line) => note(withoutFlags(line))),
     remarks(answer),
   ];
 }

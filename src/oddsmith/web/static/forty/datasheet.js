@@ -7,7 +7,7 @@ import { button, h, note, words } from "../dom.js";
 import { withoutFlags } from "../engine.js";
 import { fieldsOf, row, withItem } from "../fields.js";
 import { editsAt, put } from "./edits.js";
-import { lossCounters } from "./losses.js";
+import { lossCounters, withSlain } from "./losses.js";
 import { phaseOf } from "./scenario.js";
 import { switchList, withSwitch } from "./switches.js";
 
@@ -103,22 +103,48 @@ export const remarks = ({ view }) =>
     .map((line) => h("p.remark", null, withoutFlags(line)));
 
 export function losses(unit) {
-  const { role, choices, choose } = unit;
+  const { page, role, choices, choose } = unit;
   const all = members(unit);
-  const one = ({ name, models, next, part, place }) => {
-    const typed = Number(editsAt(choices, ["groups", next.kind, "wounds"]));
-    const set = (losses) =>
-      choose((pick) =>
-        put(partOf(pick, place), ["losses"], Object.keys(losses).length ? losses : undefined),
-      );
-    const wounds = Number.isInteger(typed) && typed > 0 ? typed : next.wounds;
+  const fullWounds = ({ kind, wounds }) => {
+    const typed = Number(editsAt(choices, ["groups", kind, "wounds"]));
+    return Number.isInteger(typed) && typed > 0 ? typed : wounds;
+  };
+  const setter = (place) => (losses) =>
+    choose((pick) =>
+      put(partOf(pick, place), ["losses"], Object.keys(losses).length ? losses : undefined),
+    );
+  const counters = ({ name, models: size, next, part: { losses }, place }) => {
+    const [id, wounds, set] = [`${role} ${place}`, fullWounds(next), setter(place)];
     return [
       all.length > 1 && h("p.whose", null, name),
-      lossCounters({ id: `${role} ${place}`, name, size: models, wounds, losses: part.losses, set }),
+      lossCounters({ id, name, size, wounds, losses, set }),
     ];
   };
-  // A refusal that is no one field's, such as of a unit with no model left, is put here.
-  return [all.map(one), h("div", { "data-field": `${role}.pick` })];
+  const special = all.flatMap(({ models, special, part: { losses }, place }) =>
+    Object.entries(special).map(([name, model]) => {
+      const act = (label, changed) =>
+        button(label, () => setter(place)(changed), {
+          "aria-label": `${name}: ${label.toLowerCase()}`,
+          "data-focus": `${role} ${name} ${label}`,
+        });
+      const left = fullWounds(model) - 1;
+      return h(
+        "li",
+        null,
+        h("div", null, name),
+        left > 0 && act("Wounded", { ...losses, wounded: name, wounds_left: left }),
+        act("Slain", withSlain(losses, models, name)),
+      );
+    }),
+  );
+  const hint = note("The plainest models are lost first, unless you choose another here.");
+  return [
+    all.map(counters),
+    // A refusal that is no one field's, such as of a unit with no model left, is put here.
+    h("div", { "data-field": `${role}.pick` }),
+    special.length > 0 &&
+      page.fold(`${role} special`, "Lose a particular model", [hint, h("ul.offers", null, special)]),
+  ];
 }
 
 export function wargear(unit) {
@@ -148,7 +174,7 @@ export function wargear(unit) {
       for (const key of ["squads", "wargear", "points"]) delete part[key];
       part.models = models;
     };
-    const restore = () => choose((pick) => disarm(partOf(pick, place)), { undoable: true });
+    const restore = () => choose((pick) => disarm(partOf(pick, place)));
     const summary = [`Wargear: ${name}`, h("span.hint", null, changes.join(", "))];
     return page.fold(`${role} wargear ${place}`, summary, [
       row("list", items.map(field)),
@@ -184,7 +210,7 @@ export function abilities({ page, role, view, choices, choose }) {
   const detachments = [["", "None"], ...options.detachments.map((name) => [name, name])];
   const side = role === "attacker" ? "attack" : "defence";
   const own = options.switches.filter((each) => each.side === side && each[phaseOf(page.state)]);
-  const drop = () => choose((pick) => delete pick.patches, { undoable: true });
+  const drop = () => choose((pick) => delete pick.patches);
   const patches = [pick.patches ?? []].flat().flatMap(Object.entries);
   return [
     (own.length > 0 || detachments.length > 1) && h("h3", null, "Abilities"),

@@ -1,7 +1,7 @@
 // The Warhammer 40,000 page.
 
 import { link } from "../address.js";
-import { button, h } from "../dom.js";
+import { button, h, note } from "../dom.js";
 import { fieldsOf, row, segments } from "../fields.js";
 import { keepingFocus } from "../focus.js";
 import * as advice from "./advice.js";
@@ -13,8 +13,6 @@ import { sideCard } from "./sides.js";
 import { trace } from "./trace.js";
 import { trust } from "./trust.js";
 import { viewOf } from "./views.js";
-
-const SWAP = { "data-focus": "swap", "aria-label": "Swap sides" };
 
 // It outlives a page, so that two cells of the armies' map can be compared.
 let pinned;
@@ -44,7 +42,7 @@ function form(page) {
     "div.toolbar",
     null,
     phase,
-    h("div.actions", null, button("⇄ Swap", swap, SWAP), opener(page)),
+    button("⇄ Swap sides", swap, { "data-focus": "swap" }),
   );
   return [situation(page, toolbar), h("div.sides", null, attacker.element, target.element), settings];
 }
@@ -78,6 +76,7 @@ function results(page) {
       null,
       button("Pin to compare", redraw(pin), { "data-focus": "pin" }),
       button("Download", () => download(asked), { title: "A scenario file for the command line" }),
+      opener(page),
     );
     rules.replaceChildren(outcome.rulesUsed(answer));
     return [
@@ -113,8 +112,8 @@ function results(page) {
   ];
   const glance = (answer) => outcome.glance(answer, page.state.measure);
   const main = page.panel({ route: "page/fight", request, show, exact, glance });
-  const folded = (route, title, hint, draw, more) => {
-    const show = (answer) => answer && draw(withOwnNotes(answer, page.state), page);
+  const folded = (route, title, hint, draw, { unasked, ...more } = {}) => {
+    const show = (answer) => (answer ? draw(withOwnNotes(answer, page.state), page) : note(unasked));
     return page.panel({ route, title, hint, request, show, ...more });
   };
   const wanted = (page.state.needed ??= { chance: "85%" });
@@ -125,7 +124,8 @@ function results(page) {
       request: () => ({ fight: request() }),
     }),
     folded("page/loadouts", "Loadouts", "The best wargear for this target", advice.loadouts, {
-      request: () => ({ fight: request() }),
+      request: () => (page.state.sides[0].numbers ? null : { fight: request() }),
+      unasked: "Only a datasheet has loadouts. Search for the attacker's.",
     }),
     folded("plan", "Attacker's plan", "Profiles, order and re-rolls", advice.plan),
     folded("needed", "How many it takes", "For a sure enough kill", advice.needed, {

@@ -2,20 +2,19 @@
 
 import { button, h } from "../dom.js";
 
-/** Losses as a game holds them, for a unit of `size` models, after `models` and `wounds` more. */
+/** The losses of a unit of `size` models of `full` wounds, once it gains or loses one of either. */
 function after(losses, size, full, { models = 0, wounds = 0 }) {
-  const now = standing(losses, size, full);
-  // The wounded model is the first to fall.
-  const total = models
-    ? (now.models + models) * full - (models > 0 && now.models > 0 ? full - now.wounds : 0)
-    : Math.max(0, now.models - 1) * full + (now.models ? now.wounds : 0) + wounds;
-  const left = Math.min(size, Math.ceil(total / full));
-  const hurt = total % full;
+  const [now, { wounded }] = [standing(losses, size, full), losses];
+  let [left, health] = [now.models + models, now.wounds + wounds];
+  if (!now.models) [left, health] = [models + wounds, models ? full : 1];
+  else if (!health && wounded) return withSlain(losses, size, wounded);
+  else if (!health) [left, health] = [left - 1, full];
+  else if (health > full) [left, health] = [left + 1, 1];
+  else if (models < 0 && !wounded) health = full; // the wounded model is the one that fell
   const lost = withoutRevived(losses.lost ?? [], size - left);
   return {
     ...(left < size && { models_left: left }),
-    ...(hurt > 0 && { wounds_left: hurt }),
-    ...(hurt > 0 && left === now.models && losses.wounded && { wounded: losses.wounded }),
+    ...(left > 0 && health < full && { wounds_left: health, ...(wounded && { wounded }) }),
     ...(lost.length > 0 && { lost }),
   };
 }
@@ -39,6 +38,10 @@ function standing({ models_left, wounds_left, lost = [] }, size, full) {
 export function lossCounters({ id, name, size, wounds: full, losses = {}, set }) {
   const now = standing(losses, size, full);
   const isWhole = now.models === size && now.wounds === full;
+  const { lost = [], wounded } = losses;
+  const named = [lost.length > 0 && `Slain: ${lost.join(", ")}`, wounded && `Wounded: ${wounded}`].filter(Boolean);
+  const plain = () =>
+    set(after({ models_left: now.models, wounds_left: wounded ? full : now.wounds }, size, full, {}));
   const counter = (what, most) => {
     const step = (sign, by, verb, disabled) =>
       button(sign, () => set(after(losses, size, full, { [what]: by })), {
@@ -65,6 +68,24 @@ export function lossCounters({ id, name, size, wounds: full, losses = {}, set })
     null,
     (size > 1 || full === 1) && counter("models", size),
     full > 1 && counter("wounds", full),
-    losses.lost?.length > 0 && h("p.hint", null, `Among the dead: ${losses.lost.join(", ")}`),
+    named.length > 0 &&
+      h(
+        "p.hint",
+        null,
+        `${named.join(". ")}. `,
+        button("Use the plainest instead", plain, { class: "link" }),
+      ),
   );
+}
+
+/** The losses once the model that a kind's or an item's `name` means has been slain. */
+export function withSlain(losses = {}, size, name) {
+  const { lost = [], wounded, wounds_left } = losses;
+  const left = standing(losses, size, 1).models - 1;
+  const hurt = wounds_left && wounded !== name && left > 0;
+  return {
+    models_left: left,
+    lost: [...lost, name],
+    ...(hurt && { wounds_left, ...(wounded && { wounded }) }),
+  };
 }

@@ -34,10 +34,10 @@ function typed(side, place) {
   return { list: holder[key], set: (list) => (holder[key] = list) };
 }
 
-const typedLine = ({ side, undoably }, data, { list, set }) => ({
+const typedLine = ({ page, side }, data, { list, set }) => ({
   data,
   open: !side.pick,
-  remove: () => undoably(() => set(without(list, data))),
+  remove: () => page.edit(() => set(without(list, data))),
 });
 
 export function weaponEditors(unit) {

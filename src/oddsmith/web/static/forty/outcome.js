@@ -30,10 +30,13 @@ const modelsIn = (answer) => answer.groups.reduce((sum, group) => sum + group.mo
 const roll = (needs) =>
   needs.every((each) => each > 6) ? "never" : needs.map((each) => `${each}+`).join(" or ");
 
+/** "To destroy 3 of 5 Wardens" would read as three of them. */
+const spelt = (name) => name.replace(/(\d+ of \d+) (.+?)(?= \+ |$)/g, "$2 ($1 left)");
+
 /** The headline's `figure` for a measure, what it is `of` in brief, and its whole `sentence`. */
 function headline(answer, measure) {
   const { models_slain: slain, wounds_lost: lost, points } = answer;
-  const [target, models] = [answer.names[1] || "the target", modelsIn(answer)];
+  const [target, models] = [spelt(answer.names[1]) || "the target", modelsIn(answer)];
   const destroyed = `The chance to destroy it is ${percent(answer.p_wipe)}.`;
   if (measure === "share")
     return {
@@ -150,10 +153,12 @@ export function spread(answer, pinned, view, setView) {
 }
 
 export function batches(answer) {
+  const dead = answer.groups.filter((group) => !group.models).map((group) => group.name);
   const one = (batch) => {
-    const saves = batch.saves.map(
+    const living = batch.saves.filter((save) => !dead.includes(save.group));
+    const saves = living.map(
       (save) =>
-        `${save.needs ? `${save.needs}+` : "none"}${batch.saves.length > 1 ? ` (${save.group})` : ""}`,
+        `${save.needs ? `${save.needs}+` : "none"}${living.length > 1 ? ` (${save.group})` : ""}`,
     );
     const rolls = `Hit ${batch.hit === null ? "automatically" : roll([batch.hit])}, wound ${roll(batch.wound)}, save ${saves.join(", ")}`;
     return h(

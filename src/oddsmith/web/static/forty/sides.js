@@ -9,13 +9,8 @@ import { groupEditors, groupNames, unitFields, weaponEditors } from "./numbers.j
 import { saving } from "./profiles.js";
 import { blankSide } from "./scenario.js";
 import { search } from "./search.js";
+import { succeeding, track, undone } from "./undo.js";
 import { isLoading, lendView, problemWith, refreshView, viewOf } from "./views.js";
-
-/** For each side: the one that it replaced, or itself before something was removed from it. */
-const earlier = new WeakMap();
-
-/** Let Undo bring a side back as it is now. */
-export const remember = (side) => earlier.set(side, structuredClone(side));
 
 // A control that is replaced between the press and the release gets no tap.
 let released = Promise.resolve();
@@ -100,25 +95,16 @@ export function sideCard(page, index, arrived) {
   const { sides } = page.state;
   const [side, role] = [sides[index], index ? "target" : "attacker"];
   const body = h("div.details");
-  const replace = (other) =>
-    page.edit(() => {
-      earlier.set(other, side);
-      sides[index] = other;
-    });
-  const undoably = (change) =>
-    page.edit(() => {
-      remember(side);
-      change();
-    });
+  const swapIn = (other) => page.edit(() => (sides[index] = lendView(side, other)));
+  const replace = (other) => swapIn(succeeding(side, other));
 
-  function choose(change, { undoable, redraw = true } = {}) {
+  function choose(change, { redraw = true } = {}) {
     if (side.numbers) {
       const chosen = asChoices(side, viewOf(side));
       change(chosen.pick);
       notify("The unit now follows today's datasheets. Its other numbers are kept as edits.");
-      return replace(lendView(side, chosen));
+      return replace(chosen);
     }
-    if (undoable) return undoably(() => change(side.pick));
     change(side.pick);
     refresh();
     if (redraw) draw();
@@ -128,13 +114,20 @@ export function sideCard(page, index, arrived) {
   function unit() {
     const view = viewOf(side);
     const choices = side.numbers && view ? asChoices(side, view) : side;
-    return { page, side, role, view, choices, choose, undoably, redraw: draw };
+    return { page, side, role, view, choices, choose, redraw: draw };
   }
 
   function draw() {
     keepingFocus(body, () => fill(body, details(unit())));
-    profile.refresh();
+    noticeChange();
     if (body.isConnected) page.mark();
+  }
+
+  /** A field that is typed in is known by its path. */
+  function noticeChange() {
+    const field = document.activeElement;
+    undo.hidden = !track(side, field?.selectionStart != null && field.dataset.field);
+    profile.refresh();
   }
 
   function refresh() {
@@ -153,7 +146,7 @@ export function sideCard(page, index, arrived) {
   const profile = saving(page, side, role, () => isKnown() && unitFields(unit()).name);
   const quiet = (label, act) =>
     button(label, act, { class: "quiet", "data-focus": `${label} ${role}` });
-  const undo = () => page.edit(() => (sides[index] = earlier.get(side)));
+  const undo = quiet("Undo", () => swapIn(undone(side)));
   const found = ({ key, models, side: saved }) =>
     replace(saved ?? { pick: { key, ...(models && { size: models }) } });
   const title = capital(role);
@@ -161,12 +154,12 @@ export function sideCard(page, index, arrived) {
   draw();
   const element = h(
     `section.card.side.${role}`,
-    { "aria-label": title, oninput: profile.refresh },
+    { "aria-label": title, oninput: noticeChange },
     h(
       "div.heading",
       null,
       h("h2", null, title),
-      earlier.has(side) && quiet("Undo", undo),
+      undo,
       profile.buttons,
       quiet("Clear", () => replace(blankSide())),
     ),

@@ -12,8 +12,8 @@ export const isLoading = (side) => Boolean(known.get(side)?.asking);
 
 /** The form shows a model's wounds from the pick itself, and they may be over the datasheet's. */
 function unwounded({ losses, leaders, ...part }) {
-  const { wounds_left, wounded, ...dead } = losses ?? {};
-  const left = wounds_left === 0 ? { models_left: 0 } : dead;
+  const { wounds_left, ...dead } = losses ?? {};
+  const left = wounds_left === 0 ? { models_left: 0 } : { ...dead, wounds_left: dead.wounded && 1 };
   return { ...part, losses: losses && left, leaders: leaders?.map(unwounded) };
 }
 
@@ -48,8 +48,8 @@ export async function refreshView(side, arrived) {
   info.arrived();
 }
 
-/** Let a side that takes another's place show that one's view, until it has its own. */
+/** Let a side show the view of the one that it replaces, if of one datasheet, until it has its own. */
 export function lendView(from, to) {
-  known.set(to, { view: viewOf(from) });
+  if (to.pick && to.pick.key === from.pick?.key) known.set(to, { view: viewOf(from) });
   return to;
 }
