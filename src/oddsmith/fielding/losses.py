@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from oddsmith.datasheets.lookup import counted
 from oddsmith.datasheets.states import Losses
@@ -103,6 +104,19 @@ def _models_left(name: str, size: int, standing: int, losses: Losses) -> int:
     if losses.wounds_left and not left:
         raise InputError(f"{name} has no model left, so none has {losses.wounds_left} wounds.")
     return left
+
+
+def fallen_group(member: Member) -> dict[str, Any]:
+    """A member's dead, as a group of their own: they count only towards its starting strength."""
+    model, count = member.fallen[0].model, len(member.fallen)
+    return {
+        "name": f"Already lost {member.place + 1}" if member.is_leader else "Already lost",
+        "count": count,
+        "wounds": model.wounds,
+        "save": model.save,
+        "wounds_lost": count * model.wounds,
+        "points": member.points and round(member.points / member.size, 6),
+    }
 
 
 def next_to_fall(member: Member) -> Figure:

@@ -10,7 +10,7 @@ from oddsmith.datasheets.records import Wargear
 from oddsmith.fielding import accounts, patches
 from oddsmith.fielding.abilities import Abilities, Grant
 from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
-from oddsmith.fielding.losses import wounds_lost
+from oddsmith.fielding.losses import fallen_group, wounds_lost
 from oddsmith.warhammer.rules.conditions import keyword_key
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
@@ -287,7 +287,7 @@ class Builder:
             group["keywords"] = [word for word in group["keywords"] if word not in shared]
         if all(group["toughness"] == toughness for group in groups):
             groups = [group | {"toughness": None} for group in groups]
-        groups += [_fallen(member, n) for n, member in enumerate(self._members) if member.fallen]
+        groups += [fallen_group(member) for member in self._members if member.fallen]
         unit = {"name": self._name, "toughness": toughness, "keywords": shared, "groups": groups}
         return Unit.read(unit | {"points": unit_points(self._members)} | fields)
 
@@ -325,19 +325,6 @@ class Builder:
             whose = name if name == sheet.name else f"{sheet.name}: {name}"
             group["wounds_lost"] = wounds_lost(whose, group["wounds"], left)
         return group
-
-
-def _fallen(member: Member, place: int) -> dict[str, Any]:
-    """A member's dead, as a group of their own: they count only towards its starting strength."""
-    model, count = member.fallen[0].model, len(member.fallen)
-    return {
-        "name": f"Already lost {place + 1}" if place else "Already lost",
-        "count": count,
-        "wounds": model.wounds,
-        "save": model.save,
-        "wounds_lost": count * model.wounds,
-        "points": member.points and round(member.points / member.size, 6),
-    }
 
 
 _ROLLS = {name for name in DefenceRules.model_fields if name.startswith(("fnp", "invuln"))}
