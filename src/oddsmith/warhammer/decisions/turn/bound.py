@@ -10,6 +10,7 @@ A target may buy most lines again and again. Those on which it spends most it ma
 as it really can, which takes a state for each subset of them.
 """
 
+from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
@@ -20,9 +21,10 @@ from oddsmith.warhammer.decisions.turn.board import Board, Column
 _MOST_ONCE = 7
 _CELLS_ONCE = 150_000
 _TIE = 1e-11
+_DEEPEST_CUT = 0.5
 
 
-class _Buyer:
+class Buyer:
     """One target's shopping."""
 
     def __init__(self, column: Column, board: Board) -> None:
@@ -38,6 +40,8 @@ class _Buyer:
         self._tries = np.where(moving > 1e-12, 1 / np.maximum(moving, 1e-12), 0)
         self._onward = np.triu(self.kernels, 1) * self._tries[..., None]
         self.spent = np.zeros(len(self._lots))
+        self._habit = np.full(size, -1)
+        """The last policy with every line unlimited, which is a good start for the next."""
         self._powers: dict[int, list[Array]] = {}
 
     def once(self) -> list[int]:
@@ -45,8 +49,8 @@ class _Buyer:
         most = min(_MOST_ONCE, int(np.log2(max(_CELLS_ONCE / len(self.rewards) ** 2, 1))))
         return [line for line in np.argsort(-self.spent)[:most].tolist() if self.spent[line] > 0]
 
-    def shop(self, prices: Array, once: list[int]) -> tuple[float, Array]:
-        """The best profit, and the mean number of each line's lots that it buys."""
+    def shop(self, prices: Array, once: list[int]) -> tuple[float, Array, Array]:
+        """The best profit, and for each line the mean lots bought and the most that one is worth."""
         size, free = len(self.rewards), ~np.isin(self.lines, once)
         repeats = _Repeats(self._onward[free], self._tries[free], prices[self.lines[free]])
         bits, lots, moves = self._single_purchases(once)
@@ -56,6 +60,7 @@ class _Buyer:
         sizes = sum((subsets >> place & 1 for place in range(len(once))), 0 * subsets)
         values, levels = np.zeros((len(subsets), size)), []
         policy = np.full((len(subsets), size), -1)
+        policy[0] = self._habit if not once else -1
         for left in (subsets[sizes == count] for count in range(len(once) + 1)):
             leave, bought = np.tile(self.rewards, (len(left), 1)), np.full((len(left), size), -1)
             if left[0]:
@@ -65,6 +70,8 @@ class _Buyer:
                 leave = np.maximum(leave, offers.max(0))
             values[left], policy[left], system = repeats.solve(leave, policy[left & (left - 1)])
             levels.append((left, bought, system))
+
+        self._habit = self._habit if once else policy[0]
 
         used, arriving = np.zeros(len(prices)), np.zeros(values.shape)
         arriving[-1, 0] = 1
@@ -79,7 +86,13 @@ class _Buyer:
             np.add.at(used, lines[ware], chance * lots[ware])
             np.add.at(arriving, left[row] & ~bits[ware], chance[:, None] * moves[ware, state])
         self.spent = 0.8 * self.spent + used * prices
-        return float(values[-1, 0]), used
+        worth = np.zeros(len(prices))
+        gains = values @ self.kernels[free].transpose(0, 2, 1) - values
+        np.maximum.at(worth, self.lines[free], gains.max((1, 2), initial=0))
+        gains = values[subsets & ~bits[:, None]] @ moves.transpose(0, 2, 1) - values
+        gains *= (subsets & bits[:, None] > 0)[..., None]
+        np.maximum.at(worth, lines, gains.max((1, 2), initial=0) / lots)
+        return float(values[-1, 0]), used, worth
 
     def _single_purchases(self, once: list[int]) -> tuple[Array, Array, Array]:
         """For each way to buy one of these lines: its bit, its lots and its matrix."""
@@ -128,7 +141,7 @@ class _Repeats:
 class _Market:
     """The lines' prices, and what the attackers can supply."""
 
-    def __init__(self, board: Board, buyers: list[_Buyer]) -> None:
+    def __init__(self, board: Board, buyers: list[Buyer]) -> None:
         self._board, self._arsenal = board, board.arsenal
         self._lots = np.array([line.lots for line in board.arsenal.lines])
         self.prices = np.zeros(len(self._lots))
@@ -161,9 +174,15 @@ class _Market:
                         best[key] = max(best.get(key, (-1.0, ())), (total + price, (*forms, index)))
         return max(best.values())
 
+    def lower_to(self, worth: Array) -> None:
+        """Cut each price to the most that any buyer would pay. No profit changes."""
+        self.prices = np.minimum(self.prices, np.maximum(worth, self.prices * _DEEPEST_CUT))
+        self._level()
+
     def adjust(self, used: Array, forms: tuple[int, ...], rate: float) -> None:
         """Raise the price of what is bought more than it is supplied, and lower the rest."""
         share, steps = used / self._lots, np.zeros(len(used))
+        weights = np.zeros(len(used))
         for (attacker, form), entries in self._arsenal.choices.items():
             for entry in entries:
                 if total := max(self._totals(entry)):
@@ -171,24 +190,32 @@ class _Market:
                     excess = sum(taken) - (form == forms[attacker])
                     for option, own in zip(entry, taken, strict=True):
                         steps[option] = excess + share[option] - own
-        self.prices = self.prices * np.exp(rate * np.clip(steps, -1, 2))
+                    if form == forms[attacker]:
+                        weights[entry[0]] = (self.prices * self._lots)[entry[0]]
+        # Clipping keeps one greedy buyer from swamping the step, and must not shift its mean.
+        clipped = np.clip(steps, -1, 2)
+        if weights.any():
+            mean = np.clip(np.average(steps, weights=weights), -1, 2)
+            clipped += mean - np.average(clipped, weights=weights)
+        self.prices = self.prices * np.exp(rate * clipped)
         self._level()
 
 
-def bound(board: Board, rough: int, fine: int) -> float:
+def bound(board: Board, rough: int, fine: int, advance: Callable[[], None] = lambda: None) -> float:
     """The lowest bound of `rough` rounds with every line unlimited, then `fine` rounds without."""
-    buyers = [_Buyer(column, board) for column in board.columns if column.kernels]
+    buyers = [Buyer(column, board) for column in board.columns if column.kernels]
     market, lowest = _Market(board, buyers), sum(buyer.rewards[-1] for buyer in buyers)
-    for rounds, limited in ((rough, False), (fine, True)):
-        best, kept = np.inf, market.prices
+    for rounds, limited, rate in ((rough, False, 0.12), (fine, True, 0.07)):
+        best, kept, demand = np.inf, market.prices, None
         for number in range(rounds):
-            total, forms = market.dearest()
-            used = np.zeros(len(market.prices))
-            for buyer in buyers:
-                profit, bought = buyer.shop(market.prices, buyer.once() if limited else [])
-                total, used = total + profit, used + bought
-            if total < best:
-                best, kept = total, market.prices
-            market.adjust(used, forms, (0.1 if limited else 0.15) / (1 + number / 3))
+            shops = [each.shop(market.prices, each.once() if limited else []) for each in buyers]
+            profits, bought, worth = map(np.array, zip(*shops, strict=True))
+            market.lower_to(worth.max(0))
+            supply, forms = market.dearest()
+            if supply + profits.sum() < best:
+                best, kept = supply + profits.sum(), market.prices
+            demand = bought.sum(0) if demand is None else (demand + bought.sum(0)) / 2
+            market.adjust(demand, forms, rate / (1 + number / 4))
+            advance()
         market.prices, lowest = kept, min(lowest, best)
     return float(lowest)

@@ -1,8 +1,8 @@
 """The answer for a phase: what to do now, the whole plan, and how good it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from oddsmith.dice import Distribution
@@ -29,8 +29,10 @@ class Effort(NamedTuple):
     """Whether a small phase is solved exactly."""
 
 
-FIRST, AGAIN = Effort(6e8, 25, 10), Effort(1.2e8, 12, 0)
+FIRST, AGAIN = Effort(12e8, 25, 12), Effort(2e8, 12, 0)
 _DEMAND_ROUNDS = 5
+_DECIDING = 20
+"""The search's share of the progress bar, in steps."""
 
 
 class Next(NamedTuple):
@@ -66,42 +68,63 @@ class Turn(NamedTuple):
     notes: tuple[str, ...]
 
 
+class Decision(NamedTuple):
+    """The plans of a phase, as declarations."""
+
+    steps: list[Activation]
+    obvious: list[Activation]
+    first: list[Activation]
+    """What to do now, if there is anything."""
+    best: float | None = None
+    """The mean under the best play, which takes no account of demands."""
+
+
+def decide(board: Board, scorer: Scorer, effort: Effort) -> Decision:
+    """Search for a plan, and then solve the phase if it is small."""
+    if not any(board.able.values()):
+        return Decision([], [], [], 0.0)
+    search = Search(board)
+    obvious = search.obvious()
+
+    def merit(steps: list[Activation]) -> tuple[float, float]:
+        plan = scorer.score(steps)
+        return -plan.shortfall, plan.value
+
+    steps = max([*_searched(search, scorer, effort.search), obvious], key=merit)
+    if effort.solve:
+        with suppress(LimitError), budget.question():
+            solver, (surplus, value) = Solver(board), merit(steps)
+            best, adaptive = solver.best()
+            steps = solver.fixed(0 if surplus else value)
+            demands = any(target.kill for target in board.phase.targets)
+            return Decision(steps, obvious, steps[:1] if demands else adaptive, best)
+    return Decision(steps, obvious, steps[:1])
+
+
 def plan_turn(
     phase: Phase, progress: Callable[[int, int], None] | None = None, effort: Effort | None = None
 ) -> Turn:
     """Plan a phase. Once a unit has fired, speed counts for more than a tight bound."""
     effort, done = effort or (AGAIN if phase.fired else FIRST), count(1)
+    total = len(phase.targets) + _DECIDING + effort.rough + effort.fine
 
-    def advance() -> None:
+    def advance(steps: int = 1) -> None:
         if progress:
-            progress(next(done), len(phase.targets) + 4)
+            progress(min(max(islice(done, steps)), total), total)
 
     board = Board(phase, advance)
     scorer = Scorer(board)
-    steps, plain = _searched(board, scorer, effort) if any(board.able.values()) else ([], [])
+    steps, plain, first, solved = decide(board, scorer, effort)
     plan, obvious = scorer.score(steps), scorer.score(plain)
-    if (-obvious.shortfall, obvious.value) > (-plan.shortfall, plan.value):
-        steps, plan = plain, obvious
-    advance()
-    best, ceiling, first = None if steps else 0.0, None if steps else 0.0, steps[:1]
-    if effort.solve and steps:
-        with suppress(LimitError), budget.question():
-            solver = Solver(board)
-            ceiling, adaptive = solver.best()
-            steps = solver.fixed(0 if plan.shortfall else plan.value)
-            plan, first = scorer.score(steps), steps[:1]
-            if not any(target.kill for target in phase.targets):
-                best, first = max(ceiling, plan.value), [adaptive] if adaptive else []
-    advance()
-    if ceiling is None:
-        ceiling = bound(board, effort.rough, effort.fine)
-    advance()
-    if plan.value <= ceiling + 1e-7:  # Rounding alone may put a perfect plan above its bound.
+    advance(_DECIDING)
+    ceiling = bound(board, effort.rough, effort.fine, advance) if solved is None else solved
+    advance(total)
+    if plan.value <= ceiling * (1 + 1e-9) + 1e-9:  # Rounding may put a perfect plan above its bound.
         ceiling = max(ceiling, plan.value)
+    best = None if solved is None or any(target.kill for target in phase.targets) else ceiling
     now = _next(scorer.score(first), plan, best) if first else None
     armed = {step.attacker for step in plan.steps}
     ignored, unchecked, caveats = _left_out(board, [*first, *steps])
-    advance()
     return Turn(
         ruleset=phase.ruleset.name,
         goal=phase.goal,
@@ -119,31 +142,19 @@ def plan_turn(
     )
 
 
-def _searched(
-    board: Board, scorer: Scorer, effort: Effort
-) -> tuple[list[Activation], list[Activation]]:
-    """The best plan found, and the obvious one."""
-    search = Search(board)
-    search.run(effort.search)
+def _searched(search: Search, scorer: Scorer, work: float) -> Iterator[list[Activation]]:
+    """The best plan found. Where the sketch flattered a demand, more that ask it for more."""
+    search.run(work)
     search.look_ahead()
-    tried = [search.best.activations()]
-    # Where the sketch flatters a demand, ask it for that much more.
-    for round_ in range(1, _DEMAND_ROUNDS):
-        plan = scorer.score(tried[-1])
-        if not plan.shortfall:
-            break
+    for round_ in range(1, _DEMAND_ROUNDS + 1):
+        yield (steps := search.best.activations())
+        if not (plan := scorer.score(steps)).shortfall:
+            return
         for target, fate in enumerate(plan.targets):
             if fate.kill and fate.p_wipe < fate.kill:
                 asked = max(search.best.wipes[target], search.best.demands[target])
                 search.demand(target, asked + round_ * (fate.kill - fate.p_wipe))
-        search.improve(effort.search / _DEMAND_ROUNDS)
-        tried.append(search.best.activations())
-
-    def merit(steps: list[Activation]) -> tuple[float, float]:
-        plan = scorer.score(steps)
-        return -plan.shortfall, plan.value
-
-    return max(tried, key=merit), search.obvious()
+        search.improve(work / _DEMAND_ROUNDS)
 
 
 def _next(alone: Plan, plan: Plan, best: float | None) -> Next:

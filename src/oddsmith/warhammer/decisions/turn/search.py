@@ -11,6 +11,8 @@ from oddsmith.warhammer.decisions.turn.arsenal import Activation, Choice
 from oddsmith.warhammer.decisions.turn.board import Board
 from oddsmith.warhammer.decisions.turn.sketch import Sketch
 
+_SWAPS = 100
+
 
 class Search:
     """Improves one plan until nothing helps, or until it has done so much work."""
@@ -33,11 +35,12 @@ class Search:
         """Each unit in turn fires all that it has at the target that is best for it alone."""
         plan = []
         for attacker in range(len(self._board.phase.attackers)):
-            if found := list(self._alone(attacker)):
+            if found := list(self.alone(attacker)):
                 plan.append(max(found, key=lambda each: each[0])[1])
         return plan
 
-    def _alone(self, attacker: int) -> Iterator[tuple[tuple[float, float], Activation]]:
+    def alone(self, attacker: int) -> Iterator[tuple[tuple[float, float], Activation]]:
+        """A unit's whole attack on each target, with its value alone and its smooth value."""
         empty = self._empty
         for target, column in enumerate(self._board.columns):
             options = (self._hardest(entry, target) for entry in self._arsenal.choices[attacker, 0])
@@ -83,7 +86,7 @@ class Search:
             score = self.best.score
             self._rearm()
             self._spend()
-            for trial in chain(self._tilts(), self._orders()):
+            for trial in chain(self._tilts(), self._swaps(), self._orders()):
                 self._consider(trial)
                 if self.best.work[0] > limit:
                     break
@@ -113,13 +116,29 @@ class Search:
                         trial.refresh([target])
                         yield trial
 
+    def _swaps(self) -> Iterator[Sketch]:
+        """The plan after each of the moves that lose least, which another move may more than repay."""
+        if not self.best.counts.any():
+            return
+        lines, sources, lots, change = self.best.moves()
+        for cell in np.argsort(-change, axis=None, kind="stable")[:_SWAPS].tolist():
+            row, target = divmod(cell, change.shape[1])
+            held = self.best.counts[lines[row], sources[row]]
+            if np.isfinite(change[row, target]) and held >= lots[row]:
+                trial = self.best.copy()
+                trial.move(lines[row], sources[row], lots[row], target)
+                yield trial
+
     def _orders(self) -> Iterator[Sketch]:
-        """The plan with each unit first, or last."""
+        """The plan with a unit first, or last, where that helps."""
         for attacker in self.best.order:
             for first in (True, False):
                 trial = self.best.copy()
-                _put(trial, attacker, first)
-                yield trial
+                aimed = np.flatnonzero(trial.counts[trial.owners == attacker].any(0))
+                trial.reorder(_with(trial.order, attacker, first), aimed)
+                if trial.score > self.best.score + trial.tie:
+                    trial.refresh(range(len(trial.values)))
+                    yield trial
 
     def _rearm(self) -> None:
         for attacker in range(len(self.best.forms)):
@@ -214,9 +233,9 @@ class Search:
             return sum(foresight(attacker, target) for target in aimed.tolist())
 
         active = [attacker for attacker in plan.order if attacker in plan.owners[lines]]
-        _put(plan, max(active, key=worth), first=True)
+        plan.reorder(_with(plan.order, max(active, key=worth), first=True))
 
 
-def _put(plan: Sketch, attacker: int, first: bool) -> None:
-    others = [each for each in plan.order if each != attacker]
-    plan.reorder([attacker, *others] if first else [*others, attacker])
+def _with(order: list[int], attacker: int, first: bool) -> list[int]:
+    others = [each for each in order if each != attacker]
+    return [attacker, *others] if first else [*others, attacker]

@@ -9,8 +9,10 @@ from oddsmith.dice.arithmetic import Array
 from oddsmith.warhammer.decisions.turn.arsenal import Activation
 from oddsmith.warhammer.decisions.turn.board import Board, Column
 
-_SPLIT_FEE = 0.001
+_FEE = 0.0005
 """What aiming a line at one more target must gain, as a share of the average target's worth."""
+_VOLLEY_FEES = 2
+"""A unit's every further target costs so many fees more, so that a plan is quick to play."""
 _SHORTFALL = 1000
 """What missing a demand costs, for each point on the table and each unit of chance."""
 
@@ -36,10 +38,11 @@ class Sketch:
         self.rewards = [column.rewards(column.sketch, board.phase) for column in board.columns]
         self.demands = [target.kill or 0.0 for target in board.phase.targets]
         worths = [column.victim.worth for column in board.columns]
-        self.fee, self._penalty = _SPLIT_FEE * np.mean(worths), _SHORTFALL * (1 + sum(worths))
+        self.fee, self._penalty = _FEE * np.mean(worths), _SHORTFALL * (1 + sum(worths))
         self.tie = 1e-9 * (1 + sum(worths))
         self.counts = np.zeros((len(lines), len(worths)), int)
         self.forms = [0] * len(board.phase.attackers)
+        self._members = (np.arange(len(self.forms))[:, None] == self.owners).astype(float)
         self.tables = np.zeros((len(worths), len(self._lines)))
         self.values, self.wipes = np.zeros(len(worths)), np.zeros(len(worths))
         self.work = [0]
@@ -66,8 +69,8 @@ class Sketch:
     @property
     def score(self) -> float:
         """The plan's value, less its fees and its shortfalls."""
-        aims = np.count_nonzero(self.counts) - np.count_nonzero(self.counts.any(1))
-        return float(self.values.sum() - self.fee * aims)
+        fees = _splits(self.counts) + _VOLLEY_FEES * _splits(self._members @ self.counts)
+        return float(self.values.sum() - self.fee * fees)
 
     def reorder(self, order: Iterable[int], targets: Iterable[int] | None = None) -> None:
         """Have the units attack in this order. It can matter only to `targets`."""
@@ -127,23 +130,34 @@ class Sketch:
                 self.counts[line, target] = self.lots[line]
                 self.refresh([target])
 
+    def moves(self) -> tuple[Array, Array, Array, Array]:
+        """Each line, target and lots that could be withdrawn; [those, new target]: the gain."""
+        lines, sources = self.counts.nonzero()
+        held = self.counts[lines, sources]
+        lots = np.arange(held.sum()) - np.repeat(np.cumsum(held) - held, held) + 1
+        lines, sources, held = (np.repeat(each, held) for each in (lines, sources, held))
+        every, volleys = np.arange(len(lines)), (self._members @ self.counts)[self.owners[lines]]
+        paid = (self.counts[lines] == 0) + _VOLLEY_FEES * (volleys == 0)
+        saved = (lots == held) + _VOLLEY_FEES * (volleys[every, sources] == lots)
+        kept = self.tables[sources, self.bases[lines] + held - lots] - self.values[sources]
+        change = self.gains(lines, lots) - self.fee * paid + (kept + self.fee * saved)[:, None]
+        change[every, sources] = -np.inf
+        return lines, sources, lots, change
+
+    def move(self, line: int, source: int, lots: int, target: int) -> None:
+        """Aim some lots of a line at another target."""
+        self.counts[line, source] -= lots
+        self.counts[line, target] += lots
+        self.refresh((source, target))
+
     def descend(self) -> None:
         """Move lots from one target to another, best move first, until none gains."""
         while self.counts.any():
-            lines, sources = self.counts.nonzero()
-            held = self.counts[lines, sources]
-            lots = np.arange(held.sum()) - np.repeat(np.cumsum(held) - held, held) + 1
-            lines, sources, held = (np.repeat(each, held) for each in (lines, sources, held))
-            kept = self.tables[sources, self.bases[lines] + held - lots] - self.values[sources]
-            change = self.gains(lines, lots) - self.fee * (self.counts[lines] == 0)
-            change += (kept + self.fee * (lots == held))[:, None]
-            change[np.arange(len(lines)), sources] = 0
-            move, target = divmod(int(change.argmax()), len(self.values))
-            if change[move, target] <= self.tie:
+            lines, sources, lots, change = self.moves()
+            row, target = divmod(int(change.argmax()), len(self.values))
+            if change[row, target] <= self.tie:
                 return
-            self.counts[lines[move], sources[move]] -= lots[move]
-            self.counts[lines[move], target] += lots[move]
-            self.refresh((sources[move], target))
+            self.move(lines[row], sources[row], lots[row], target)
 
     def activations(self) -> list[Activation]:
         """The plan, as each unit's declaration."""
@@ -152,3 +166,8 @@ class Sketch:
             aims[self.owners[line]] += [(line, target)] * self.counts[line, target]
         declare = self.board.arsenal.activation
         return [declare(each, self.forms[each], own) for each, own in aims.items() if own]
+
+
+def _splits(counts: Array) -> int:
+    """The targets of each row beyond its first."""
+    return int(np.count_nonzero(counts) - np.count_nonzero(counts.any(1)))

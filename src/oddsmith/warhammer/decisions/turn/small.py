@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
+from itertools import islice
 from math import comb, prod
 from typing import NamedTuple
 
@@ -130,7 +131,7 @@ class Solver:
         options = (self._before(each, self._values(then)) for _, each, then in self._moves(left))
         return np.asarray(reduce(np.maximum, options))
 
-    def best(self) -> tuple[float, Activation | None]:
+    def best(self) -> tuple[float, list[Activation]]:
         """The mean under the best play, and a first step that achieves it."""
         best = float(self._values(self._start).flat[0])
         first = (
@@ -138,7 +139,7 @@ class Solver:
             for _, each, then in self._moves(self._start)
             if each.volleys and self._before(each, self._values(then)).flat[0] >= best - self._tie
         )
-        return best, next(first, None)
+        return best, list(islice(first, 1))
 
     def fixed(self, floor: float) -> list[Activation]:
         """The best fixed plan, given that one which meets every demand is worth `floor`.
