@@ -32,7 +32,6 @@ FOLLOWED, GREEDY, SMALL = 4, 100, 20
 """How many phases are played in each way."""
 
 
-
 def estimate(samples):
     return fmean(samples), stdev(samples) / len(samples) ** 0.5
 
@@ -76,7 +75,9 @@ def followed(phase, draw, effort=FIRST, again=AGAIN):
         phase, numbers = after(board, first[0], states)
         rest, effort = [], again
         for step in steps[1:]:
-            kept = [v._replace(target=numbers[v.target]) for v in step.volleys if v.target in numbers]
+            kept = [
+                v._replace(target=numbers[v.target]) for v in step.volleys if v.target in numbers
+            ]
             rest += [step._replace(volleys=tuple(kept))] if kept else []
 
 

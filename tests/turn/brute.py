@@ -11,7 +11,9 @@ DEFENCE = {"points": "points", "units": "survive", "wounds": "wounds"}
 
 def squad(rng, name):
     """Troops, often with a second kind of model and a leader. No two groups tie for the defender."""
-    groups = [{"name": "troops", "count": rng.randint(1, 3), "wounds": rng.randint(1, 2), "save": 4}]
+    groups = [
+        {"name": "troops", "count": rng.randint(1, 3), "wounds": rng.randint(1, 2), "save": 4}
+    ]
     if rng.random() < 0.5:
         groups.append({"name": "heavy", "count": 1, "wounds": 3, "save": rng.choice([3, 5])})
     if rng.random() < 0.7:
@@ -54,7 +56,11 @@ def wild(seed, ruleset):
     attackers = [
         fight["attacker"]
         | {"situation": fight["situation"]}
-        | {"weapons": [{k: v for k, v in w.items() if k != "use_precision"} for w in fight["weapons"][:2]]}
+        | {
+            "weapons": [
+                {k: v for k, v in w.items() if k != "use_precision"} for w in fight["weapons"][:2]
+            ]
+        }
         for fight in fights
     ]
     attackers[0]["weapons"][0]["count"] = 2
@@ -102,7 +108,9 @@ class Brute:
         points = sum(g["points"] * g["count"] for g in groups)
         wounds = sum(g["wounds"] * g["count"] for g in groups)
         return {
-            "points": sum(n // g["wounds"] * g["points"] for g, n in zip(groups, lost, strict=True)),
+            "points": sum(
+                n // g["wounds"] * g["points"] for g, n in zip(groups, lost, strict=True)
+            ),
             "units": points * (sum(lost) == wounds),
             "wounds": points * sum(lost) / wounds,
         }[self.phase["goal"]]
@@ -111,7 +119,8 @@ class Brute:
         """The mean if this is declared now, and the best is done afterwards."""
         each = (self.ends(unit, p, c, state[p]).items() for p, c in enumerate(declaration))
         return sum(
-            a * b * self.best(left - {unit}, (one, other)) for (one, a), (other, b) in product(*each)
+            a * b * self.best(left - {unit}, (one, other))
+            for (one, a), (other, b) in product(*each)
         )
 
     def best(self, left, state):
@@ -144,4 +153,6 @@ class Brute:
         unit = [each["name"] for each in self.phase["attackers"]].index(step["attacker"])
         counts = {(aim["name"], aim["target"]): aim["count"] for aim in step["weapons"]}
         weapons = self.phase["attackers"][unit]["weapons"]
-        return unit, [tuple(counts.get((w["name"], t["name"]), 0) for w in weapons) for t in self.targets]
+        return unit, [
+            tuple(counts.get((w["name"], t["name"]), 0) for w in weapons) for t in self.targets
+        ]

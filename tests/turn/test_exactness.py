@@ -42,7 +42,9 @@ def test_mixed_units_and_leaders_against_brute_force(seed):
     everyone = frozenset(force.units)
     best = force.best(everyone, force.start)
     assert answer["best"] == pytest.approx(best)
-    assert force.first(*force.declared(answer["next"]), everyone, force.start) == pytest.approx(best)
+    assert force.first(*force.declared(answer["next"]), everyone, force.start) == pytest.approx(
+        best
+    )
     assert answer["plan"]["value"] == pytest.approx(force.best_fixed())
     for plan in (answer["plan"], answer["obvious"]):
         assert plan["value"] == pytest.approx(force.value(list(map(force.declared, plan["steps"]))))
@@ -88,7 +90,8 @@ def test_the_simulator_agrees_with_a_large_plan(seed):
     phase = brute.phase(seed)
     phase["targets"][0]["groups"][0]["count"] = 10
     phase["attackers"] = [
-        unit | {"name": f"{unit['name']} {copy}", "weapons": [w | {"count": 3} for w in unit["weapons"]]}
+        unit
+        | {"name": f"{unit['name']} {copy}", "weapons": [w | {"count": 3} for w in unit["weapons"]]}
         for copy in "abcd"
         for unit in phase["attackers"]
     ]
@@ -97,4 +100,6 @@ def test_the_simulator_agrees_with_a_large_plan(seed):
     for target, fate in zip(phase["targets"], answer["plan"]["targets"], strict=True):
         points = rolled(phase, answer["plan"], target, 20_000)
         assert abs(points.mean() - fate["value"]) <= 4 * points.std() / len(points) ** 0.5 + 0.01
-    assert answer["plan"]["value"] == pytest.approx(sum(s["value"] for s in answer["plan"]["steps"]))
+    assert answer["plan"]["value"] == pytest.approx(
+        sum(s["value"] for s in answer["plan"]["steps"])
+    )

@@ -119,7 +119,9 @@ def plan_turn(
     advance(_DECIDING)
     ceiling = bound(board, effort.rough, effort.fine, advance) if solved is None else solved
     advance(total)
-    if plan.value <= ceiling * (1 + 1e-9) + 1e-9:  # Rounding may put a perfect plan above its bound.
+    if (
+        plan.value <= ceiling * (1 + 1e-9) + 1e-9
+    ):  # Rounding may put a perfect plan above its bound.
         ceiling = max(ceiling, plan.value)
     best = None if solved is None or any(target.kill for target in phase.targets) else ceiling
     now = _next(scorer.score(first), plan, best) if first else None
