@@ -139,7 +139,7 @@ def measure(path, army, enemy):
     print(" shoot at ".join(sides[side]["faction"] for side in ("army", "enemy")))
     print(
         f"     obvious {obvious:.0f}, greedy {theirs:.0f} ± {their_error:.0f}, fixed {plan:.0f}, "
-        f"followed {ours:.0f} ± {error:.0f}, bound {bound:.0f}: followed is {ours / bound:.0%} of it"
+        f"followed {ours:.0f} ± {error:.0f}, bound {bound:.0f} (followed: {ours / bound:.0%})"
     )
     detail, usual = f"{first:.1f} s", f"mean {fmean(again) / yardstick():.1f}"
     return all(

@@ -10,7 +10,7 @@ DEFENCE = {"points": "points", "units": "survive", "wounds": "wounds"}
 
 
 def squad(rng, name):
-    """Troops, often with a second kind of model and a leader. No two groups tie for the defender."""
+    """Troops, often with a second kind of model and a leader. No two cost the same."""
     groups = [
         {"name": "troops", "count": rng.randint(1, 3), "wounds": rng.randint(1, 2), "save": 4}
     ]

@@ -50,7 +50,7 @@ class Buyer:
         return [line for line in np.argsort(-self.spent)[:most].tolist() if self.spent[line] > 0]
 
     def shop(self, prices: Array, once: list[int]) -> tuple[float, Array, Array]:
-        """The best profit, and for each line the mean lots bought and the most that one is worth."""
+        """The best profit, and by line, the mean lots bought and the most that one is worth."""
         size, free = len(self.rewards), ~np.isin(self.lines, once)
         repeats = _Repeats(self._onward[free], self._tries[free], prices[self.lines[free]])
         bits, lots, moves = self._single_purchases(once)

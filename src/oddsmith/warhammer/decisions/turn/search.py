@@ -117,7 +117,7 @@ class Search:
                         yield trial
 
     def _swaps(self) -> Iterator[Sketch]:
-        """The plan after each of the moves that lose least, which another move may more than repay."""
+        """The plan after each of the moves that lose least, in case another then repays it."""
         if not self.best.counts.any():
             return
         lines, sources, lots, change = self.best.moves()
