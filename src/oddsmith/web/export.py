@@ -6,22 +6,21 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
 from oddsmith.files import unwritten, writing
-from oddsmith.web import STATIC
+from oddsmith.web import STATIC, packs, routes
 
 # These go together: the wheels are built for this Pyodide's Python and platform.
 _PYODIDE = "pyodide@314.0.8"
 _TARGET = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")
 _WHEELS = ("numpy==2.6.0rc1", "pydantic==2.14.4", "defusedxml==0.7.1", "charset-normalizer==3.5.3")
-_RUNTIME = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm pyodide-lock.json python_stdlib.zip"
 _MANIFEST = "oddsmith-site.json"
 
 
@@ -51,13 +50,25 @@ def _build(site: Path, npm: str, catalogue: Catalogue) -> list[str]:
     for source in filter(Path.is_file, STATIC.rglob("*")):
         (copy := site / source.relative_to(STATIC)).parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(source.read_bytes())
-    _fetch_pyodide(npm, site.parent, site / "pyodide")
+    wheels = site.parent / "wheels"
     pip = [sys.executable, "-m", "pip", "download", "--only-binary", ":all:", *_TARGET]
-    _run("pip", [*pip, "--dest", str(site / "python"), *_WHEELS], site.parent)
-    _pack_source(site / "python" / "oddsmith.zip")
-    snapshot = json.dumps(Snapshot.of(catalogue).to_data(), separators=(",", ":"))
-    (site / "datasheets.json").write_text(snapshot, encoding="utf-8")
-    return _finish(site)
+    runtime = _fetch_pyodide(npm, site.parent)
+    _run("pip", [*pip, "--dest", str(wheels), *_WHEELS], site.parent)
+    (site / "pyodide").mkdir()
+    for name in ("pyodide", "pyodide.asm"):
+        # Many hosts give .mjs a type that a browser will not run.
+        (site / "pyodide" / f"{name}.js").write_bytes(runtime[f"{name}.mjs"])
+    choices = routes.answer("page/choices", "{}", catalogue)
+    (site / "choices.json").write_text(choices.text, encoding="utf-8")
+    contents = {
+        "wasm": runtime["pyodide.asm.wasm"],
+        "stdlib": packs.loosened(runtime["python_stdlib.zip"]),
+        **packs.python_packs(wheels.iterdir()),
+        "datasheets": json.dumps(Snapshot.of(catalogue).to_data(), separators=(",", ":")).encode(),
+    }
+    listed = packs.write(site, contents)
+    listed["wasm"]["lock"] = json.loads(runtime["pyodide-lock.json"]) | {"packages": {}}
+    return _finish(site, listed)
 
 
 def _earlier_files(folder: Path) -> set[Path]:
@@ -78,27 +89,14 @@ def _run(tool: str, command: list[str], folder: Path) -> None:
         raise InputError(f"{tool} could not fetch what the site needs. It said: {said}")
 
 
-def _fetch_pyodide(npm: str, scratch: Path, folder: Path) -> None:
+def _fetch_pyodide(npm: str, scratch: Path) -> dict[str, bytes]:
     _run("npm", [npm, "pack", _PYODIDE, "--ignore-scripts"], scratch)
-    folder.mkdir()
     with tarfile.open(next(scratch.glob("*.tgz"))) as package:
-        for name in _RUNTIME.split():
-            member = package.extractfile(f"package/{name}")
-            assert member
-            (folder / name).write_bytes(member.read())
+        members = {Path(each.name).name: package.extractfile(each) for each in package}
+        return {name: member.read() for name, member in members.items() if member}
 
 
-def _pack_source(path: Path) -> None:
-    package = STATIC.parents[1]
-    with zipfile.ZipFile(path, "w") as archive:
-        for source in sorted(package.rglob("*")):
-            if source.is_file() and source.suffix != ".pyc" and STATIC not in source.parents:
-                # An undated entry keeps the site's version the same until its content changes.
-                entry = zipfile.ZipInfo(source.relative_to(package.parent).as_posix())
-                archive.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
-
-
-def _finish(site: Path) -> list[str]:
+def _finish(site: Path, listed: dict[str, Any]) -> list[str]:
     """Point the page at the browser's engine, and tell the workers what the site holds."""
     index, keeper = site / "index.html", site / "offline.js"
     index.write_bytes(index.read_bytes().replace(b'data-engine="server"', b'data-engine="browser"'))
@@ -107,7 +105,7 @@ def _finish(site: Path) -> list[str]:
     for name in files:
         digest.update((site / name).read_bytes())
     files.append(_MANIFEST)
-    manifest = json.dumps({"version": digest.hexdigest()[:16], "files": files})
+    manifest = json.dumps({"version": digest.hexdigest()[:16], "files": files, "packs": listed})
     (site / _MANIFEST).write_text(manifest, encoding="utf-8")
     keeper.write_bytes(f"const SITE = {manifest};\n".encode() + keeper.read_bytes())
     return files

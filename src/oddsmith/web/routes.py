@@ -7,13 +7,15 @@ listed.
 import json
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsmith import files
-from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, shown
 from oddsmith.names import suggest
 from oddsmith.web import examples
+
+if TYPE_CHECKING:  # the exported site fetches the datasheets' code only for a page that uses it
+    from oddsmith.datasheets.catalogue import Catalogue
 
 
 class Route(NamedTuple):
@@ -97,7 +99,7 @@ def _with_fight(request: Any, catalogue: Catalogue) -> Any:
     return request
 
 
-def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = False) -> Reply:
+def answer(name: str, body: str | bytes, catalogue: "Catalogue", exact: bool = False) -> Reply:
     if name not in ROUTES:
         return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
     try:

@@ -1,11 +1,11 @@
 // Asks Python a question: over HTTP when served, and in a worker when exported.
 
+import { fetchedText, Lost } from "./packs.js";
 import { count } from "./status.js";
+import { askWorker } from "./worker.js";
 
 export const inBrowser = document.documentElement.dataset.engine === "browser";
 
-// Restarting Python takes seconds, so an unwanted answer gets this long to finish by itself.
-const PATIENCE = 4000;
 const FIRST_RETRY = 500;
 const LONGEST_RETRY = 4000;
 const UNAVAILABLE = [502, 503, 504];
@@ -16,7 +16,7 @@ const UNAVAILABLE = [502, 503, 504];
  */
 export async function ask(route, request, signal, exact = false) {
   const question = { route, body: JSON.stringify(request), exact };
-  const send = () => (inBrowser ? askWorker : askServer)(question, signal);
+  const send = () => (inBrowser ? askSite : askServer)(question, signal);
   let reply;
   count("asking", 1);
   try {
@@ -56,7 +56,12 @@ function pause(wait, signal) {
 
 /** Advice for the command line, as advice for the page. */
 export const withoutFlags = (text) =>
-  text.replace(/ \(--[\w-]+\)/g, "").replace(/add --edition (\w+)/g, "set its edition to $1");
+  text
+    .replace(/ \(--[\w-]+\)/g, "")
+    .replace(/add --edition (\w+)/g, "set its edition to $1")
+    .replace("add --melee", "choose Fighting")
+    .replace("Add --melee", "Choose Fighting")
+    .replace("Leave out --melee", "Choose Shooting");
 
 /** The status and the text of the reply, or null if none came. */
 async function askServer({ route, body, exact }, signal) {
@@ -71,50 +76,13 @@ async function askServer({ route, body, exact }, signal) {
   }
 }
 
-const waiting = [];
-let worker, running;
-
-function askWorker(question, signal) {
-  return new Promise((resolve, reject) => {
-    const job = { question, signal, resolve, reject };
-    signal?.addEventListener("abort", () => {
-      reject(signal.reason);
-      setTimeout(() => running === job && job.begun && restart(), PATIENCE);
-    });
-    waiting.push(job);
-    next();
-  });
-}
-
-function next() {
-  while (!running && waiting.length) {
-    const job = waiting.shift();
-    if (job.signal?.aborted) continue;
-    running = job;
-    worker ??= startWorker();
-    worker.postMessage(job.question);
+/** What never changes on an exported site is a file, so that its forms need not wait for Python. */
+async function askSite(question, signal) {
+  if (question.route !== "page/choices") return askWorker(question, signal);
+  try {
+    return [200, await fetchedText("choices.json")];
+  } catch (error) {
+    if (error instanceof Lost) return null;
+    throw error;
   }
-}
-
-function restart() {
-  worker.terminate();
-  worker = running = null;
-  next();
-}
-
-function startWorker() {
-  const started = new Worker(new URL("python.js", import.meta.url), { type: "module" });
-  const fail = (reason) => {
-    running?.reject(new Error(`Python failed in this browser: ${reason}`));
-    restart();
-  };
-  started.onerror = (event) => fail(event.message ?? "its files did not load.");
-  started.onmessage = ({ data }) => {
-    if (data.failure) return fail(data.failure);
-    if (data.begun) return (running.begun = true);
-    running.resolve(data.reply);
-    running = null;
-    next();
-  };
-  return started;
 }

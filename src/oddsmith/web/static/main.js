@@ -2,7 +2,7 @@
 
 import { copyLink, isNewer, pageIn, stateIn } from "./address.js";
 import { fill, h, notify } from "./dom.js";
-import { ask, inBrowser } from "./engine.js";
+import { ask } from "./engine.js";
 import armies from "./forty/armies.js";
 import forty from "./forty/fight.js";
 import dice from "./games/dice.js";
@@ -66,27 +66,12 @@ function drawCredits() {
   fill(document.getElementById("credits"), choices.sources.map(credit));
 }
 
-async function keepOffline() {
-  await navigator.serviceWorker.register("offline.js");
-  await navigator.serviceWorker.ready;
-  fill(document.getElementById("offline"), "Ready to use offline.");
-}
-
 fill(document.querySelector("nav"), [...tabs.values()]);
 document.querySelector("body > header").addEventListener("click", stayIfOpen);
 document.getElementById("copy").addEventListener("click", async () => {
   await page?.save();
   copyLink();
 });
-if (inBrowser)
-  fill(
-    main,
-    h(
-      "p.loading",
-      null,
-      "Starting the engine. The first visit downloads it; later ones work offline.",
-    ),
-  );
 try {
   choices = await ask("page/choices", {});
   drawCredits();
@@ -95,7 +80,3 @@ try {
 } catch (error) {
   fail(error.message);
 }
-if (inBrowser)
-  keepOffline().catch(() =>
-    fill(document.getElementById("offline"), "This site cannot be kept for offline use here."),
-  );

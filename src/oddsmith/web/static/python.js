@@ -1,48 +1,77 @@
 // The exported site's worker: Pyodide, answering through the server's own table of routes.
 
-const SETUP = `
-import json
-from oddsmith.datasheets.snapshot import Snapshot
-from oddsmith.web.routes import answer
+import { download, kept, Lost, packs } from "./packs.js";
+import createPyodideModule from "./pyodide/pyodide.asm.js";
+import { loadPyodide } from "./pyodide/pyodide.js";
 
-with open("datasheets.json", "rb") as file:
-    catalogue = Snapshot.from_data(json.load(file))
-lambda route, body, exact: list(answer(route, body, catalogue, exact))
+const FIRST = ["wasm", "stdlib", "core"];
+const TITLES = { warhammer: "the 40k rules", datasheets: "the datasheets" };
+const SETUP = `
+import json, numpy, pydantic
+from oddsmith.web.browser import Engine
+lambda packages: Engine(json.loads(packages))
 `;
 
-const address = (name) => new URL(name, import.meta.url).href;
+let python, engine;
 
-async function load(name) {
-  const response = await fetch(address(name));
-  if (!response.ok) throw new Error(`${name} is missing from this site.`);
-  return response;
+/** The contents of some packs. The page is told how far along they are. */
+async function opened(...names) {
+  const all = await packs();
+  const loading = { what: TITLES[names[0]] ?? "the engine", done: 0, total: 0 };
+  for (const name of names) if (!(await kept(all[name]))) loading.total += all[name].size;
+  const arrived = (bytes) => {
+    loading.done += bytes;
+    postMessage({ loading });
+  };
+  arrived(0);
+  const open = async (name) => {
+    const stream = (await download(all[name], arrived)).stream();
+    return new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  };
+  return Promise.all(names.map(open));
 }
 
 async function start() {
-  const bytes = async (name) => new Uint8Array(await (await load(name)).arrayBuffer());
-  const [python, site, source, datasheets] = await Promise.all([
-    import("./pyodide/pyodide.mjs").then((module) => module.loadPyodide()),
-    load("oddsmith-site.json").then((response) => response.json()),
-    bytes("python/oddsmith.zip"),
-    bytes("datasheets.json"),
-  ]);
-  const wheels = site.files.filter((name) => name.endsWith(".whl"));
-  await python.loadPackage(wheels.map(address), { messageCallback() {} });
-  python.unpackArchive(source, "zip");
-  python.FS.writeFile("datasheets.json", datasheets);
-  return python.runPython(SETUP);
+  const [wasm, stdlib, core] = await opened(...FIRST);
+  // Pyodide can only be given addresses, and these two files are no longer at any.
+  const [indexURL, network] = [new URL("pyodide/", import.meta.url).href, self.fetch];
+  const held = {
+    [`${indexURL}pyodide.asm.wasm`]: new Blob([wasm], { type: "application/wasm" }),
+    [`${indexURL}python_stdlib.zip`]: new Blob([stdlib]),
+  };
+  self.fetch = async (url, options) => (held[url] ? new Response(held[url]) : network(url, options));
+  const lockFileContents = (await packs()).wasm.lock;
+  python = await loadPyodide({ indexURL, createPyodideModule, lockFileContents });
+  self.fetch = network;
+  python.unpackArchive(core, "zip");
+  const later = Object.entries(await packs()).filter(([name]) => !FIRST.includes(name));
+  const packages = Object.fromEntries(later.map(([name, pack]) => [name, pack.packages]));
+  engine = python.runPython(SETUP)(JSON.stringify(packages));
 }
 
-const started = start();
+async function add(name) {
+  const [content] = await opened(name);
+  if (name === "datasheets") python.FS.writeFile(name, new Uint8Array(content));
+  else python.unpackArchive(content, "zip");
+  engine.add(name);
+}
 
-onmessage = async ({ data: { route, body, exact } }) => {
+async function answer({ route, body, exact }) {
+  if (!engine) await start();
+  for (;;) {
+    const result = engine.answer(route, body, exact, () => postMessage({ begun: true }));
+    const reply = result.toJs();
+    result.destroy();
+    if (reply.length > 1) return reply;
+    await add(reply[0]);
+  }
+}
+
+onmessage = async ({ data }) => {
   try {
-    const answer = await started;
-    postMessage({ begun: true });
-    const reply = answer(route, body, exact);
-    postMessage({ reply: reply.toJs() });
-    reply.destroy();
+    postMessage({ reply: await answer(data) });
   } catch (error) {
-    postMessage({ failure: String(error.message).trim().split("\n").at(-1) });
+    if (error instanceof Lost) postMessage({ reply: null });
+    else postMessage({ failure: String(error.message).trim().split("\n").at(-1) });
   }
 };
