@@ -153,3 +153,13 @@ def test_a_comparison(tmp_path):
     assert "True: 58.33%" in printed("roll d6 '>=' d6")
     assert "True 58.33%" in charted("roll 'd6 >= d6'", tmp_path)
     assert "Mean 12.24" in charted("roll 4d6kh3 --exact", tmp_path)
+
+
+def test_a_count_by_shorthand_offers_the_comparison_of_totals():
+    assert answered("roll '2d6>=6'")["instead"] == "2d6 >= 6"
+    for plain in ("2d6 >= 6", "2d6>=7", "2d6cs>=6", "2d6>=6 > 1", "2d6>=6 + 3d6>=5"):
+        assert "instead" not in answered(f"roll '{plain}'")
+
+
+def test_a_mean_of_zero_has_no_sign():
+    assert "Mean 0.00," in printed("roll d6-d6")

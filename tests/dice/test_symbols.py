@@ -96,3 +96,41 @@ def test_the_command_gives_a_known_underworlds_attack():
 @pytest.mark.parametrize("die", ["3 hit, -", "3x hit, -", "2: hit, crit 2 hit"])
 def test_a_number_before_a_symbol_is_not_taken_for_another_symbol(die):
     assert "'3: hit, -'" in refused(f"pool '{die}'")
+
+
+@pytest.mark.parametrize(
+    ("faces", "note"),
+    [
+        ("hit, hit, -,", "A comma at the end adds no face"),
+        ("hit, hit, - , ", "A comma at the end adds no face"),
+        ("hit, Hit, -", "'Hit' and 'hit' are one symbol"),
+        ("hit,,hit", "that is a blank face"),
+        (" hit ;hit;\u00a0-", ""),
+    ],
+)
+def test_a_slip_in_typing_makes_no_other_die(faces, note):
+    answer = answered(f"pool '2: {faces}' --exact")
+    assert [each["pmf"] for each in answer["symbols"].values()] == [["1/9", "4/9", "4/9"]]
+    assert answer["reading"] == ["2 dice with 3 faces: hit on 2, blank on 1."]
+    assert note in "".join(answer["notes"])
+
+
+@pytest.mark.parametrize("faces", ["hit hit - -", "hit, hit -, -", "hit miss"])
+def test_a_missing_comma_is_refused(faces):
+    assert "needs commas" in refused(f"pool '{faces}'")
+
+
+def test_doubtful_symbols_are_pointed_out():
+    assert "is one face with 2 symbols" in printed("pool 'critical hit, -'")
+    assert "are two different symbols" in printed("pool 'hit, hits, -'")
+    assert answered("pool 'hit hit, crit + hit, -'")["notes"] == []
+
+
+def test_a_defence_with_its_own_symbol_is_never_ignored_in_silence():
+    line = "pool 'hit, -' --against 'block, -, -' --exact --compare"
+    assert "as in 'hit vs block'" in refused(f"{line} hit")
+    assert "as in 'hit vs block'" in refused(f"{line} block")
+    answer = answered(f"{line} 'Hit vs block'")
+    assert [answer[key] for key in ("p_win", "p_draw", "p_lose")] == ["1/3", "1/2", "1/6"]
+    partly = answered("pool 'hit, -' --against 'hit, block' --compare hit")
+    assert partly["notes"] == ["In the other pool, these count for nothing: block."]

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from math import comb
 
 import pytest
 
@@ -6,6 +7,7 @@ from oddsmith import api
 from oddsmith.charts import risk as charts
 from oddsmith.errors import InputError
 from oddsmith.risk import VARIANTS
+from oddsmith.risk.simulation import Estimate, Simulation
 from tests.dice.commands import answered, charted, printed, refused
 
 
@@ -58,7 +60,7 @@ def test_output(line, expected):
         ("600 600 --best-defence", "250,000"),
         ("400 3 3 --balanced-blitz", "300 a side"),
         ("99 99 --flow", "60 armies"),
-        ("5 5 5 --table", "not a chain"),
+        ("5 5 5 --table --balanced-blitz", "not a chain"),
         ("5 5 --balanced-blitz --exact", "irrational"),
         ("5 5 --balanced-blitz --simulate 100", "cannot be simulated"),
         ("5 5 --balanced-blitz --best-defence", "Drop one"),
@@ -131,3 +133,43 @@ def test_a_variant_named_twice_counts_once(twice):
 )
 def test_an_error_names_the_flag(line, flag):
     assert flag in refused(f"risk {line}")
+
+
+@pytest.mark.parametrize("play", [{}, {"best_defence": True}, {"stop_at": 1}])
+def test_a_table_of_a_chain_varies_the_first_territory(play):
+    rest = ["2:capital", 1]
+    table = api.risk_table({"armies": 6, "defenders": ["2:bunker", *rest], **play}, exact=True)
+    assert table["defenders"] == [1, 2]
+    assert "a win also beats 2, then 1 more" in table["counting"]
+    for armies, row in zip(table["armies"], table["p_win"], strict=True):
+        battles = ({"armies": armies, "defenders": [f"{d}:bunker", *rest], **play} for d in (1, 2))
+        assert row == [api.risk(battle, exact=True)["p_win"] for battle in battles]
+
+
+@pytest.mark.parametrize("line", ["5 3", "5 3 2", "5 3 --table", "1 1"])
+def test_when_all_attack_nothing_says_that_one_stays_home(line):
+    assert "home" not in printed(f"risk {line} --all-attack")
+
+
+def interval(wins, trials):
+    share = Estimate(wins / trials, 0)
+    return Simulation(trials, 0, share, share, share).p_win_interval
+
+
+def test_at_each_edge_of_the_interval_the_corrected_score_is_1_96():
+    for edge in interval(81, 263):
+        score = (abs(81 - 263 * edge) - 0.5) / (263 * edge * (1 - edge)) ** 0.5
+        assert score == pytest.approx(1.96, abs=1e-4)
+
+
+@pytest.mark.parametrize("n", [10, 100])
+@pytest.mark.parametrize("p", [0.001, 0.02, 0.3, 0.5, 0.9, 0.998])
+def test_the_interval_holds_the_truth_95_times_in_100(n, p):
+    held = [k for k in range(n + 1) if interval(k, n)[0] <= p <= interval(k, n)[1]]
+    assert sum(comb(n, k) * p**k * (1 - p) ** (n - k) for k in held) >= 0.95
+
+
+def test_a_simulation_that_always_wins_claims_no_certainty():
+    text = printed("risk 60 1 --simulate 20")
+    assert "between 79.95" in text
+    assert "0.000%" not in text

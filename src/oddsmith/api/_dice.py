@@ -1,6 +1,5 @@
 """Dice notation, and pools of custom dice."""
 
-from collections.abc import Callable
 from itertools import accumulate
 from typing import Annotated, Any, cast
 
@@ -12,17 +11,11 @@ from oddsmith.dice import notation
 from oddsmith.dice.arithmetic import plain
 from oddsmith.dice.distribution import Distribution
 from oddsmith.dice.rolls import Roll, signs
-from oddsmith.dice.symbols import MAX_POOL, Die, Pool, Symbols, opposed
-from oddsmith.errors import InputError, in_field, shown
+from oddsmith.dice.symbols import MAX_POOL, Pool, opposed
+from oddsmith.dice.typed import Contest, Spellings, TypedDie, described, read_die
+from oddsmith.errors import InputError, in_field
+from oddsmith.names import unique
 from oddsmith.values import Value, read_by, text, whole, words
-
-
-def _die(faces: object) -> Die:
-    if isinstance(faces, str):
-        faces = faces.split(",")
-    if not isinstance(faces, list | tuple):
-        raise InputError(f"{shown(faces)} is not a list of faces.")
-    return Die(*faces)
 
 
 class _RollRequest(Value):
@@ -31,7 +24,7 @@ class _RollRequest(Value):
 
 class _Dice(Value):
     count: Annotated[int, whole(1, MAX_POOL)] = 1
-    faces: Annotated[Die, read_by(_die)]
+    faces: Annotated[TypedDie, read_by(read_die)]
 
 
 class _PoolRequest(Value):
@@ -58,6 +51,8 @@ def roll(request: requests.Roll, *, exact: bool = False) -> answers.Roll:
         "at_least": _running(result, -1),
         "at_most": _running(result, 1),
     }
+    if parsed.instead:
+        answer["instead"] = parsed.instead
     if parsed.comparison:
         answer |= zip(("p_less", "p_equal", "p_greater"), map(plain, signs(margin)), strict=True)
         answer |= {"p_true": plain(result.exactly(1)), "margin": margin.to_data()}
@@ -68,10 +63,11 @@ def pool(request: requests.Pool, *, exact: bool = False) -> answers.Pool:
     """A pool's `outcomes`, likeliest first, and the distribution of each of its `symbols`.
 
     With `against`, also `p_win`, `p_draw` and `p_lose`. Each entry of `compare` names symbols to
-    add up; the first entry on which the two rolls differ decides.
+    add up, as `hit+crit` or `hit vs block`; the first entry on which the two rolls differ decides.
     """
     asked = _PoolRequest.read(request)
-    ours, theirs = _pool(asked.dice), _pool(asked.against)
+    names = Spellings(group.faces.die for group in asked.dice + asked.against)
+    ours, theirs = _pool(asked.dice, names), _pool(asked.against, names)
     if not ours.dice:
         raise InputError("give at least one die.", field="dice")
     if bool(theirs.dice) != bool(asked.compare):
@@ -82,28 +78,26 @@ def pool(request: requests.Pool, *, exact: bool = False) -> answers.Pool:
     answer: dict[str, Any] = {
         "outcomes": [{"symbols": dict(shows), "p": plain(chance)} for shows, chance in outcomes],
         "symbols": {name: ours.count(name, exact=exact).to_data() for name in ours.symbols},
+        "reading": [
+            side + described(group.count, names.die(group.faces.die))
+            for side, groups in (("", asked.dice), ("Against ", asked.against))
+            for group in groups
+        ],
     }
+    notes = [note for group in asked.dice + asked.against for note in group.faces.notes]
     if theirs.dice:
-        results = opposed(ours, theirs, _comparison(asked.compare), exact=exact)
-        for name in ("p_win", "p_draw", "p_lose"):
-            answer[name] = plain(results.get(name, 0 if exact else 0.0))
-    return cast(answers.Pool, answer)
-
-
-def _comparison(entries: tuple[str, ...]) -> Callable[[Symbols, Symbols], str]:
-    steps = [entry.replace("+", " ").split() for entry in entries]
-
-    def compare(ours: Symbols, theirs: Symbols) -> str:
         with in_field("compare"):
-            margins = [sum(ours[name] - theirs[name] for name in step) for step in steps]
-        margin = next(filter(None, margins), 0)
-        return "p_win" if margin > 0 else "p_lose" if margin else "p_draw"
+            contest = Contest(asked.compare, (ours, theirs), names)
+        results = opposed(ours, theirs, contest.result, exact=exact)
+        for name in ("win", "draw", "lose"):
+            answer[f"p_{name}"] = plain(results.get(name, 0 if exact else 0.0))
+        answer["reading"].append(str(contest))
+        notes += contest.notes
+    return cast(answers.Pool, answer | {"notes": list(unique(notes, names.notes))})
 
-    return compare
 
-
-def _pool(groups: tuple[_Dice, ...]) -> Pool:
-    return sum((group.count * group.faces for group in groups), Pool())
+def _pool(groups: tuple[_Dice, ...], names: Spellings) -> Pool:
+    return sum((group.count * names.die(group.faces.die) for group in groups), Pool())
 
 
 def _running(result: Distribution, direction: int) -> list[float | str]:

@@ -9,7 +9,7 @@ from oddsmith.api.answers import dice as answers
 from oddsmith.dice.arithmetic import plain
 from oddsmith.risk.battle import MAX_ARMIES
 from oddsmith.risk.odds import Survivors
-from oddsmith.risk.questions import PLAY, Question, context, read_question
+from oddsmith.risk.questions import PLAY, Question, context, counting, read_question, table_counting
 
 _TABLE_SIZE = 10
 
@@ -29,7 +29,7 @@ def risk(request: requests.Risk, *, exact: bool = False) -> answers.Risk:
         answer["simulation"] = {
             name: value if isinstance(value, int) else value._asdict()
             for name, value in run._asdict().items()
-        }
+        } | {"p_win_interval": list(run.p_win_interval)}
     return cast(answers.Risk, answer)
 
 
@@ -43,7 +43,10 @@ def risk_needed(request: requests.Risk, *, exact: bool = False) -> answers.RiskN
 
 
 def risk_table(request: requests.Risk, *, exact: bool = False) -> answers.RiskTable:
-    """`p_win[row][column]` for each of `armies` against each of `defenders`, up to those given."""
+    """`p_win[row][column]` for each of `armies` against each of `defenders`, up to those given.
+
+    In a chain the columns are the first territory's defenders, and a win takes every territory.
+    """
     question = read_question(request, (*PLAY, "armies"), ())
     question.play.setdefault("defenders", _TABLE_SIZE)
     if question.asked.armies:
@@ -53,13 +56,12 @@ def risk_table(request: requests.Risk, *, exact: bool = False) -> answers.RiskTa
         battle = battle.replace(attackers=battle.stop_at + _TABLE_SIZE)
     first = battle.stop_at + 1
     table = game.win_table(battle, exact=exact)[first:, 1:].tolist()
-    counted = "exclude" if question.asked.all_attack else "include"
     answer = {
         "armies": [a + question.home for a in range(first, battle.attackers + 1)],
-        "defenders": list(range(1, battle.all_defenders + 1)),
+        "defenders": list(range(1, battle.defenders[0].armies + 1)),
         "balanced_blitz": battle.balanced_blitz,
         "p_win": [[plain(chance) for chance in row] for row in table] if exact else table,
-        "counting": f"Armies {counted} the one that stays home.",
+        "counting": table_counting(question, battle),
     }
     return cast(answers.RiskTable, answer | context(question, battle))
 
@@ -131,8 +133,7 @@ def _odds(question: Question, battle: game.Battle, exact: bool) -> dict[str, Any
             for territory, reach, take in fronts
         ],
         "advice": [{"roll": list(roll), "dice": dice} for roll, dice in odds.advice.items()],
-        "counting": f"Of {attackers + 1:,} armies on the territory, one stays home and "
-        f"{attackers:,} can attack. Attackers left never count an army that stays behind.",
+        "counting": counting(question, battle),
         **context(question, battle),
     }
 

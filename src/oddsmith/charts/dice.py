@@ -15,6 +15,6 @@ def roll_figure(answer: dict[str, Any]) -> Any:
         subtitle = f"True {number(answer['p_true']):.2%} of the time"
     else:
         data, across = answer, "Result"
-        subtitle = f"Mean {number(answer['mean']):.2f}, sd {answer['sd']:.2f}"
+        subtitle = f"Mean {number(answer['mean']):z.2f}, sd {answer['sd']:.2f}"
     figure = styled(Figure(bars(data)), answer["expression"], [subtitle], across, "Chance")
     return figure.update_yaxes(tickformat=".1~%")

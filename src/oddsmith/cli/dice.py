@@ -43,12 +43,12 @@ def pool(
     \b
     Examples:
       oddsmith pool "3: crit, sword, -, -, -, -" "sword sword, sword, -, -"
-      oddsmith pool "3: hit, hit, -" --against "2: hit, -" --compare hit
+      oddsmith pool "3: hit, hit, -" --against "2: block, -" --compare "hit vs block"
     """
     request: Any = {"dice": _groups(dice), "against": _groups(against or []), "compare": compare}
     with as_flags({"against": "against", "compare": "compare"}):
         answer = api.pool(request, exact=exact)
-    output.emit(answer, as_json, _show_pool)
+    games.deliver(answer, as_json, _show_pool)
 
 
 def _groups(kinds: list[str]) -> list[dict[str, str]]:
@@ -74,7 +74,9 @@ def _show_roll(answer: dict[str, Any]) -> None:
 
 def _show_pool(answer: dict[str, Any]) -> None:
     outcomes, symbols = answer["outcomes"], answer["symbols"]
-    output.say(f"Outcomes: {len(outcomes):,}", "bold")
+    for line in answer["reading"]:
+        output.say(line)
+    output.heading(f"Outcomes: {len(outcomes):,}")
     rows = [[*o["symbols"].values(), games.chance(o["p"])] for o in outcomes[:_MOST_OUTCOMES]]
     output.table([*symbols, "Chance"], rows, left=())
     if len(outcomes) > _MOST_OUTCOMES:

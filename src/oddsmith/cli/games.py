@@ -34,7 +34,9 @@ def given(options: Mapping[str, Any], *besides: str) -> dict[str, Any]:
     }
 
 
-def deliver(answer: Any, as_json: bool, show: output.Show, html: Path | None, figure: str) -> None:
+def deliver(
+    answer: Any, as_json: bool, show: output.Show, html: Path | None = None, figure: str = ""
+) -> None:
     """Print an answer, and save the chart that `figure` names as `module.function`."""
     if html:
         from oddsmith.charts.figure import save
@@ -60,4 +62,4 @@ def spread(data: Mapping[str, Any]) -> str:
     """A distribution's mean and standard deviation."""
     mean = data["mean"]
     fits = isinstance(mean, str) and "/" in mean and len(mean) <= _LONGEST_FRACTION
-    return f"mean {number(mean):,.2f}{f' ({mean})' if fits else ''}, sd {data['sd']:,.2f}"
+    return f"mean {number(mean):z,.2f}{f' ({mean})' if fits else ''}, sd {data['sd']:,.2f}"

@@ -202,9 +202,9 @@ def _summary(answer: dict[str, Any]) -> None:
     output.heading(f"The attacker wins: {wins}")
 
 
-def _chance(answer: dict[str, Any], value: float | str, territory: int) -> str:
+def _chance(answer: dict[str, Any], value: float | str, territory: int, digits: int = 2) -> str:
     enough = answer["attackers"] - answer["stop_at"] >= territory
-    return _uncertain(answer, value, 2) if enough else games.chance(value)
+    return _uncertain(answer, value, digits) if enough else games.chance(value)
 
 
 def _uncertain(answer: dict[str, Any], value: float | str, digits: int) -> str:
@@ -224,9 +224,16 @@ def _advice(advice: list[dict[str, Any]]) -> None:
 
 def _simulation(answer: dict[str, Any], run: dict[str, Any]) -> None:
     output.heading(f"Beside {run['trials']:,} simulated battles (seed {run['seed']})")
-    chances = number(answer["p_win"]), *run["p_win"].values()
-    rows = [["Chance to win", *(f"{n:.3%}" for n in chances)]]
+    exact, share = (
+        _chance(answer, number(answer["p_win"]), len(answer["territories"]), 3),
+        run["p_win"]["value"],
+    )
+    error = run["p_win"]["se"]
+    rows = [["Chance to win", exact, output.percent(share, 3), f"{error:.3%}" if error else "-"]]
     for side in ("attackers", "defenders"):
-        means = number(answer[f"{side}_left"]["mean"]), *run[f"{side}_left"].values()
-        rows.append([f"Mean {side} left", *(f"{n:.4f}" for n in means)])
+        mean, error = run[f"{side}_left"].values()
+        means = (f"{n:.4f}" for n in (number(answer[f"{side}_left"]["mean"]), mean))
+        rows.append([f"Mean {side} left", *means, f"{error:.4f}" if error else "-"])
     output.table(["", "Exact", "Simulated", "Standard error"], rows)
+    low, high = (output.percent(edge, 3) for edge in run["p_win_interval"])
+    output.say(f"  With 95% confidence, these battles put the chance between {low} and {high}.")

@@ -48,6 +48,7 @@ class _Parser:
         self.text, self.position = text, 0
         self.reading: list[str] = []
         self.totalling = False  # whether this side already holds a number or dice to be added up
+        self.shorthand = 0  # where a sign was first taken to count dice
 
     def read(self) -> Roll:
         left, right, comparison = self._sum(0), Sum(), None
@@ -57,7 +58,11 @@ class _Parser:
             self.reading.append(f"{sign[1]} compares the total on its left with that on its right.")
         if self.position < len(self.text):
             self._expected("+, -, one comparison, or a modifier such as kh3, r1, !2 or cs>=4")
-        return Roll(left, comparison, right, tuple(dict.fromkeys(self.reading)))
+        ending = re.fullmatch(f"({_COMPARISON})(\\d+)", self.text[self.shorthand :])
+        instead = ""
+        if ending and not comparison:
+            instead = f"{self.text[: self.shorthand]} {ending[1]} {ending[2]}"
+        return Roll(left, comparison, right, tuple(dict.fromkeys(self.reading)), instead)
 
     def _take(self, pattern: str) -> re.Match[str] | None:
         match = re.compile(pattern, re.ASCII).match(self.text, self.position)
@@ -143,6 +148,7 @@ class _Parser:
             self._refuse(f"write modifiers in the order in which they apply: {', '.join(order)}.")
         hint = ""
         if dice.successes is None and self._counts(dice):
+            self.shorthand = self.shorthand or self.position
             dice = replace(dice, successes=self._chosen(dice))
             hint = " To compare their total instead, put spaces around the sign."
         if len(dice.faces) == 66:
@@ -171,7 +177,7 @@ class _Parser:
         number, most = int(digits[0]) if digits else 1, dice.count - (code[0] == "d")
         if not 1 <= number <= most:
             verb = "drop" if code[0] == "d" else "keep"
-            self._refuse(f"cannot {verb} {number} of {dice.count} dice; at least one must count.")
+            self._refuse(f"cannot {verb} {number} of {_dice(dice)}; at least one must count.")
         kept = number if code[0] == "k" else dice.count - number
         return replace(dice, keep=-kept if code in ("kl", "dh") else kept)
 
@@ -195,8 +201,12 @@ class _Parser:
         return faces
 
 
+def _dice(dice: Handful) -> str:
+    return "1 die" if dice.count == 1 else f"{dice.count} dice"
+
+
 def _describe(dice: Handful) -> str:
-    steps = [f"roll {dice.count} {'die' if dice.count == 1 else 'dice'}"]
+    steps = [f"roll {_dice(dice)}"]
     if dice.reroll:
         often = "until another face shows" if dice.reroll_again else "once"
         steps.append(f"re-roll {_listed(dice.reroll)} {often}")

@@ -146,6 +146,8 @@ class Roll:
     comparison: str | None
     right: Sum
     reading: tuple[str, ...]
+    instead: str = ""
+    """If dice were counted by a shorthand such as `2d6>=6`, the notation that compares totals."""
 
     def margin(self, *, exact: bool = False) -> Distribution:
         """The total or, for a comparison, the left total less the right."""

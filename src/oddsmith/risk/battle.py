@@ -98,8 +98,8 @@ class Battle(Value):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.stop_at >= self.attackers:
-            problem = f"stopping at {self.stop_at} leaves none of {self.attackers} attackers"
-            raise InputError(f"{problem} to fight. Choose a lower number.", field="stop_at")
+            problem = f"stopping at {self.stop_at} leaves no attacker to fight, of {self.attackers}"
+            raise InputError(f"{problem}. Choose a lower number.", field="stop_at")
         if self.all_defenders > MAX_ARMIES:
             problem = f"{self.all_defenders:,} in all is past the limit of {MAX_ARMIES:,}."
             raise LimitError(problem, field="defenders")

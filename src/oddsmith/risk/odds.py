@@ -102,12 +102,15 @@ def resolve(battle: Battle, *, exact: bool = False) -> Odds:
 def win_table(battle: Battle, *, exact: bool = False) -> Array:
     """`table[a, d]`: the chance that a attackers beat d defenders, up to the battle's numbers.
 
+    In a chain, d is the first territory's defenders, and the attackers must take the rest too.
+
     >>> win_table(Battle(attackers=3, defenders=3), exact=True)[1, 1]
     Fraction(5, 12)
     """
-    front = _only_front(battle, "a table")
+    if battle.balanced_blitz:
+        _only_front(battle, "under Balanced Blitz, a table")
     battle.most_attackers(exact, every_state=True)
-    wins = solve([front], battle.attackers, arithmetic(exact))[0].wins
+    wins = solve(battle.fronts(), battle.attackers, arithmetic(exact))[0].wins
     return blitz_wins(wins) if battle.balanced_blitz else wins
 
 

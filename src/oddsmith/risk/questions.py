@@ -85,6 +85,29 @@ def read_question(request: object, fields: tuple[str, ...], needed: tuple[str, .
     return Question(asked, variants, rules.with_variants(*variants), play)
 
 
+def counting(question: Question, battle: Battle) -> str:
+    """How the armies of a battle are counted, in words."""
+    attackers = battle.attackers
+    if question.home:
+        return (
+            f"Of {attackers + 1:,} armies on the territory, one stays home and {attackers:,} can "
+            "attack. Attackers left never count an army that stays behind."
+        )
+    every = "The 1 army attacks." if attackers == 1 else f"All {attackers:,} armies can attack."
+    if len(battle.defenders) == 1:
+        return every
+    return f"{every} One is left in each territory on the way, and is not among the attackers left."
+
+
+def table_counting(question: Question, battle: Battle) -> str:
+    """What a table's rows and columns count, in words."""
+    rows = "Armies include the one that stays home." if question.home else "All armies can attack."
+    if len(battle.defenders) == 1:
+        return rows
+    later = ", then ".join(f"{each.armies:,}" for each in battle.defenders[1:])
+    return f"{rows} Defenders are the first territory's; a win also beats {later} more."
+
+
 def context(question: Question, battle: Battle) -> dict[str, Any]:
     """The rules in force, as numbers and in words."""
     local = [name for territory in battle.defenders for name in territory.variants]
@@ -97,7 +120,7 @@ def context(question: Question, battle: Battle) -> dict[str, Any]:
         notes.append("Commanders count among the armies, roll d8s, and are the last to fall.")
     if battle.stop_at:
         notes.append(
-            f"{battle.stop_at} of the attackers are set aside: they never roll or fall."
+            f"The attacker sets {battle.stop_at} aside, never to roll or fall."
             if battle.stopping == "set-aside"
             else f"The attacker rolls full dice until {battle.stop_at} or fewer attackers are left."
         )

@@ -15,28 +15,43 @@ class Variant(NamedTuple):
     summary: str
     changes: dict[str, int | str]
     caveat: str = ""
+    game: str = ""
 
 
+_DOMINATION, _LEGACY, _RINGS = "Global Domination", "Legacy", "Lord of the Rings"
 _PAST_SIX = "Leaders and strongholds stack and can lift a die past 6; this is unconfirmed."
 
 VARIANTS = {
-    "capital": Variant("the defender may roll one more die", {"defence_dice": 1}),
-    "wall": Variant("the defender may roll one more die", {"defence_dice": 1}),
-    "zombies": Variant("the defenders lose ties", {"ties": "attacker"}),
-    "attacking_zombies": Variant("the attacker's dice limit is one lower", {"attack_dice": -1}),
-    "bunker": Variant("+1 to the highest defence die", {"defence_highest": 1}),
-    "ammo_shortage": Variant("-1 to the highest defence die", {"defence_highest": -1}),
+    "capital": Variant("the defender may roll one more die", {"defence_dice": 1}, game=_DOMINATION),
+    "wall": Variant("the defender may roll one more die", {"defence_dice": 1}, game=_DOMINATION),
+    "zombies": Variant("the defenders lose ties", {"ties": "attacker"}, game=_DOMINATION),
+    "attacking_zombies": Variant(
+        "the attacker's dice limit is one lower", {"attack_dice": -1}, game=_DOMINATION
+    ),
+    "bunker": Variant("+1 to the highest defence die", {"defence_highest": 1}, game=_LEGACY),
+    "ammo_shortage": Variant(
+        "-1 to the highest defence die", {"defence_highest": -1}, game=_LEGACY
+    ),
     "fortification": Variant(
         "+1 to every defence die",
         {"defence_every": 1},
         "The fortification lasts the whole battle; wearing out is not modelled.",
+        game=_LEGACY,
     ),
-    "leader": Variant("+1 to the highest attack die", {"attack_lead": 1}, _PAST_SIX),
-    "defence_leader": Variant("+1 to the highest defence die", {"defence_lead": 1}, _PAST_SIX),
-    "stronghold": Variant("+1 to the highest defence die", {"defence_lead": 1}, _PAST_SIX),
-    "space_station": Variant("every defender rolls a d8", {"defence_commanders": MAX_DICE}),
+    "leader": Variant("+1 to the highest attack die", {"attack_lead": 1}, _PAST_SIX, game=_RINGS),
+    "defence_leader": Variant(
+        "+1 to the highest defence die", {"defence_lead": 1}, _PAST_SIX, game=_RINGS
+    ),
+    "stronghold": Variant(
+        "+1 to the highest defence die", {"defence_lead": 1}, _PAST_SIX, game=_RINGS
+    ),
+    "space_station": Variant(
+        "every defender rolls a d8", {"defence_commanders": MAX_DICE}, game="2210 AD"
+    ),
     "bonus_defence_die": Variant(
-        "the defender rolls one more die and drops the lowest", {"defence_spare": 1}
+        "the defender rolls one more die and drops the lowest",
+        {"defence_spare": 1},
+        game="2008 revision",
     ),
 }
 

@@ -15,6 +15,7 @@ from oddsmith.risk.rules import MAX_DICE, Side
 MAX_TRIALS = 1_000_000
 MAX_WORK = 50_000_000
 MAX_SEED = 2**53
+_Z = 1.959964  # standard deviations that hold 95% of a normal distribution
 
 
 class Estimate(NamedTuple):
@@ -32,6 +33,23 @@ class Simulation(NamedTuple):
     p_win: Estimate
     attackers_left: Estimate
     defenders_left: Estimate
+
+    @property
+    def p_win_interval(self) -> tuple[float, float]:
+        """A 95% interval for the chance to win: Wilson's, with a correction for continuity.
+
+        Unlike the standard error, it does not shrink to nothing when every trial ends alike.
+        """
+        share, n = self.p_win.value, self.trials
+
+        def edge(sign: int) -> float:
+            p = share + sign / (2 * n)
+            if not 0 < p < 1:
+                return share
+            reach = _Z * sqrt(p * (1 - p) / n + (_Z / (2 * n)) ** 2)
+            return (p + _Z**2 / (2 * n) + sign * reach) / (1 + _Z**2 / n)
+
+        return edge(-1), edge(1)
 
 
 def simulate(battle: Battle, trials: int = 100_000, *, seed: int = 0) -> Simulation:

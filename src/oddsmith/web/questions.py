@@ -4,21 +4,21 @@ from base64 import b64decode
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from oddsmith import __version__, api, files, values
 from oddsmith.api.answers import attacks as answers
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.lookup import MAX_LEADERS
-from oddsmith.errors import InputError, blaming, shown
+from oddsmith.errors import InputError, blaming
 from oddsmith.risk import VARIANTS
+from oddsmith.underworlds.rules import EDITIONS
 from oddsmith.values import Value
 from oddsmith.warhammer.decisions.buffs import buffs
 from oddsmith.warhammer.rules.fields import Positive, Text
 from oddsmith.warhammer.rules.ruleset_files import DEFAULT, SHIPPED, load_ruleset
 from oddsmith.warhammer.rules.scenario import HEURISTICS, read_scenario
 
-_TRIALS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 _MOST_TRIALS = 1_000_000
 _Count = Annotated[int, values.whole(0, 2**53)]
 
@@ -107,14 +107,6 @@ def headline(scenario: Any, exact: bool = False) -> dict[str, Any]:
     return dict(api.attack(read, exact=exact, folder=None)) | more
 
 
-def convergence(battle: object) -> dict[str, Any]:
-    """A Risk battle's exact `p_win`, and the `runs` of ever longer simulations."""
-    if not isinstance(battle, Mapping):
-        raise InputError(f"{shown(battle)} is not a table of fields.")
-    answers = [api.risk(cast(Any, {**battle, "trials": trials})) for trials in _TRIALS]
-    return {"p_win": answers[0]["p_win"], "runs": [each["simulation"] for each in answers]}
-
-
 def choices(request: object, catalogue: Catalogue) -> dict[str, Any]:
     """What the page's menus and switches offer. The request is empty."""
     Value.read(request)
@@ -125,7 +117,8 @@ def choices(request: object, catalogue: Catalogue) -> dict[str, Any]:
         "orders": HEURISTICS,
         "most_leaders": MAX_LEADERS,
         "buffs": values.to_data({side: buffs()[side] for side in ("attacker", "defender")}),
-        "risk_variants": {name: variant.summary for name, variant in VARIANTS.items()},
+        "risk_variants": {name: variant._asdict() for name, variant in VARIANTS.items()},
+        "underworlds_editions": {number: dict(each) for number, each in EDITIONS.items()},
         "sources": [dict(origin) for origin in catalogue.origins()],
     }
 

@@ -69,7 +69,7 @@ ROUTES = {
     "page/loadouts": Route("web.advice:loadouts", examples.FIGHT, _DATA),
     "page/open": Route("web.questions:opened", examples.FILE),
     "page/file": Route("web.questions:scenario_file", examples.SCENARIO),
-    "page/convergence": Route("web.questions:convergence", examples.BATTLE | {"seed": 1}),
+    "page/convergence": Route("web.battles:convergence", examples.BATTLE | {"seed": 1}),
     "page/unit": Route("web.units:unit", {"pick": {"key": "Boyz", "models": 20}}, _DATA),
     "page/leaders": Route("web.units:leaders", {"key": "Boyz"}, _DATA),
 }

@@ -32,6 +32,7 @@ class Distribution(TypedDict):
 class Roll(Distribution):
     expression: str
     reading: list[str]
+    instead: NotRequired[str]
     at_least: list[Real]
     at_most: list[Real]
     p_true: NotRequired[Real]
@@ -44,6 +45,8 @@ class Roll(Distribution):
 class Pool(TypedDict):
     outcomes: list[PoolOutcome]
     symbols: dict[str, Distribution]
+    reading: list[str]
+    notes: list[str]
     p_win: NotRequired[Real]
     p_draw: NotRequired[Real]
     p_lose: NotRequired[Real]
@@ -64,6 +67,7 @@ class RiskSimulation(TypedDict):
     trials: int
     seed: int
     p_win: Estimate
+    p_win_interval: list[float]
     attackers_left: Estimate
     defenders_left: Estimate
 

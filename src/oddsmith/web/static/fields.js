@@ -74,6 +74,10 @@ export function fieldsOf(object, prefix = "") {
     toggle(key, label, title) {
       return chip(label, object[key], (on) => put(key, on || ""), { ...path(key), title });
     },
+
+    tick(key, label, meaning) {
+      return explained(label, meaning, object[key], (on) => put(key, on || ""), path(key));
+    },
   };
 }
 
@@ -84,6 +88,17 @@ export function chip(label, checked, set, { title, type = "checkbox", ...attribu
     { title },
     h("input", { type, checked: Boolean(checked), oninput, ...attributes }),
     h("span", null, label),
+  );
+}
+
+/** A tick box with a line under its name that says what it does. */
+export function explained(label, meaning, checked, set, attributes) {
+  const oninput = (event) => set(event.target.checked);
+  return h(
+    "label.ability",
+    null,
+    h("input", { type: "checkbox", checked: Boolean(checked), oninput, "aria-label": label, ...attributes }),
+    h("span", null, label, h("span.hint", null, meaning)),
   );
 }
 

@@ -2,23 +2,30 @@
 
 import { fill, fixed, h } from "./dom.js";
 
+const WORDS = {
+  "": "",
+  working: "Working…",
+  lost: "No connection, so the answer is out of date. Trying again…",
+};
+
+const bar = h("progress");
 const line = document.getElementById("status");
 const now = { asking: 0, lost: 0, loading: null };
 
 function draw() {
-  const state = now.lost ? "lost" : !now.asking ? "" : now.loading ? "loading" : "working";
-  if (state === line.dataset.state && state !== "loading") return;
+  const busy = now.loading ? "loading" : "working";
+  const state = now.lost && !now.loading?.done ? "lost" : now.asking ? busy : "";
+  // Only a change of words is drawn, so that a screen reader is not told of every byte.
+  const words = state === "loading" ? loadingWords(now.loading) : WORDS[state];
+  if (words !== line.textContent) fill(line, words, state === "loading" && bar);
+  const { done, total } = now.loading ?? {};
+  if (done < total) bar.value = done / total;
+  else bar.removeAttribute("value");
   line.dataset.state = state;
-  if (state === "lost") fill(line, "No connection, so the answer is out of date. Trying again…");
-  else if (state === "loading") fill(line, progress(now.loading));
-  else fill(line, state && "Working…");
 }
 
-function progress({ what, done, total }) {
-  if (done >= total) return [`Starting ${what}…`, h("progress")];
-  const share = h("span", { "aria-hidden": "true" }, ` ${fixed((100 * done) / total, 0)}%`);
-  return [`Downloading ${what}…`, share, h("progress", { value: done, max: total })];
-}
+const loadingWords = ({ what, done, total }) =>
+  done < total ? `Downloading ${what} (${fixed(total / 1e6, 1)} MB)…` : `Starting ${what}…`;
 
 /** Count one more question, or one fewer, as "asking" or as "lost". */
 export function count(kind, by) {

@@ -1,6 +1,7 @@
 // Gives the exported site's questions to its worker, one at a time.
 
 import { offerOffline } from "./keeping.js";
+import { fetchedText, Lost } from "./packs.js";
 import { showLoading } from "./status.js";
 
 // Restarting Python takes seconds, so an unwanted answer gets this long to finish by itself.
@@ -69,11 +70,12 @@ function hear({ failure, loading, begun, reply }) {
 
 function startWorker() {
   const started = new Worker(new URL("python.js", import.meta.url), { type: "module" });
-  showLoading({ what: "the engine", done: 0, total: 1 });
+  showLoading({ what: "the engine", done: 0, total: 0 });
   started.onmessage = ({ data }) => hear(data);
-  started.onerror = (event) => {
-    // An error without a message is a script that did not arrive.
-    if (event.message) return fail(event.message);
+  started.onerror = async ({ message }) => {
+    // An error without a message is a script that did not arrive, perhaps for want of a network.
+    const cause = message ?? (await fetchedText("pyodide/pyodide.asm.js").catch((error) => error));
+    if (!(cause instanceof Lost)) return fail(message ?? "its files did not load.");
     running?.resolve(null);
     restart();
   };

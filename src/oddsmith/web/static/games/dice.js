@@ -1,7 +1,7 @@
 // The plain dice page: an expression, or a pool of dice with symbols.
 
 import { bars, distribution, lead, tiles } from "../charts.js";
-import { button, card, fixed, h, note, percent, words } from "../dom.js";
+import { bullets, button, card, fixed, h, note, percent, words } from "../dom.js";
 import { fieldsOf, row, segments } from "../fields.js";
 
 const EXAMPLES = {
@@ -83,21 +83,33 @@ function form(page) {
   const compare = row(
     "one",
     fieldsOf(state.pool).text("compare", "Symbols that decide, in order", {
-      placeholder: "such as crit, hit",
+      placeholder: "such as crit, hit vs block",
     }),
   );
   const pools = () => [
     card("Your pool", note("A dash is a blank face."), kinds(page, "dice")),
-    card("Against", kinds(page, "against"), compare),
+    card(
+      "Against",
+      kinds(page, "against"),
+      (state.pool.against.length > 0 || state.pool.compare) && [
+        compare,
+        note("If their dice use another symbol, set yours against it: hit vs block."),
+      ],
+    ),
   ];
   return [h("div.toolbar", null, mode), state.symbols ? pools() : notation(page)];
 }
 
-function rolled(answer) {
-  const reading = note(answer.reading.join(" "));
+function rolled(page, answer) {
+  const instead = () => page.edit(() => (page.state.expression = answer.instead));
+  const reading = [
+    bullets("Taken to mean", answer.reading),
+    answer.instead && h("div.actions", null, button(`Compare the total: ${answer.instead}`, instead)),
+  ];
+  const counted = answer.instead ? "dice counted on average" : "on average";
   if (!answer.margin) {
     return [
-      lead(fixed(answer.mean), `on average, give or take ${fixed(answer.sd)}.`, reading),
+      lead(fixed(answer.mean), `${counted}, give or take ${fixed(answer.sd)}.`, reading),
       card("Results", distribution("Result", answer)),
     ];
   }
@@ -116,17 +128,19 @@ function pooled(answer) {
   const shows = ({ symbols }) =>
     Object.entries(symbols)
       .filter(([, n]) => n)
-      .map(([name, n]) => `${n} ${name}`)
+      .map(([name, n]) => `${n}\u00a0×\u00a0${name}`)
       .join(", ") || "nothing";
   const [likeliest] = answer.outcomes;
+  const reading = [bullets("Taken to mean", answer.reading), bullets("Notes", answer.notes)];
   return [
     "p_win" in answer
       ? lead(
           percent(answer.p_win),
           "chance to win the roll.",
           tiles(["Draw", percent(answer.p_draw)], ["Lose", percent(answer.p_lose)]),
+          reading,
         )
-      : lead(percent(likeliest.p), `chance of the likeliest roll: ${shows(likeliest)}.`),
+      : lead(percent(likeliest.p), `chance of the likeliest roll: ${shows(likeliest)}.`, reading),
     Object.entries(answer.symbols).map(([name, data]) =>
       card(`${words(name)}: ${fixed(data.mean)} on average`, distribution("Count", data)),
     ),
@@ -152,13 +166,26 @@ function results(page) {
     page.panel({
       route: "roll",
       request: numbers,
-      show: (answer) => answer && rolled(answer),
+      show: (answer) => answer && rolled(page, answer),
       glance,
+      exact: (answer) => [answer.margin ? ["Chance", answer.p_true] : ["Average", answer.mean]],
     }).element,
     page.panel({
       route: "pool",
       request: () => (state.symbols ? state.pool : null),
       show: (answer) => answer && pooled(answer),
+      glance: (answer) =>
+        "p_win" in answer
+          ? [h("strong", null, percent(answer.p_win)), " to win"]
+          : [h("strong", null, percent(answer.outcomes[0].p)), " for the likeliest roll"],
+      exact: (answer) =>
+        "p_win" in answer
+          ? [
+              ["Win", answer.p_win],
+              ["Draw", answer.p_draw],
+              ["Lose", answer.p_lose],
+            ]
+          : [["The likeliest roll", answer.outcomes[0].p]],
     }).element,
   ];
 }

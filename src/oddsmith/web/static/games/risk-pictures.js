@@ -1,7 +1,7 @@
 // Risk's two pictures: the states of a battle, and a simulation closing in.
 
 import { figure, gridLine, label } from "../charts.js";
-import { fixed, note, percent, svg, table } from "../dom.js";
+import { note, percent, plural, svg, table } from "../dom.js";
 
 const MOST_LABELLED = 12;
 
@@ -28,7 +28,7 @@ export function flow({ states, links }) {
     const title = svg(
       "title",
       null,
-      `${state.attackers} attackers, ${state.defenders} defenders: ${percent(state.p)}`,
+      `${plural(state.attackers, "attacker")}, ${plural(state.defenders, "defender")}: ${percent(state.p)}`,
     );
     if (state.ending === "loss")
       return svg(
@@ -65,25 +65,25 @@ export function flow({ states, links }) {
 }
 
 export function convergence({ p_win: exact, runs }) {
-  const reach = Math.max(0.01, ...runs.map(({ p_win: p }) => Math.abs(p.value - exact) + 2 * p.se));
-  const [low, high] = [Math.max(0, exact - reach), Math.min(1, exact + reach)];
+  const edges = [exact, ...runs.flatMap((run) => run.p_win_interval)];
+  const [low, high] = [Math.min(...edges), Math.max(...edges)];
   const x = (place) => 75 + place * (305 / (runs.length - 1));
-  const y = (chance) => 160 - (150 * (Math.min(Math.max(chance, low), high) - low)) / (high - low);
-  const point = ({ trials, p_win: { value, se } }, place) => [
+  const y = (chance) => 160 - (150 * (chance - low)) / (high - low);
+  const point = ({ trials, p_win: { value }, p_win_interval: [least, most] }, place) => [
     svg("line", {
       class: "whisker",
       x1: x(place),
       x2: x(place),
-      y1: y(value - 2 * se),
-      y2: y(value + 2 * se),
+      y1: y(least),
+      y2: y(most),
     }),
     svg("circle", { class: "area", cx: x(place), cy: y(value), r: 4 }),
     label(x(place), 180, trials < 1000 ? trials : `${trials / 1000}k`),
   ];
-  const line = ({ trials, p_win: { value, se } }) => [
+  const line = ({ trials, p_win: { value }, p_win_interval: interval }) => [
     trials.toLocaleString("en"),
-    `${fixed(100 * value, 1)}%`,
-    `± ${fixed(200 * se, 1)}`,
+    percent(value),
+    interval.map(percent).join(" to "),
   ];
   return [
     figure(
@@ -93,6 +93,7 @@ export function convergence({ p_win: exact, runs }) {
       svg("line", { class: "exact", x1: 50, x2: 395, y1: y(exact), y2: y(exact) }),
       runs.map(point),
     ),
-    table(["Battles", "Won", "Margin of error"], runs.map(line)),
+    table(["Battles", "Won", "95% interval"], runs.map(line)),
+    note("About one interval in 20 will miss the exact figure."),
   ];
 }

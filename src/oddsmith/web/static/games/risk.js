@@ -1,17 +1,18 @@
 // The Risk page.
 
 import { bars, chanceCell, distribution, heatMap, lead, tiles } from "../charts.js";
-import { bullets, button, card, fixed, h, note, percent, table, words } from "../dom.js";
+import { bullets, button, capital, card, fixed, h, note, percent, plural, table, words } from "../dom.js";
 import { chips, fieldsOf, row } from "../fields.js";
 import { convergence, flow } from "./risk-pictures.js";
 
 const TABLE_SIDE = 12;
+const TABLE_REACH = 200;
 
 const start = () => ({
   battle: { armies: 11 },
   territories: [{ armies: 10 }],
   wanted: { chance: "80%" },
-  seed: 2,
+  seed: Math.floor(Math.random() * 1e9),
 });
 
 const battle = ({ state }) => ({
@@ -28,7 +29,10 @@ function territory(page, data, index) {
     return row("one", f.stepper("armies", "Defenders"));
   const variants = [
     ["", "Nothing"],
-    ...Object.keys(page.choices.risk_variants).map((name) => [name, words(name)]),
+    ...Object.entries(page.choices.risk_variants).map(([name, { summary }]) => [
+      name,
+      `${words(name)}: ${summary}`,
+    ]),
   ];
   const remove = button("✕", () => page.edit(() => territories.splice(index, 1)), {
     "aria-label": `Remove territory ${index + 1}`,
@@ -42,13 +46,32 @@ function territory(page, data, index) {
   );
 }
 
+/** A fold for each game's variants. */
+function variants(page, f) {
+  const all = Object.entries(page.choices.risk_variants);
+  const more = {
+    "Global Domination": f.tick("balanced_blitz", "Balanced Blitz", "The game's reshaped odds"),
+    "2210 AD": row(
+      "two",
+      f.number("commanders", "Attacking commanders", "0"),
+      f.number("defence_commanders", "Defending commanders", "0"),
+    ),
+  };
+  const fold = (game) => {
+    const own = all.filter(([, variant]) => variant.game === game);
+    const ticks = own.map(([name, { summary }]) => f.tick(name, words(name), capital(summary)));
+    return page.options(game, game, [ticks, more[game]]);
+  };
+  return [...new Set(all.map(([, { game }]) => game))].map(fold);
+}
+
+/** Dice can turn any battle, though a double may round its chance to 1. */
+const uncertain = (chance, answer) => (answer.balanced_blitz ? chance : Math.min(chance, 1 - 1e-9));
+
 function form(page) {
-  const { state, choices } = page;
+  const { state } = page;
   const f = fieldsOf(state.battle);
   const add = () => page.edit(() => state.territories.push({ armies: 2 }));
-  const variants = Object.entries(choices.risk_variants).map(([name, summary]) =>
-    f.toggle(name, words(name), summary),
-  );
   return [
     card(
       "Battle",
@@ -65,17 +88,10 @@ function form(page) {
       ),
     ),
     card(
-      "Variants",
-      chips(
-        "Variants",
-        f.toggle("balanced_blitz", "Balanced Blitz"),
-        f.toggle("best_defence", "Defender picks dice"),
-        variants,
-      ),
+      "Play",
+      f.tick("best_defence", "Defender picks dice", "After seeing the attack, and as best it can"),
       row(
         "two",
-        f.number("commanders", "Attacking commanders", "0"),
-        f.number("defence_commanders", "Defending commanders", "0"),
         f.number("stop_at", "Stop with this many left", "0"),
         f.select("stopping", "Those kept back", [
           ["", "Never roll"],
@@ -83,6 +99,7 @@ function form(page) {
         ]),
       ),
     ),
+    card("Variants, by game", variants(page, f)),
   ];
 }
 
@@ -91,12 +108,12 @@ function odds(answer) {
   const whole = territories.length > 1 ? `all ${territories.length} territories` : "the territory";
   const chain = territories.map((each, index) => [
     `${index + 1}: ${each.defenders} defending`,
-    each.p_take,
+    uncertain(each.p_take, answer),
   ]);
   const advice = answer.advice.map((each) => [each.roll.join(" "), each.dice]);
   return [
     lead(
-      percent(answer.p_win),
+      percent(uncertain(answer.p_win, answer)),
       `chance to take ${whole}.`,
       tiles(
         won && ["Attackers left, if it falls", fixed(won.attackers_left.mean)],
@@ -128,36 +145,40 @@ function results(page) {
       "p.says",
       null,
       "It takes ",
-      h("b", null, `${answer.armies} armies`),
+      h("b", null, plural(answer.armies, "army", "armies")),
       `: ${percent(answer.p_win)}.`,
     ),
     note(answer.counting),
   ];
   const grid = (answer) => {
+    const [armies, defenders] = [answer.armies, answer.defenders].map((all) => all.slice(-TABLE_SIDE));
+    const chances = answer.p_win.slice(-TABLE_SIDE).map((line) => line.slice(-TABLE_SIDE));
     const cell = (r, c) => {
       const open = () =>
         page.edit(() => {
-          state.battle.armies = answer.armies[r];
-          state.territories = [{ ...state.territories[0], armies: answer.defenders[c] }];
+          state.battle.armies = armies[r];
+          state.territories[0].armies = defenders[c];
         });
-      return chanceCell(answer.p_win[r][c], open);
+      return chanceCell(uncertain(chances[r][c], answer), open);
     };
     return [
       note(`Per cent to win: attacking armies down, defenders across. ${answer.counting}`),
-      heatMap("Armies", answer.armies, answer.defenders, cell),
+      heatMap("v", armies, defenders, cell),
     ];
   };
-  const side = (typed) => Math.min(Math.max(Number(typed) || 0, TABLE_SIDE), 30);
+  // The table is a window that ends just past the battle's own numbers.
+  const end = (typed, least) => Math.max(Math.min((Number(typed) || 0) + 2, TABLE_REACH), least);
   const tableRequest = () => {
-    const [first] = request().defenders;
+    const [first, ...rest] = request().defenders;
+    const idle = (state.battle.all_attack ? 0 : 1) + (Number(state.battle.stop_at) || 0);
     return {
       ...request(),
-      armies: side(state.battle.armies) + (Number(state.battle.stop_at) || 0),
-      defenders: [{ ...first, armies: side(first.armies) }],
+      armies: end(state.battle.armies, idle + TABLE_SIDE),
+      defenders: [{ ...first, armies: end(first.armies, TABLE_SIDE) }, ...rest],
     };
   };
   const again = () => {
-    state.seed += 1;
+    state.seed = start().seed;
     page.changed(0);
   };
   const panels = [
@@ -166,7 +187,7 @@ function results(page) {
       request,
       show: odds,
       exact: (answer) => [["Chance to win", answer.p_win]],
-      glance: (answer) => [h("strong", null, percent(answer.p_win)), " to win"],
+      glance: (answer) => [h("strong", null, percent(uncertain(answer.p_win, answer))), " to win"],
     },
     {
       route: "risk-needed",

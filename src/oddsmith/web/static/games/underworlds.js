@@ -1,13 +1,15 @@
 // The Warhammer Underworlds page.
 
 import { bars, chanceCell, distribution, heatMap, lead } from "../charts.js";
-import { bullets, card, h, note, percent, words } from "../dom.js";
-import { chips, fieldsOf, row, segments } from "../fields.js";
+import { bullets, card, h, note, notify, percent, words } from "../dom.js";
+import { chip, chips, fieldsOf, row, segments } from "../fields.js";
 
 const SYMBOLS = {
   attack: ["hammers", "swords", "both", "focus", "channel"],
   defence: ["shield", "dodge", "both"],
 };
+const SPELLS = ["focus", "channel"];
+const ABILITIES = ["cleave", "ensnare", "brutal", "grievous", "stagger"];
 const OUTCOMES = {
   p_hit: "Hit",
   p_draw: "Draw",
@@ -25,7 +27,49 @@ const start = () => ({
   blows: {},
 });
 
-function roll(state, side, label) {
+const editionOf = ({ state, choices }) => choices.underworlds_editions[state.rules.edition] ?? {};
+
+/** Whether the edition has the rule behind a field or a symbol. Most are named alike. */
+const has = (page, name) =>
+  editionOf(page)[SPELLS.includes(name) ? "magic" : name.replace(/^defence_/, "")] !== false;
+
+const singular = (dice) => dice.replace(/^(1 \w+)s$/, "$1");
+
+/** Change the edition, and take off whatever the new one does not allow. */
+function setEdition(page, edition) {
+  const { rules, attack } = page.state;
+  rules.edition = edition;
+  const dropped = Object.keys(rules).filter((name) => !has(page, name));
+  if (editionOf(page).one_ability)
+    dropped.push(...ABILITIES.filter((name) => rules[name] && has(page, name)).slice(1));
+  for (const name of dropped) delete rules[name];
+  if (!has(page, attack.symbol)) {
+    dropped.push(attack.symbol);
+    attack.symbol = "swords";
+  }
+  if (dropped.length)
+    notify(`Taken off for the ${editionOf(page).name}: ${dropped.map(words).join(", ")}.`);
+}
+
+function abilities(page, offered) {
+  const { rules } = page.state;
+  const single = editionOf(page).one_ability;
+  const one = (name) => {
+    const set = (on) =>
+      page.edit(() => {
+        for (const other of on && single ? ABILITIES : [name]) delete rules[other];
+        if (on) rules[name] = true;
+      });
+    return chip(words(name), rules[name], set, { "data-field": name });
+  };
+  return [
+    chips("Abilities", ABILITIES.filter(offered).map(one)),
+    single && note("An attack uses one ability."),
+  ];
+}
+
+function roll(page, side, label) {
+  const { state } = page;
   const f = fieldsOf(state[side]);
   const dice = f.stepper("dice", label);
   dice.querySelector("input").dataset.field = side;
@@ -35,7 +79,7 @@ function roll(state, side, label) {
     f.select(
       "symbol",
       `${words(side)} symbol`,
-      SYMBOLS[side].map((name) => [name, words(name)]),
+      SYMBOLS[side].filter((name) => has(page, name)).map((name) => [name, words(name)]),
     ),
   );
 }
@@ -43,7 +87,9 @@ function roll(state, side, label) {
 function form(page) {
   const { state } = page;
   const [f, blows] = [fieldsOf(state.rules), fieldsOf(state.blows)];
-  const toggles = (...names) => names.map((name) => f.toggle(name, words(name)));
+  // An older link may hold what its edition lacks. That is shown, and refused, but never hidden.
+  const offered = (name) => has(page, name) || name in state.rules;
+  const toggles = (...names) => names.filter(offered).map((name) => f.toggle(name, words(name)));
   const editions = segments(
     "Edition",
     [
@@ -51,38 +97,38 @@ function form(page) {
       [2, "Second edition"],
     ],
     state.rules.edition,
-    (edition) => (state.rules.edition = edition),
+    (edition) => page.edit(() => setEdition(page, edition)),
   );
   return [
     h("div.toolbar", null, editions),
     card(
       "Attack",
-      roll(state, "attack", "Attack dice"),
+      roll(page, "attack", "Attack dice"),
       row(
         "stats",
         f.number("damage", "Damage", "1"),
         f.number("support", "Supporters", "0"),
         f.number("rerolls", "Re-rolls", "0"),
       ),
-      chips("Abilities", toggles("cleave", "ensnare", "brutal", "grievous", "stagger")),
+      abilities(page, offered),
       page.options(
         "more",
         "More",
         row(
           "two",
           f.text("on_crit", "Abilities on a crit", { placeholder: "such as cleave" }),
-          f.text("innate", "Innate symbols", { placeholder: "such as hammer" }),
+          offered("innate") && f.text("innate", "Innate symbols", { placeholder: "such as hammer" }),
           f.select("reroll_policy", "Dice re-rolled", [
             ["", "Misses"],
             ["best", "Whichever is best"],
           ]),
-          f.text("defence_innate", "Target's innate symbols"),
+          offered("defence_innate") && f.text("defence_innate", "Target's innate symbols"),
         ),
       ),
     ),
     card(
       "Target",
-      roll(state, "defence", "Defence dice"),
+      roll(page, "defence", "Defence dice"),
       row(
         "two",
         f.number("defence_support", "Its supporters", "0"),
@@ -107,7 +153,7 @@ function odds(answer) {
   return [
     lead(
       percent(answer.p_hit),
-      `chance to hit with ${answer.attack} against ${answer.defence}, in the ${answer.edition}.`,
+      `chance to hit with ${singular(answer.attack)} against ${answer.defence}, in the ${answer.edition}.`,
       bullets("Notes", answer.notes),
     ),
     card("One attack", bars(["Outcome", "Chance"], outcomes, percent, 1)),
@@ -143,7 +189,7 @@ function results(page) {
     };
     return [
       note("Per cent to hit, with the abilities and support chosen."),
-      heatMap("Attack", answer.attacks, answer.defences, cell),
+      heatMap("Attack", answer.attacks.map(singular), answer.defences, cell),
     ];
   };
   return [
