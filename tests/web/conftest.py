@@ -1,14 +1,13 @@
-import functools
 import os
 import shutil
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from oddsmith import cli
 from oddsmith.datasheets.store import Store
-from tests.web.driving import Visitor
+from tests.web.driving import PATIENCE, Visitor
+from tests.web.hosting import hosting
 from tests.web.serving import running
 
 QUIET = [
@@ -19,6 +18,12 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+WATCH_STATUS = """window.statuses = [];
+addEventListener("DOMContentLoaded", () => {
+    const line = document.getElementById("status");
+    const note = () => statuses.push([line.textContent, line.lastChild?.value ?? 0]);
+    new MutationObserver(note).observe(line, { subtree: true, childList: true, attributes: true });
+});"""
 
 
 def program(name):
@@ -64,18 +69,30 @@ def served(browser, port):
 
 
 @pytest.fixture(scope="package")
-def exported(browser, site):
-    """A second visit to the exported site, in a subfolder of a host that has since gone."""
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
-        threading.Thread(target=host.serve_forever, daemon=True).start()
-        try:
-            visitor = Visitor(browser, f"http://127.0.0.1:{host.server_port}/{site.name}/")
-            visitor.page.get_by_text("Ready to use offline.").wait_for()
-        finally:
-            host.shutdown()
+def first_visit(browser, site):
+    """A visitor to the exported site, the files fetched, and all that the status line said."""
+    with hosting(site, cut="packs/warhammer") as (url, asked):
+        visitor = Visitor(browser, url, "#/risk", WATCH_STATUS)
+        visitor.page.locator(".verdict").wait_for(timeout=4 * PATIENCE)
+        visitor.open("underworlds")
+        visitor.open("dice")
+        visitor.page.get_by_role("button", name="Keep the rest too").wait_for()
+        for_dice_games = list(asked)
+        visitor.open("40k")
+        visitor.page.get_by_text("Ready to use offline.").wait_for()
+    statuses = visitor.page.evaluate("statuses")
+    return SimpleNamespace(
+        visitor=visitor, for_dice_games=for_dice_games, for_all=asked, statuses=statuses
+    )
+
+
+@pytest.fixture(scope="package")
+def exported(first_visit):
+    """A second visit to the exported site, whose host has since gone."""
+    visitor = first_visit.visitor
     visitor.page.context.new_cdp_session(visitor.page).send("Network.clearBrowserCache")
     visitor.page.reload()
+    visitor.page.locator(".verdict").wait_for(timeout=4 * PATIENCE)
     return visitor
 
 

@@ -20,23 +20,28 @@ def shows(locator, text):
 
 
 class Visitor:
-    def __init__(self, browser, url):
+    def __init__(self, browser, url, start="", script=""):
         self.url, self.faults = url, []
         self.page = page = browser.new_context(reduced_motion="reduce").new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss()))
         page.on("request", self._stays_home)
-        page.goto(url)
+        if script:
+            page.add_init_script(script)
+        page.goto(url + start)
 
     def _stays_home(self, request):
         if not request.url.startswith((self.url, "blob:")):
             self.faults.append(request.url)
 
+    def address(self, name, **state):
+        packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(state).encode())).decode()
+        return f"{self.url}#/{name}/1/{packed}"
+
     def open(self, name, **state):
         """A page as it starts, or with some of its state given in the link."""
-        packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(state).encode())).decode()
-        self.follow(f"{self.url}#/{name}/1/{packed}")
+        self.follow(self.address(name, **state))
 
     def follow(self, link):
         old = self.page.wait_for_selector(".page")

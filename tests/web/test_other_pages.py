@@ -73,7 +73,7 @@ def test_a_panel_that_cannot_answer_blames_no_field(served):
 
 
 def test_risk(visitor):
-    visitor.open("risk")
+    visitor.open("risk", seed=1)
     visitor.says("56.8%")
     visitor.fill({"Attacking armies": 2, "Defenders": 1})
     visitor.says(f"{15 / 36:.1%}")
@@ -84,6 +84,7 @@ def test_risk(visitor):
     shows(visitor.unfold("Simulation"), f"the exact {15 / 36:.1%}")
     last = visitor.page.get_by_role("row", name="30,000").inner_text().split()[1]
     assert float(last.rstrip("%")) / 100 == pytest.approx(15 / 36, abs=4 * 0.5 / 30_000**0.5)
+    visitor.unfold("Global Domination")
     visitor.field("Zombies").check()
     visitor.says(f"{21 / 36:.1%}")
     visitor.field("Zombies").uncheck()
@@ -105,7 +106,7 @@ def test_underworlds(visitor):
     visitor.fill({"Wounds left": 2, "Times attacked": 2})
     shows(visitor.card("Taking it out"), f"After attack 2 {(707 / 1296) ** 2:.1%}")
     visitor.unfold("The table")
-    visitor.press("1 swords against 1 dodge")
+    visitor.press("1 sword against 1 dodge")
     visitor.says(f"{1 / 6 * 5 / 6 + 1 / 6 * 4 / 6:.1%}")
     visitor.field("Attack symbol").select_option("Focus")
     visitor.fill({"Attack dice": 2})

@@ -22,6 +22,7 @@ export class Page {
   #timer;
   #address = location.hash;
   #saves = 0;
+  #saved = 0;
   #closed = false;
   #leaving = false;
   #scroll = history.state?.scroll;
@@ -84,7 +85,9 @@ export class Page {
     const turn = ++this.#saves;
     const hash = await link(this.name, this.state);
     const left = this.#closed || location.hash !== this.#address;
-    if (turn === this.#saves && !left) history.replaceState(null, "", (this.#address = hash));
+    if (left || turn < this.#saved) return;
+    this.#saved = turn;
+    history.replaceState(null, "", (this.#address = hash));
   }
 
   /** Open another page, with the state that `make()` gives. Back returns to this very place. */
