@@ -4,6 +4,8 @@ A function that could open a file is given `folder=None`, and none that takes a 
 listed.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -99,7 +101,7 @@ def _with_fight(request: Any, catalogue: Catalogue) -> Any:
     return request
 
 
-def answer(name: str, body: str | bytes, catalogue: "Catalogue", exact: bool = False) -> Reply:
+def answer(name: str, body: str | bytes, catalogue: Catalogue, exact: bool = False) -> Reply:
     if name not in ROUTES:
         return refusal(404, f"there is no question {shown(name)}. {suggest(name, ROUTES)}")
     try:
