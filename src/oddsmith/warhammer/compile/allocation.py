@@ -65,6 +65,7 @@ class Allocation:
             kept = target.unit.index(scenario.goal[5:])
             self.worth = [int(pool.line == kept) for pool in target.pools]
         self._orders: dict[tuple[Any, ...], list[Order]] = {}
+        self._tiers: dict[tuple[Any, ...], tuple[int, ...]] = {}
         self._twins: list[int] = []
 
     def preference(self, batch: Batch, weapon: Weapon) -> Preference:
@@ -123,16 +124,16 @@ class Allocation:
 
     def _standing(self, lost: Sequence[int], marked: Sequence[int] = ()) -> tuple[int, ...]:
         """Each pool's tier, lowest first to be hit; -1 for one that is gone."""
-        wounded_first = self.ruleset.wounded_first
-        return tuple(
-            [
-                -1
-                if lost[i] == pool.total
-                else 2 * pool.character
-                + (not (wounded_first and (lost[i] % pool.wounds or i in marked)))
-                for i, pool in enumerate(self.target.pools)
-            ]
-        )
+        key = tuple(lost), tuple(marked)
+        if key not in self._tiers:
+            first, tiers = self.ruleset.wounded_first, []
+            for index, pool in enumerate(self.target.pools):
+                wounded = first and (lost[index] % pool.wounds or index in marked)
+                tiers.append(
+                    -1 if lost[index] == pool.total else 2 * pool.character + (not wounded)
+                )
+            self._tiers[key] = tuple(tiers)
+        return self._tiers[key]
 
     def picks(
         self,

@@ -15,6 +15,7 @@ from oddsmith.warhammer.compile.allocation import Order, leading
 from oddsmith.warhammer.compile.target import Target
 from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.blows import Blows
+from oddsmith.warhammer.engine.lines import in_blocks
 from oddsmith.warhammer.engine.states import Index, State
 
 MOST_CELLS = 10_000_000
@@ -40,28 +41,40 @@ class Ladders:
         """`below` is each pool's chance to fail a save, in 36ths; `damage`, what that costs it."""
         numbers = self.numbers = blows.numbers
         states, shares, onward = _rungs(routes, most, below, damage, blows.target)
-        self._ends, places = ends, np.array([ends[state] for state in states])
+        self._ends, places = ends, np.array(ends.places(states))
         if len(routes) == 1:
             self._places, patterns, kinds = places[None], {bytes(shares): 0}, [0]
         else:
             paths = _paths(np.array(onward), len(routes), min(most, sum(blows.target.totals)) + 1)
-            self._places, patterns, by_route = places[paths], {}, np.array(shares, np.uint8)[paths]
-            kinds = [patterns.setdefault(row.tobytes(), len(patterns)) for row in by_route]
+            self._places, patterns, width = places[paths], {}, paths.shape[1]
+            joined = np.array(shares, np.uint8)[paths].tobytes()
+            by_route = (joined[at : at + width] for at in range(0, len(joined), width))
+            kinds = [patterns.setdefault(pattern, len(patterns)) for pattern in by_route]
         budget.check(numbers, (most + 1) * max(self._places.size, most))
         if len(patterns) > _FEW_PATTERNS or most > _SHARED_DICE or numbers.exact:
             tables = _tables(tuple(patterns), most, numbers)
         else:
-            tables = _shared_tables(tuple(patterns), _SHARED_DICE, numbers)[:, : most + 1]
-        self._tables = tables if len(patterns) == len(routes) else tables[kinds]
-        """[route, dice, failures]: the chance to end at `_places[route, failures]`."""
+            tables = _shared_tables(tuple(patterns), _SHARED_DICE, numbers)[..., : most + 1]
+        self._tables, self._kinds = tables, kinds
+        """[pattern, failures, dice]: the chance to end at `_places[route, failures]`."""
 
     def pull(self, values: Array) -> Array:
         columns = values.shape[1]
-        budget.check(self.numbers, self._places.size * columns, self._tables.size * columns // 4)
-        return self.numbers.matmul(self._tables, values.take(self._places, 0))
+        cells = self._places.size * columns
+        budget.check(self.numbers, cells, cells * self._tables.shape[2] // 4)
+        return self._each_route(self._tables.swapaxes(1, 2), values.take(self._places, 0))
+
+    def _each_route(self, tables: Array, arrays: Array) -> Array:
+        """Each route's table times its own array."""
+        if len(tables) in (1, len(arrays)):
+            return self.numbers.matmul(tables, arrays)
+        result = np.empty((len(arrays), tables.shape[1], arrays.shape[2]), arrays.dtype)
+        for some in in_blocks(len(arrays), len(arrays) * tables[0].size):
+            result[some] = self.numbers.matmul(tables[self._kinds[some]], arrays[some])
+        return result
 
     def push(self, chances: Array, count: bool) -> Array:
-        arriving = self.numbers.matmul(self._tables.swapaxes(1, 2), chances)
+        arriving = self._each_route(self._tables, chances)
         _, rungs, columns = arriving.shape
         shape = len(self._ends), rungs if count else 1, columns
         budget.check(self.numbers, shape[0] * rungs * columns)
@@ -83,7 +96,7 @@ def _rungs(
     """Each rung within reach, the routes' first: its state, its chance to fail, and the next."""
     rungs, seen = list(routes), dict(zip(routes, range(len(routes)), strict=True))
     shares, onward, sizes = [], [], [pool.wounds for pool in target.pools]
-    depth, deeper = 0, len(rungs)
+    depth, deeper, passing_on = 0, len(rungs), any(pool.damage_to for pool in target.pools)
     for number, (state, order) in enumerate(rungs):  # which grows as they are found
         if number == deeper:
             depth, deeper = depth + 1, len(rungs)
@@ -92,7 +105,7 @@ def _rungs(
             onward.append(number)
             continue
         saver = order[0] if order[0] >= 0 else ~order[0]
-        pool = target.recipient(state, saver)
+        pool = target.recipient(state, saver) if passing_on else saver
         lost, left = state[pool], sizes[pool] - state[pool] % sizes[pool]
         slain = damage[pool] >= left
         then = (*state[:pool], lost + (left if slain else damage[pool]), *state[pool + 1 :])
@@ -113,7 +126,7 @@ def _paths(onward: Array, routes: int, length: int) -> Array:
 
 
 def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Array:
-    """[pattern, dice, failures]"""
+    """[pattern, failures, dice]"""
     shares = np.frombuffer(b"".join(patterns), np.uint8).reshape(len(patterns), -1)
     levels, rungs = sorted({36, *set().union(*patterns)}), shares.shape[1]
     level_at, dice = np.searchsorted(levels, shares), np.arange(most + 1)
@@ -139,10 +152,11 @@ def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Ar
         halts.append((rows, first, halted))
         first = end
     # Inside a run, the failures are all the dice below its save. At its start, none more fails.
-    tables: Array = binomials[level_at, :, np.arange(rungs)] * weights[..., None]
+    tables: Array = binomials[level_at, :, np.arange(rungs)]
+    tables *= weights[..., None]
     for rows, first, halted in halts:
         tables[rows, first] = halted
-    return tables.swapaxes(1, 2)
+    return tables
 
 
 _shared_tables = lru_cache(maxsize=256)(_tables)

@@ -12,11 +12,10 @@ roll, and counting only those dice. Crossing a leg convolves i with its length i
 Going up a level splits k binomially.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from oddsmith.warhammer.engine.states import Index, State
 
 Kind = tuple[int, int, int, int]
 """The pool that saves, the pool that is damaged, and its wounds lost before and after."""
+_BLOCK = 30_000
 _END: Kind = (-1, -1, 0, 1)
 
 
@@ -48,8 +48,6 @@ class DamageLines:
         self.target = target
         self.kept: dict[Any, Any] = {}
         """The steps built on these lines that may be asked for again, the latest last."""
-        self.tables: WeakKeyDictionary[LineResponse, tuple[Array, Array]] = WeakKeyDictionary()
-        """The tables that responses keep, while they fit in one budget together."""
         self.tracks: list[tuple[State, State]] = []
         self._tracks: dict[tuple[State, State], int] = {}
         self._legs: dict[tuple[State, Order], Leg] = {}
@@ -163,13 +161,30 @@ def stacked(arrays: Sequence[Array], numbers: Arithmetic) -> Array:
     return stack
 
 
+def _one_each(arrays: Sequence[Array], numbers: Arithmetic) -> Array:
+    """`stacked`, for many arrays of which few are distinct objects."""
+    distinct = {id(array): array for array in arrays}
+    stack = stacked(list(distinct.values()), numbers)
+    if len(stack) == len(arrays):
+        return stack
+    place = dict(zip(distinct, range(len(distinct)), strict=True))
+    return stack.take([place[id(array)] for array in arrays], 0)
+
+
+def in_blocks(routes: int, cells: int) -> list[slice]:
+    """The routes, so few at a time that their share of these cells fits the processor's cache."""
+    step = max(1, _BLOCK * routes // cells)
+    return [slice(first, first + step) for first in range(0, routes, step)]
+
+
 def _by_value(values: list[int]) -> list[tuple[int, Any]]:
     """Each distinct value, with an index to the places that hold it."""
     if len(set(values)) == 1:
         return [(values[0], slice(None))]
     array = np.array(values)
     order = array.argsort(kind="stable")
-    cuts = [0, *(np.flatnonzero(np.diff(array[order])) + 1).tolist(), len(values)]
+    ranked = array[order]
+    cuts = [0, *((ranked[1:] != ranked[:-1]).nonzero()[0] + 1).tolist(), len(values)]
     return [(values[order[first]], order[first:end]) for first, end in pairwise(cuts)]
 
 
@@ -193,16 +208,15 @@ class LineResponse:
     ) -> None:
         """`below` is each pool's chance to fail a save, in 36ths."""
         self.most, self.numbers, self._ends, self._count = most, blows.numbers, ends, len(legs)
-        self._levels, self._tables = sorted({*below, 36}), lines.tables
+        self._levels = sorted({*below, 36})
         budget.check(self.numbers, (most + 1) ** 2)
         self._binomials = [self.numbers.binomials(most, level, 36) for level in self._levels]
         level_of = [self._levels.index(share) for share in below] + [-1]  # the last is the end's
-        kinds = set()
-        for leg in {id(leg): leg for leg in legs}.values():
-            link: Leg | None = leg
-            while link:
-                kinds.add(link.kind)
-                link = link.rest
+        kinds: set[Kind] = set()
+        links: Collection[Leg] = legs
+        while links:
+            kinds.update([leg.kind for leg in links])
+            links = {id(leg.rest): leg.rest for leg in links if leg.rest}.values()
         stretches = _stretches(kinds, most, blows)
         self._depths: list[_Depth] = []
         self._columns: dict[int, list[int]] = {}
@@ -251,10 +265,10 @@ class LineResponse:
         """Number the states that a leg can reach. Unreachable positions stay at -1."""
         before, after = states
         columns = self._columns.setdefault(track, [-1] * stretch.progress.shape[1])
-        for position in stretch.positions:
-            if columns[position] < 0:
-                state = (*before, stretch.base + position, *after) if after else before
-                columns[position] = self._ends[state]
+        if new := [position for position in stretch.positions if columns[position] < 0]:
+            found = [(*before, stretch.base + at, *after) if after else before for at in new]
+            for position, place in zip(new, self._ends.places(found), strict=True):
+                columns[position] = place
 
     def _ending_here(
         self, reached: Array, offsets: Array, levels: list[int], own: list[_Stretch]
@@ -267,11 +281,9 @@ class LineResponse:
         if count == 1:
             progress, at_level = own[0].progress[None], reached[:, levels[0]]
         else:
-            distinct = {id(stretch): stretch.progress for stretch in own}
-            place = dict(zip(distinct, range(len(distinct)), strict=True))
-            progress = stacked(list(distinct.values()), numbers)
-            budget.check(numbers, count * size * max(progress.shape[2], size if band > 1 else 0))
-            progress = progress[[place[id(stretch)] for stretch in own]]
+            width = max(stretch.progress.shape[1] for stretch in own)
+            budget.check(numbers, count * size * max(width, size if band > 1 else 0))
+            progress = _one_each([stretch.progress for stretch in own], numbers)
             at_level = reached[np.arange(count), levels]
         inside = _gaps(band, size) - offsets[:, None, None]  # [node, i, k]: failures in this leg
         failing = np.where(inside > 0, at_level, 0)
@@ -295,7 +307,7 @@ class LineResponse:
     ) -> Array:
         """`reached` for the legs that follow these."""
         numbers, size = self.numbers, self.most + 1
-        crossing = stacked(crossings, numbers)
+        crossing = _one_each(crossings, numbers)
         band, spread = reached.shape[2], crossing.shape[1]
         wider = min(band + spread - 1, size - min(offsets))
         budget.check(numbers, len(reached) * len(self._levels) * wider * size)
@@ -315,33 +327,36 @@ class LineResponse:
                 moved[at, higher] = self._along_dice(moved[at, level], splits)
         return moved
 
-    def _table(self) -> tuple[Array, Array]:
-        """[route, dice, place]: the chance to end at each place of its line; and their states."""
-        numbers, widths = self.numbers, [depth.stops.shape[2] for depth in self._depths]
-        budget.check(numbers, self._count * (self.most + 1) * sum(widths))
-        table = numbers.zeros((self._count, self.most + 1, sum(widths)))
-        states = np.zeros((self._count, sum(widths)), int)
-        first = 0
-        for depth, width in zip(self._depths, widths, strict=True):
-            part = numbers.zeros(depth.stops.shape)
+    @cached_property
+    def _endings(self) -> tuple[list[tuple[Array, Array]], Array]:
+        """Each depth's chances by [node, dice, position] and its node for each route; and the
+        states by [route, position], one depth after another. The last node is no leg at all."""
+        numbers, parts, states = self.numbers, [], []
+        for depth in self._depths:
+            nodes, size, width = depth.stops.shape
+            part = numbers.zeros((nodes + 1, size, width))
             for level, at in _by_value(depth.levels):
                 if level >= 0:
-                    part[at] = numbers.matmul(self._binomials[level], depth.stops[at])
-            part[np.arange(len(part)), :, depth.starts] += depth.halts.sum(1)
-            table[depth.routes, :, first : first + width] = part[depth.nodes]
+                    part[:-1][at] = numbers.matmul(self._binomials[level], depth.stops[at])
+            part[np.arange(nodes), :, depth.starts] += depth.halts.sum(1)
+            node_of, own = np.full(self._count, nodes), np.zeros((self._count, width), int)
+            node_of[depth.routes] = depth.nodes
             for track, at in _by_value(depth.tracks):
                 rows = at if isinstance(depth.routes, slice) else depth.routes[at]
-                columns = self._columns[track]
-                states[rows, first : first + len(columns)] = columns
-            first += width
-        return table, np.maximum(states, 0)
+                own[rows, : len(self._columns[track])] = self._columns[track]
+            parts.append((part, node_of))
+            states.append(own)
+        return parts, np.maximum(np.concatenate(states, 1), 0)
 
     def pull(self, values: Array) -> Array:
-        table, states = self._tables.get(self) or self._table()
-        if table.size + sum(kept.size for kept, _ in self._tables.values()) <= budget.MAX_CELLS:
-            self._tables[self] = table, states
-        budget.check(self.numbers, states.size * values.shape[1], table.size * values.shape[1] // 4)
-        return self.numbers.matmul(table, values[states])
+        (parts, states), numbers, columns = self._endings, self.numbers, values.shape[1]
+        cells = states.size * (self.most + 1)
+        budget.check(numbers, states.size * columns, cells * columns // 4)
+        result = np.empty((self._count, self.most + 1, columns), values.dtype)
+        for some in in_blocks(self._count, cells):
+            table = np.concatenate([part.take(node_of[some], 0) for part, node_of in parts], 2)
+            result[some] = numbers.matmul(table, values.take(states[some], 0))
+        return result
 
     def push(self, chances: Array, count: bool) -> Array:
         numbers, size, columns = self.numbers, self.most + 1, chances.shape[2]

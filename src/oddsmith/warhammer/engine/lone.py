@@ -52,7 +52,7 @@ class LonePool:
         self._wipes = reached[-1] == len(move) - 1
         self._blows = DOUBLES.binomials(most, fails, 36)[:, : len(moved)]
         self._ends, self._tallied = ends, tallied
-        self._places = np.array([ends[lost, 0] for lost in reached.tolist()])
+        self._places = np.array(ends.places([(lost, 0) for lost in reached.tolist()]))
 
     def pull(self, values: Array) -> Array:
         moved, values = self._moved, values[self._places]

@@ -49,7 +49,7 @@ def attacks(volleys: Sequence[Volley], numbers: Arithmetic) -> Distribution:
             total = more if total is None else total + more
         else:
             fixed += volley.copies * _with_bonus(volley.attacks.bonus, volley.bonus.bonus)
-    return Distribution.constant(fixed, exact=numbers.exact) if total is None else total + fixed
+    return Dice((), fixed).distribution(exact=numbers.exact) if total is None else total + fixed
 
 
 def _with_bonus(rolled: int, bonus: int) -> int:
@@ -205,7 +205,9 @@ class Offence:
     ) -> None:
         self.strength, self.chains, self.counts, self.numbers = strength, chains, counts, numbers
         self.attacks = attacks(volleys, numbers)
-        most = self.attacks.max * prod(1 + r.adds.max + r.most_mortals for r in chains[0])
+        most = self.attacks.max * prod(
+            1 + r.adds.max + r.most_mortals for r in chains[0] if _special(r)
+        )
         self.small = not numbers.exact and (most + 1) ** len(counts) <= _SMALL
         self._totals = {ATTACKS: self.attacks}
 

@@ -24,7 +24,15 @@ from oddsmith.warhammer.engine.blows import Blows, marked_pools
 from oddsmith.warhammer.engine.lines import DamageLines, LineResponse
 from oddsmith.warhammer.engine.offence import ATTACKS, Offence
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.engine.steps import Declared, Edges, OneAtATime, Response, Step, StepSlice
+from oddsmith.warhammer.engine.steps import (
+    Declared,
+    Edges,
+    OneAtATime,
+    Response,
+    Step,
+    StepSlice,
+    widened,
+)
 from oddsmith.warhammer.engine.walk import Walk, face_weights
 from oddsmith.warhammer.rules.ruleset import Ruleset
 
@@ -360,13 +368,12 @@ class Branch:
         states, length = len(chances), chances.shape[2]
         budget.check(self.numbers, chances.size // before * now * after * added)
         by_roll = chances.reshape(-1, before, length)
-        rolls = (kernel[..., n].reshape(before, -1).T for n in range(added))
-        parts = [self.numbers.matmul(roll, by_roll) for roll in rolls]
-        rolled = parts[0]
+        rolled = self.numbers.matmul(kernel[..., 0].reshape(before, -1).T, by_roll)
         if added > 1:
-            rolled = self.numbers.zeros((*rolled.shape[:2], length + added - 1))
-            for n, part in enumerate(parts):
-                rolled[..., n : n + length] += part
+            rolled = widened(rolled, added - 1)
+            for n in range(1, added):
+                roll = kernel[..., n].reshape(before, -1).T
+                rolled[..., n : n + length] += self.numbers.matmul(roll, by_roll)
         going = rolled.reshape(states, -1, now, after, rolled.shape[2]).transpose(0, 2, 1, 3, 4)
         for place, step in enumerate(self.steps):
             going = going.reshape(len(going), step.most + 1, -1, going.shape[-1])

@@ -1,6 +1,6 @@
 """The unit's states, found by reachability, and sparse moves between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -26,6 +26,15 @@ class Index(dict[Any, int]):
         budget.spend(budget.STATE)
         number = self[state] = len(self)
         return number
+
+    def places(self, states: Iterable[Any]) -> list[int]:
+        """The numbers of many states at once."""
+        before = len(self)
+        numbers = [self.setdefault(state, len(self)) for state in states]
+        if len(self) > budget.MAX_STATES:
+            raise budget.too_large()
+        budget.spend(budget.STATE * (len(self) - before))
+        return numbers
 
     @classmethod
     def of(cls, states: Sequence[Any]) -> "Index":
@@ -144,5 +153,5 @@ class Options:
             return chances
         spread = np.empty((sum(map(len, self.options)), *chances.shape[1:]), chances.dtype)
         for rank, (states, rows) in enumerate(self._ranks):
-            spread[rows] = np.where((chosen[states] == rank)[..., None], chances[states], 0)
+            spread[rows] = chances[states] * (chosen[states] == rank)[..., None]
         return spread

@@ -80,7 +80,7 @@ class OneAtATime:
         self.options = Options(options)
         self._moves = Moves(edges[0] + edges[1], shape, numbers)
         self._quiet, self._counted = (Moves(part, shape, numbers) for part in edges)
-        self._ends, self._places = ends, np.array([ends[state] for state in index])
+        self._ends, self._places = ends, np.array(ends.places(index))
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
         values = values[self._places]
@@ -193,7 +193,7 @@ class StepSlice:
         self.most, self.options, self._step, self._ends = most, step.options, step, ends
         self._size = len(step.options.options)
         self._rows: Any = slice(len(rows)) if rows == list(range(len(rows))) else np.array(rows)
-        self._places = np.array([ends[state] for state in reached])
+        self._places = np.array(ends.places(reached))
 
     def backward(self, values: Array, criteria: int) -> tuple[Array, Any]:
         values, chosen = self._step.backward(values[self._places], criteria)

@@ -30,6 +30,8 @@ def read_ap(value: object) -> int:
 
 def read_save(value: object) -> int:
     """An armour save; 7 or a blank is no armour."""
+    if type(value) is int and 2 <= value <= NO_SAVE:
+        return value
     if value is EMPTY:
         raise InputError("this is empty. Give a roll such as 3+, or null if there is none.")
     return NO_SAVE if reading.is_blank(value) else reading.roll_needed(value, 2, NO_SAVE)
@@ -43,6 +45,8 @@ def read_optional_roll(value: object) -> int | None:
 
 def read_dice(value: object, lowest: int, highest: int) -> Dice:
     """A number or dice whose every total lies within bounds."""
+    if type(value) is int and lowest <= value <= highest:
+        return Dice((), value)
     dice = Dice.parse(value)
     if dice.min < lowest or dice.max > highest:
         raise InputError(f"{shown(value)} must always come to between {lowest} and {highest:,}.")
