@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, permutations, product
-from math import factorial, prod
+from math import ceil, factorial, prod
 from typing import Any
 
 from oddsmith.errors import InputError, LimitError, shown
@@ -167,6 +167,35 @@ class Allocation:
             forced = tuple(pool for pool in precision if tiers[pool] >= 0)[:1]
             self._orders[key] = [forced + o for o in self._legal(tiers, preference, forced)]
         return self._orders[key]
+
+    def telling_orders(
+        self, starts: Sequence[Sequence[int]], precision: Order, blows: int, hardest: int
+    ) -> list[list[Order]]:
+        """Each start's orders, less those that so many blows cannot tell from an earlier one.
+
+        Those differ only in the order of characters who are out of reach. No blow spills, and
+        none deals more than `hardest`.
+        """
+        pools = self.target.pools
+        every = [self.orders(start, None, precision) for start in starts]
+        guards = [(at, pool) for at, pool in enumerate(pools) if not pool.character]
+        if len(pools) - len(guards) < 2 or any(pool.damage_to for pool in pools):
+            return every
+        fewer: dict[int, list[Order]] = {}
+        for row, (start, orders) in enumerate(zip(starts, every, strict=True)):
+            needed = 0
+            for at, pool in guards:
+                models, wounds = divmod(pool.total - start[at], pool.wounds)
+                needed += models * ceil(pool.wounds / hardest) + ceil(wounds / hardest)
+            if needed >= blows:
+                if id(orders) not in fewer:
+                    firsts: dict[Order, Order] = {}
+                    for order in orders:
+                        front = tuple(p for p in order if not pools[max(p, ~p)].character)
+                        firsts.setdefault(front, order)
+                    fewer[id(orders)] = list(firsts.values())
+                every[row] = fewer[id(orders)]
+        return every
 
     def _legal(self, tiers: tuple[int, ...], preference: Preference, forced: Order) -> list[Order]:
         blocks: dict[object, list[int]] = {}

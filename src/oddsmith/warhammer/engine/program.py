@@ -13,9 +13,10 @@ from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import Salvo
 from oddsmith.warhammer.compile.target import View
 from oddsmith.warhammer.engine import budget
+from oddsmith.warhammer.engine.branch import Branch
 from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.offence import padded_sum
-from oddsmith.warhammer.engine.resolver import UNSAVED, Branch, Resolver
+from oddsmith.warhammer.engine.resolver import UNSAVED, Resolver
 from oddsmith.warhammer.engine.states import Index, State
 from oddsmith.warhammer.engine.steps import Step
 from oddsmith.warhammer.rules.scenario import Scenario
