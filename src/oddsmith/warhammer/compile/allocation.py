@@ -124,7 +124,7 @@ class Allocation:
 
     def _standing(self, lost: Sequence[int], marked: Sequence[int] = ()) -> tuple[int, ...]:
         """Each pool's tier, lowest first to be hit; -1 for one that is gone."""
-        key = tuple(lost), tuple(marked)
+        key = (tuple(lost), *marked)
         if key not in self._tiers:
             first, tiers = self.ruleset.wounded_first, []
             for index, pool in enumerate(self.target.pools):

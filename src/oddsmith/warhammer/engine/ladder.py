@@ -130,29 +130,32 @@ def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Ar
     shares = np.frombuffer(b"".join(patterns), np.uint8).reshape(len(patterns), -1)
     levels, rungs = sorted({36, *set().union(*patterns)}), shares.shape[1]
     level_at, dice = np.searchsorted(levels, shares), np.arange(most + 1)
-    binomials = np.array([numbers.binomials(most, share, 36) for share in levels])
+    binomials = np.array([numbers.binomials(most, share, 36).T for share in levels], order="C")
     run_at = (np.diff(level_at, prepend=level_at[:, :1]) != 0).cumsum(1)
     reached = np.ones((len(patterns), len(levels), most + 1), numbers.dtype)
     weights, halts = numbers.zeros(shares.shape), []
     rows, first = np.arange(len(patterns)), np.zeros(len(patterns), int)
     for run in range(run_at.max() + 1):
-        going = first < rungs
-        rows, first, reached = rows[going], first[going], reached[going]
+        if not (going := first < rungs).all():
+            rows, first, reached = rows[going], first[going], reached[going]
+        if not len(rows):
+            break
         own, inside = level_at[rows, first], run_at[rows] == run
-        failing = np.where(dice > first[:, None], reached[np.arange(len(rows)), own], 0)
+        failing = reached[np.arange(len(rows)), own] * (dice > first[:, None])
         weights[rows] += np.where(inside, failing[:, :rungs], 0)
         halted, end = reached[:, -1].copy(), first + inside.sum(1)
-        reached = np.where(dice >= end[:, None, None], reached, 0)
-        for level in set(own.tolist()):
-            at = own == level
-            halted[at] -= numbers.matmul(failing[at], binomials[level].T)
+        reached *= dice >= end[:, None, None]
+        for level in set(own[shares[rows, first] > 0].tolist()):
+            at = (own == level).nonzero()[0]
+            halted[at] -= numbers.matmul(failing[at], binomials[level])
+            crossed = reached[at, level]
             for higher in range(level + 1, len(levels)):
                 splits = numbers.binomials(most, levels[level], levels[higher])
-                reached[at, higher] = numbers.matmul(reached[at, level], splits.T)
+                reached[at, higher] = numbers.matmul(crossed, splits.T)
         halts.append((rows, first, halted))
-        first = end
+        first = np.where(shares[rows, first], end, rungs)  # a save that never fails ends the route
     # Inside a run, the failures are all the dice below its save. At its start, none more fails.
-    tables: Array = binomials[level_at, :, np.arange(rungs)]
+    tables: Array = binomials.reshape(-1, most + 1).take(level_at * (most + 1) + dice[:rungs], 0)
     tables *= weights[..., None]
     for rows, first, halted in halts:
         tables[rows, first] = halted

@@ -254,12 +254,9 @@ class LineResponse:
                 [levels[node] for node in onward],
                 [own[node].crossing for node in onward],
             )
-            kept = [
-                (r, renumbered[n], leg.rest)
-                for r, n, leg in zip(routes, nodes, legs, strict=True)
-                if n in renumbered
-            ]
-            routes, parents, legs = (list(column) for column in zip(*kept, strict=True))
+            kept = [place for place, node in enumerate(nodes) if node in renumbered]
+            routes, parents = [routes[at] for at in kept], [renumbered[nodes[at]] for at in kept]
+            legs = [rest for at in kept if (rest := legs[at].rest)]
 
     def _register(self, states: tuple[State, State], track: int, stretch: _Stretch) -> None:
         """Number the states that a leg can reach. Unreachable positions stay at -1."""
@@ -286,7 +283,7 @@ class LineResponse:
             progress = _one_each([stretch.progress for stretch in own], numbers)
             at_level = reached[np.arange(count), levels]
         inside = _gaps(band, size) - offsets[:, None, None]  # [node, i, k]: failures in this leg
-        failing = np.where(inside > 0, at_level, 0)
+        failing = at_level * (inside > 0)
         halts = reached[:, -1].copy()
         for level, at in _by_value(levels):
             if level >= 0:
@@ -320,7 +317,7 @@ class LineResponse:
             convolution = padded[:, np.where((gaps >= 0) & (gaps < spread), gaps, spread)]
             moved = numbers.matmul(convolution[:, None], reached)
         enough = _gaps(wider, size) >= np.array(offsets)[:, None, None, None]
-        moved = np.where(enough, moved, 0)
+        moved *= enough
         for level, at in _by_value(levels):
             for higher in range(level + 1, len(self._levels)):
                 splits = numbers.binomials(self.most, self._levels[level], self._levels[higher])

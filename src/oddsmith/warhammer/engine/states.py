@@ -142,9 +142,12 @@ class Options:
             if not criteria:
                 best[states] = np.minimum(holder, rival)
                 continue
-            at = lower(rival, holder, criteria).nonzero()
-            where = at if isinstance(states, slice) else (states[at[0]], *at[1:])
-            best[where], chosen[where] = rival[at], rank
+            wins, taken = lower(rival, holder, criteria), chosen[states]
+            at = wins.ravel().nonzero()[0]
+            holder.reshape(wins.size, -1)[at] = rival.reshape(wins.size, -1).take(at, 0)
+            taken.ravel()[at] = rank
+            if not isinstance(states, slice):  # then those were copies
+                best[states], chosen[states] = holder, taken
         return best, chosen
 
     def spread(self, chances: Array, chosen: Array | None) -> Array:

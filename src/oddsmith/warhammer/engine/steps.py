@@ -201,8 +201,11 @@ class StepSlice:
 
     def forward(self, chances: Array, chosen: Any, count: bool) -> Array:
         step = self._step
-        whole = step.numbers.zeros((self._size, step.most + 1, *chances.shape[2:]))
-        whole[self._rows, : self.most + 1] = chances
+        shape = (self._size, step.most + 1, *chances.shape[2:])
+        whole = chances
+        if shape != chances.shape or not isinstance(self._rows, slice):
+            whole = step.numbers.zeros(shape)
+            whole[self._rows, : self.most + 1] = chances
         reached = step.forward(whole, chosen, count)
         result = step.numbers.zeros((len(self._ends), *reached.shape[1:]))
         result[self._places] = reached
