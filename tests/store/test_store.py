@@ -171,6 +171,36 @@ def test_an_open_store_lets_another_process_import_and_then_sees_it(store):
 
 
 @pytest.mark.slow
+def test_no_cache_hides_another_process_s_correction(store, package, monkeypatch):
+    monkeypatch.setenv("ODDSMITH_DB", str(store.path))
+    listed = "Ash Wardens (80 points)"
+
+    def wounds():
+        by_name = api.matchup({"attacker": "Ash Wardens", "target": "Ash Wardens"})
+        cell = {"attackers": "army", "melee": False, "row": 0, "column": 0}
+        in_list = api.matrix_scenario({"army": listed, "enemy": listed, "cell": cell})
+        return [each["target"]["groups"][0]["wounds"] for each in (by_name, in_list)]
+
+    assert wounds() == [2, 2]
+    code = """
+from oddsmith.datasheets.records import Correction
+fix = Correction(name="Ash Wardens", changes={"models": [{"wounds": 5}]})
+store.save([imported([], source="user", corrections=[fix])])
+"""
+    with process(store, code) as child:
+        assert child.wait() == 0
+    assert wounds() == [5, 5]
+
+
+def test_a_store_that_is_deleted_while_open_is_filled_again(tmp_path, package):
+    store = Store(tmp_path / "odds.duckdb")
+    store.save([imported([CAPTAIN], source="user")])
+    assert names(store) == ["40kdc Bog Mites", "user Warden Captain"]
+    store.path.unlink()
+    assert names(store) == ["40kdc Bog Mites"]
+
+
+@pytest.mark.slow
 def test_two_processes_can_make_one_store(tmp_path):
     store = Store(tmp_path / "new.duckdb", fill=False)
     codes = ("store.save([many])", "store.save([imported()])")

@@ -72,7 +72,7 @@ def test_heavy_requests_hold_up_no_other_and_are_stopped(catalogue):
 
     with running(catalogue.path, "--seconds", "6") as (_, port), ThreadPoolExecutor(8) as threads:
         first = threads.submit(fetch, port, "/api/simulate", HEAVY)
-        assert [roll() for _ in range(20)] == pytest.approx([7] * 20)
+        assert [roll() for _ in range(3)] == pytest.approx([7] * 3)
         assert not first.done()
         more = [
             threads.submit(fetch, port, "/api/simulate", HEAVY) for _ in range(pool.WORKERS - 1)

@@ -304,7 +304,7 @@ def mixed(seed):
     for field in pick.sample(sorted(RULES), 3):
         change, needed = pick.choice(RULES[field])
         changes, effect = changes | change, effect | needed
-    for field in pick.sample(sorted(set(EFFECTS) - {"when", "cannot_attack"}), 2):
+    for field in pick.sample(sorted(set(EFFECTS) - {"when", "cannot_attack", "not_modelled"}), 2):
         effect |= pick.choice(EFFECTS[field])
     if changes.get("allocation") == "each-wound":
         changes["save_order"] = "rolled"

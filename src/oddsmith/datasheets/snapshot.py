@@ -18,6 +18,7 @@ class Snapshot:
     def __init__(self, imported: Iterable[Imported] = ()) -> None:
         self._data: dict[str, Any] = {"format": FORMAT, "origins": []}
         self._data |= {"datasheets": {}, "abilities": {}, "corrections": []}
+        self._sheets: dict[str, Datasheet] = {}
         self._shared: dict[str, dict[int, Ability]] = {}
         for each in imported:
             self._add(each.origin, each.datasheets, each.abilities)
@@ -77,7 +78,9 @@ class Snapshot:
         ]
 
     def datasheets(self, keys: Sequence[str]) -> list[Datasheet]:
-        return [Datasheet.read(self._data["datasheets"][key]) for key in keys]
+        unread = (key for key in keys if key not in self._sheets)
+        self._sheets |= {key: Datasheet.read(self._data["datasheets"][key]) for key in unread}
+        return [self._sheets[key] for key in keys]
 
     def corrections(self) -> Sequence[Correction]:
         return [Correction.read(data) for data in self._data["corrections"]]
