@@ -218,6 +218,7 @@ class UnitState(Condition, Situation, total=False):
     situation: Situation
     fired: bool
     fought: bool
+    stratagem: str
     reach: Names
     targets: dict[str, Situation]
 

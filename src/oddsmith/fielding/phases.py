@@ -28,6 +28,7 @@ from oddsmith.warhammer.decisions.turn.phase import (
     Phase,
     Quarry,
     Wishes,
+    by_name,
     named,
 )
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
@@ -102,7 +103,7 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
             ),
         ),
     )
-    wishes = _by_name(asked, ours, theirs) | {"fired": (), "played": played}
+    wishes = _renamed(asked, ours, theirs) | {"fired": (), "played": played}
     phase = phase.wished(asked.model_copy(update=wishes))
     living = {piece.unit.name for piece in ours.standing}
     return replace(phase, attackers=tuple(a for a in phase.attackers if a.name in living)), game
@@ -120,16 +121,15 @@ def _game(asked: Clash) -> Game:
 
 def _piece(force: Force, typed: str) -> Piece:
     """The piece that the planner calls so, or that the list does."""
-    by_name = {piece.unit.name: piece for piece in force.pieces}
-    return by_name.get(typed) or force.piece(typed)
+    return next((p for p in force.pieces if p.unit.name == typed), None) or force.piece(typed)
 
 
-def _by_name(asked: Clash, ours: Force, theirs: Force) -> dict[str, Any]:
+def _renamed(asked: Clash, ours: Force, theirs: Force) -> dict[str, Any]:
     """The wishes that name units, with the names that the phase has for them."""
     found: dict[str, Any] = {}
     for key in ("worth", "kill"):
         with in_field(key):
-            found[key] = {_piece(theirs, t).unit.name: n for t, n in getattr(asked, key).items()}
+            found[key] = by_name(getattr(asked, key), lambda name: _piece(theirs, name).unit.name)
     for key in ("fix", "forbid"):
         with in_field(key):
             pairs = ((_piece(ours, a), _piece(theirs, t)) for a, t in getattr(asked, key))

@@ -53,7 +53,8 @@ def read_dice(value: object, lowest: int, highest: int) -> Dice:
     return dice
 
 
-def _measure(value: object) -> float:
+def read_measure(value: object) -> float:
+    """Inches or points."""
     text = reading.in_digits(str(value)).lower().replace(",", ".")
     match = re.fullmatch(r"(\d{1,6}(?:\.\d{1,20})?) ?(?:\"|''|in|inches|pts|points)?", text)
     if not match or re.search(r",\d{3}\b", str(value)):
@@ -93,7 +94,7 @@ Amount = Annotated[int, values.whole(0, 100)]
 Roll = Annotated[int | None, values.read_by(read_optional_roll)]
 Save = Annotated[int, values.read_by(read_save)]
 Ap = Annotated[int, values.read_by(read_ap)]
-Measure = Annotated[float | None, values.optional(_measure)]
+Measure = Annotated[float | None, values.optional(read_measure)]
 Positive = Annotated[int | None, values.optional(lambda value: reading.whole(value, 1, 1000))]
 Reroll = Annotated[str | tuple[int, ...], values.read_by(_reroll)]
 LowReroll = Annotated[str, values.one_of("none", "ones", "low")]

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
 
 from oddsmith import reading, values
 from oddsmith.errors import InputError, in_field, shown
-from oddsmith.names import holds, name_key, suggest
+from oddsmith.names import holds, name_key, suggest, tidy
 from oddsmith.values import Value
 from oddsmith.warhammer.resolution import unit_points
-from oddsmith.warhammer.rules.fields import Measure, Names, Switch
+from oddsmith.warhammer.rules.fields import Names, Switch, read_measure
 from oddsmith.warhammer.rules.loadout import Entries
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.ruleset import Ruleset
@@ -22,6 +22,7 @@ from oddsmith.warhammer.rules.scenario import HEURISTICS, Situation
 GOALS = {"points": "points", "units": "survive", "wounds": "wounds"}
 """Each goal of a phase, and what the defender then plays for in one attack."""
 MAX_UNITS = 40
+T = TypeVar("T")
 
 
 class Form(NamedTuple):
@@ -86,11 +87,11 @@ class Loss(NamedTuple):
     @classmethod
     def read(cls, value: object) -> "Loss":
         """From `5`, `5 wounds`, `3 models`, `3 models 1 wound` or `all`."""
-        text = name_key(values.text(value)) if not str(value).lstrip().startswith("-") else "-"
+        text = tidy(values.text(value)).lower()
         if text in ("all", "dead", "destroyed"):
             return cls(None)
         match = re.fullmatch(
-            r"(?:(\d{1,4}) ?m(?:odels?)?(?: and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text
+            r"(?:(\d{1,4}) ?m(?:odels?)?(?:,| and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text
         )
         if not (text and match):
             raise InputError(
@@ -109,8 +110,10 @@ class Loss(NamedTuple):
         return [min(max(left - n, 0), own) for own, n in zip(models, before, strict=False)]
 
 
-class _Worth(Value):
-    worth: Measure
+def _worth(value: object) -> float:
+    if reading.is_blank(value):
+        raise InputError("this is empty. Give a number of points.")
+    return read_measure(value)
 
 
 Pairs = Annotated[tuple[tuple[str, str], ...], values.read_by(_pairs)]
@@ -122,7 +125,7 @@ class Wishes(Value):
     goal: Annotated[str, values.one_of(*GOALS)] = "points"
     order: Annotated[str, values.one_of("best", *HEURISTICS)] = "best"
     cp: Annotated[int, values.whole(0, 30)] = 0
-    worth: Annotated[dict[str, float], _table(lambda v: _Worth.read({"worth": v}).worth)] = Field(
+    worth: Annotated[dict[str, float], _table(_worth)] = Field(
         default_factory=dict
     )
     kill: Annotated[dict[str, float], _table(reading.chance)] = Field(default_factory=dict)
@@ -163,7 +166,7 @@ class Phase:
 
         def by_target(key: str) -> dict[str, float]:
             with in_field(key):
-                return {named(name, theirs): n for name, n in getattr(wishes, key).items()}
+                return by_name(getattr(wishes, key), lambda name: named(name, theirs))
 
         fixed, forbidden = paired("fix"), paired("forbid")
         worth, kill = by_target("worth"), by_target("kill")
@@ -217,6 +220,16 @@ def named(typed: str, names: Sequence[str], kind: str = "unit") -> str:
         hint = suggest(typed, names) if names else "There is none."
         raise InputError(f"no {kind} is named {shown(typed)}. {hint}")
     return fitting[0]
+
+
+def by_name(table: Mapping[str, T], meaning: Callable[[str], str]) -> dict[str, T]:
+    """A table whose keys are what its own keys mean. No two may mean the same unit."""
+    found: dict[str, T] = {}
+    for typed, value in table.items():
+        if (name := meaning(typed)) in found:
+            raise InputError(f"{name} is named twice. Give it once.")
+        found[name] = value
+    return found
 
 
 def _stands(unit: Unit) -> bool:

@@ -17,6 +17,7 @@ from oddsmith.warhammer.decisions.turn.phase import (
     Phase,
     Quarry,
     Wishes,
+    by_name,
     named,
 )
 from oddsmith.warhammer.rules.fields import Measure, Names, Switch, Text
@@ -67,7 +68,9 @@ def read_phase(data: object, folder: Path | None = Path()) -> Phase:
     ours, theirs = _names(written.attackers, "attacker"), _names(written.targets, "target")
     _names(written.stratagems, "stratagem")
     with in_field("lost"):
-        lost = {named(name, theirs): n for name, n in written.lost.items()}
+        lost = by_name(written.lost, lambda name: named(name, theirs))
+    with in_field("worth"):
+        wished = by_name(written.worth, lambda name: named(name, theirs))
     targets, worth = [], {}
     for index, (name, entry) in enumerate(zip(theirs, written.targets, strict=True)):
         with in_field(f"targets[{index}]"):
@@ -89,7 +92,7 @@ def read_phase(data: object, folder: Path | None = Path()) -> Phase:
     fired = tuple(name for name, each in zip(ours, written.attackers, strict=True) if each.fired)
     costs = {each.name: each.cost for each in written.stratagems}
     phase = Phase(written.ruleset, tuple(attackers), tuple(targets), fired=fired, costs=costs)
-    return phase.wished(written.model_copy(update={"worth": worth | written.worth}))
+    return phase.wished(written.model_copy(update={"worth": worth | wished}))
 
 
 def _names(entries: Sequence[Any], kind: str) -> list[str]:
@@ -153,7 +156,7 @@ def _reach(written: _Written, entry: _Attacker, theirs: Sequence[str]) -> dict[s
     with in_field("reach"):
         reached = theirs if entry.reach is None else _meant(entry.reach, theirs)
     with in_field("against"):
-        against = {named(name, theirs): how for name, how in entry.against.items()}
+        against = by_name(entry.against, lambda name: named(name, theirs))
     reach = {}
     for name, target in zip(theirs, written.targets, strict=True):
         if name in reached:

@@ -1,0 +1,116 @@
+"""Phases from invented lists and games, through the api and the command."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from oddsmith import api, cli, files
+from oddsmith.datasheets import store
+from oddsmith.errors import InputError
+from tests.abilities import test_options as fens
+from tests.matrix.armies import CATALOGUE, DUNES, FENS, IMPORTED
+
+ROOT = Path(__file__).parents[2]
+LED = "Pike Squad #1 + Reeve"
+
+
+def game(ours=(), theirs=()):
+    return {"army": {"list": FENS, "units": dict(ours)}, "enemy": {"list": DUNES, "units": dict(theirs)}}
+
+
+@pytest.mark.parametrize("melee", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_one_pairing_in_a_game_is_worth_what_attack_says(melee):
+    ours = {name: {"reach": []} for name in ("Pike Squad #1", "Sluice Gun #1", "Sluice Gun #2")}
+    ours["Pike Squad #2"] = {"models_left": 3, "reach": ["Dune Mob #2"]}
+    played = game(ours, {"Dune Mob #2": {"models_left": 3, "cover": True}})
+    answer = api.turn({"game": played, "melee": melee}, CATALOGUE)
+    names = {"attacker": "Pike Squad #2", "target": "Dune Mob #2", "melee": melee}
+    alone = api.attack(api.matchup({"game": played, **names}, CATALOGUE))
+    assert answer["plan"]["value"] == pytest.approx(10 * alone["models_slain"]["mean"])
+    assert answer["next"]["targets"][0]["p_wipe"] == pytest.approx(alone["p_wipe"])
+    assert any("Eel Lore" in line for line in answer["ignored"])
+
+
+def test_results_are_recorded_once_and_reach_the_leader_last():
+    request = {"army": FENS, "enemy": DUNES, "side": "enemy"}
+    first = api.turn(request | {"fired": ["Dune Mob #1"], "lost": {"Reeve": 3}}, CATALOGUE)
+    assert first["game"]["army"]["units"] == {"Pike Squad #1": {"models_left": 4, "wounds_left": 1}}
+    again = {"game": first["game"], "side": "enemy"}
+    second = api.turn(again | {"fired": ["Sand Fortress"], "lost": {"Reeve": "4 models 1 wound"}}, CATALOGUE)
+    assert second["fired"] == ["Dune Mob #1", "Sand Fortress"]
+    assert [step["attacker"] for step in second["plan"]["steps"]] == ["Dune Mob #2"]
+    reeve = second["plan"]["targets"][0]
+    assert (reeve["name"], reeve["models"], reeve["wounds"], reeve["worth"]) == (LED, 1, 3, 60)
+    with pytest.raises(InputError, match="has fired already"):
+        api.turn(again | {"fired": ["Dune Mob #1"]}, CATALOGUE)
+
+
+def test_a_lists_stratagems_are_placed_and_paid_for():
+    lists = {"army": fens.army("Fen", "Reeds", "Eel", "Eel"), "enemy": fens.army("Bog", "Mud", "Toad")}
+    started = {side: {"list": text, "cp": 4} for side, text in lists.items()}
+    request = {"game": started | {"edition": "11e"}, "goal": "wounds", "cp": 2}
+    answer = api.turn(request, fens.CATALOGUE)
+    assert {step["stratagem"] for step in answer["plan"]["steps"]} == {"Aim", "Command Re-roll: wound"}
+    assert any(line.startswith("Snap is not placed") for line in answer["notes"])
+    after = api.turn(request | {"fired": ["Eel #1"], "played": ["Aim"]}, fens.CATALOGUE)
+    assert after["game"]["army"]["cp"] == 3
+    for cp, left in ((2, "Command Re-roll: wound"), (1, None)):
+        later = api.turn(request | {"game": after["game"], "cp": cp}, fens.CATALOGUE)
+        assert later["next"]["stratagem"] == left
+
+
+@pytest.fixture
+def run(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        return cli.run(["turn", *map(str, arguments)]), *capsys.readouterr()
+
+    return run
+
+
+def test_the_readme_shows_the_real_answer(run):
+    shown = (ROOT / "README.md").read_text("utf-8").partition("  Exact mean")[2].partition("```")[0]
+    assert shown
+    assert shown in run(ROOT / "examples" / "phase.toml")[1]
+
+
+def test_flags_lie_over_a_file(run):
+    flags = ("--fired", "Lancers", "--lost", "Walker=all", "--forbid", "Gunship=Troopers", "--json")
+    answer = json.loads(run(ROOT / "examples" / "phase.toml", *flags)[1])
+    aimed = {(s["attacker"], w["target"]) for s in answer["plan"]["steps"] for w in s["weapons"]}
+    assert aimed == {("Gunship", "Tank"), ("Mortar", "Troopers")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "give two lists"),
+        (("mine.txt",), "give the enemy's too"),
+        (("phase.toml", "--melee"), "--melee is for lists"),
+        ((ROOT / "examples" / "phase.toml", "--kill", "Tank"), "needs a name, = and a value"),
+    ],
+)
+def test_a_wrong_command_says_what_is_missing(run, arguments, message):
+    status, _, error = run(*arguments)
+    assert (status, message in error) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_game_file_is_played_to_the_end(run, tmp_path, monkeypatch):
+    store.Store(tmp_path / "store.duckdb", fill=False).save(IMPORTED)
+    unfilled = store.Store(tmp_path / "store.duckdb", fill=False)
+    monkeypatch.setattr(store, "Store", lambda path: unfilled)
+    path = Path("game.toml")
+    Path("fens.txt").write_text(FENS, "utf-8")
+    files.write_document(path, game() | {"army": {"file": "fens.txt"}})
+    for unit in (LED, "Pike Squad #2", "Sluice Gun #1", "Sluice Gun #2"):
+        status, printed, _ = run("--game", path, "--fired", unit, "--lost", "Sand Fortress=2")
+        assert status == 0
+    assert printed.startswith("No unit that has yet to attack")
+    saved = files.read_document(path)
+    assert saved["army"]["file"] == "fens.txt"
+    assert saved["enemy"]["units"]["Sand Fortress"]["wounds_left"] == 12
+    assert run("--game", path, "--fired", LED, "--lost", "Sand Fortress=2")[0] == 2
+    assert files.read_document(path) == saved
