@@ -16,7 +16,10 @@ LED = "Pike Squad #1 + Reeve"
 
 
 def game(ours=(), theirs=()):
-    return {"army": {"list": FENS, "units": dict(ours)}, "enemy": {"list": DUNES, "units": dict(theirs)}}
+    return {
+        "army": {"list": FENS, "units": dict(ours)},
+        "enemy": {"list": DUNES, "units": dict(theirs)},
+    }
 
 
 @pytest.mark.parametrize("melee", [False, pytest.param(True, marks=pytest.mark.slow)])
@@ -37,7 +40,9 @@ def test_results_are_recorded_once_and_reach_the_leader_last():
     first = api.turn(request | {"fired": ["Dune Mob #1"], "lost": {"Reeve": 3}}, CATALOGUE)
     assert first["game"]["army"]["units"] == {"Pike Squad #1": {"models_left": 4, "wounds_left": 1}}
     again = {"game": first["game"], "side": "enemy"}
-    second = api.turn(again | {"fired": ["Sand Fortress"], "lost": {"Reeve": "4 models 1 wound"}}, CATALOGUE)
+    second = api.turn(
+        again | {"fired": ["Sand Fortress"], "lost": {"Reeve": "4 models 1 wound"}}, CATALOGUE
+    )
     assert second["fired"] == ["Dune Mob #1", "Sand Fortress"]
     assert [step["attacker"] for step in second["plan"]["steps"]] == ["Dune Mob #2"]
     reeve = second["plan"]["targets"][0]
@@ -47,11 +52,17 @@ def test_results_are_recorded_once_and_reach_the_leader_last():
 
 
 def test_a_lists_stratagems_are_placed_and_paid_for():
-    lists = {"army": fens.army("Fen", "Reeds", "Eel", "Eel"), "enemy": fens.army("Bog", "Mud", "Toad")}
+    lists = {
+        "army": fens.army("Fen", "Reeds", "Eel", "Eel"),
+        "enemy": fens.army("Bog", "Mud", "Toad"),
+    }
     started = {side: {"list": text, "cp": 4} for side, text in lists.items()}
     request = {"game": started | {"edition": "11e"}, "goal": "wounds", "cp": 2}
     answer = api.turn(request, fens.CATALOGUE)
-    assert {step["stratagem"] for step in answer["plan"]["steps"]} == {"Aim", "Command Re-roll: wound"}
+    assert {step["stratagem"] for step in answer["plan"]["steps"]} == {
+        "Aim",
+        "Command Re-roll: wound",
+    }
     assert any(line.startswith("Snap is not placed") for line in answer["notes"])
     after = api.turn(request | {"fired": ["Eel #1"], "played": ["Aim"]}, fens.CATALOGUE)
     assert after["game"]["army"]["cp"] == 3

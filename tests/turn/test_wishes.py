@@ -14,7 +14,12 @@ SURE = {"name": "Sure", "effects": [{"reroll_wounds": "failed"}]}
 
 
 def model(name, points, **more):
-    return {"name": name, "points": points, "toughness": 4, "groups": [{"wounds": 1, "save": 7}]} | more
+    return {
+        "name": name,
+        "points": points,
+        "toughness": 4,
+        "groups": [{"wounds": 1, "save": 7}],
+    } | more
 
 
 def phase(units="AB", **more):
@@ -23,7 +28,9 @@ def phase(units="AB", **more):
 
 
 def aims(plan):
-    return sorted((s["attacker"], w["target"], w["count"]) for s in plan["steps"] for w in s["weapons"])
+    return sorted(
+        (s["attacker"], w["target"], w["count"]) for s in plan["steps"] for w in s["weapons"]
+    )
 
 
 @pytest.fixture(params=["solved", "searched"])
@@ -111,7 +118,12 @@ def test_each_unit_has_its_own_reach_distance_and_cover(turn):
 @pytest.mark.parametrize("over", [{"fired": ["A", "B"]}, {"lost": {"Dear": 1, "Cheap": "1 model"}}])
 def test_a_finished_phase(over):
     answer = api.turn(phase(**over))
-    assert (answer["next"], answer["plan"]["value"], answer["best"], answer["bound"]) == (None, 0, 0, 0)
+    assert (answer["next"], answer["plan"]["value"], answer["best"], answer["bound"]) == (
+        None,
+        0,
+        0,
+        0,
+    )
 
 
 def test_progress_runs_to_its_end():

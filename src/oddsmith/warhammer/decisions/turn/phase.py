@@ -125,9 +125,7 @@ class Wishes(Value):
     goal: Annotated[str, values.one_of(*GOALS)] = "points"
     order: Annotated[str, values.one_of("best", *HEURISTICS)] = "best"
     cp: Annotated[int, values.whole(0, 30)] = 0
-    worth: Annotated[dict[str, float], _table(_worth)] = Field(
-        default_factory=dict
-    )
+    worth: Annotated[dict[str, float], _table(_worth)] = Field(default_factory=dict)
     kill: Annotated[dict[str, float], _table(reading.chance)] = Field(default_factory=dict)
     fix: Pairs = ()
     forbid: Pairs = ()
