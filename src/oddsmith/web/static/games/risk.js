@@ -41,8 +41,8 @@ function territory(page, data, index) {
   return row(
     "territory",
     f.stepper("armies", `Territory ${index + 1}`),
-    f.select("variants", "It has", variants),
     remove,
+    f.select("variants", "It has", variants, { wide: true }),
   );
 }
 
