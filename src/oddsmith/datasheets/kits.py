@@ -10,8 +10,8 @@ from oddsmith.errors import LimitError
 
 MAX_KITS = 5000
 _LACKS_LIMITS = {
-    "40kdc": "the default data lacks some limits, such as '1 in 10'; `oddsmith data update` gets "
-    "the printed options",
+    "40kdc": "the default data lacks some limits, such as '1 in 10', and repeats some options; "
+    "`oddsmith data update` gets the printed ones",
     "bsdata": "limits that several options share, or that grow with the unit, are not read from "
     "BSData",
 }

@@ -7,14 +7,15 @@ is missing from a row is that of destroying the target.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, reduce
-from typing import NamedTuple
+from functools import cached_property, lru_cache, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.dice.arithmetic import DOUBLES, Array
 from oddsmith.errors import InputError
 from oddsmith.fielding.means import fingerprint
+from oddsmith.warhammer.compile.active_effects import CompiledRule, rule_of, standing_rules
 from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, FACES, MORTAL, SAVE, Batch
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
@@ -24,9 +25,12 @@ from oddsmith.warhammer.engine.blows import Blows
 from oddsmith.warhammer.engine.lines import powers
 from oddsmith.warhammer.engine.search import tactics
 from oddsmith.warhammer.engine.walk import face_weights
+from oddsmith.warhammer.rules.conditions import STRENGTH_FACTS, keyword_key
+from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.profiles import OneOf, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
 
+_VARYING = {"half_range", "damaged", *STRENGTH_FACTS}
 _MOST_WOUNDS = 160
 """Beyond so many wounds, a target counts as destroyed."""
 
@@ -53,6 +57,33 @@ class Ceilings:
             for entry in entries
         ]
         return reduce(together, parts) if parts else self.nothing
+
+    def may_hold(self, effect: Effect) -> bool:
+        """Whether the situation and some target's keywords let an effect apply."""
+        terms = rule_of(effect).terms if effect.when else ()
+        return any(all(t.holds(own) for t in terms if t.subject in own) for own in self._facts)
+
+    @cached_property
+    def _facts(self) -> list[dict[str, Any]]:
+        """What holds whoever attacks, for each view of each target."""
+        found = []
+        for compiler in self._compilers:
+            facts = compiler.scenario.situation.facts()
+            fixed = {key: facts[key] for key in facts.keys() - _VARYING}
+            views = compiler.target.views()
+            found += [fixed | {"target": frozenset(map(keyword_key, v.keywords))} for v in views]
+        return found
+
+    @cached_property
+    def suits_anyone(self) -> bool:
+        """Whether no rule of the game or of a target asks who is attacking."""
+        rules, ruleset = list[CompiledRule](), self._compilers[0].ruleset
+        for scenario in (each.scenario for each in self._compilers):
+            rules += standing_rules(ruleset, scenario.situation)
+            owners = (scenario.target, *scenario.target.groups)
+            rules += [rule_of(effect) for owner in owners for effect in owner.effects]
+        custom = ruleset.stages or "attacker" in str(ruleset.keywords)
+        return not (custom or any(map(asks_who, rules)))
 
     def shortfalls(self, by: str) -> Array:
         """[target, wounds]: the least that `wounds`, `slain` or `kill` then falls short of 1."""
@@ -87,6 +118,11 @@ class Ceilings:
         if (known := self._rows.get(key := (row, batch, models))) is None:
             known = self._rows[key] = _ceiling(batch, models, self._compilers[row].target)
         return known
+
+
+def asks_who(rule: CompiledRule) -> bool:
+    """Whether a rule depends on the attacking unit's keywords."""
+    return bool(rule.predicates) or any(term.subject == "attacker" for term in rule.terms)
 
 
 def together(one: Array, other: Array) -> Array:

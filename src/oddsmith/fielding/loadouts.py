@@ -1,7 +1,7 @@
 """Every legal loadout of a unit, each with a bound on what it does in one phase."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,6 +43,18 @@ class _Post(NamedTuple):
     kit: Kit
     price: float
     """Beyond the default kit's."""
+    weapons: frozenset[tuple[str, int]]
+    """Those of the phase."""
+    banners: frozenset[str]
+    """The items whose rules reach other models."""
+
+    def as_free_as(self, other: "_Post") -> bool:
+        """Whether it can take another's place at no cost to the rest of the unit."""
+        return (
+            self.price <= other.price
+            and self.banners >= other.banners
+            and uses_no_more(self.kit, other.kit)
+        )
 
 
 class _Step(NamedTuple):
@@ -71,19 +83,18 @@ class Loadouts:
     ) -> None:
         self._members, self._points = default.members, default.points
         self._armouries = [Armoury(m.sheet, _models(m)) for m in self._members]
-        self._helpful = [_helpful(member.sheet) for member in self._members]
         self._kinds = list(self._posts(melee))
         self._flat = [post for posts, _ in self._kinds for post in posts]
 
         kits = [(post.member, Figure(post.model, post.kit.carries)) for post in self._flat]
         samples = Samples(catalogue, self._members, kits, terms.switches)
-        self._arms, mortals = samples.arms(melee)
         attacker = default.offence(melee).unit.replace(effects=samples.effects)
         self._ceilings = Ceilings(terms.unarmed(attacker, default.edition, targets, melee))
+        self._arms, mortals = samples.arms(melee, self._ceilings.may_hold)
         self._start = self._ceilings.of(mortals)
 
         self.armed = bool(mortals or any(self._arms))
-        self._dominated = self._dominated_posts()
+        self._dominated, self._idle = self._compare_kits()
         self.complete = True
         """False if there were so many that those with a dominated kit were left out."""
         try:
@@ -107,15 +118,12 @@ class Loadouts:
         """A number shared by loadouts that differ only in which kind of model has which kit."""
         hurt = any(member.fallen for member in self._members)
         keys = [
-            (number if hurt else 0, post.member, post.price, fingerprint(arms))
+            (number if hurt else 0, post.member, post.price, post.banners, fingerprint(arms))
             for number, (post, arms) in enumerate(zip(self._flat, self._arms, strict=True))
-        ]
-        helpful = [
-            frozenset(post.kit.carries.keys() & self._helpful[post.member]) for post in self._flat
         ]
         draws = np.random.default_rng(0).integers(2**42, size=len(keys)).tolist()
         marks: dict[object, int] = {}
-        return self._total(list(map(marks.setdefault, zip(keys, helpful, strict=True), draws)))
+        return self._total(list(map(marks.setdefault, keys, draws)))
 
     def changes(self) -> Array:
         """How many options each takes."""
@@ -153,33 +161,48 @@ class Loadouts:
             sheet = member.sheet
             prices = {item.key: item.points for item in sheet.wargear if item.points}
             weapons = {i.key for i in sheet.wargear if any(p.melee == melee for p in i.profiles)}
-            matter = weapons | prices.keys() | self._helpful[place]
+            banners = _helpful(sheet, ("unit", "friends"))
+            matter = weapons | prices.keys() | banners | _helpful(sheet, ("model",))
             for model in sheet.models:
                 if count := _models(member).count(model):
                     kits = self._armouries[place].kits(model, matter)
                     costs = [sum(n * kit.carries[key] for key, n in prices.items()) for kit in kits]
-                    pairs = zip(kits, costs, strict=True)
-                    posts = [_Post(place, model, kit, cost - costs[0]) for kit, cost in pairs]
+                    posts = [
+                        _Post(
+                            place,
+                            model,
+                            kit,
+                            cost - costs[0],
+                            frozenset(each for each in kit.carries.items() if each[0] in weapons),
+                            frozenset(banners & kit.carries.keys()),
+                        )
+                        for kit, cost in zip(kits, costs, strict=True)
+                    ]
                     yield [*posts[1:], posts[0]], count
 
-    def _dominated_posts(self) -> list[bool]:
-        """A kit is dominated if one that is as free to take does as much to every target."""
+    def _compare_kits(self) -> tuple[list[bool], list[bool]]:
+        """Whether each kit is dominated, and whether it is idle.
+
+        It is dominated if one that is as free to take does as much to every target, and idle if
+        that one also has the same weapons, and does no more.
+        """
         standing = self._ceilings.shortfalls("kill") > 0
         at_most = np.array([self._ceilings.of(arms).cumsum(1)[standing] for arms in self._arms])
-        sums, found = at_most.sum(1).round(9), list[bool]()
-        for posts, _ in self._kinds:
-            first, helpful = len(found), self._helpful[posts[0].member]
-            found += [False] * len(posts)
-            kept: list[int] = []
-            own = range(first, len(found))
-            for at in sorted(own, key=lambda n: (sums[n], len(self._flat[n].kit.picked))):
-                post = self._flat[at]
-                stronger = np.flatnonzero((at_most[kept] <= at_most[at] + 1e-12).all(1))
-                rivals = (self._flat[kept[row]] for row in stronger)
-                found[at] = any(_as_free(rival, post, helpful) for rival in rivals)
-                if not found[at]:
-                    kept.append(at)
-        return found
+        sums, posts = at_most.sum(1).round(9), self._flat
+        dominated, idle = [False] * len(posts), [False] * len(posts)
+        kept: dict[tuple[int, str], list[int]] = {}
+        plainest: dict[object, list[_Post]] = {}
+        for at in sorted(range(len(posts)), key=lambda n: (sums[n], len(posts[n].kit.picked))):
+            post = posts[at]
+            rivals = kept.setdefault(kind := (post.member, post.model.name), [])
+            alike = plainest.setdefault((kind, post.weapons, sums[at]), [])
+            idle[at] = any(each.as_free_as(post) for each in alike)
+            stronger = np.flatnonzero((at_most[rivals] <= at_most[at] + 1e-12).all(1))
+            dominated[at] = any(posts[rivals[row]].as_free_as(post) for row in stronger)
+            alike.append(post)
+            if not dominated[at]:
+                rivals.append(at)
+        return dominated, idle
 
     def _grow(self) -> None:
         """Make the tree. A node's `room` is its models still to arm, then its allowances left."""
@@ -191,7 +214,8 @@ class Loadouts:
             room[:, 0] = models
             done: list[tuple[Array, Array]] = []
             for number, post in enumerate(posts, number):  # noqa: B020
-                if self._dominated[number] and not self.complete:
+                dropped = self._dominated if not self.complete else self._idle
+                if dropped[number] and post.kit.picked:
                     continue
                 uses = np.zeros(room.shape[1], np.int32)
                 offset = 1 + sum(map(len, allowances[: post.member]))
@@ -247,7 +271,11 @@ class Loadouts:
                 wargear[item.name] += sum(figure.carries[item.key] for figure in figures)
             names += _changes(member, own)
             squads.append(tuple(_squad(post, count) for post, count in reversed(own)))
-            alone = tuple(_squad(post, 1) for post, count in own for _ in range(count))
+            alone = tuple(
+                _squad(post, 1) if post.kit.picked else Squad(post.model.name, 1)
+                for post, count in own
+                for _ in range(count)
+            )
             selections.append(replace(member.selection, models=alone, wargear=None, leaders=()))
             for post, count in own:
                 options = filter(self._armouries[place].is_uncapped, post.kit.picked)
@@ -262,21 +290,13 @@ def _models(member: Member) -> list[Model]:
     return [figure.model for figure in (*member.figures, *member.fallen)]
 
 
-def _helpful(sheet: Datasheet) -> set[str]:
-    """The items whose abilities bear on the unit's attacks."""
+def _helpful(sheet: Datasheet, scopes: Container[str]) -> set[str]:
+    """The items that have a rule for attacks with one of these scopes."""
     return {
         each.wargear
         for each in sheet.abilities
-        if each.wargear and any(rule.side == "attack" for rule in each.rules)
+        if each.wargear and any(r.side == "attack" and r.scope in scopes for r in each.rules)
     }
-
-
-def _as_free(post: _Post, other: _Post, helpful: set[str]) -> bool:
-    return (
-        post.price <= other.price
-        and uses_no_more(post.kit, other.kit)
-        and all(post.kit.carries[key] >= other.kit.carries[key] for key in helpful)
-    )
 
 
 def _squad(post: _Post, count: int) -> Squad:

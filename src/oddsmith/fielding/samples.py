@@ -1,6 +1,6 @@
 """What models with different kits attack with, from one settling of their unit's abilities."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from oddsmith.datasheets.catalogue import Catalogue
@@ -9,6 +9,7 @@ from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import Figure, Member
 from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
+from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.loadout import Entries
 
 
@@ -32,7 +33,7 @@ class Samples:
         self.effects = patches.on_the_unit(members[0].selection.patches, "attack")
         """Those of the unit that its weapons do not carry."""
 
-    def arms(self, melee: bool) -> tuple[list[Entries], Entries]:
+    def arms(self, melee: bool, may_hold: Callable[[Effect], bool]) -> tuple[list[Entries], Entries]:
         """The weapons of each kit, and at least the unit's mortal wounds outside an attack."""
         builder = Builder(self.abilities, melee)
-        return builder.by_model(self._figures), builder.mortals()
+        return builder.by_model(self._figures, may_hold), builder.mortals()

@@ -12,16 +12,19 @@ from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.records import Datasheet
 from oddsmith.dice.arithmetic import Array
 from oddsmith.fielding.abilities import Abilities
-from oddsmith.fielding.ceilings import Ceilings, together
-from oddsmith.fielding.equip import Figure, equip
+from oddsmith.fielding.ceilings import Ceilings, asks_who, together
+from oddsmith.fielding.equip import Figure, Member, equip
 from oddsmith.fielding.fielded import Fielded, muster, written
 from oddsmith.fielding.judge import Entrant, Judge, Row, merit
 from oddsmith.fielding.refits import DEFAULT, Refit
 from oddsmith.fielding.samples import Samples
 from oddsmith.fielding.stances import Stance
 from oddsmith.names import name_key
+from oddsmith.warhammer.compile.active_effects import rule_of
+from oddsmith.warhammer.rules.loadout import Entries
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.survivors import each_weapon
 
 _ROUNDING = 1e-9
 
@@ -103,9 +106,6 @@ class Scout:
                 if place == len(kits):
                     kits.append((0, Figure(figure.model, figure.carries)))
         samples = Samples(self._catalogue, [member], kits, terms.switches)
-        words = [*sheet.keywords, *sheet.faction_keywords]
-        words += [word for figure in member.figures for word in figure.model.keywords]
-        attacker = Unit.read({"keywords": list(dict.fromkeys(words)), "effects": samples.effects})
         prices = {item.key: item.points for item in sheet.wargear if item.points}
         costs = [sum(n * figure.carries[key] for key, n in prices.items()) for _, figure in kits]
         extras = [sum(costs[kit] * n for kit, n in tally.items()) for tally in tallies]
@@ -116,9 +116,8 @@ class Scout:
 
         found = []
         for melee in terms.phases:
-            arms, mortals = samples.arms(melee)
-            scenarios = terms.unarmed(attacker, self._edition, self._judge.targets, melee)
-            ceilings = Ceilings(scenarios, self._bare[melee])
+            arms, mortals = samples.arms(melee, self._bare[melee].may_hold)
+            ceilings = self._ceilings(member, samples, [mortals, *arms], melee)
             alike = [arms.index(own) for own in arms]
             armed = [
                 Counter(alike[kit] for kit in tally.elements() if arms[kit]) for tally in tallies
@@ -144,7 +143,7 @@ class Scout:
                     name, melee = profile.name or item.name, profile.melee
                     key = name_key(name) + repr(profile.to_data() | {"name": ""})
                     if key not in carriers:
-                        weapon = profile.replace(name=name, count=1)
+                        weapon = profile if profile.name else profile.replace(name=name)
                         bound = self._damage(self._bare[melee].of([weapon]), melee)
                         enter = partial(self._weapon, weapon, carriers.setdefault(key, []))
                         found.append(Candidate(melee, bound, enter, key))
@@ -152,10 +151,26 @@ class Scout:
                         carriers[key].append(sheet.name)
         return found
 
+    def _ceilings(
+        self, member: Member, samples: Samples, arms: Sequence[Entries], melee: bool
+    ) -> Ceilings:
+        """Those that all units share, unless it matters who attacks."""
+        shared, sheet = self._bare[melee], member.sheet
+        effects = (e for own in arms for weapon in each_weapon(own) for e in weapon.effects)
+        personal = samples.effects or any(asks_who(rule_of(e)) for e in effects if e.when)
+        if shared.suits_anyone and not personal:
+            return shared
+        words = [*sheet.keywords, *sheet.faction_keywords]
+        words += [word for figure in member.figures for word in figure.model.keywords]
+        attacker = Unit.read({"keywords": list(dict.fromkeys(words)), "effects": samples.effects})
+        judge = self._judge
+        return Ceilings(judge.terms.unarmed(attacker, self._edition, judge.targets, melee), shared)
+
     def _damage(self, ceiling: Array, melee: bool) -> float:
         return self._whole - float(np.vdot(ceiling, self._missed[melee]))
 
     def _weapon(self, weapon: Weapon, carriers: list[str]) -> Entrant:
+        weapon = weapon.replace(count=1)
         known, lines = load_ruleset(self._edition).sift(weapon.keywords)
         ignored = tuple(f"{weapon.name}: {line}" for line in lines)
         about = {"name": weapon.name, "melee": weapon.melee, "profile": weapon.to_data()}

@@ -1,7 +1,7 @@
 """Equipped models and their abilities, as the unit and the weapons of a scenario."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets.abilities.matching import is_for
@@ -98,35 +98,48 @@ class Builder:
             forms.setdefault(weapon.name, []).append(weapon)
         return tuple(entry for own in forms.values() for entry in _fitting(own))
 
-    def by_model(self, figures: Sequence[Figure]) -> list[Entries]:
-        """Some models' weapons with all their effects, whatever their fellows carry.
+    def by_model(
+        self, figures: Sequence[Figure], may_hold: Callable[[Effect], bool]
+    ) -> list[Entries]:
+        """Some models' weapons with every effect that may hold, whatever their fellows carry.
 
         A rule that hangs on another model's wargear gives a choice: with it, and without.
         """
-        grants, found, melee = self._active("attack"), {}, bool(self._melee)
+        grants = [grant for grant in self._active("attack") if may_hold(grant.rule.effect)]
         named = [owned.ability for owned in self._abilities.owned if owned.named]
         chancy = [
             grant
             for grant in grants
             if grant.ability.wargear and (grant.rule.scope != "model" or grant.ability in named)
         ]
-        ready: dict[object, Weapon] = {}
-        wanted = set(figures)
-        for member in self._members:
-            for figure in wanted.intersection(member.figures):
-                own = [g for g in grants if figure in g.figures and g not in chancy]
-                words, ways = (*member.sheet.keywords, *figure.model.keywords), []
-                for given in [own, own + chancy] if chancy else [own]:
-                    carried = []
-                    for item, profiles, copies in _carried(member, figure, melee, self._chosen):
-                        keys = [(id(profile), *map(id, given)) for profile in profiles]
-                        for key, profile in zip(keys, profiles, strict=True):
-                            if key not in ready:
-                                ready[key] = self._ready(member, item, profile, "", given)
-                        carried.append(Carried([ready[key] for key in keys], copies))
-                    ways.append(usable(carried, self._ruleset, melee=melee, keywords=words))
-                found[figure] = (OneOf.read({"one_of": ways}),) if chancy and ways[0] else ways[0]
-        return [found[figure] for figure in figures]
+        melee, made = bool(self._melee), dict[object, Weapon]()
+
+        def ready(member: Member, item: Wargear, profile: Weapon, given: list[Grant]) -> Weapon:
+            _, unknown = self._ruleset.sift(profile.keywords)
+            changed = unknown or self._patches or any(_is_for(grant, item) for grant in given)
+            if profile.name and not changed:
+                return profile
+            if (key := (id(profile), *map(id, given))) not in made:
+                made[key] = self._ready(member, item, profile, "", given)
+            return made[key]
+
+        def arms(member: Member, figure: Figure, given: list[Grant]) -> Entries:
+            carried = [
+                Carried([ready(member, item, each, given) for each in profiles], copies)
+                for item, profiles, copies in _carried(member, figure, melee, self._chosen)
+            ]
+            words = (*member.sheet.keywords, *figure.model.keywords)
+            return usable(carried, self._ruleset, melee=melee, keywords=words)
+
+        found, owner = [], {figure: each for each in self._members for figure in each.figures}
+        for figure in figures:
+            own = [grant for grant in grants if figure in grant.figures and grant not in chancy]
+            entries = arms(owner[figure], figure, own)
+            if chancy and entries:
+                helped = arms(owner[figure], figure, own + chancy)
+                entries = (OneOf.read({"one_of": [entries, helped]}),)
+            found.append(entries)
+        return found
 
     def carried(self) -> list[Weapon]:
         """Every profile of every weapon that it carries, with no choice made among them."""

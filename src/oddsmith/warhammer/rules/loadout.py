@@ -61,7 +61,7 @@ def _fighting(held: list[Carried], models: int, ruleset: Ruleset) -> Entries:
             mains += item.profiles
         else:
             extras.append(item)
-    return _one_of([(p.replace(count=models),) for p in mains]) + _all_of(extras, models)
+    return _one_of([(_times(p, models),) for p in mains]) + _all_of(extras, models)
 
 
 def _where(item: Carried, name: str, wanted: bool, ruleset: Ruleset) -> Carried:
@@ -77,8 +77,12 @@ def _all_of(held: list[Carried], models: int) -> Entries:
     return tuple(
         entry
         for item in held
-        for entry in _one_of([(p.replace(count=models * item.copies),) for p in item.profiles])
+        for entry in _one_of([(_times(p, models * item.copies),) for p in item.profiles])
     )
+
+
+def _times(profile: Weapon, count: int) -> Weapon:
+    return profile if profile.count == count else profile.replace(count=count)
 
 
 def _one_of(options: list[Entries]) -> Entries:

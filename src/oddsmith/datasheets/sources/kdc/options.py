@@ -21,19 +21,24 @@ def wargear_choices(
     """The datasheet's `options` and `limits`."""
     budget_of = {item(key): budget for budget in budgets for key in budget["items"]}
     options, limits = [], [limit for budget in budgets for limit in _budgeted(budget, item)]
+    additions: dict[object, str] = {}
     for number, raw in enumerate(given, 1):
         limit = raw.get("model_constraint") or {}
         model = limit.get("model_name", "")
         if model:
             model = max(models, key=lambda each: likeness(model, each["name"]))["name"]
-        shared = {"model": model, "choice": str(number)}
+        # A list of additions is sometimes given twice.
+        offered = raw.get("replacement_choice") or [raw["replacement"]]
+        gist = model, frozenset(tuple(sorted(map(item, each))) for each in offered)
+        name = str(number) if raw.get("replaces") else additions.setdefault(gist, str(number))
+        shared = {"model": model, "choice": name}
         cap = {"most": limit.get("max_count"), "per_models": limit.get("per_n_models")}
         if limit.get("any_number") and cap["most"]:
             shared |= {"picks": cap["most"], "repeats": True}
             cap["most"] = None
         elif any(cap.values()):
-            limits.append(cap | {"choice": str(number), "most": cap["most"] or 1})
-        for choice in raw.get("replacement_choice") or [raw["replacement"]]:
+            limits.append(cap | {"choice": name, "most": cap["most"] or 1})
+        for choice in offered:
             takes, own = Counter(map(item, choice)), cap
             budget = next((budget_of[key] for key in takes if key in budget_of), None)
             if budget and not any(cap.values()):
@@ -78,7 +83,6 @@ def _restates(option: Raw, options: Sequence[Raw]) -> bool:
         for each in options
         if each["model"] == option["model"]
         and each["takes"] < option["takes"]
-        and not (each["most"] or each["per_models"])
     ]
     return any(
         one["choice"] != other["choice"]
