@@ -49,8 +49,11 @@ def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
 class Abilities:
     """The abilities of an attached unit: its own, its army's, and those that friends lend it."""
 
-    def __init__(self, catalogue: Catalogue, members: Sequence[Member], switches: Switches) -> None:
-        self.members = members
+    def __init__(
+        self, catalogue: Catalogue, members: Sequence[Member], switches: Switches, offers: bool = True
+    ) -> None:
+        """Without `offers`, those that it neither holds nor was asked for are not worked out."""
+        self.members, self._offers = members, offers
         self.everyone = frozenset(figure for member in members for figure in member.figures)
         self._words = tuple(word for member in members for word in _keywords(member))
         unit = members[0].selection
@@ -150,7 +153,8 @@ class Abilities:
         """`printed`: it is on the member's own datasheet."""
         held, key = self._held(member, ability), switch_key(ability.name)
         named = self._named(key)
-        if ability.basis == "retired" and not (held or (named and self._is_latest(ability))):
+        wanted = named and self._is_latest(ability) if ability.basis == "retired" else named or self._offers
+        if not (held or wanted):
             return Owned(member, ability, False, False, [])
         owners = [member] if printed or ability.kind == "enhancement" else self.members
         reached = [

@@ -12,6 +12,7 @@ from oddsmith.datasheets.kits import doubts
 from oddsmith.datasheets.records import EDITIONS
 from oddsmith.errors import InputError, in_field
 from oddsmith.fielding.abilities import Abilities, check_switches
+from oddsmith.fielding.equip import equip
 from oddsmith.fielding.fielded import Fielded, muster, written
 from oddsmith.fielding.judge import Judge, Row, merit
 from oddsmith.fielding.means import (
@@ -29,6 +30,7 @@ from oddsmith.fielding.stances import Stance
 from oddsmith.fielding.state import FRESH, States
 from oddsmith.fielding.switches import Switches
 from oddsmith.names import name_key, stem
+from oddsmith.process import without_collection
 from oddsmith.warhammer.rules.fields import Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit
 
@@ -70,7 +72,8 @@ def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress |
     if asked.unit:
         found = _for_a_unit(asked, catalogue, judge, selections[0], progress)
     else:
-        found = _of_all(asked, catalogue, judge, selections, progress)
+        with without_collection():
+            found = _of_all(asked, catalogue, judge, selections, progress)
     outlines = [outline(each) | {"ignored": each.ignored("defence")} for each in targets]
     return (
         {"against": name, "for": None, "edition": edition, "targets": outlines, "by": asked.by}
@@ -133,10 +136,10 @@ def _of_all(
     units: list[Candidate] = []
     for done, selection in enumerate(selections, 1):
         ways, skipped = _ways(asked, selection)
-        candidates, abilities = scout.unit(ways)
-        units += candidates
+        units += scout.unit(ways)
         left_out += skipped
-        known += [abilities] if any(asked.switches) else []
+        if any(asked.switches):
+            known.append(Abilities(catalogue, [equip(selection)], asked.switches))
         if progress:
             progress(done, len(selections))
     _check_switches(asked, judge, known)

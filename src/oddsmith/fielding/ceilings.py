@@ -6,6 +6,7 @@ attack's parts convolve to one for the whole. It is held as `[target, wounds]`; 
 is missing from a row is that of destroying the target.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
 from typing import Any, NamedTuple
@@ -76,13 +77,13 @@ class Ceilings:
 
     @cached_property
     def suits_anyone(self) -> bool:
-        """Whether no rule of the game or of a target asks who is attacking."""
+        """Whether no rule of the game or of a target asks who is attacking, or a weapon's name."""
         rules, ruleset = list[CompiledRule](), self._compilers[0].ruleset
         for scenario in (each.scenario for each in self._compilers):
             rules += standing_rules(ruleset, scenario.situation)
-            owners = (scenario.target, *scenario.target.groups)
+            owners = (scenario.attacker, scenario.target, *scenario.target.groups)
             rules += [rule_of(effect) for owner in owners for effect in owner.effects]
-        custom = ruleset.stages or "attacker" in str(ruleset.keywords)
+        custom = ruleset.stages or re.search("attacker|named", str(ruleset.keywords))
         return not (custom or any(map(asks_who, rules)))
 
     def shortfalls(self, by: str) -> Array:
@@ -99,30 +100,31 @@ class Ceilings:
         return np.array(rows)
 
     def _weapon(self, weapon: Weapon, models: int) -> Array:
-        if not models:
+        if not (copies := models * weapon.count):
             return self.nothing
-        key = fingerprint(weapon)
-        if (known := self._known.get((key, models))) is None:
-            known = self._known[key, models] = np.zeros_like(self.nothing)
+        nameless = self.suits_anyone and not weapon.effects
+        key = fingerprint(weapon, "count", "name" if nameless else "")
+        if (known := self._known.get((key, copies))) is None:
+            known = self._known[key, copies] = np.zeros_like(self.nothing)
             try:
                 if key not in self._batches:
                     self._batches[key] = [_batches(each, weapon) for each in self._compilers]
                 for row, batches in enumerate(self._batches[key]):
-                    own = _highest([self._batch(row, batch, models) for batch in batches])
+                    own = _highest([self._batch(row, batch, copies) for batch in batches])
                     known[row, : len(own)] = own
             except InputError:
                 known[:] = 0  # No bound at all: the engine will say what is wrong.
         return known
 
-    def _batch(self, row: int, batch: Batch, models: int) -> Array:
-        if (known := self._rows.get(key := (row, batch, models))) is None:
-            known = self._rows[key] = _ceiling(batch, models, self._compilers[row].target)
+    def _batch(self, row: int, batch: Batch, copies: int) -> Array:
+        if (known := self._rows.get(key := (row, batch, copies))) is None:
+            known = self._rows[key] = _ceiling(batch, copies, self._compilers[row].target)
         return known
 
 
 def asks_who(rule: CompiledRule) -> bool:
-    """Whether a rule depends on the attacking unit's keywords."""
-    return bool(rule.predicates) or any(term.subject == "attacker" for term in rule.terms)
+    """Whether a rule depends on the attacking unit's keywords, or on a weapon's name."""
+    return bool(rule.predicates) or any(t.subject in ("attacker", "named") for t in rule.terms)
 
 
 def together(one: Array, other: Array) -> Array:
@@ -160,8 +162,8 @@ def _wounds_left(target: Target) -> list[int]:
 
 
 def _batches(compiler: Compiler, weapon: Weapon) -> set[Batch]:
-    """A weapon under every tactic, against every view of the target."""
-    [salvo] = gather(compiler, [weapon])
+    """One copy of a weapon under every tactic, against every view of the target."""
+    [salvo] = gather(compiler, [weapon if weapon.count == 1 else weapon.replace(count=1)])
     return {each.batch(view) for each in tactics(salvo, True) for view in compiler.target.views()}
 
 
@@ -174,12 +176,12 @@ class _Blow(NamedTuple):
     """Those of a model. Damage beyond them is lost."""
 
 
-def _ceiling(batch: Batch, models: int, target: Target) -> Array:
+def _ceiling(batch: Batch, copies: int, target: Target) -> Array:
     size = min(sum(target.totals) - sum(target.start), _MOST_WOUNDS)
     if any(batch.after_save):
         return np.zeros(size)
     counts = tuple(sorted(offence.outcomes(batch)))
-    chances = offence.offence_of(_rolls(batch, models), counts, DOUBLES).odds
+    chances = offence.offence_of(_rolls(batch, copies), counts, DOUBLES).odds
     *others, last = (
         _runs(_blows(batch, count, target), dice, size)
         for count, dice in zip(counts, chances.shape, strict=True)
@@ -190,8 +192,8 @@ def _ceiling(batch: Batch, models: int, target: Target) -> Array:
     return np.asarray(ceiling)
 
 
-def _rolls(batch: Batch, models: int) -> Batch:
-    """The batch of so many models. A single re-roll is taken to reach every failure."""
+def _rolls(batch: Batch, copies: int) -> Batch:
+    """The batch of so many copies. A single re-roll is taken to reach every failure."""
     chains = tuple(
         tuple(
             roll._replace(single_rerolls=0, reroll=roll.reroll | set(FACES) - roll.passes)
@@ -201,7 +203,7 @@ def _rolls(batch: Batch, models: int) -> Batch:
         )
         for chain in batch.chains
     )
-    volleys = tuple(each._replace(copies=each.copies * models) for each in batch.volleys)
+    volleys = tuple(each._replace(copies=each.copies * copies) for each in batch.volleys)
     return batch._replace(volleys=volleys, chains=chains)
 
 

@@ -1,8 +1,9 @@
 """Every legal loadout of a unit, each with a bound on what it does in one phase."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from oddsmith.fielding.fielded import Fielded
 from oddsmith.fielding.means import Terms, fingerprint
 from oddsmith.fielding.refits import DEFAULT, listed
 from oddsmith.fielding.samples import Samples
+from oddsmith.warhammer.rules.profiles import OneOf, Weapon
 
 MAX_CELLS = 12_000_000
 """The loadouts of a search, times the wounds of its largest target."""
@@ -115,15 +117,23 @@ class Loadouts:
         return self._total(self._dominated) > 0
 
     def armaments(self) -> Array:
-        """A number shared by loadouts that differ only in which kind of model has which kit."""
-        hurt = any(member.fallen for member in self._members)
-        keys = [
-            (number if hurt else 0, post.member, post.price, post.banners, fingerprint(arms))
-            for number, (post, arms) in enumerate(zip(self._flat, self._arms, strict=True))
-        ]
-        draws = np.random.default_rng(0).integers(2**42, size=len(keys)).tolist()
-        marks: dict[object, int] = {}
-        return self._total(list(map(marks.setdefault, keys, draws)))
+        """A number shared by loadouts that differ only in which model has which weapon."""
+        if any(member.fallen for member in self._members):
+            return np.arange(len(self))
+        draw = Random(0)
+        marks = defaultdict[object, int](lambda: draw.getrandbits(40))
+
+        def mark(entry: Weapon | OneOf) -> int:
+            if isinstance(entry, OneOf):
+                return marks[fingerprint(entry)]
+            return entry.count * marks[fingerprint(entry, "count")]
+
+        return self._total(
+            [
+                sum(map(mark, arms)) + sum(marks[key] for key in post.banners) + post.price
+                for post, arms in zip(self._flat, self._arms, strict=True)
+            ]
+        )
 
     def changes(self) -> Array:
         """How many options each takes."""

@@ -9,6 +9,7 @@ from pydantic import Field
 from oddsmith import values
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope
+from oddsmith.dice import Dice
 from oddsmith.dice.arithmetic import Number, arithmetic
 from oddsmith.errors import InputError, in_field
 from oddsmith.fielding.fielded import Fielded, fight, muster, written
@@ -174,11 +175,13 @@ def per_100(amount: Number | None, points: float | Fraction | None) -> Number | 
     return None if amount is None or not points else 100 * amount / Fraction(str(points))
 
 
-def fingerprint(value: object) -> Hashable:
+def fingerprint(value: object, *ignoring: str) -> Hashable:
     """A key that only equal weapons or units share. They have tables, and so no hash."""
-    if isinstance(value, Value):
-        fields = vars(value)
-        return frozenset([(name, fingerprint(fields[name])) for name in value.model_fields_set])
+    if type(value) in (int, str, bool, Dice):
+        return value
     if type(value) is tuple:
         return tuple(map(fingerprint, value))
+    if isinstance(value, Value):
+        fields, names = vars(value), value.model_fields_set.difference(ignoring)
+        return frozenset([(name, fingerprint(fields[name])) for name in names])
     return value if isinstance(value, Hashable) else repr(value)

@@ -15,7 +15,7 @@ from oddsmith.fielding.loadouts import Loadouts
 MAX_TRIED = 600
 """How many loadouts one phase works out exactly."""
 _SHUFFLE_UNTIL = 40
-"""Moving a kit to another kind of model changes only the firing order. A short search tries it."""
+"""Moving a weapon to another model changes only the firing order. A short search tries it."""
 _TIE = 1e-9
 
 
@@ -68,7 +68,7 @@ class _Search:
         firsts = np.unique(loadouts.armaments()[self._tie_order], return_index=True)[1]
         self._shuffled = np.ones(len(loadouts), bool)
         self._shuffled[self._tie_order[firsts]] = False
-        """Whether a plainer loadout has the same kits, on other kinds of model."""
+        """Whether a plainer loadout has the same weapons, on other models."""
         self._slack = np.zeros(len(judge.targets))
         """How far each target's bounds have been above the truth."""
         self._first: list[int] = []

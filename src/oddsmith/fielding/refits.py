@@ -42,9 +42,7 @@ def refits(selection: Selection) -> tuple[list[Refit], list[str]]:
 def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit], list[str]]:
     sheet = selection.datasheet
     found, skipped, seen = [], [], {_tally(standard)}
-    plain = not any(item.id for item in sheet.wargear) and len(
-        {name_key(item.name) for item in sheet.wargear}
-    ) == len(sheet.wargear)
+    namesakes = len({name_key(item.name) for item in sheet.wargear}) < len(sheet.wargear)
     for options in _changes(sheet):
         figures = [Figure(figure.model, figure.carries) for figure in standard]
         takers = [figure for option in options for figure in _take(option, figures)]
@@ -54,11 +52,11 @@ def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit],
         if not takers:
             why = "it needs more models, or wargear that they lack by default"
             skipped.append(f"{sheet.name}: {name} ({why})")
-        elif _tally(figures) not in seen:
-            seen.add(_tally(figures))
+        elif (tally := _tally(figures)) not in seen:
+            seen.add(tally)
             squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
             armed = replace(selection, models=squads, wargear=None)
-            if plain or _tally(equip(armed).figures) == _tally(figures):
+            if not namesakes or _tally(equip(armed).figures) == tally:
                 uncapped = len(takers) > 1 and not any(o.most or o.per_models for o in options)
                 found.append(Refit(_bearers(takers, figures) + name, armed, figures, uncapped))
             else:
@@ -77,15 +75,15 @@ def _changes(sheet: Datasheet) -> list[list[Option]]:
 
 def _take(option: Option, figures: Sequence[Figure]) -> list[Figure]:
     """Change as many models as may, the rank and file first, and return them."""
-    given_up = Counter(option.replaces)
+    given_up, taken = Counter(option.replaces), Counter(option.takes)
     able = [
         figure
         for figure in reversed(figures)
-        if option.model in ("", figure.model.name) and given_up <= figure.carries
+        if option.model in ("", figure.model.name) and all(figure.carries[key] >= n for key, n in given_up.items())
     ]
     takers = able[: option.takers(len(figures))]
     for figure in takers:
-        figure.carries = figure.carries - given_up + Counter(option.takes)
+        figure.carries = figure.carries - given_up + taken
     return takers
 
 

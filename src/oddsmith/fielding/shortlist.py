@@ -11,7 +11,6 @@ import numpy as np
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.datasheets.records import Datasheet
 from oddsmith.dice.arithmetic import Array
-from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.ceilings import Ceilings, asks_who, together
 from oddsmith.fielding.equip import Figure, Member, equip
 from oddsmith.fielding.fielded import Fielded, muster, written
@@ -91,8 +90,8 @@ class Scout:
         self._whole = float(worth.sum())
         self._missed = {m: own.shortfalls(judge.by) * worth for m, own in self._bare.items()}
 
-    def unit(self, ways: Sequence[Refit]) -> tuple[list[Candidate], Abilities]:
-        """A unit with no leader, in each of its ways; and the abilities that it can have."""
+    def unit(self, ways: Sequence[Refit]) -> list[Candidate]:
+        """A unit with no leader, in each of its ways."""
         terms, selection = self._judge.terms, ways[0].selection
         member, sheet = equip(selection), selection.datasheet
         places: dict[object, int] = {}
@@ -131,7 +130,7 @@ class Scout:
                     bound, differs = 100 * damage / points, not number or own != armed[0]
                     made = partial(enter, number, melee)
                     found.append((number, Candidate(melee, bound, made, sheet.key, differs)))
-        return [each for _, each in sorted(found, key=lambda pair: pair[0])], samples.abilities
+        return [each for _, each in sorted(found, key=lambda pair: pair[0])]
 
     def weapons(self, sheets: Iterable[Datasheet]) -> list[Candidate]:
         """One copy of each distinct profile, as printed: no unit's abilities help it."""
