@@ -21,6 +21,7 @@ from oddsmith.fielding.refits import DEFAULT, listed
 from oddsmith.fielding.samples import Samples
 from oddsmith.warhammer.rules.profiles import OneOf, Weapon
 
+_SCOPES = ("unit", "friends", "model")
 MAX_CELLS = 12_000_000
 """The loadouts of a search, times the wounds of its largest target."""
 
@@ -116,6 +117,19 @@ class Loadouts:
         """Whether each gives some model a kit that another beats against every target."""
         return self._total(self._dominated) > 0
 
+    def disarmed(self) -> Array:
+        """Whether each has a model give up a weapon, and get nothing that counts in this phase."""
+        found = []
+        for posts, _ in self._kinds:
+            default, helpful = posts[-1], _helpful(self._members[posts[0].member].sheet, _SCOPES)
+            found += [
+                post.weapons < default.weapons
+                and default.as_free_as(post)
+                and helpful.isdisjoint(post.kit.carries - default.kit.carries)
+                for post in posts
+            ]
+        return self._total(found) > 0
+
     def armaments(self) -> Array:
         """A number shared by loadouts that differ only in which model has which weapon."""
         if any(member.fallen for member in self._members):
@@ -172,7 +186,7 @@ class Loadouts:
             prices = {item.key: item.points for item in sheet.wargear if item.points}
             weapons = {i.key for i in sheet.wargear if any(p.melee == melee for p in i.profiles)}
             banners = _helpful(sheet, ("unit", "friends"))
-            matter = weapons | prices.keys() | banners | _helpful(sheet, ("model",))
+            matter = weapons | prices.keys() | _helpful(sheet, _SCOPES)
             for model in sheet.models:
                 if count := _models(member).count(model):
                     kits = self._armouries[place].kits(model, matter)

@@ -15,7 +15,8 @@ from oddsmith.fielding.loadouts import Loadouts
 MAX_TRIED = 600
 """How many loadouts one phase works out exactly."""
 _SHUFFLE_UNTIL = 40
-"""Moving a weapon to another model changes only the firing order. A short search tries it."""
+"""Moving a weapon to another model, or leaving one behind, can gain only by the order in which
+the rest then fire. A search tries that until it has worked out so many loadouts."""
 _TIE = 1e-9
 
 
@@ -69,6 +70,7 @@ class _Search:
         self._shuffled = np.ones(len(loadouts), bool)
         self._shuffled[self._tie_order[firsts]] = False
         """Whether a plainer loadout has the same weapons, on other models."""
+        self._disarmed = loadouts.disarmed()
         self._slack = np.zeros(len(judge.targets))
         """How far each target's bounds have been above the truth."""
         self._first: list[int] = []
@@ -117,7 +119,7 @@ class _Search:
         """
         bounds = self._shares @ weights * self._scale
         order = self._tie_order[np.argsort(-bounds[self._tie_order].round(9), kind="stable")]
-        shuffled = self._shuffled[order]
+        shuffled = self._shuffled[order] | (self._disarmed[order] & bool(top))
         dropped, wanted = self._dominated[order] & bool(top), top or len(order)
         found = [(self._value(number, weights), number) for number in known]
         for chosen, places, most in (

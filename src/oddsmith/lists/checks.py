@@ -115,6 +115,43 @@ class Checker:
         offered = all(most[name] for name in weapons)
         if not over and offered and carried > allowed:
             yield f"it has {carried} weapons, but a unit of {size} may have at most {allowed}"
+        elif not over:
+            yield from self._overlaps(models, weapons)
+
+    def _overlaps(self, models: Counts, weapons: Counts) -> Iterator[str]:
+        """Weapons that are each allowed, but not together."""
+        size, default, said = sum(models.values()), self._default(models), set[str]()
+        for names, taken, most in self._shares(models, weapons):
+            own = {name: weapons[name] for name in names if weapons.get(name, 0) > default[name]}
+            if taken > most and own and not own.keys() <= said:
+                said |= own.keys()
+                yield f"{listing(own)} is more than its options give a unit of {size}"
+
+    def _shares(self, models: Counts, weapons: Counts) -> Iterator[tuple[list[str], int, int]]:
+        """The weapons that share an allowance, how much of it they take, and how much there is."""
+        size, default = sum(models.values()), self._default(models)
+        for limit in self._sheet.limits:
+            if not (limit.model or limit.each_model):
+                names = list(dict.fromkeys(self._names.get(key, key) for key in limit.items))
+                yield names, sum(weapons.get(name, 0) - default[name] for name in names), limit.allows(size)
+        swaps = [swap for swap in self._swaps if not swap[2].shorthand]
+        for choice in dict.fromkeys(option.choice for *_, option in swaps if option.choice):
+            own = [swap for swap in swaps if swap[2].choice == choice]
+            elsewhere = {name for gains, _, o in swaps if o.choice != choice for name in gains}
+            # One weapon stands for each pick: one that nothing else gives, and that no other joins.
+            each: dict[str, int] = {}
+            for gains, *_ in own:
+                only = [name for name in gains if name not in elsewhere and not default[name]]
+                for name in only[:1]:
+                    if not any(name in other and each.keys() & other.keys() - {name} for other, *_ in own):
+                        each[name] = max(each.get(name, 0), gains[name])
+            kinds = {option.model for *_, option in own}
+            able = size if "" in kinds else sum(models.get(kind, 0) for kind in kinds) or size
+            caps = [limit.allows(size) for limit in self._sheet.limits if limit.choice == choice]
+            mounts = max((default[name] // able for _, loses, _ in own for name in loses), default=1)
+            picks = max(mounts, *(option.picks or 1 for *_, option in own))
+            taken = sum(-(-weapons.get(name, 0) // n) for name, n in each.items())
+            yield list(each), taken, min([able, *caps]) * picks
 
     def _by_slot(self, wargear: Counts) -> Counter[str]:
         return Counter(self._slots[name] for name in Counter(wargear).elements())

@@ -49,7 +49,7 @@ _CAP = re.compile(
 )
 _NUMBERED = re.compile(r" \(\d+\)$")
 _ONE_EACH = re.compile(r"(?i)cannot have duplicates of these|maximum 1 per model")
-_NOT_BOTH = re.compile(r"(?i)(?:more than (?:one|1)|with both) (.+?)(?= or more than|[.)*]|$)")
+_NOT_BOTH = re.compile(r"(?i)(?:more than (?:one|1)|with both) (.+?)(?= or more than|[.,)*]|$)")
 _RESTRICTION = re.compile(r"(?i)[^.*(\n]*\b(?:cannot(?! be replaced)|can only|maximum)\b[^.*)\n]*")
 _NO_DUPLICATES = re.compile(r"(?i)cannot take duplicates")
 
@@ -199,6 +199,7 @@ def _taken(
     "Up to 2" gives one and two, unless duplicates are barred.
     """
     most = _picks(text) if not choices or "can take duplicates" in text else 1
+    again = _picks(text) > 1 and not _NO_DUPLICATES.search(text)
     if up_to := _UP_TO.match(text):
         text = up_to["rest"]
     elif "different weapons" in text:
@@ -207,6 +208,6 @@ def _taken(
         choices = re.split(r"(?<! and) (?=\d+ )", text.partition(":")[2].strip())
     for choice in choices or [text]:
         items = _items(draft, re.split(r"\. (?=[A-Z])", choice)[0])
-        copies = 1 if choice.endswith("*") or _NO_DUPLICATES.search(choice) else most
-        for times in range(1, copies + 1):
-            yield items, times, copies > 1
+        once = choice.endswith("*") or _NO_DUPLICATES.search(choice)
+        for times in range(1, (1 if once else most) + 1):
+            yield items, times, again and not once
