@@ -50,7 +50,9 @@ def whole_game(store):
 
 def loadouts(catalogue, source, name):
     searches = []
-    taken = seconds(lambda: searches.extend(api.best({"for": name, "source": source}, catalogue)["searches"]))
+    taken = seconds(
+        lambda: searches.extend(api.best({"for": name, "source": source}, catalogue)["searches"])
+    )
     tried, legal = (sum(each[key] for each in searches) for key in ("tried", "combinations"))
     detail = f"{tried} of {legal:,} loadouts worked out in {taken:.1f} s"
     met = check(f"{name} ({source}), yardsticks", taken / yardstick(), at_most=60, detail=detail)

@@ -3,6 +3,7 @@ import pytest
 from oddsmith import api
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Scope
+from oddsmith.datasheets.kits import Armoury
 from oddsmith.datasheets.records import Imported, Origin
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.sources.detect import read_files
@@ -163,6 +164,50 @@ def test_an_option_is_read_with_its_limits_or_else_reported(sentence, expected):
     options = imported.datasheets[0].options
     assert [(o.model, o.replaces, o.takes, o.most, o.per_models) for o in options] == expected
     assert len(imported.report.skipped) == (0 if expected else 1)
+
+
+LIST = "◦ 1 peat mortar* ◦ 1 beak ◦ 1 wicker shield"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kits", "most"),
+    [
+        (f"The Heron can be equipped with one of the following: {LIST}", 4, 1),
+        (f"The Heron can be equipped with up to two of the following: {LIST}", 9, 1),
+        (
+            f"The Heron can be equipped with up to two of the following, but cannot take "
+            f"duplicates: {LIST}  * It cannot be equipped with both a peat mortar and a wicker shield.",
+            6,
+            1,
+        ),
+        (
+            "For every 5 models in this unit, 1 Wader’s reed gun can be replaced with one of the "
+            "following (duplicates are not allowed): ◦ 1 peat mortar ◦ 1 beak",
+            3,
+            1,
+        ),
+        (
+            "For every 5 models in this unit, up to 2 Waders can each have their reed gun replaced "
+            "with one of the following: ◦ Peat mortar* ◦ Beak*  * To a maximum of 1 per 5 models.",
+            3,
+            2,
+        ),
+    ],
+)
+def test_what_one_model_may_carry_and_how_many_mortars_ten_may(sentence, kits, most):
+    found = sheet(WADERS | {"wargear": [sentence]})
+    armoury = Armoury(found, [found.models[0], *[found.models[1]] * 8, found.models[2]])
+    heron = "Heron" in sentence
+    own = armoury.kits(found.models[2 if heron else 1], [MORTAR, "Beak", SHIELD])
+    mortar = next(kit for kit in own if kit.carries[MORTAR])
+    room = [cap // used for cap, used in zip(armoury.allowances, mortar.uses, strict=True) if used]
+    assert (len(own), min(room, default=1), found.doubts) == (kits, most, ())
+
+
+def test_a_restriction_that_is_not_understood_is_a_doubt():
+    sentence = "The Heron can be equipped with 1 gnat.*  * A gnat cannot be taken in winter."
+    [doubt] = sheet(WADERS | {"wargear": [sentence]}).doubts
+    assert doubt == "this restriction is not applied: 'A gnat cannot be taken in winter'"
 
 
 def test_what_the_data_has_lost_is_marked():

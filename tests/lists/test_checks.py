@@ -114,6 +114,28 @@ def test_a_doubt_is_at_the_unit_and_in_an_answer(text, doubt):
     assert doubt in notes_of_an_attack(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("1x Barge (100 pts): Ram, Cannon, 2x Swivel, 2x Hose", ""),
+        ("1x Barge (100 pts): Ram, Cannon, 2x Swivel, 2x Hose, 2x Net", "2x Hose, 2x Net is more"),
+        ("10x Eel Squad (100 pts): 10x Knife, 8x Sling, Mortar, Net", ""),
+        ("5x Eel Squad (50 pts): 5x Knife, 3x Sling, Mortar, Net", "1x Mortar, 1x Net is more"),
+    ],
+)
+def test_options_that_exclude_each_other(text, doubt):
+    pairs = [{"takes": {name: 2}, "choice": "sides"} for name in ("Hose", "Net")]
+    band = BAND | {
+        "wargear": [*BAND["wargear"], weapon("Net")],
+        "options": [*BAND["options"], BAND["options"][0] | {"takes": ["Net"]}],
+        "limits": [{"items": ["Mortar", "Net"], "per_models": 5}],
+    }
+    sheets = [band, BARGE | {"options": pairs}]
+    catalogue = Snapshot([Imported.read({"origin": {"source": "user"}, "datasheets": sheets})])
+    [only] = read_army(text, catalogue).to_data()["units"]
+    assert doubt in " ".join(only["notes"]) if doubt else not only["notes"]
+
+
 def test_doubts_about_the_whole_list_reach_an_answer():
     notes = notes_of_an_attack("+ TOTAL ARMY POINTS: 150pts\n1x Barge (100 pts): Ram\n\nand more")
     assert "says 150 points, but its units add up to 100" in notes

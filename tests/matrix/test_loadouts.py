@@ -203,6 +203,16 @@ def test_it_says_what_the_data_leaves_open():
     assert idle == "Wardens: the data does not say who may take Scatter, Blaster"
 
 
+def test_an_option_alone_keeps_to_a_shared_limit():
+    options = [{"takes": ["Lance"], "replaces": ["Rifle"]}]
+    catalogue = wardens(0, options=options, limits=[{"items": ["Lance"], "per_models": 5}])
+    rows = ask(catalogue, 10, against=TANK)["options"]
+    assert {(row["option"], row["uncapped"]) for row in rows} == {
+        ("Default wargear", False),
+        ("2 x Lance for Rifle", False),
+    }
+
+
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(outfitting, "MAX_TRIED", 2)
     answer = ask(wardens(0), against=MOB, top=0)

@@ -50,7 +50,11 @@ class Abilities:
     """The abilities of an attached unit: its own, its army's, and those that friends lend it."""
 
     def __init__(
-        self, catalogue: Catalogue, members: Sequence[Member], switches: Switches, offers: bool = True
+        self,
+        catalogue: Catalogue,
+        members: Sequence[Member],
+        switches: Switches,
+        offers: bool = True,
     ) -> None:
         """Without `offers`, those that it neither holds nor was asked for are not worked out."""
         self.members, self._offers = members, offers
@@ -153,7 +157,11 @@ class Abilities:
         """`printed`: it is on the member's own datasheet."""
         held, key = self._held(member, ability), switch_key(ability.name)
         named = self._named(key)
-        wanted = named and self._is_latest(ability) if ability.basis == "retired" else named or self._offers
+        wanted = (
+            named and self._is_latest(ability)
+            if ability.basis == "retired"
+            else named or self._offers
+        )
         if not (held or wanted):
             return Owned(member, ability, False, False, [])
         owners = [member] if printed or ability.kind == "enhancement" else self.members

@@ -81,8 +81,9 @@ class Ceilings:
         rules, ruleset = list[CompiledRule](), self._compilers[0].ruleset
         for scenario in (each.scenario for each in self._compilers):
             rules += standing_rules(ruleset, scenario.situation)
-            owners = (scenario.attacker, scenario.target, *scenario.target.groups)
-            rules += [rule_of(effect) for owner in owners for effect in owner.effects]
+            effects = [*scenario.attacker.effects, *scenario.target.effects]
+            effects += [effect for group in scenario.target.groups for effect in group.effects]
+            rules += map(rule_of, effects)
         custom = ruleset.stages or re.search("attacker|named", str(ruleset.keywords))
         return not (custom or any(map(asks_who, rules)))
 

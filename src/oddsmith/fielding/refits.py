@@ -45,7 +45,7 @@ def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit],
     namesakes = len({name_key(item.name) for item in sheet.wargear}) < len(sheet.wargear)
     for options in _changes(sheet):
         figures = [Figure(figure.model, figure.carries) for figure in standard]
-        takers = [figure for option in options for figure in _take(option, figures)]
+        takers = [figure for option in options for figure in _take(sheet, option, figures)]
         name = listed(sheet, options[0].takes) or "nothing"
         if replaced := listed(sheet, options[0].replaces):
             name += f" for {replaced}"
@@ -57,11 +57,17 @@ def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit],
             squads = tuple(Squad(each.model.name, 1, dict(each.carries)) for each in figures)
             armed = replace(selection, models=squads, wargear=None)
             if not namesakes or _tally(equip(armed).figures) == tally:
-                uncapped = len(takers) > 1 and not any(o.most or o.per_models for o in options)
+                uncapped = len(takers) > 1 and not any(_is_capped(sheet, o) for o in options)
                 found.append(Refit(_bearers(takers, figures) + name, armed, figures, uncapped))
             else:
                 skipped.append(f"{sheet.name}: {name} (the data does not tell its items apart)")
     return found, skipped
+
+
+def _is_capped(sheet: Datasheet, option: Option) -> bool:
+    shared = (each for each in sheet.limits if not each.each_model)
+    limited = any(each.counted(option.model, option.takes) for each in shared)
+    return bool(option.most or option.per_models or limited)
 
 
 def _changes(sheet: Datasheet) -> list[list[Option]]:
@@ -73,15 +79,24 @@ def _changes(sheet: Datasheet) -> list[list[Option]]:
     return [list(options.values()) for options in alike.values()]
 
 
-def _take(option: Option, figures: Sequence[Figure]) -> list[Figure]:
+def _take(sheet: Datasheet, option: Option, figures: Sequence[Figure]) -> list[Figure]:
     """Change as many models as may, the rank and file first, and return them."""
     given_up, taken = Counter(option.replaces), Counter(option.takes)
     able = [
         figure
         for figure in reversed(figures)
-        if option.model in ("", figure.model.name) and all(figure.carries[key] >= n for key, n in given_up.items())
+        if option.model in ("", figure.model.name)
+        and all(figure.carries[key] >= n for key, n in given_up.items())
     ]
-    takers = able[: option.takers(len(figures))]
+    most = option.takers(len(figures))
+    for limit in sheet.limits if able else ():
+        kind = able[0].model.name
+        if (more := limit.counted(kind, taken) - limit.counted(kind, given_up)) > 0:
+            holders = able[:1] if limit.each_model else figures
+            held = sum(limit.counted(each.model.name, each.carries) for each in holders)
+            room = max(limit.allows(len(figures)) - held, 0) // more
+            most = most if limit.each_model and room else min(most, room)
+    takers = able[:most]
     for figure in takers:
         figure.carries = figure.carries - given_up + taken
     return takers

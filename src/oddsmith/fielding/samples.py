@@ -33,7 +33,9 @@ class Samples:
         self.effects = patches.on_the_unit(members[0].selection.patches, "attack")
         """Those of the unit that its weapons do not carry."""
 
-    def arms(self, melee: bool, may_hold: Callable[[Effect], bool]) -> tuple[list[Entries], Entries]:
+    def arms(
+        self, melee: bool, may_hold: Callable[[Effect], bool]
+    ) -> tuple[list[Entries], Entries]:
         """The weapons of each kit, and at least the unit's mortal wounds outside an attack."""
         builder = Builder(self._abilities, melee)
         return builder.by_model(self._figures, may_hold), builder.mortals()

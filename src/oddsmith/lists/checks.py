@@ -133,7 +133,11 @@ class Checker:
         for limit in self._sheet.limits:
             if not (limit.model or limit.each_model):
                 names = list(dict.fromkeys(self._names.get(key, key) for key in limit.items))
-                yield names, sum(weapons.get(name, 0) - default[name] for name in names), limit.allows(size)
+                yield (
+                    names,
+                    sum(weapons.get(name, 0) - default[name] for name in names),
+                    limit.allows(size),
+                )
         swaps = [swap for swap in self._swaps if not swap[2].shorthand]
         for choice in dict.fromkeys(option.choice for *_, option in swaps if option.choice):
             own = [swap for swap in swaps if swap[2].choice == choice]
@@ -143,12 +147,16 @@ class Checker:
             for gains, *_ in own:
                 only = [name for name in gains if name not in elsewhere and not default[name]]
                 for name in only[:1]:
-                    if not any(name in other and each.keys() & other.keys() - {name} for other, *_ in own):
+                    if not any(
+                        name in other and each.keys() & other.keys() - {name} for other, *_ in own
+                    ):
                         each[name] = max(each.get(name, 0), gains[name])
             kinds = {option.model for *_, option in own}
             able = size if "" in kinds else sum(models.get(kind, 0) for kind in kinds) or size
             caps = [limit.allows(size) for limit in self._sheet.limits if limit.choice == choice]
-            mounts = max((default[name] // able for _, loses, _ in own for name in loses), default=1)
+            mounts = max(
+                (default[name] // able for _, loses, _ in own for name in loses), default=1
+            )
             picks = max(mounts, *(option.picks or 1 for *_, option in own))
             taken = sum(-(-weapons.get(name, 0) // n) for name, n in each.items())
             yield list(each), taken, min([able, *caps]) * picks

@@ -81,8 +81,7 @@ def _restates(option: Raw, options: Sequence[Raw]) -> bool:
     parts = [
         each
         for each in options
-        if each["model"] == option["model"]
-        and each["takes"] < option["takes"]
+        if each["model"] == option["model"] and each["takes"] < option["takes"]
     ]
     return any(
         one["choice"] != other["choice"]
