@@ -19,14 +19,16 @@ UNITS = {
     "40kdc": [
         "Commander in Coldstar Battlesuit",
         "3 Broadside Battlesuits",
-        "10 Deathwatch Terminator Squad",
+        "10 Chosen",
+        "10 Death Company Marines with Bolt Rifles",
+        "20 Neophyte Hybrids",
         "10 Legionaries",
         "Tactical Squad",
     ],
     "datacards": [
         "Commander in Coldstar Battlesuit",
         "3 Broadside Battlesuits",
-        "10 Deathwatch Veterans",
+        "10 Raptors",
         "10 Legionaries",
     ],
 }

@@ -176,7 +176,8 @@ LIST = "◦ 1 peat mortar* ◦ 1 beak ◦ 1 wicker shield"
         (f"The Heron can be equipped with up to two of the following: {LIST}", 9, 1),
         (
             f"The Heron can be equipped with up to two of the following, but cannot take "
-            f"duplicates: {LIST}  * It cannot be equipped with both a peat mortar and a wicker shield.",
+            f"duplicates: {LIST}  * It cannot be equipped with both a peat mortar "
+            "and a wicker shield.",
             6,
             1,
         ),

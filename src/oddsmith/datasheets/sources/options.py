@@ -148,7 +148,8 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
                 "repeats": repeats or mounts > 1,
                 "shorthand": copies * times > 1,
             }
-            able = [k for k in kinds if model and given_up <= Counter(draft.models[k]["wargear"])]
+            needed = given_up + Counter(option["keeps"])
+            able = [k for k in kinds if model and needed <= Counter(draft.models[k]["wargear"])]
             for kind in (able[:1] if "most" in shared else able) or [model]:
                 yield {"model": kind} | option
 
