@@ -148,7 +148,7 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
                 "repeats": repeats or mounts > 1,
                 "shorthand": copies * times > 1,
             }
-            needed = given_up + Counter(option["keeps"])
+            needed = given_up | (has & carried)
             able = [k for k in kinds if model and needed <= Counter(draft.models[k]["wargear"])]
             for kind in (able[:1] if "most" in shared else able) or [model]:
                 yield {"model": kind} | option
