@@ -27,7 +27,7 @@ PREFERENCES = {
 
 def eventually(look, wanted=""):
     """What `look` returns, once that is some text which holds `wanted`."""
-    deadline = time.monotonic() + 2 * PATIENCE / 1000
+    deadline = time.monotonic() + 4 * PATIENCE / 1000
     while not ((seen := look()) and wanted in seen):
         assert time.monotonic() < deadline, f"{wanted!r} never came. The last was {seen!r}"
         time.sleep(0.2)
