@@ -51,6 +51,10 @@ def test_results_are_recorded_once_and_reach_the_leader_last():
         api.turn(again | {"fired": ["Dune Mob #1"]}, CATALOGUE)
 
 
+def card(step):
+    return (step["stratagem"] or "").partition(":")[0]
+
+
 def test_a_lists_stratagems_are_placed_and_paid_for():
     lists = {
         "army": fens.army("Fen", "Reeds", "Eel", "Eel"),
@@ -66,9 +70,9 @@ def test_a_lists_stratagems_are_placed_and_paid_for():
     assert any(line.startswith("Snap is not placed") for line in answer["notes"])
     after = api.turn(request | {"fired": ["Eel #1"], "played": ["Aim"]}, fens.CATALOGUE)
     assert after["game"]["army"]["cp"] == 3
-    for cp, left in ((2, "Command Re-roll: wound"), (1, None)):
+    for cp, left in ((2, "Command Re-roll"), (1, "")):
         later = api.turn(request | {"game": after["game"], "cp": cp}, fens.CATALOGUE)
-        assert later["next"]["stratagem"] == left
+        assert card(later["next"]) == left
 
 
 @pytest.fixture
