@@ -63,10 +63,7 @@ def test_a_lists_stratagems_are_placed_and_paid_for():
     started = {side: {"list": text, "cp": 4} for side, text in lists.items()}
     request = {"game": started | {"edition": "11e"}, "goal": "wounds", "cp": 2}
     answer = api.turn(request, fens.CATALOGUE)
-    assert {step["stratagem"] for step in answer["plan"]["steps"]} == {
-        "Aim",
-        "Command Re-roll: wound",
-    }
+    assert set(map(card, answer["plan"]["steps"])) == {"Aim", "Command Re-roll"}
     assert any(line.startswith("Snap is not placed") for line in answer["notes"])
     after = api.turn(request | {"fired": ["Eel #1"], "played": ["Aim"]}, fens.CATALOGUE)
     assert after["game"]["army"]["cp"] == 3

@@ -154,9 +154,9 @@ def _show(answer: Data, full: bool, saved: bool) -> None:
         flags += f" --played {shlex.quote(now['stratagem'])}" if now["stratagem"] else ""
         flags += "".join(f" --lost {shlex.quote(t['name'] + '=N')}" for t in now["targets"])
         output.heading(
-            "After the dice, run this again with"
+            "After the dice, run it again with these results only (N: wounds, '2 models' or all)"
             if saved
-            else "After the dice, add this to the command (a --game file would remember it)"
+            else "After the dice, add the results to the command (N: wounds, '2 models' or all)"
         )
         output.say(f"  {flags}")
     some("Nothing to attack", answer["idle"], full)

@@ -11,14 +11,14 @@ from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, LimitError, MissingFieldError, in_field
 from oddsmith.fielding import scorecard
 from oddsmith.fielding.abilities import check_switches
-from oddsmith.fielding.fielded import Fielded, muster
+from oddsmith.fielding.fielded import Fielded
 from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
 from oddsmith.fielding.losses import plainest_first
 from oddsmith.fielding.means import notes_on
 from oddsmith.fielding.options import Option, options
 from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
-from oddsmith.fielding.table import Force, Piece, lay_out, situation
+from oddsmith.fielding.table import Force, Piece, built, lay_out, situation
 from oddsmith.lists.fighters import attached_unit
 from oddsmith.warhammer.decisions.turn.phase import (
     MAX_UNITS,
@@ -213,9 +213,8 @@ def _attacker(
     forms = [form(piece.unit)]
     for option in filter(_is_placeable, offers if forms[0].weapons else ()):
         assert piece.selection
-        helped = muster(
-            catalogue, piece.selection, Switches.combined(piece.switches, option.switches)
-        )
+        switches = Switches.combined(piece.switches, option.switches)
+        helped = built(catalogue, piece.selection, switches, piece.unit.name)
         paid = {"stratagem": option.name, "card": option.ability, "cost": option.cost}
         forms.append(form(helped)._replace(**paid))  # type: ignore[arg-type]
     reach = {
@@ -253,7 +252,7 @@ def _notes(
         )
     held = {o.name: o for own in offers.values() for o in own if not _is_placeable(o)}
     reasons = {
-        name: f"it needs: {o.condition}"
+        name: f"it has a condition ({o.condition})"
         if o.modelled and o.condition
         else "its effect or its cost is not known"
         for name, o in held.items()

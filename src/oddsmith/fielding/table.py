@@ -233,7 +233,7 @@ def _piece(
     if states:
         selection = _in_state(selection, states)
     try:
-        unit = _built(catalogue, selection, switches, fighter.name)
+        unit = built(catalogue, selection, switches, fighter.name)
     except DestroyedError as error:
         return Piece(absent(fighter.name, points, str(error)), fighter.number, destroyed=True)
     except InputError as error:
@@ -255,7 +255,7 @@ def _in_state(selection: Selection, states: list[UnitState]) -> Selection:
     )
 
 
-def _built(catalogue: Catalogue, selection: Selection, switches: Switches, name: str) -> Fielded:
+def built(catalogue: Catalogue, selection: Selection, switches: Switches, name: str) -> Fielded:
     """Copies of a unit, and a unit that has not changed since the last question, are built once."""
 
     def build() -> Fielded:

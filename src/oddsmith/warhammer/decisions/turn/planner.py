@@ -29,7 +29,7 @@ class Effort(NamedTuple):
     """Whether a small phase is solved exactly."""
 
 
-FIRST, AGAIN = Effort(12e8, 25, 12), Effort(2e8, 12, 0)
+FIRST, AGAIN = Effort(12e8, 25, 12), Effort(1.3e8, 10, 0)
 _DEMAND_ROUNDS = 5
 _DECIDING = 20
 """The search's share of the progress bar, in steps."""

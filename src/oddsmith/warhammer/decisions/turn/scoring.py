@@ -66,6 +66,7 @@ class Scorer:
 
     def __init__(self, board: Board) -> None:
         self._board, self._victims = board, [column.victim for column in board.columns]
+        self._steps: dict[Activation, Step] = {}
         self._spreads: dict[tuple[Volley, ...], Spread] = {}
 
     def score(self, activations: Sequence[Activation]) -> Plan:
@@ -78,7 +79,9 @@ class Scorer:
                 gain -= self._value(volley.target, taken[volley.target])
                 taken[volley.target] += (volley,)
                 gain += self._value(volley.target, taken[volley.target])
-            steps.append(self._step(activation, max(gain, 0.0)))
+            if activation not in self._steps:
+                self._steps[activation] = self._step(activation)
+            steps.append(self._steps[activation]._replace(value=max(gain, 0.0)))
         fates = tuple(self._fate(*each) for each in enumerate(taken))
         cost = sum(step.cost for step in steps)
         return Plan(sum(fate.value for fate in fates), cost, tuple(steps), fates)
@@ -110,7 +113,7 @@ class Scorer:
             kill=victim.quarry.kill,
         )
 
-    def _step(self, activation: Activation, value: float) -> Step:
+    def _step(self, activation: Activation) -> Step:
         arsenal, aims = self._board.arsenal, []
         firsts = arsenal.lines_of(activation.attacker, activation.form)
         for volley in activation.volleys:
@@ -123,4 +126,4 @@ class Scorer:
         risk = hazard(plays[0][0], [salvo for _, salvos in plays for salvo in salvos])
         form = arsenal.form(activation.attacker, activation.form)
         name = self._board.phase.attackers[activation.attacker].name
-        return Step(name, form.stratagem or None, form.cost, tuple(aims), value, risk)
+        return Step(name, form.stratagem or None, form.cost, tuple(aims), 0.0, risk)
