@@ -18,7 +18,7 @@ def wargear_choices(
     models: Sequence[Raw],
     item: Item,
 ) -> Raw:
-    """The datasheet's `options` and `limits`."""
+    """The datasheet's `options`, `limits` and `doubts`."""
     budget_of = {item(key): budget for budget in budgets for key in budget["items"]}
     options, limits = [], [limit for budget in budgets for limit in _budgeted(budget, item)]
     additions: dict[object, str] = {}
@@ -47,7 +47,18 @@ def wargear_choices(
             options.append(shared | own | {"takes": takes, "replaces": replaces})
     limits += [limit for row in rows for limit in _variant_limits(row, given, item)]
     options = [option | {"shorthand": _restates(option, options)} for option in options]
-    return {"options": options, "limits": limits}
+    return {"options": options, "limits": limits, "doubts": _repeated(options)}
+
+
+def _repeated(options: Sequence[Raw]) -> list[str]:
+    """A limited option that is listed twice may have two allowances, or one written twice."""
+    listed = Counter(
+        (each["model"], " + ".join(each["takes"]), frozenset(each["replaces"]))
+        for each in options
+        if each["per_models"]
+    )
+    twice = ", ".join(dict.fromkeys(name for (_, name, _), count in listed.items() if count > 1))
+    return [f"the data lists {twice} under two limits, which may be one"] if twice else []
 
 
 def _variant_limits(row: Raw, given: Sequence[Raw], item: Item) -> Iterator[Raw]:
