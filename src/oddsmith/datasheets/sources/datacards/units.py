@@ -134,7 +134,8 @@ def _options(card: Card) -> Sequence[str]:
     given = list(
         dict.fromkeys(e.instruction for e in card.wargear_options if e.instruction != _DEFAULT)
     )
-    listed = all(BULLET in plain(text) for text in given if "following" in text)
+    bodies = (text.partition("\n\n* ")[0] for text in given)  # A footnote looks like a bullet.
+    listed = all(BULLET in plain(text) for text in bodies if "following" in text)
     return given if listed and 0 < len(given) < len(card.wargear) else card.wargear
 
 
