@@ -137,14 +137,16 @@ def scenario(request: object, catalogue: Catalogue) -> Scenario:
     return Fight(request, catalogue).scenario()
 
 
-def _typed_for(group: Mapping[str, Any], unit: _Unit) -> dict[str, Any]:
-    alike = (typed for typed in unit.groups if typed.get("name") == group.get("name"))
-    return {field: value for typed in alike for field, value in typed.items() if field in _SHARED}
+def _by_name(unit: _Unit) -> dict[str, dict[str, Any]]:
+    return {str(group.get("name") or place): group for place, group in enumerate(unit.groups)}
 
 
 def _attacker(side: Side) -> dict[str, Any]:
-    unit = dict(side.unit)
-    groups = [group | _typed_for(group, side.unit) for group in side.attacker.groups]
+    unit, typed = dict(side.unit), _by_name(side.unit)
+    groups = [
+        group | {field: value for field, value in typed.get(name, {}).items() if field in _SHARED}
+        for name, group in _by_name(side.attacker).items()
+    ]
     if not groups and any(group.get("wounds_lost") for group in side.unit.groups):
         groups = list(side.unit.groups)  # so that its dead take their weapons with them
     named = {field: unit[field] for field in ("name", "keywords") if field in unit}

@@ -111,7 +111,12 @@ function usable({ usable: rows, goal }, use) {
 }
 
 const about = ({ does, condition, lender, detachments }) =>
-  [capital(does), condition && `assumes: ${condition}`, lender && `from ${lender}`, detachments.join(" or ")]
+  [
+    capital(does),
+    condition && `assumes: ${condition}`,
+    lender && `from ${lender}`,
+    detachments.join(" or "),
+  ]
     .filter(Boolean)
     .join(" · ");
 

@@ -30,7 +30,9 @@ export function title({ view, choices, choose }) {
   const { points } = view.options;
   const renew = () =>
     choose((pick) =>
-      view.options.members.forEach(({ newer }, place) => newer && (partOf(pick, place).key = newer)),
+      view.options.members.forEach(
+        ({ newer }, place) => newer && (partOf(pick, place).key = newer),
+      ),
     );
   const name = editsAt(choices, ["unit", "name"]);
   return [
@@ -48,7 +50,7 @@ export function title({ view, choices, choose }) {
       ),
     ),
     view.options.members.some((each) => each.newer) &&
-      note("There is a newer datasheet. ", button("Use it", renew)),
+      note("There is a newer datasheet. ", button("Use it", (event) => (event.target.blur(), renew()))),
   ];
 }
 
@@ -143,7 +145,10 @@ export function losses(unit) {
     // A refusal that is no one field's, such as of a unit with no model left, is put here.
     h("div", { "data-field": `${role}.pick` }),
     special.length > 0 &&
-      page.fold(`${role} special`, "Lose a particular model", [hint, h("ul.offers", null, special)]),
+      page.fold(`${role} special`, "Lose a particular model", [
+        hint,
+        h("ul.offers", null, special),
+      ]),
   ];
 }
 
@@ -198,7 +203,8 @@ export function abilities({ page, role, view, choices, choose }) {
   };
   // A detachment's stratagems and enhancements go with it.
   const its = options.switches.filter((each) => each.detachment).map((each) => each.name);
-  const kept = (names = []) => names.filter((name) => ![...options.detachments, ...its].includes(name));
+  const kept = (names = []) =>
+    names.filter((name) => ![...options.detachments, ...its].includes(name));
   const after = () =>
     choose((pick) =>
       Object.assign(pick, {
@@ -217,7 +223,9 @@ export function abilities({ page, role, view, choices, choose }) {
     detachments.length > 1 &&
       row(
         "one",
-        fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, { after }),
+        fieldsOf(choice, `${role}.pick.`).select("detachment", "Detachment", detachments, {
+          after,
+        }),
       ),
     switchList(page, role, own, set),
     patches.length > 0 &&

@@ -23,7 +23,8 @@ const LOW_REROLLS = [
 ];
 
 /** A roll with just its own sign, however many were typed. */
-const plus = (value, sign = "+") => String(value ?? "–").replace(/^\s*(\d+)\s*\+*\s*$/, `$1${sign}`);
+const plus = (value, sign = "+") =>
+  String(value ?? "–").replace(/^\s*(\d+)\s*\+*\s*$/, `$1${sign}`);
 const dice = (value) => String(value).replace(/^\d*d/i, "\u00a0$&");
 const unbroken = (text) => text.replace(/ (?=\S{1,2}$)/, "\u00a0");
 const title = ({ count = 1, at_most: most, name }, fallback) =>
@@ -254,7 +255,8 @@ function group(page, line, index) {
   const heading = () => [title(data, unnamed), groupLine(data) + hurt()];
   const away = !printed && action("Remove", "group", remove, path);
   const fold = item(page, path, line, heading, fields, away);
-  const count = () => fill(counters, !printed && typedLosses(page, data, data.name || unnamed, path));
+  const count = () =>
+    fill(counters, !printed && typedLosses(page, data, data.name || unnamed, path));
   fold.addEventListener("input", (event) => counters.contains(event.target) || count());
   count();
   return fold;

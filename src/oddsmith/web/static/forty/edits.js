@@ -4,7 +4,7 @@
 import { same } from "../dom.js";
 
 const PHASES = ["shooting", "fighting"];
-const NOT_EDITS = ["name", "count", "bearer", "effects", "keywords", "wounds_lost", "groups"];
+const GROUP_FACTS = ["name", "count", "effects", "keywords", "wounds_lost", "points"];
 
 const text = (value) => [value ?? ""].flat().join(", ");
 
@@ -66,14 +66,19 @@ export function asChoices({ numbers, ...rest }, view) {
   const fresh = view.numbers;
   const unit = edited(side, ["unit"], fresh.unit);
   copyChanges(unit, fresh.unit, numbers.unit, ["groups", "effects", "points"]);
-  const extra = [];
-  for (const old of numbers.unit.groups) {
-    const base = fresh.unit.groups.find((group) => group.name === old.name);
-    const kind = base && groupKey(view, base);
-    if (kind) copyChanges(edited(side, ["groups", kind], base), base, old, [...NOT_EDITS, "points"]);
-    else extra.push(old);
-    if (kind) addLosses(side.pick, view, old);
-  }
+  const extra = [...numbers.unit.groups];
+  const isNew = (old) => fresh.unit.groups.every((group) => group.name !== old.name);
+  fresh.unit.groups.forEach((base, place) => {
+    const renamed = [numbers.unit.groups[place]].find((old) => old && isNew(old));
+    const old = extra.find((each) => each.name === base.name) ?? renamed;
+    const kind = groupKey(view, base);
+    if (!kind) return;
+    if (old) {
+      extra.splice(extra.indexOf(old), 1);
+      copyChanges(edited(side, ["groups", kind], base), base, old, GROUP_FACTS);
+    }
+    addLosses(side.pick, view, base, old ?? { count: 0, wounds: 1 });
+  });
   added(side, "groups").set(extra);
   for (const phase of PHASES) {
     const olds = leaves(numbers[phase].weapons);
@@ -90,13 +95,20 @@ export function asChoices({ numbers, ...rest }, view) {
   return side;
 }
 
-function addLosses(pick, view, { name, wounds, wounds_lost: lost }) {
-  if (!(Number(lost) > 0)) return;
-  const { prefix } = view.options.owners[name];
-  const place = view.options.members.findIndex((each) => `${each.name}: ` === prefix);
-  const part = place > 0 ? pick.leaders[place - 1] : pick;
-  const losses = (part.losses ??= {});
-  const before = losses.models_left ?? view.options.members[Math.max(place, 0)].models;
-  losses.models_left = before - Math.floor(lost / wounds);
-  if (lost % wounds) losses.wounds_left = wounds - (lost % wounds);
+/** The models that an `old` group has fewer than its `base`, and its lost wounds, as losses. */
+function addLosses(pick, view, base, { count = 1, wounds, wounds_lost: lost = 0 }) {
+  const [dead, hurt] = [(base.count ?? 1) - count + Math.floor(lost / wounds), lost % wounds];
+  if (!(dead > 0 || hurt > 0)) return;
+  const { prefix } = view.options.owners[base.name];
+  const place = Math.max(
+    0,
+    view.options.members.findIndex((each) => `${each.name}: ` === prefix),
+  );
+  const { models, special } = view.options.members[place];
+  const losses = ((place ? pick.leaders[place - 1] : pick).losses ??= {});
+  const isSpecial = Object.hasOwn(special, base.name);
+  if (dead > 0) losses.models_left = (losses.models_left ?? models) - dead;
+  if (dead > 0 && isSpecial) (losses.lost ??= []).push(`${dead} ${base.name}`);
+  if (hurt > 0)
+    Object.assign(losses, { wounds_left: wounds - hurt }, isSpecial && { wounded: base.name });
 }

@@ -44,7 +44,11 @@ function form(page) {
     phase,
     button("⇄ Swap sides", swap, { "data-focus": "swap" }),
   );
-  return [situation(page, toolbar), h("div.sides", null, attacker.element, target.element), settings];
+  return [
+    situation(page, toolbar),
+    h("div.sides", null, attacker.element, target.element),
+    settings,
+  ];
 }
 
 /** An answer with only the notes that its question added to the units' own. */
@@ -113,7 +117,8 @@ function results(page) {
   const glance = (answer) => outcome.glance(answer, page.state.measure);
   const main = page.panel({ route: "page/fight", request, show, exact, glance });
   const folded = (route, title, hint, draw, { unasked, ...more } = {}) => {
-    const show = (answer) => (answer ? draw(withOwnNotes(answer, page.state), page) : note(unasked));
+    const show = (answer) =>
+      answer ? draw(withOwnNotes(answer, page.state), page) : note(unasked);
     return page.panel({ route, title, hint, request, show, ...more });
   };
   const wanted = (page.state.needed ??= { chance: "85%" });

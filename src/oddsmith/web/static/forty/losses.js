@@ -39,9 +39,14 @@ export function lossCounters({ id, name, size, wounds: full, losses = {}, set })
   const now = standing(losses, size, full);
   const isWhole = now.models === size && now.wounds === full;
   const { lost = [], wounded } = losses;
-  const named = [lost.length > 0 && `Slain: ${lost.join(", ")}`, wounded && `Wounded: ${wounded}`].filter(Boolean);
+  const named = [
+    lost.length > 0 && `Slain: ${lost.join(", ")}`,
+    wounded && `Wounded: ${wounded}`,
+  ].filter(Boolean);
   const plain = () =>
-    set(after({ models_left: now.models, wounds_left: wounded ? full : now.wounds }, size, full, {}));
+    set(
+      after({ models_left: now.models, wounds_left: wounded ? full : now.wounds }, size, full, {}),
+    );
   const counter = (what, most) => {
     const step = (sign, by, verb, disabled) =>
       button(sign, () => set(after(losses, size, full, { [what]: by })), {

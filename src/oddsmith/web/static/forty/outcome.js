@@ -74,7 +74,11 @@ export const unarmed = ({ names: [attacker] }, melee) =>
   h(
     "p.says",
     null,
-    h("b", null, `${attacker || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`),
+    h(
+      "b",
+      null,
+      `${attacker || "The attacker"} has no ${melee ? "melee" : "ranged"} weapons here.`,
+    ),
     ` Choose ${melee ? "Shooting" : "Fighting"}, or add one.`,
   );
 
@@ -99,11 +103,9 @@ export function verdict(answer, measure, ...more) {
   );
 }
 
-/** The rules that are on, but wait for a fact that the situation does not give. */
-export function waiting({ available, applied }) {
-  const lines = available.filter((line) => !applied.some((name) => line.startsWith(name)));
-  return lines.length > 0 && note(`Depends on the situation: ${lines.join(". ")}.`);
-}
+/** The rules that are on, but ask for a fact of the situation. */
+export const waiting = ({ available }) =>
+  available.length > 0 && note(`Depends on the situation: ${available.join(". ")}.`);
 
 export function comparison(answer, pinned, unpin) {
   const mean = (key) => [

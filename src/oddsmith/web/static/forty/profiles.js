@@ -17,7 +17,9 @@ function stored() {
 
 /** The saved [name, side] pairs that this version can open. */
 export const profiles = () =>
-  [...stored()].flatMap(([name, { format = 1, ...side }]) => (format > FORMAT ? [] : [[name, side]]));
+  [...stored()].flatMap(([name, { format = 1, ...side }]) =>
+    format > FORMAT ? [] : [[name, side]],
+  );
 
 function change(page, act, done) {
   const saved = stored();
@@ -48,7 +50,8 @@ export function saving(page, side, role, nameOf) {
     );
   const isSavedAs = ([, saved]) => same(saved, side);
   const save = (name) => {
-    const taken = stored().has(name) && !profiles().some((each) => each[0] === name && isSavedAs(each));
+    const taken =
+      stored().has(name) && !profiles().some((each) => each[0] === name && isSavedAs(each));
     if (!taken) return write(name);
     const other = { name: freeName(name) };
     fill(

@@ -105,6 +105,9 @@ export function scenario(page) {
       : base,
     situation: state.situation,
     melee: Boolean(state.melee),
-    sides: [side(state.sides[0], "attacker", "attack"), side(state.sides[1], "defender", "defence")],
+    sides: [
+      side(state.sides[0], "attacker", "attack"),
+      side(state.sides[1], "defender", "defence"),
+    ],
   };
 }

@@ -82,13 +82,18 @@ export function situation(page, toolbar) {
 /** For each page: the groups that its order and its goal were last seen to name. */
 const meant = new WeakMap();
 
+/** A file may spell a group's name loosely. */
+const loose = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const isLike = (name) => (group) => loose(group.name) === loose(name);
+
 /** An order or a goal follows a group that is renamed, and goes with one that is removed. */
 function follow(page, groups) {
   const { play } = page.state;
   const before = meant.get(page) ?? {};
   const now = {};
   const renamed = (key, names) => {
-    const named = (name) => groups.find((group) => group.name === name)?.identity;
+    const named = (name) =>
+      (groups.find((group) => group.name === name) ?? groups.find(isLike(name)))?.identity;
     const known = same(names, before[key]?.names) && before[key].identities;
     const current = (identity) => groups.find((group) => group.identity === identity)?.name;
     const identities = known && known.every(current) ? known : names.map(named);

@@ -43,5 +43,8 @@ export function switchList(page, id, switches, set) {
   const shelves = Map.groupBy(switches, shelf);
   const folded = (title) =>
     shelves.has(title) && page.options(`${id} ${title}`, title, shelves.get(title).map(one));
-  return [shelves.get("")?.map(one), ["Stratagems", "Enhancements", "From other units"].map(folded)];
+  return [
+    shelves.get("")?.map(one),
+    ["Stratagems", "Enhancements", "From other units"].map(folded),
+  ];
 }

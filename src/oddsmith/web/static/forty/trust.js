@@ -33,7 +33,7 @@ const list = (lines) =>
 export function trust({ ignored, unchecked = [], notes = [] }) {
   const rest = ignored.slice(FEW);
   const origins = notes.map((line) => line.match(ORIGIN)).filter(Boolean);
-  const dated = origins.map(([, source, date]) => (date ? `${date} · ${source}` : source));
+  const dated = origins.map(([, source, date]) => (date ? `${source}. ${date}` : source));
   return h(
     "div.trust",
     { class: ignored.length > 0 && "partial" },
@@ -42,7 +42,8 @@ export function trust({ ignored, unchecked = [], notes = [] }) {
     rest.length > 0 && h("details", null, h("summary", null, `${rest.length} more`), list(rest)),
     unchecked.length > 0 &&
       h("p.hint", null, `Not checked against printed text: ${unchecked.join("; ")}`),
-    dated.length > 0 && h("p.hint.dated", null, `Data: ${[...new Set(dated)].join("; ")}`, updater()),
+    dated.length > 0 &&
+      h("p.hint.dated", null, `Data: ${[...new Set(dated)].join(". ")}.`, updater()),
   );
 }
 
@@ -61,7 +62,12 @@ function updater() {
   const follow = async (place, update) => {
     fill(place, "Downloading the printed rules…");
     try {
-      fill(place, summary(await update), " ", button("Reload", () => location.reload()));
+      fill(
+        place,
+        summary(await update),
+        " ",
+        button("Reload", () => location.reload()),
+      );
     } catch (error) {
       updating = null;
       fill(place, h("span.wrong", null, capital(error.message)), " ", offer);

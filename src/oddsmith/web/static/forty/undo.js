@@ -14,7 +14,8 @@ const historyOf = (side) =>
 export function track(side, field) {
   const history = historyOf(side);
   if (!same(side, history.seen)) {
-    if (!field || field !== history.field) history.past = [...history.past.slice(-MOST), history.seen];
+    if (!field || field !== history.field)
+      history.past = [...history.past.slice(-MOST), history.seen];
     Object.assign(history, { seen: structuredClone(side), field });
   }
   return history.past.length > 0;
