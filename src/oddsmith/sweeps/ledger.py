@@ -152,7 +152,7 @@ def _replace(
 
 def done(store: Store, setting: int, weapons: Array, units: Array) -> Array:
     """[weapon, unit]: whether the store holds that result."""
-    with store.reading() as connection:
+    with database.connect(store.path) as connection:  # which, unlike the store, loads no datasheets
         return _done(connection, setting, weapons, units)
 
 

@@ -6,7 +6,7 @@ one table. It is worked out as in `lines`, a run of equal saves at a time.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Ladders:
         if len(routes) == 1:
             self._places, patterns, kinds = places[None], {bytes(shares): 0}, [0]
         else:
-            paths = _paths(np.array(onward), len(routes), min(most, sum(blows.target.totals)) + 1)
+            longest = min(most, sum(blows.target.totals), len(states) - 1)
+            paths = _paths(np.array(onward), len(routes), longest + 1)
             self._places, patterns, width = places[paths], {}, paths.shape[1]
             joined = np.array(shares, np.uint8)[paths].tobytes()
             by_route = (joined[at : at + width] for at in range(0, len(joined), width))
@@ -128,9 +129,10 @@ def _paths(onward: Array, routes: int, length: int) -> Array:
 def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Array:
     """[pattern, failures, dice]"""
     shares = np.frombuffer(b"".join(patterns), np.uint8).reshape(len(patterns), -1)
-    levels, rungs = sorted({36, *set().union(*patterns)}), shares.shape[1]
+    present = set(np.bincount(shares.ravel()).nonzero()[0].tolist())
+    levels, rungs = sorted({36, *present}), shares.shape[1]
     level_at, dice = np.searchsorted(levels, shares), np.arange(most + 1)
-    binomials = np.array([numbers.binomials(most, share, 36).T for share in levels], order="C")
+    splits = cache(partial(numbers.binomials, most))
     run_at = (np.diff(level_at, prepend=level_at[:, :1]) != 0).cumsum(1)
     reached = np.ones((len(patterns), len(levels), most + 1), numbers.dtype)
     weights, halts = numbers.zeros(shares.shape), []
@@ -147,15 +149,18 @@ def _tables(patterns: tuple[Pattern, ...], most: int, numbers: Arithmetic) -> Ar
         reached *= dice >= end[:, None, None]
         for level in set(own[shares[rows, first] > 0].tolist()):
             at = (own == level).nonzero()[0]
-            halted[at] -= numbers.matmul(failing[at], binomials[level])
+            halted[at] -= numbers.matmul(failing[at], splits(levels[level], 36).T)
             crossed = reached[at, level]
             for higher in range(level + 1, len(levels)):
-                splits = numbers.binomials(most, levels[level], levels[higher])
-                reached[at, higher] = numbers.matmul(crossed, splits.T)
+                split = splits(levels[level], levels[higher])
+                reached[at, higher] = numbers.matmul(crossed, split.T)
         halts.append((rows, first, halted))
         first = np.where(shares[rows, first], end, rungs)  # a save that never fails ends the route
     # Inside a run, the failures are all the dice below its save. At its start, none more fails.
-    tables: Array = binomials.reshape(-1, most + 1).take(level_at * (most + 1) + dice[:rungs], 0)
+    columns = numbers.zeros((len(levels), rungs, most + 1))
+    for share in present - {0}:
+        columns[levels.index(share)] = splits(share, 36).T[:rungs]
+    tables: Array = columns.reshape(-1, most + 1).take(level_at * rungs + dice[:rungs], 0)
     tables *= weights[..., None]
     for rows, first, halted in halts:
         tables[rows, first] = halted
