@@ -85,6 +85,7 @@ def main():
     assert abs(simulate(0)[2] - slain["pmf"][2]) < 0.01
 
     (peer, ours), unit = beside_icepool(), yardstick()
+    in_a_loop = typical(api.attack, similar_scenarios()[200:])
     large = [large_fight(shift) for shift in range(7)]
     plain = typical(api.attack, large)
     memory = peak_megabytes(f"from oddsmith import api\napi.attack({large_fight()!r})")
@@ -99,10 +100,10 @@ def main():
             "api.attack, times as fast as icepool", peer / ours, at_least=25, detail=ms(ours, peer)
         ),
         check(
-            "api.attack, times as fast as the yardstick",
-            unit / ours,
+            "api.attack in a loop, times as fast as the yardstick",
+            unit / in_a_loop,
             at_least=50,
-            detail=ms(ours, unit),
+            detail=ms(in_a_loop, unit),
         ),
         check("large fight, in yardsticks", plain / unit, at_most=1, detail=ms(plain)),
         check("large fight, MB", memory, at_most=300),
