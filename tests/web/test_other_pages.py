@@ -1,20 +1,11 @@
-"""Armies, Risk, Underworlds and dice in Chromium, and what holds for every page."""
+"""Risk, Underworlds and dice in Chromium, and what holds for every page."""
 
 import pytest
 
-from oddsmith import api
 from tests.web.driving import shows
 
 pytestmark = pytest.mark.slow
 
-ORKS = "Raiders (270 points)\nOrks\n\nBoyz (90 points)\n\nWarbikers (80 points)\n"
-MARINES = "Wardens (190 points)\nSpace Marines\n\nIntercessor Squad (80 points)\n"
-DROP = """(card, text) => {
-    const dataTransfer = new DataTransfer();
-    const units = Uint16Array.from("\\ufeff" + text, (letter) => letter.charCodeAt(0));
-    dataTransfer.items.add(new File([units], "utf-16.txt"));
-    card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
 OPEN_ALL = "document.querySelectorAll('details').forEach((each) => (each.open = true))"
 WATCH_FOCUS = """() => {
     const controls = document.querySelectorAll(":is(a, button, input, select, textarea, summary)");
@@ -25,37 +16,6 @@ WATCH_FOCUS = """() => {
 }"""
 UNLABELLED = """() => [...document.querySelectorAll("input, select, textarea")]
     .filter((each) => !each.labels[0]?.textContent && !each.ariaLabel).map((e) => e.outerHTML)"""
-
-
-def test_a_cell_of_two_lists_opens_its_fight(visitor, catalogue):
-    names = {"attacker": "Intercessor Squad", "target": "Boyz"}
-    expected = api.attack(api.matchup(names, catalogue))["models_slain"]["mean"]
-    visitor.open("armies")
-    visitor.fill({"Your list, as text": ORKS})
-    visitor.card("Their list").evaluate(DROP, MARINES)
-    visitor.field("They attack").check()
-    visitor.field("Show").select_option("Models slain")
-    visitor.press(f"Intercessor Squad against Boyz: {expected:.1f}")
-    shows(visitor.card("From attacks"), f"Models slain {expected:.2f}")
-    shows(visitor.card("Target"), "Wargear: Boyz")
-
-
-def test_one_list_meets_standard_targets(visitor):
-    visitor.open("armies", lists={"army": {"text": MARINES}, "enemy": {}})
-    visitor.field("Show").select_option("Chance to destroy")
-    cell = visitor.page.locator(".heat button").first
-    chance = cell.inner_text()
-    cell.click()
-    visitor.says(f"{chance} chance to destroy")
-
-
-def test_a_list_of_another_edition_can_be_read_as_this_one(visitor):
-    visitor.open("armies")
-    visitor.fill({"Your list, as text": f"{MARINES}\nExported with App Version: v1.30.0 (1)\n"})
-    shows(visitor.card("Your list"), "set its edition to 11e")
-    visitor.field("Edition", "Your list").select_option("Read it as 11e")
-    visitor.page.locator(".heat button").first.click()
-    shows(visitor.card("Attacker"), "Wargear: Intercessor Squad")
 
 
 def test_arrow_keys_move_about_a_heat_map(served):

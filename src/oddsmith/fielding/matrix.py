@@ -214,11 +214,16 @@ def _fresh(asked: Armies, catalogue: Catalogue) -> dict[str, Force]:
                 army = army_from(listed, catalogue, scope)
                 sides[key] = deploy(key, army, catalogue, asked.reaching(key))
     if "enemy" not in sides:
-        on, off = asked.reaching("enemy")
-        terms = asked.model_copy(update={"switched_on": on, "without": off})
-        name, targets = panel_targets(terms, catalogue, army.edition)
-        sides["enemy"] = Force(name, tuple(map(Piece, targets)))
+        sides["enemy"] = panel_force(asked, catalogue, army.edition)
     return told_apart(sides)
+
+
+def panel_force(asked: Armies, catalogue: Catalogue, edition: str) -> Force:
+    """The targets that stand in for an enemy."""
+    on, off = asked.reaching("enemy")
+    terms = asked.model_copy(update={"switched_on": on, "without": off})
+    name, targets = panel_targets(terms, catalogue, edition)
+    return Force(name, tuple(map(Piece, targets)))
 
 
 def _notes(sides: Mapping[str, Force], asked: Armies) -> list[str]:

@@ -74,7 +74,7 @@ def options(
     if not (abilities := unit.abilities):
         return []
     printed = {switch_key(a.name) for member in unit.members for a in member.sheet.abilities}
-    lenders, now = None if army is None else _lenders(army), _Moment(side, melee, situation)
+    lenders, now = None if army is None else lent_by(army), _Moment(side, melee, situation)
     found: dict[tuple[str, str], Option] = {}
     for ability in abilities.known:
         if (
@@ -93,7 +93,7 @@ def _is_unread(ability: Ability, side: str) -> bool:
     return bool(ability.not_modelled) and ability.side in ("both", side)
 
 
-def _lenders(army: Sequence[Selection]) -> dict[str, str]:
+def lent_by(army: Sequence[Selection]) -> dict[str, str]:
     """Who has each enhancement that the list bought, and each ability that reaches friends."""
     found: dict[str, str] = {}
     for unit in army:

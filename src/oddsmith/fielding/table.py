@@ -156,13 +156,12 @@ def deploy(
     foe: lists.Army | None = None,
 ) -> Force:
     """An army's units: fresh, or as a `player` has them in a game against `foe`."""
-    fighters = lists.fighting_units(army)
-    if len(fighters) > MAX_UNITS:
-        raise LimitError(f"the list has {len(fighters)} units; the limit is {MAX_UNITS}.")
-    states = _states(army, player) if player else {}
+    fighters, states = lists.fighting_units(army), unit_states(army, player) if player else {}
+    attached = [attached_unit(army, army.units[fighter.number - 1]) for fighter in fighters]
+    if (count := sum(not is_out(members, states) for members in attached)) > MAX_UNITS:
+        raise LimitError(f"the list has {count} units; the limit is {MAX_UNITS}.")
     pieces = []
-    for fighter in fighters:
-        members = attached_unit(army, army.units[fighter.number - 1])
+    for fighter, members in zip(fighters, attached, strict=True):
         own = [states.get(member.number, _UNTOUCHED) for member in members]
         said = (player.switches, *(state.switches for state in own)) if player else ()
         with in_field(f"units.{label(army, members[0])}"):
@@ -194,7 +193,13 @@ def _check_switches(
             check_switches(switches, fresh)
 
 
-def _states(army: lists.Army, player: Player) -> dict[int, UnitState]:
+def is_out(members: Iterable[ArmyUnit], states: Mapping[int, UnitState]) -> bool:
+    """Whether a game says that none of an attached unit is left."""
+    return all(states.get(member.number, _UNTOUCHED).models_left == 0 for member in members)
+
+
+def unit_states(army: lists.Army, player: Player) -> dict[int, UnitState]:
+    """A player's entries, by their units' numbers."""
     states: dict[int, UnitState] = {}
     for name, state in player.units.items():
         with in_field(f"units.{name}"):

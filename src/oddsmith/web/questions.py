@@ -79,8 +79,8 @@ def scenario_file(scenario: Mapping[str, Any]) -> dict[str, Any]:
     return read_scenario(scenario, None).to_data()
 
 
-def opened(request: object) -> dict[str, Any]:
-    """The scenario in a file of this `name`, whose bytes are given as `base64`."""
+def uploaded(request: object) -> tuple[str, Any]:
+    """The `name` of a file whose bytes are given as `base64`, and the data in it."""
     asked = _File.read(request)
     with blaming(asked.name):
         form = files.format_of(Path(asked.name))
@@ -92,7 +92,13 @@ def opened(request: object) -> dict[str, Any]:
             raise InputError("its content is not base64.") from None
         if not raw.strip():
             raise InputError("the file is empty.")
-        data = files.parse(files.decode(raw), form)
+        return asked.name, files.parse(files.decode(raw), form)
+
+
+def opened(request: object) -> dict[str, Any]:
+    """The scenario in a file of this `name`, whose bytes are given as `base64`."""
+    name, data = uploaded(request)
+    with blaming(name):
         if isinstance(data, list):
             raise InputError("it holds a list of scenarios, and the page shows one.")
         return scenario_file(data)

@@ -56,6 +56,8 @@ ROUTES = {
     "matrix-scenario": Route("api:matrix_scenario", examples.CELL, _DATA),
     "turn": Route("api:turn", examples.ARMIES, (*_DATA, "folder")),
     "best": Route("api:best", {"for": "Boyz", "against": "Horde", "top": 3}, (*_DATA, "exact")),
+    "game": Route("api:game", examples.GAME, _DATA),
+    "record": Route("api:record", examples.GAME | {"new_turn": True}, _DATA),
     "risk": Route("api:risk", examples.BATTLE, _GAME),
     "risk-flow": Route("api:risk_flow", examples.BATTLE, _GAME),
     "risk-needed": Route("api:risk_needed", {"defenders": [10], "chance": "80%"}, _GAME),
@@ -73,6 +75,11 @@ ROUTES = {
     "page/file": Route("web.questions:scenario_file", examples.SCENARIO),
     "page/convergence": Route("web.battles:convergence", examples.BATTLE | {"seed": 1}),
     "page/unit": Route("web.units:unit", {"pick": {"key": "Boyz", "models": 20}}, _DATA),
+    "page/cards": Route("web.table:cards", examples.GAME, _DATA),
+    "page/map": Route("web.table:heat_map", examples.GAME, _DATA),
+    "page/cell": Route("web.table:cell", examples.GAME | {"cell": examples.CELL["cell"]}, _DATA),
+    "page/result": Route("web.table:result", examples.GAME | {"fired": ["Boyz"]}, _DATA),
+    "page/game": Route("web.table:opened", examples.GAME_FILE, _DATA),
     "page/leaders": Route("web.units:leaders", {"key": "Boyz"}, _DATA),
 }
 

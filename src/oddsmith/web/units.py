@@ -94,7 +94,6 @@ def _options(
     stances = [each(melee) for each in (unit.offence, unit.defence) for melee in PHASES.values()]
     groups = {group.name for stance in stances for group in stance.unit.groups}
     owners = {name: whose for name in sorted(groups) if (whose := edits.owner(selection, name))}
-    untouched = Switches(tuple(name for name in switches.on if name in detachments))
     return {
         "points": unit.points,
         "members": [
@@ -103,13 +102,17 @@ def _options(
         ],
         "targets": {name: edits.plain(unit.defence(melee).unit) for name, melee in PHASES.items()},
         "owners": {name: whose._asdict() for name, whose in owners.items()},
-        "switches": _switches(unit.abilities, Abilities(catalogue, unit.members, untouched)),
+        "switches": switches_of(catalogue, unit.abilities, switches),
         "detachments": sorted(detachments),
     }
 
 
-def _switches(abilities: Abilities, untouched: Abilities) -> list[dict[str, Any]]:
+def switches_of(
+    catalogue: Catalogue, abilities: Abilities, switches: Switches
+) -> list[dict[str, Any]]:
     """An ability with a part that always holds and a part that may has a switch for each."""
+    chosen = Switches(tuple(name for name in switches.on if name in abilities.chosen))
+    untouched = Abilities(catalogue, abilities.members, chosen)
     usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
     found: dict[tuple[str, str, bool], list[Grant]] = {}
     for grant in abilities.grants:

@@ -1,233 +1,321 @@
-// Two army lists, and every unit of one against every unit of the other.
+// Two army lists, and the game between them. The state's `game` is a game file's JSON; Python
+// derives the units' cards, the map and the plan from it.
 
-import { base64, link } from "../address.js";
-import { heatMap } from "../charts.js";
-import { bullets, button, card, fixed, h, note, notify, percent } from "../dom.js";
-import { ask, withoutFlags } from "../engine.js";
-import { chips, fieldsOf, row, segments } from "../fields.js";
-import { blankSide, example, sideOf } from "./scenario.js";
+import { button, capital, fill, h, note, notify, same } from "../dom.js";
+import { ask } from "../engine.js";
+import { chips } from "../fields.js";
+import { keepingFocus } from "../focus.js";
 import { situationToggles, tableFacts } from "./settings.js";
+import { Cards, crowd } from "./table/cards.js";
+import { blankGame, isGiven, muster, played, SIDES } from "./table/game.js";
+import { kept, Ledger } from "./table/ledger.js";
+import { lists } from "./table/lists.js";
+import { mapOf, whoAndWhen } from "./table/map.js";
+import { newTurn, planOf, turnRequest, wishes } from "./table/plan.js";
+import { tally } from "./table/rules.js";
 
-const LISTS = { army: "Your list", enemy: "Their list" };
-const MOST_BYTES = 2_500_000;
-const MOST_SHOWN = 100_000;
-const MEASURES = {
-  share: "Share of wounds lost",
-  p_wipe: "Chance to destroy",
-  models_slain: "Models slain",
-  per_100: "Points slain per 100 spent",
-};
+const TABS = { units: "Units", map: "Map", turn: "Turn" };
 
-const start = () => ({
-  lists: { army: {}, enemy: {} },
-  situation: {},
-  view: { attackers: "army", melee: false },
-});
-const isGiven = (list) => Boolean(list.text?.trim() || list.base64);
-
-/** A file as a list: as text if it is short and plainly text, and otherwise as its bytes. */
-async function fromFile(file) {
-  const bytes = await file.arrayBuffer();
-  const text = new TextDecoder().decode(bytes);
-  return file.size > MOST_SHOWN || /[\0\uFFFD]/.test(text)
-    ? { name: file.name, base64: base64(bytes) }
-    : { text };
+/** An address that holds no state resumes the game that this browser kept. */
+function start() {
+  const blank = {
+    game: blankGame(),
+    situation: {},
+    plan: {},
+    view: { attackers: "army", melee: false },
+  };
+  const isBare = location.hash.split("/").length < 3;
+  return { ...blank, ...(isBare && kept()?.state) };
 }
 
-function listCard(page, [key, title]) {
-  const { lists } = page.state;
-  const put = (list) => page.edit(() => (lists[key] = { ...list, edition: lists[key].edition }));
-  const take = async (file) => {
-    if (file?.size > MOST_BYTES)
-      return notify(
-        `${file.name} is over ${MOST_BYTES / 1e6} MB. Export the list as text or .rosz.`,
-      );
-    if (document.activeElement.matches("textarea")) document.activeElement.blur();
-    if (file) put(await fromFile(file));
-  };
-  const hint =
-    key === "army"
-      ? "Paste a list here, or drop its file."
-      : "Paste or drop theirs. Without it, the targets are standard ones.";
-  const box = lists[key].base64
-    ? h(
-        "div.actions",
-        { "data-field": key },
-        h("b", null, lists[key].name),
-        button("Remove", () => put({})),
-      )
-    : fieldsOf(lists[key]).text("text", `${title}, as text`, {
-        lines: 6,
-        placeholder: hint,
-        "data-field": key,
-      });
-  const onchange = (event) => take(event.target.files[0]);
-  const file = h("input", { type: "file", onchange, "data-focus": `file ${key}` });
-  const held = [...new Set(page.choices.sources.map((each) => each.edition))];
-  const editions = [["", "As the list says"], ...held.map((name) => [name, `Read it as ${name}`])];
-  const element = card(
-    title,
-    row("one", box),
-    row(
-      "upload",
-      h("label.field", null, h("span", null, "Or a file: text, .ros, .rosz or JSON"), file),
-      fieldsOf(lists[key], `${key}.`).select("edition", "Edition", editions),
-    ),
-  );
-  const drag = (over) => (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    element.classList.toggle("over", over);
-    if (event.type === "drop") take(event.dataTransfer.files[0]);
-  };
-  return Object.assign(element, {
-    ondragover: drag(true),
-    ondragleave: drag(false),
-    ondrop: drag(false),
-  });
+/** A link of format 1 has only `lists`. */
+function upgrade(state) {
+  if (!state.lists) return;
+  state.game = blankGame();
+  for (const side of SIDES) state.game[side].list = state.lists[side] ?? {};
+  delete state.lists;
 }
 
-const form = (page) => [
-  h(
-    "div.sides",
-    null,
-    Object.entries(LISTS).map((each) => listCard(page, each)),
-  ),
-  h("div.situation", null, chips("Situation", situationToggles(page), tableFacts(page))),
-];
+const redrawn = (element, ...children) => keepingFocus(element, () => fill(element, children));
 
-/** Go to the 40k page, with one cell's two units. */
-async function openFight(request, grid, cell, place) {
-  const side = async (list, name) => sideOf(await ask("page/unit", { army: request[list], name }));
-  try {
-    const { melee, attackers, targets } = grid;
-    const scenario =
-      !cell.matchup &&
-      (await ask("matrix-scenario", { ...request, cell: { attackers, melee, ...place } }));
-    const sides = [await side(attackers, String(grid.units[place.row].number))];
-    sides.push(
-      scenario ? blankSide(scenario.target, [], []) : await side(targets, cell.matchup.target),
-    );
-    location.hash = await link("40k", { ...example(), sides, melee, situation: request.situation });
-    scrollTo({ top: 0, behavior: "instant" });
-  } catch (error) {
-    notify(error.message);
+/** Scroll to an element, unless it starts in the upper half of the screen. */
+function bringUp(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) element.scrollIntoView({ behavior: "instant" });
+}
+
+class Table {
+  /** Both sides' units, as Python last laid them out. */
+  forces = null;
+  /** The unit that the player takes next, against the plan. */
+  chosen = null;
+  /** What is switched on and off for each list. The map and the plan both show it. */
+  rules = h("div");
+  #laidOut;
+  #asking = false;
+  #cards = new Cards(this);
+  #parts = {
+    bar: h("div.table-bar"),
+    crowd: h("div.stack"),
+    view: h("div.stack"),
+    controls: h("div.toolbar.views"),
+  };
+
+  constructor(page) {
+    upgrade(page.state);
+    this.page = page;
+    this.ledger = new Ledger(page.state);
+    if (!SIDES.every((side) => isGiven(this.game[side]))) page.unfold("lists");
   }
-}
 
-function map(answer, request, grid, measure) {
-  const [rows, columns] = [grid.attackers, grid.targets].map((key) => answer[key].units);
-  const isChance = ["p_wipe", "share"].includes(measure);
-  const most = isChance
-    ? 1
-    : Math.max(1e-9, ...grid.cells.flat().map((cell) => cell?.[measure] ?? 0));
-  const draw = (r, c) => {
-    const cell = grid.cells[r][c];
-    if (!cell) return { text: "–", title: `no ${grid.melee ? "melee" : "ranged"} weapons` };
-    if (cell.problem) return { text: "?", title: cell.problem, open: () => notify(cell.problem) };
-    const value = cell[measure];
-    const text = value === null ? "n/a" : isChance ? percent(value) : fixed(value, 1);
-    return {
-      share: value / most,
-      text,
-      open: () => openFight(request, { ...grid, units: rows }, cell, { row: r, column: c }),
-    };
-  };
-  const names = (units) => units.map((unit) => unit.name);
-  return heatMap("Attacker", names(rows), names(columns), draw);
-}
+  get game() {
+    return this.page.state.game;
+  }
 
-function caveats(answer) {
-  const lists = [answer.army, answer.enemy];
-  const units = lists.flatMap((list) => list.units);
-  const cells = answer.grids.flatMap((grid) => grid.cells.flat()).filter(Boolean);
-  const distinct = (lines) => [...new Set(lines)].filter(Boolean).map(withoutFlags);
-  const unread = [
-    ...lists.flatMap((list) => list.unresolved.map((line) => `${list.name}, ${line}`)),
-    ...[...units, ...cells].map((each) => each.problem),
-  ];
-  const more = [
-    bullets("Not applied", distinct(cells.flatMap((cell) => cell.ignored))),
-    bullets("Notes", distinct(answer.notes)),
-  ];
-  return card(
-    "What is left out",
-    bullets("Not read, or not answered", distinct(unread)),
-    h("details", null, h("summary", null, "Rules not applied, and notes"), more),
-  );
-}
+  get view() {
+    return this.page.state.view;
+  }
 
-function results(page) {
-  const { lists, situation, view } = page.state;
-  const request = () =>
-    isGiven(lists.army)
-      ? { army: lists.army, enemy: isGiven(lists.enemy) ? lists.enemy : null, situation }
-      : null;
+  get #tab() {
+    return this.view.tab ?? "map";
+  }
 
-  function show(answer, asked) {
-    if (!answer)
-      return h(
-        "section.card",
-        null,
-        note("Add your list to see what each unit does to each of theirs."),
-      );
-    const attackers = answer.enemy.panel ? "army" : view.attackers;
-    const grid = answer.grids.find(
-      (each) => each.attackers === attackers && each.melee === view.melee,
-    );
-    const set = (key) => (value) => {
-      view[key] = value;
-      panel.draw();
-    };
-    const measures = Object.entries(MEASURES).map(([key, name]) => [
-      key === "share" ? "" : key,
-      name,
-    ]);
-    const controls = h(
-      "div.toolbar.views",
-      null,
-      !answer.enemy.panel &&
-        segments(
-          "Who attacks",
-          [
-            ["army", "You attack"],
-            ["enemy", "They attack"],
-          ],
-          attackers,
-          set("attackers"),
-        ),
-      segments(
-        "Phase",
-        [
-          [false, "Shooting"],
-          [true, "Fighting"],
-        ],
-        view.melee,
-        set("melee"),
-      ),
-      fieldsOf(view).select("measure", "Show", measures, { after: () => panel.draw() }),
-    );
-    const gap = ({ name, best }) =>
-      `${name}: ${best ? `at best ${percent(best.share)} of its wounds, from ${best.name}` : "nothing can attack it"}`;
-    const title = `${answer[grid.attackers].name} against ${answer[grid.targets].name}`;
-    return [
-      card(
-        title,
-        controls,
-        map(answer, asked, grid, view.measure ?? "share"),
-        note("Choose a cell to open that fight. A dash is a unit with no weapon for this phase."),
-        bullets(
-          "No good answer, shooting or fighting, to",
-          answer.unanswered[grid.targets].map(gap),
-        ),
-      ),
-      caveats(answer),
+  /** Make a step of an edit that a field has made. */
+  commit(what, field) {
+    this.ledger.commit(what, field);
+    this.#moved();
+  }
+
+  /** Edit the game as one step, and leave the controls as they are until Python answers. */
+  record(what, edit) {
+    edit(this.game);
+    this.commit(what);
+    this.page.changed(0);
+  }
+
+  /** The same, and the cards show it at once. */
+  change(what, edit) {
+    this.record(what, edit);
+    this.#drawCards();
+  }
+
+  /** The same, for an edit that may replace the lists or the whole game. */
+  rearrange(what, edit) {
+    this.record(what, edit);
+    this.#drawAll();
+  }
+
+  replace(what, game) {
+    this.rearrange(what, () => (this.page.state.game = game));
+  }
+
+  /** Have Python change the `game` of a request. Once only, and not if the game has moved on. */
+  async ask(what, route, request) {
+    if (this.#asking || !same(request.game, this.game)) return;
+    const asked = structuredClone(request);
+    this.#asking = true;
+    this.#parts.view.classList.add("waiting");
+    try {
+      const game = await ask(route, asked);
+      if (!same(asked.game, this.game))
+        throw new Error("The game has changed, so enter that again.");
+      this.replace(what, game);
+      bringUp(this.plan.element);
+    } catch (error) {
+      notify(capital(error.problem ?? error.message));
+    }
+    this.#asking = false;
+    this.#parts.view.classList.remove("waiting");
+  }
+
+  undo() {
+    notify(`Undid ${this.ledger.undo()}.`);
+    this.#moved();
+    this.#drawAll();
+    this.page.changed(0);
+  }
+
+  /** Change what is shown, and not the game. */
+  look(changes) {
+    Object.assign(this.view, changes);
+    this.ledger.keep();
+    this.#drawView();
+    this.page.changed(0);
+  }
+
+  turnTo(tab, changes) {
+    const lists = this.page.form.querySelector("details.lists[open] > summary");
+    if (isGiven(this.game.army)) lists?.click();
+    this.#cards.expire();
+    this.look({ tab, ...changes });
+    bringUp(this.page.results);
+  }
+
+  choose(attacker) {
+    this.chosen = attacker;
+    this.plan.draw();
+    bringUp(this.plan.element);
+  }
+
+  #moved() {
+    this.chosen = null;
+    this.page.results.querySelector(".displaced")?.remove();
+    this.#cards.element.inert = !same(this.#laidOut, muster(this.game));
+    this.#drawBar();
+  }
+
+  form() {
+    const summary = [
+      h("h2", null, "Lists"),
+      h("span.hint", null, "Paste, download or open a game"),
     ];
+    const fold = this.page.fold("lists", summary, lists(this));
+    fold.className = "card lists";
+    return fold;
   }
 
-  const glance = () => "The heat map of every fight";
-  const panel = page.panel({ route: "matrix", request, show, glance });
-  return panel.element;
+  /** A panel that asks only while its tab is shown, and keeps its last answer meanwhile. */
+  #panel(tab, route, make, show) {
+    let last = null;
+    const request = () => {
+      if (this.#tab === tab) last = structuredClone(make(played(this.game)));
+      else if (panel.error) last = null;
+      return last;
+    };
+    const panel = this.page.panel({ route, request, show });
+    return panel;
+  }
+
+  results() {
+    const { page } = this;
+    const wanting = (text) => h("section.card", null, note(text));
+    const layout = page.panel({
+      route: "page/cards",
+      request: () => played(this.game) && { game: played(this.game) },
+      show: (answer, asked) => this.#layOut(answer, asked),
+    });
+    this.map = this.#panel(
+      "map",
+      "page/map",
+      (game) => game && { game, situation: page.state.situation },
+      (answer, asked) =>
+        answer
+          ? mapOf(this, answer, asked)
+          : wanting("Add your list to see what each unit does to each of theirs."),
+    );
+    this.plan = this.#panel(
+      "turn",
+      "turn",
+      (game) => (game?.enemy ? turnRequest(this, game) : null),
+      (answer, asked) => {
+        if (!answer) return wanting("Add both lists to plan a turn.");
+        return (
+          same(this.#laidOut, muster(asked.game)) && this.forces && planOf(this, answer, asked)
+        );
+      },
+    );
+    const everywhere = chips("Situation", situationToggles(page), tableFacts(page));
+    this.#parts.planning = h("div.planning", null, this.#parts.controls, wishes(this));
+    this.#parts.turn = newTurn(this);
+    this.#parts.settings = h(
+      "section.card.settings",
+      { "aria-label": "Settings" },
+      page.options("everywhere", "For every attack", everywhere),
+      this.#parts.turn,
+    );
+    this.#parts.none = wanting("Add your list to see a card for each unit.");
+    this.#drawView();
+    const { bar, crowd, view } = this.#parts;
+    const displaced = h(
+      "p.card.displaced",
+      null,
+      "This browser keeps another game, or another moment of this one. ",
+      button("Go back to that", () => this.undo(), { class: "link" }),
+    );
+    return h(
+      "div.stack.game",
+      { oninput: () => this.ledger.keep() },
+      bar,
+      this.ledger.displaces && displaced,
+      layout.element,
+      crowd,
+      view,
+    );
+  }
+
+  #layOut(answer, asked) {
+    const before = this.forces && this.#laidOut;
+    this.forces = answer?.crowded ? null : answer;
+    this.#laidOut = asked && muster(asked.game);
+    this.#cards.element.inert = false;
+    redrawn(this.#parts.crowd, answer?.crowded && crowd(this, answer));
+    if (!same(before, this.forces && this.#laidOut)) this.#drawView();
+    this.#drawCards();
+    const line = (side) => {
+      const open = () => {
+        this.page.unfold(`${side} rules`);
+        this.turnTo("units", { side });
+      };
+      const force = this.forces[side];
+      const change = button("Change", open, {
+        class: "link",
+        "aria-label": `Change the rules of ${force.name}`,
+      });
+      return note(h("b", null, `${force.name}: `), tally(force), " ", change);
+    };
+    redrawn(this.rules, Object.keys(this.forces ?? {}).map(line));
+  }
+
+  #drawAll() {
+    this.page.redraw();
+    this.#cards.expire();
+    this.#drawCards();
+  }
+
+  #drawCards() {
+    if (this.#tab === "units" && !this.#cards.element.inert) this.#cards.draw();
+  }
+
+  #drawBar() {
+    const tab = ([tab, name]) =>
+      button(name, () => this.turnTo(tab), {
+        "aria-pressed": String(tab === this.#tab),
+        "data-focus": tab,
+      });
+    const step = this.ledger.past.at(-1);
+    const undo = button("Undo", () => this.undo(), {
+      class: "undo",
+      disabled: !step,
+      title: step && `Undo ${step.what}`,
+      "data-focus": "undo",
+    });
+    redrawn(this.#parts.bar, Object.entries(TABS).map(tab), undo);
+  }
+
+  #drawView() {
+    const { view, controls, planning, settings, turn, none } = this.#parts;
+    const tab = this.#tab;
+    const shown = {
+      units: [this.forces ? this.#cards.element : none],
+      map: [this.map.element, settings],
+      turn: [planning, this.plan.element, settings],
+    }[tab];
+    redrawn(controls, whoAndWhen(this, true));
+    turn.hidden = tab !== "turn";
+    if (shown.some((element, place) => view.children[place] !== element)) fill(view, shown);
+    ({ map: this.map, turn: this.plan })[tab]?.draw();
+    this.#drawCards();
+    this.#drawBar();
+  }
 }
 
-export default { tab: "Armies", title: "Army against army", start, form, results };
+const tables = new WeakMap();
+const tableOf = (page) => tables.get(page) ?? tables.set(page, new Table(page)).get(page);
+
+export default {
+  tab: "Armies",
+  title: "Army against army",
+  start,
+  form: (page) => tableOf(page).form(),
+  results: (page) => tableOf(page).results(),
+};

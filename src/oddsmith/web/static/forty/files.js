@@ -9,12 +9,22 @@ import { blankSide, example } from "./scenario.js";
 
 const MOST_BYTES = 2_500_000;
 
+export function saveJson(name, data) {
+  const text = JSON.stringify(data, null, 2);
+  const href = URL.createObjectURL(new Blob([text, "\n"], { type: "application/json" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A file as a request holds it. */
+export async function upload(file) {
+  if (file.size > MOST_BYTES) throw new Error(`${file.name} is over ${MOST_BYTES / 1e6} MB.`);
+  return { name: file.name, base64: base64(await file.arrayBuffer()) };
+}
+
 export async function download(request) {
   try {
-    const text = JSON.stringify(await ask("page/file", request), null, 2);
-    const href = URL.createObjectURL(new Blob([text, "\n"], { type: "application/json" }));
-    h("a", { href, download: "scenario.json" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveJson("scenario.json", await ask("page/file", request));
   } catch (error) {
     notify(error.message);
   }
@@ -46,11 +56,7 @@ function stateOf({ ruleset, weapons = [], attacker = {}, target, situation = {},
 
 /** A button that opens a scenario file. Back returns to the fight that it replaces. */
 export function opener(page) {
-  const read = async (file) => {
-    if (file.size > MOST_BYTES) throw new Error(`${file.name} is over ${MOST_BYTES / 1e6} MB.`);
-    const request = { name: file.name, base64: base64(await file.arrayBuffer()) };
-    return stateOf(await ask("page/open", request));
-  };
+  const read = async (file) => stateOf(await ask("page/open", await upload(file)));
   const onchange = () => {
     const [file] = input.files;
     if (file) page.go(page.name, () => read(file));

@@ -1,0 +1,109 @@
+// The game's earlier states, for Undo, and the copy of it all that this browser keeps.
+
+import { notify, same } from "../../dom.js";
+import { isGiven, SIDES, tidy } from "./game.js";
+
+const KEY = "oddsmith.game";
+// Raise this when the stored shape changes, and have `kept` convert the older ones.
+const FORMAT = 1;
+const MOST_STEPS = 100;
+
+/** What is kept where the browser stores nothing. */
+let unstored = null;
+
+const withLists = (game, swap) => ({
+  ...game,
+  ...Object.fromEntries(
+    SIDES.map((side) => [side, { ...game[side], list: swap(game[side].list) }]),
+  ),
+});
+
+/** Each list is stored once, and a game holds its place among them. */
+function packed({ game, ...rest }, past) {
+  const places = new Map();
+  const place = (list) => {
+    const text = JSON.stringify(list);
+    if (!places.has(text)) places.set(text, places.size);
+    return places.get(text);
+  };
+  const state = { ...rest, game: withLists(game, place) };
+  const steps = past.map((step) => ({ ...step, game: withLists(step.game, place) }));
+  const lists = [...places.keys()].map((text) => JSON.parse(text));
+  return JSON.stringify({ format: FORMAT, lists, state, past: steps });
+}
+
+function stored() {
+  try {
+    return JSON.parse(unstored ?? localStorage.getItem(KEY));
+  } catch {
+    return null;
+  }
+}
+
+/** The page's `state` as this browser last kept it, and its `past`. */
+export function kept() {
+  try {
+    const { format, lists, state, past } = stored();
+    const whole = (each) => ({ ...each, game: withLists(each.game, (n) => ({ ...lists[n] })) });
+    return format === FORMAT ? { state: whole(state), past: past.map(whole) } : null;
+  } catch {
+    return null;
+  }
+}
+
+export class Ledger {
+  #state;
+  #last;
+  #typing = null;
+  /** Whether the browser keeps some other game, which stays until this one is changed. */
+  displaces = false;
+
+  constructor(state) {
+    const before = kept();
+    this.#state = state;
+    this.#last = structuredClone(state.game);
+    this.past = before?.past ?? [];
+    if (before && !same(before.state.game, state.game)) {
+      this.displaces = SIDES.some((side) => isGiven(before.state.game[side]));
+      if (this.displaces) this.past.push({ game: before.state.game, what: "opening this game" });
+    }
+    this.keep();
+  }
+
+  /** Make a step of whatever has changed. A run of keystrokes in one `field` is one step. */
+  commit(what, field = null) {
+    tidy(this.#state.game);
+    if (same(this.#state.game, this.#last)) return;
+    if (!field || field !== this.#typing) this.past.push({ game: this.#last, what });
+    this.past = this.past.slice(-MOST_STEPS);
+    this.#moved(field);
+  }
+
+  /** Go back one step, and say which it was. */
+  undo() {
+    const { game, what } = this.past.pop();
+    this.#state.game = game;
+    this.#moved(null);
+    return what;
+  }
+
+  #moved(field) {
+    this.#last = structuredClone(this.#state.game);
+    this.#typing = field;
+    this.displaces = false;
+    this.keep();
+  }
+
+  keep() {
+    if (this.displaces || stored()?.format > FORMAT) return;
+    const text = packed(this.#state, this.past);
+    try {
+      localStorage.setItem(KEY, text);
+      unstored = null;
+    } catch {
+      if (!unstored && isGiven(this.#state.game.army))
+        notify("This browser will not store the game. Keep the link, or download it.");
+      unstored = text;
+    }
+  }
+}

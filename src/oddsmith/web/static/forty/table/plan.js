@@ -1,0 +1,273 @@
+// The turn planner: what to fire next, what it did, and the plan for the rest.
+
+import { bullets, button, card, fixed, h, note, percent, plural } from "../../dom.js";
+import { withoutFlags } from "../../engine.js";
+import { chip, fieldsOf, row } from "../../fields.js";
+import { trust, trustMark } from "../trust.js";
+import { distanceField } from "./cards.js";
+import { other, reaches, setReach } from "./game.js";
+
+const GOALS = [
+  ["", "Points of models slain"],
+  ["units", "Points of units destroyed"],
+  ["wounds", "Points, by wounds lost"],
+];
+const BUDGETS = [0, 1, 2, 3, 4, 5].map((cp) => [cp || "", `${cp} CP`]);
+
+export function turnRequest({ view, page }, game) {
+  const { situation, plan } = page.state;
+  const { safe, ...wishes } = plan;
+  return { game, situation, side: view.attackers, melee: view.melee, ...wishes, hazardous: !safe };
+}
+
+export function wishes(table) {
+  const fields = fieldsOf(table.page.state.plan);
+  return table.page.options("plan", "What the plan is for", [
+    row(
+      "menus",
+      fields.select("goal", "Goal", GOALS),
+      fields.select("cp", "To spend in this phase", BUDGETS),
+    ),
+    h("div.chips", null, fields.toggle("safe", "Leave Hazardous weapons unused")),
+  ]);
+}
+
+/** A row of numbers from 0, of which one is chosen. The `last` may have a name of its own. */
+function numbers(label, name, most, set, last) {
+  const one = (_, n) =>
+    chip(n === most && last ? last : String(n), n === 0, () => set(n), {
+      type: "radio",
+      name,
+      "data-focus": `${name} ${n}`,
+    });
+  const choices = Array.from({ length: most + 1 }, one);
+  return [
+    h("p.whose", null, label),
+    h("div.numbers", { role: "radiogroup", "aria-label": name }, choices),
+  ];
+}
+
+/** What one target lost, as it is tapped into `loss`. */
+function lossPicker({ name, models, wounds }, foe, loss) {
+  const pick = (label, key, most, last) =>
+    numbers(label, `${name}: ${label.toLowerCase()}`, most, (n) => (loss[key] = n), last);
+  if (models === 1) return pick("Wounds lost", "wounds", wounds, "Destroyed");
+  const toughest = Math.max(...foe.members.flatMap((member) => member.falling));
+  return [
+    pick("Models slain", "models", models, "All"),
+    toughest > 1 && pick("And wounds on the next", "wounds", toughest - 1),
+  ];
+}
+
+/** The weapons of a step, by their target, with like ones added up. */
+function volleys(step) {
+  const listed = (weapons) =>
+    [...Map.groupBy(weapons, (weapon) => weapon.name)]
+      .map(
+        ([name, alike]) =>
+          `${alike.reduce((sum, each) => sum + each.count, 0)}\u00a0×\u00a0${name}`,
+      )
+      .join(", ");
+  const aimed = Map.groupBy(step.weapons, (weapon) => weapon.target);
+  return [...aimed].map(([target, weapons]) => [target, listed(weapons)]);
+}
+
+function stepCard(table, answer, asked, step) {
+  const { side, melee } = asked;
+  const [units, foes] = [side, other(side)].map((each) => table.forces[each].units);
+  const unit = units.find((each) => each.name === step.attacker);
+  const [losses, used] = [new Map(), { stratagem: Boolean(step.stratagem) }];
+
+  function target([name, weapons]) {
+    const foe = foes.find((each) => each.name === name);
+    const [now, odds] = [answer.plan, step].map(({ targets }) =>
+      targets?.find((each) => each.name === name),
+    );
+    const loss = { models: 0, wounds: 0, of: now.models };
+    losses.set(name, loss);
+    const bar = () =>
+      table.change(`${name} out of ${unit.name}'s reach`, (game) =>
+        setReach(game[side], unit, foes, (each) => each !== foe && reaches(game[side], unit, each)),
+      );
+    const mean =
+      odds && (now.models > 1 ? [odds.models_slain, "slain"] : [odds.wounds_lost, "wounds"]);
+    return h(
+      "div.volley",
+      { role: "group", "aria-label": `At ${name}` },
+      h("p", null, weapons, melee ? " into " : " at ", h("b", null, name)),
+      odds &&
+        h(
+          "p.hint",
+          null,
+          `${percent(odds.p_wipe)} to destroy · ${fixed(mean[0].mean, 1)} ${mean[1]} on average`,
+        ),
+      lossPicker(now, foe, loss),
+      h(
+        "div.actions",
+        null,
+        button("Out of reach", bar, { class: "quiet", "aria-label": `Out of reach: ${name}` }),
+        !melee && distanceField(table, side, unit, foe),
+      ),
+    );
+  }
+
+  const finish = (results) =>
+    table.ask(`${step.attacker}'s ${melee ? "fight" : "shooting"}`, "page/result", {
+      ...asked,
+      fired: [step.attacker],
+      ...results,
+    });
+  const done = () => {
+    const hit = [...losses].filter(([, { models, wounds }]) => models || wounds);
+    const said = ({ models, wounds, of }) =>
+      models === of ? "all" : `${models} models ${wounds} wounds`;
+    const lost = Object.fromEntries(hit.map(([name, loss]) => [name, said(loss)]));
+    return finish({ lost, played: used.stratagem ? [step.stratagem] : [] });
+  };
+  const { hazardous } = step;
+  const { cp } = table.game[side];
+  const remarks = [
+    answer.plan.cost > cp && `The plan spends ${answer.plan.cost} CP, and the list has ${cp} left.`,
+    units.every((each) => !each.reach && !each.targets.length) &&
+      "Every unit is taken to reach every target, until you say otherwise.",
+  ];
+  return h(
+    "section.card.lead.step",
+    { "aria-label": "Next" },
+    h(
+      "p.verdict",
+      { role: "status" },
+      h("span", null, melee ? "Fight next with " : "Fire next ", trustMark(answer.ignored)),
+      h("strong", null, step.attacker),
+    ),
+    answer.plan.steps.length > 1 &&
+      h(
+        "p.hint",
+        null,
+        `${plural(answer.plan.steps.length, "unit")} to go, for ${fixed(answer.plan.value, 0)} points on average`,
+      ),
+    step.stratagem &&
+      h(
+        "div.chips",
+        null,
+        fieldsOf(used).toggle("stratagem", `Use ${step.stratagem} (${step.cost} CP)`),
+      ),
+    remarks.map((text) => text && h("p.remark", null, text)),
+    volleys(step).map(target),
+    hazardous &&
+      note(
+        `Then take ${plural(hazardous.tests, "Hazardous test")}, and mark any losses on its card.`,
+      ),
+    h(
+      "div.actions.finish",
+      null,
+      button("Skip it", () => finish({}), { "data-focus": "skip" }),
+      button("Done: plan again", done, { class: "primary", "data-focus": "done" }),
+    ),
+    step.why && note(step.why),
+    trust(answer),
+    table.rules,
+  );
+}
+
+function overCard(answer, { melee }) {
+  const why = answer.idle.length
+    ? "No unit that is left can harm anything in its reach."
+    : `Every unit has ${melee ? "fought" : "fired"}.`;
+  return h(
+    "section.card.lead.step",
+    { "aria-label": "Next" },
+    h(
+      "p.verdict",
+      { role: "status" },
+      h("strong", null, "The phase is over."),
+      " ",
+      h("span", null, why),
+    ),
+    trust(answer),
+  );
+}
+
+function planCard(table, answer, asked) {
+  const { plan, best, gain, bound } = answer;
+  const line = (step) => {
+    const choose = () => table.choose(step.attacker);
+    const aims = volleys(step).map(([target]) => target);
+    return h(
+      "li",
+      null,
+      h(
+        "button",
+        { type: "button", onclick: choose, "data-focus": `step ${step.attacker}` },
+        h(
+          "span",
+          null,
+          h("b", null, step.attacker),
+          h("span.hint", null, aims.join(", "), step.stratagem && `, with ${step.stratagem}`),
+        ),
+        h("span.worth", null, fixed(step.value, 0)),
+      ),
+    );
+  };
+  const fate = ({ name, p_wipe, value }) =>
+    `${name}: ${percent(p_wipe)} destroyed, ${fixed(value, 0)} points`;
+  const notes = answer.notes.map((line) =>
+    withoutFlags(line).replace("A game file holds both.", "Each unit's card takes both."),
+  );
+  return card(
+    "The rest of the phase",
+    plan.steps.length > 0 && [
+      h(
+        "p.says",
+        null,
+        h("b", null, `${fixed(plan.value, 0)} points`),
+        " on average",
+        gain >= 0.5 && `, ${fixed(gain, 0)} more than if each unit took its own best target`,
+        ". ",
+        best === null
+          ? `No play can average over ${fixed(bound, 0)}.`
+          : `Planning again after each result makes it ${fixed(best, 0)}.`,
+      ),
+      h("ol.ranked.steps", null, plan.steps.map(line)),
+      note("Choose a unit to take it out of order."),
+      table.page.fold(
+        "fates",
+        "Each target",
+        bullets("By the end", plan.targets.filter((each) => each.wounds_lost.mean > 0).map(fate)),
+      ),
+    ],
+    answer.fired.length > 0 &&
+      table.page.fold(
+        "fired",
+        `Done: ${plural(answer.fired.length, "unit")}`,
+        note(answer.fired.join(", ")),
+      ),
+    answer.idle.length > 0 && note(`With nothing to attack: ${answer.idle.join(", ")}.`),
+    table.page.fold("plan notes", "Notes", bullets("What was assumed", notes)),
+  );
+}
+
+export function planOf(table, answer, asked) {
+  const { next, plan } = answer;
+  const chosen =
+    table.chosen !== next?.attacker && plan.steps.find((step) => step.attacker === table.chosen);
+  const step = chosen || next;
+  return [
+    step ? stepCard(table, answer, asked, step) : overCard(answer, asked),
+    planCard(table, answer, asked),
+  ];
+}
+
+export function newTurn(table) {
+  const start = () => table.ask("the new turn", "record", { game: table.game, new_turn: true });
+  return h(
+    "div.new-turn",
+    null,
+    button("New turn", start, { "data-focus": "new turn" }),
+    h(
+      "span.hint",
+      null,
+      "Forgets who fired, fought, moved and was in reach. Distances and switches stay.",
+    ),
+  );
+}

@@ -1,0 +1,291 @@
+"""A game on the Armies page, in Chromium. What the page shows is what the library gives."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from oddsmith import api
+from tests.web.driving import shows
+
+pytestmark = pytest.mark.slow
+
+ORKS = "Raiders (270 points)\nOrks\n\nBoyz (90 points)\n\nWarbikers (80 points)\n"
+MARINES = "Wardens (190 points)\nSpace Marines\n\nIntercessor Squad (80 points)\n"
+LED = f"{MARINES}\nCaptain (80 points)\n"
+PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
+DROP = """(card, text) => {
+    const dataTransfer = new DataTransfer();
+    const units = Uint16Array.from("\\ufeff" + text, (letter) => letter.charCodeAt(0));
+    dataTransfer.items.add(new File([units], "utf-16.txt"));
+    card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def game_of(army=None, enemy=None):
+    """Marines against Orks, with these fields on each side."""
+    return {
+        "format": 1,
+        "army": {"list": {"text": LED}, **(army or {})},
+        "enemy": {"list": {"text": ORKS}, **(enemy or {})},
+    }
+
+
+def play(visitor, game, **view):
+    visitor.open("armies", game=game, view={"attackers": "army", "melee": False, **view})
+
+
+def tap(visitor, name, card=None):
+    within = visitor.card(card).first if card else visitor.page
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def downloaded(visitor):
+    if not visitor.page.locator(".lists[open]").count():
+        visitor.unfold("Lists")
+    with visitor.page.expect_download() as download:
+        tap(visitor, "Download")
+    return json.loads(Path(download.value.path()).read_text("utf-8"))
+
+
+def choose_file(field, name, content):
+    field.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content.encode()})
+
+
+def shooting(game, catalogue):
+    """The army's cells."""
+    return api.matrix({"game": game, "phase": "shooting"}, catalogue)["grids"][0]["cells"]
+
+
+@pytest.fixture
+def phone(visitor):
+    visitor.page.set_viewport_size(PHONE)
+    yield visitor
+    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    visitor.page.set_viewport_size(DESKTOP)
+
+
+def test_a_cell_of_two_lists_opens_its_fight(visitor, catalogue):
+    names = {"attacker": "Intercessor Squad", "target": "Boyz"}
+    expected = api.attack(api.matchup(names, catalogue))["models_slain"]["mean"]
+    visitor.open("armies")
+    visitor.fill({"Your list, as text": ORKS})
+    visitor.card("Their list").evaluate(DROP, MARINES)
+    visitor.field("They attack").check()
+    visitor.field("Show").select_option("Models slain")
+    visitor.press(f"Intercessor Squad against Boyz: {expected:.1f}")
+    shows(visitor.card("From attacks"), f"Models slain {expected:.2f}")
+    shows(visitor.card("Target"), "Wargear: Boyz")
+
+
+def test_one_list_meets_standard_targets(visitor):
+    visitor.open("armies", lists={"army": {"text": MARINES}, "enemy": {}})
+    visitor.field("Show").select_option("Chance to destroy")
+    cell = visitor.page.locator(".heat button").first
+    chance = cell.inner_text()
+    cell.click()
+    visitor.says(f"{chance} chance to destroy")
+
+
+def test_a_list_of_another_edition_can_be_read_as_this_one(visitor):
+    visitor.open("armies")
+    visitor.fill({"Your list, as text": f"{MARINES}\nExported with App Version: v1.30.0 (1)\n"})
+    shows(visitor.card("Your list"), "set its edition to 11e")
+    visitor.field("Edition", "Your list").select_option("Read it as 11e")
+    visitor.page.locator(".heat button").first.click()
+    shows(visitor.card("Attacker"), "Wargear: Intercessor Squad")
+
+
+def test_the_cards_reach_the_ranking_and_the_fight(phone, catalogue):
+    play(phone, game_of(), tab="units")
+    phone.field("Captain leads").select_option("Intercessor Squad")
+    ours = "Intercessor Squad + Captain"
+    for name in ("Intercessor Squad: lose a model", "Intercessor Squad: lose a wound") * 2:
+        tap(phone, name, ours)
+    phone.card(ours).get_by_text("Situation and rules").click()
+    phone.card(ours).get_by_role("switch", name="Bolter Discipline").first.check()
+    phone.field("Theirs").check()
+    tap(phone, "Warbikers: lose a wound")
+    phone.card("Warbikers").get_by_text("Situation and rules").click()
+    phone.field("In cover", "Warbikers").check()
+    shows(phone.card("Warbikers").locator("h3"), "In cover")
+
+    squad = {"models_left": 3, "wounds_left": 1, "with": ["Bolter Discipline"]}
+    bikers = api.game({"game": game_of()}, catalogue)["enemy"]["units"][1]["members"][0]
+    game = game_of(
+        {"attach": ["Captain + Intercessor Squad"], "units": {"Intercessor Squad": squad}},
+        {"units": {"Warbikers": {"wounds_left": bikers["wounds"] - 1, "cover": True}}},
+    )
+    [[boyz, bikes]] = shooting(game, catalogue)
+    tap(phone, "Its threats", "Warbikers")
+    shows(phone.page.get_by_role("list", name="Threats"), f"{bikes['share']:.1%}")
+    phone.field("Rank for").select_option(f"Yours: {ours}")
+    phone.field("Targets").first.check()
+    ranked = phone.page.get_by_role("list", name="Targets").get_by_role("button")
+    shares = sorted((boyz["share"], bikes["share"]), reverse=True)
+    assert ranked.locator(".figure").all_inner_texts() == [f"{each:.1%}" for each in shares]
+
+    entries = phone.page.evaluate("history.length")
+    ranked.filter(has_text="Warbikers").dblclick()
+    phone.says(f"{bikes['share']:.1%} of the wounds")
+    assert phone.page.evaluate("history.length") == min(entries + 1, 50)
+    phone.page.go_back()
+    shows(ranked.first, f"{shares[0]:.1%}")
+    assert downloaded(phone) == game
+
+
+def test_a_turn_is_played_and_undone(phone, catalogue):
+    play(phone, game := game_of(), tab="turn")
+    first = api.turn({"game": game}, catalogue)
+    step, target = first["next"], first["next"]["targets"][0]["name"]
+    phone.says(step["attacker"])
+    shows(phone.card("Next"), f"for {first['plan']['value']:.0f} points")
+    shows(phone.card("Next").locator(".trust"), "Data:")
+    phone.field(f"{target}: models slain").get_by_label("2").check()
+    tap(phone, "Done: plan again")
+
+    result = {"fired": [step["attacker"]], "lost": {target: "2 models"}}
+    second = api.turn({"game": game, **result}, catalogue)
+    phone.says(second["next"]["attacker"])
+    shows(phone.card("The rest of the phase"), f"{second['plan']['value']:.0f} points")
+    phone.settle()
+    barred = second["next"]["targets"][0]["name"]
+    tap(phone, f"Out of reach: {barred}")
+    phone.card("Next").get_by_role("group", name=f"At {barred}").wait_for(state="detached")
+    phone.settle()
+    tap(phone, "Skip it")
+    phone.says("The phase is over")
+    tap(phone, "Undo")
+    tap(phone, "Undo")
+    assert downloaded(phone) == second["game"]
+    tap(phone, "New turn")
+    shows(phone.card("Next"), "2 units to go")
+    assert downloaded(phone) == second["game"] | {"army": game["army"]}
+
+
+def test_a_lists_rules_are_off_until_they_are_switched_on(visitor, catalogue):
+    hidden = {"units": {"Boyz": {"cover": True}}}
+    play(visitor, game_of(enemy=hidden))
+    shows(visitor.card("Wardens against Raiders"), "No detachment, so its rule and stratagems are")
+    tap(visitor, "Change the rules of Wardens")
+    whole = visitor.card("Wardens: the whole list")
+    whole.locator("summary", has_text="Detachment").click()
+    whole.get_by_label("Gladius Task Force").check()
+    shows(whole, "Gladius Task Force. Off:")
+    whole.locator("summary", has_text="Stratagems").click()
+    whole.get_by_role("switch", name="Storm of Devastation").first.check()
+    shows(whole, "Gladius Task Force. On: Storm of Devastation. Off:")
+    visitor.card("Captain").get_by_text("Situation and rules").click()
+    visitor.card("Captain").get_by_role("switch", name="Storm of Devastation").first.uncheck()
+    tap(visitor, "Map")
+    captain = {"Captain": {"without": ["Storm of Devastation"]}}
+    game = game_of(
+        {"with": ["Gladius Task Force", "Storm of Devastation"], "units": captain}, hidden
+    )
+    cells = shooting(game, catalogue)
+    assert cells[0] != shooting(game_of(enemy=hidden), catalogue)[0]
+    visitor.settle()
+    drawn = visitor.page.locator(".heat button")
+    for button, cell in zip(drawn.all(), (cell for row in cells for cell in row), strict=True):
+        shows(button, f"{cell['share']:.1%}")
+    assert downloaded(visitor) == game
+
+
+def test_what_is_left_out_is_marked_and_not_folded(served):
+    doubtful = f"{MARINES}• 5x Bolt rifle\n• 1x Moon cannon\n"
+    doubtful += "\nCaptain (80 points)\n\nWhale (30 points)\n"
+    play(served, game_of({"list": {"text": doubtful}}))
+    assert served.page.locator(".omitted").get_by_text("Whale has no profiles").is_visible()
+    rows = served.page.locator(".heat tbody tr")
+    assert [row.locator(".trust-mark").count() for row in rows.all()] == [2, 0, 0]
+    shows(served.page.locator(".trust:not(.omitted)"), "Moon cannon")
+
+
+def test_a_game_is_kept_shared_and_opened(visitor):
+    def boyz_left(number):
+        shows(visitor.field("Boyz: models left"), f"{number} of 10")
+
+    play(visitor, game_of(), tab="units")
+    tap(visitor, "Boyz: lose a model")
+    shared, saved = visitor.link(), downloaded(visitor)
+    tap(visitor, "Boyz: lose a model")
+    visitor.link()
+    # As a phone does after discarding the tab, or when it starts the app from its icon.
+    visitor.page.evaluate("history.replaceState(null, '', '#/armies')")
+    visitor.page.reload()
+    boyz_left(8)
+    visitor.follow(shared)
+    boyz_left(9)
+    tap(visitor, "Go back to that")
+    boyz_left(8)
+    for left in (9, 10):
+        tap(visitor, "Undo")
+        boyz_left(left)
+    visitor.unfold("Lists")
+    choose_file(visitor.field("Game file"), "game.json", json.dumps(saved))
+    boyz_left(9)
+    choose_file(visitor.field("Game file"), "other.json", '{"weapons": []}')
+    shows(visitor.page.locator("#notice"), "this is not a saved game")
+    tap(visitor, "New game")
+    assert visitor.field("Their list, as text").input_value() == ""
+    tap(visitor, "Undo")
+    assert downloaded(visitor) == saved
+
+
+def test_a_game_that_a_browser_stored_in_format_1(served):
+    stored = Path(__file__).with_name("stored-game-1.json").read_text("utf-8")
+    served.open("dice")
+    served.page.evaluate("(text) => localStorage.setItem('oddsmith.game', text)", stored)
+    served.page.reload()
+    served.page.get_by_role("link", name="Armies").click()
+    shows(served.field("Boyz: models left"), "8 of 10")
+    shows(served.card("Intercessor Squad + Captain").locator("h3"), "Stood still")
+    tap(served, "Undo")
+    shows(served.field("Boyz: models left"), "9 of 10")
+
+
+def test_a_wrong_file_leaves_the_list(served):
+    play(served, game_of())
+    served.unfold("Lists")
+    choose_file(served.card("Your list").locator("[type=file]"), "notes.txt", "Buy milk.\n")
+    shows(served.page.locator("#notice"), "The list is as it was.")
+    assert served.field("Your list, as text").input_value() == LED
+
+
+def test_a_stale_cell_does_not_open(served):
+    play(served, game_of())
+    served.unfold("For every attack")
+    held = []
+    served.page.route("**/page/map", lambda route: held.append(route))
+    served.field("Cover").check()
+    served.page.locator(".heat button").first.dispatch_event("click")
+    served.page.wait_for_timeout(700)
+    assert "#/armies/" in served.page.url
+    for route in held:
+        route.continue_()
+    served.page.unroute("**/page/map")
+    served.settle()
+    served.page.locator(".heat button").first.click()
+    served.says("of the wounds")
+    assert served.field("Cover", "Situation").is_checked()
+
+
+def test_a_long_list_can_be_cut_down_and_its_map_keeps_its_place(served):
+    horde = "Horde (5580 points)\nOrks\n" + "\nBoyz (90 points)\n" * 62
+    play(served, game_of(enemy={"list": {"text": horde}}), attackers="enemy")
+    served.field("Boyz #1").uncheck()
+    shows(served.card("Their list has"), "61 units in play")
+    tap(served, "Keep the first 60")
+    last = served.page.get_by_role("button", name="Boyz #61 against Captain")
+    last.scroll_into_view_if_needed()
+    assert served.page.locator(".heat tbody tr").count() == 60
+    frame = served.page.locator(".scroll").bounding_box()
+    head = served.page.get_by_role("columnheader", name="Captain").bounding_box()
+    assert head["y"] == pytest.approx(frame["y"], abs=3)
+    place = last.bounding_box()
+    last.click()
+    served.says("of the wounds")
+    served.page.go_back()
+    last.wait_for()
+    served.settle()
+    assert last.bounding_box() == pytest.approx(place, abs=2)
