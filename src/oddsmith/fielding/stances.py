@@ -1,7 +1,7 @@
 """Equipped models and their abilities, as the unit and the weapons of a scenario."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from oddsmith.datasheets.abilities.matching import is_for
@@ -98,49 +98,6 @@ class Builder:
             forms.setdefault(weapon.name, []).append(weapon)
         return tuple(entry for own in forms.values() for entry in _fitting(own))
 
-    def by_model(
-        self, figures: Sequence[Figure], may_hold: Callable[[Effect], bool]
-    ) -> list[Entries]:
-        """Some models' weapons with every effect that may hold, whatever their fellows carry.
-
-        A rule that hangs on another model's wargear gives a choice: with it, and without.
-        """
-        grants = [grant for grant in self._active("attack") if may_hold(grant.rule.effect)]
-        named = [owned.ability for owned in self._abilities.owned if owned.named]
-        chancy = [
-            grant
-            for grant in grants
-            if grant.ability.wargear and (grant.rule.scope != "model" or grant.ability in named)
-        ]
-        melee, made = bool(self._melee), dict[object, Weapon]()
-
-        def ready(member: Member, item: Wargear, profile: Weapon, given: list[Grant]) -> Weapon:
-            _, unknown = self._ruleset.sift(profile.keywords)
-            changed = unknown or self._patches or any(_is_for(grant, item) for grant in given)
-            if profile.name and not changed:
-                return profile
-            if (key := (id(profile), *map(id, given))) not in made:
-                made[key] = self._ready(member, item, profile, "", given)
-            return made[key]
-
-        def arms(member: Member, figure: Figure, given: list[Grant]) -> Entries:
-            carried = [
-                Carried([ready(member, item, each, given) for each in profiles], copies)
-                for item, profiles, copies in _carried(member, figure, melee, self._chosen)
-            ]
-            words = (*member.sheet.keywords, *figure.model.keywords)
-            return usable(carried, self._ruleset, melee=melee, keywords=words)
-
-        found, owner = [], {figure: each for each in self._members for figure in each.figures}
-        for figure in figures:
-            own = [grant for grant in grants if figure in grant.figures and grant not in chancy]
-            entries = arms(owner[figure], figure, own)
-            if chancy and entries:
-                helped = arms(owner[figure], figure, own + chancy)
-                entries = (OneOf.read({"one_of": [entries, helped]}),)
-            found.append(entries)
-        return found
-
     def carried(self) -> list[Weapon]:
         """Every profile of every weapon that it carries, with no choice made among them."""
         return [
@@ -217,7 +174,7 @@ class Builder:
                 own_grants = [grant for grant in grants if figure in grant.figures]
                 carried = [
                     Carried([self._ready(member, i, p, name, own_grants) for p in profiles], copies)
-                    for i, profiles, copies in _carried(member, figure, melee, chosen)
+                    for i, profiles, copies in in_hand(member, figure, melee, chosen)
                 ]
                 words = (*member.sheet.keywords, *figure.model.keywords)
                 entries += usable(
@@ -392,7 +349,7 @@ def _negated(phrase: str) -> str:
     return phrase.removeprefix("not ") if phrase.startswith("not ") else f"not {phrase}"
 
 
-def _carried(
+def in_hand(
     member: Member, figure: Figure, melee: bool, chosen: frozenset[int]
 ) -> list[tuple[Wargear, list[Weapon], int]]:
     """A model's weapons that have a profile to use, those profiles, and its number of each."""
@@ -409,4 +366,4 @@ def _carried(
 
 
 def _arms(member: Member, figure: Figure, melee: bool, chosen: frozenset[int]) -> object:
-    return tuple((item.key, copies) for item, _, copies in _carried(member, figure, melee, chosen))
+    return tuple((item.key, copies) for item, _, copies in in_hand(member, figure, melee, chosen))
