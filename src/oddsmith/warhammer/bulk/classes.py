@@ -46,7 +46,8 @@ def combinations(*columns: Array) -> tuple[Array, tuple[Array, ...]]:
     sizes = [int(column.max()) + 1 for column in columns]
     keys = columns[0].astype(np.int64)
     for column, size in zip(columns[1:], sizes[1:], strict=True):
-        keys = keys * size + column
+        keys *= size
+        keys += column
     if prod(sizes) <= _DENSE:
         present = np.zeros(prod(sizes), bool)
         present[keys] = True

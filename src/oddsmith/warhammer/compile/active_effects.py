@@ -1,6 +1,6 @@
 """Which effects apply to one weapon against one view of the target, and what they add up to."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache, reduce
 from itertools import chain
 from operator import attrgetter, itemgetter
@@ -169,10 +169,10 @@ class Modifiers:
                     self.values[field] = kept
 
     def taking(
-        self, rules: Iterable[CompiledRule], known: dict[str, Any], matchup: Matchup
+        self, rules: Sequence[CompiledRule], known: dict[str, Any], matchup: Matchup
     ) -> "Modifiers":
         """These modifiers, with each rule whose condition holds."""
-        held = [r for r in rules if (r.changes or r.gap) and r.holds(known, matchup)]
+        held = rules and [r for r in rules if (r.changes or r.gap) and r.holds(known, matchup)]
         return _extended(self, *held) if held else self
 
     def ignores(self, field: str, value: Any) -> bool:

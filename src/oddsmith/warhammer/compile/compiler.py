@@ -246,18 +246,10 @@ class Compiler:
     ) -> tuple[Batch, list[Defence]]:
         ruleset, weapon = self.ruleset, matchup.weapon
         direct, harm = weapon.mortal_on is not None, weapons_harm(unit, self._defences)
-        pools = [
-            defence(
-                pool.line,
-                self._group_rules[pool.line] + late,
-                unit,
-                harm,
-                known,
-                Matchup(*matchup[:6], pool.group),
-                ruleset,
-            )
-            for pool in self.target.pools
-        ]
+        pools, rest = [], matchup[:-1]
+        for pool in self.target.pools:
+            rules, facing = self._group_rules[pool.line] + late, Matchup._make((*rest, pool.group))
+            pools.append(defence(pool.line, rules, unit, harm, known, facing, ruleset))
         needs, critical_needs, after_save, negates, harms, devastating, mortal_fnp, *_ = zip(
             *pools, strict=True
         )

@@ -26,7 +26,7 @@ def one_blow(wounds: int, total: int, loss: Loss) -> Array:
     lost = np.arange(total)[:, None]
     after = lost + np.minimum(np.arange(len(loss)), wounds - lost % wounds)
     cells = (lost * (total + 1) + after).ravel()
-    move = np.bincount(cells, loss * total, (total + 1) ** 2).reshape(total + 1, -1)
+    move = np.bincount(cells, np.tile(loss, total), (total + 1) ** 2).reshape(total + 1, -1)
     move.flags.writeable = False
     return move
 
