@@ -99,6 +99,76 @@ def test_a_switch_may_reach_one_side():
     assert steady(**{"with": ["Steady Aim"]}, enemy_without=["Steady Aim"]) == [on, off]
 
 
+def after(*changes):
+    played = game()
+    for change in changes:
+        played = api.record({"game": played, **change}, CATALOGUE)
+    return played
+
+
+def fought(played, attacker="Reeve", target="Fortress", **more):
+    return api.matchup({"game": played, "attacker": attacker, "target": target, **more}, CATALOGUE)
+
+
+def test_the_newest_word_holds_whichever_member_it_is_said_of():
+    played = after(
+        {"unit": "Pike Squad #1", "set": {"distance": 20, "on_objective": True}},
+        {"unit": "Reeve", "set": {"distance": 5, "on_objective": None}},
+    )
+    assert fought(played)["situation"] == {"distance": 5}
+    there = {"unit": "Pike Squad #1", "target": "Fortress", "set": {"distance": 3, "charged": True}}
+    back = {"unit": "Fortress", "target": "Reeve", "set": {"distance": 9}}
+    assert fought(after(there, back))["situation"] == {"distance": 9, "charged": True}
+    assert fought(after(there, {"new_turn": True}))["situation"] == {"distance": 3}
+
+
+def test_a_request_s_losses_add_to_the_game_s():
+    played = game({"2": {"models_left": 4, "lost": ["Spark gun"], "wounds_left": 1}})
+    both = game({"2": {"models_left": 3, "lost": ["Spark gun", "Pike Chief"]}})
+    assert fought(played, attacker_lost=["Pike Chief"]) == fought(both)
+    assert fought(played, attacker_models_left=0) == fought(game({"2": {"models_left": 0}}))
+
+
+@pytest.mark.parametrize(
+    ("change", "wounds"),
+    [({"models_left": 2}, 1), ({"lost": "Chief"}, None), ({"lost": "Spark gun"}, 1)],
+)
+def test_a_named_model_keeps_its_wounds_until_it_dies(change, wounds):
+    hurt = {"wounded": "Pike Chief", "wounds_left": 1}
+    played = after(*({"unit": "Pike Squad #1", "set": each} for each in (hurt, change)))
+    assert played["army"]["units"]["Pike Squad #1"].get("wounds_left") == wounds
+
+
+def test_an_attack_that_the_game_rules_out_is_noted_or_refused():
+    played = game({"Reeve": {"fired": True, "reach": ["Dune Mob #1"]}})
+    notes = " ".join(fought(played)["notes"])
+    assert "Reeve has already fired" in notes
+    assert "cannot reach Sand Fortress" in notes
+    assert "In the game" not in " ".join(fought(played, target="Dune Mob #1", melee=True)["notes"])
+    with pytest.raises(InputError, match="Reeve and Pike Squad #2 are both of Wet Feet"):
+        fought(played, target="Pike Squad #2")
+
+
+def test_a_list_that_names_no_edition_takes_the_other_s():
+    typed = "Dune Raiders\nDust Host\n4x Dune Mob (40 points)\n"
+    assert api.army({"text": typed}, CATALOGUE)["edition"] == "10e"
+    assert (
+        api.game({"game": game() | {"enemy": {"list": typed}}}, CATALOGUE)["enemy"]["edition"]
+        == "11e"
+    )
+    with pytest.raises(InputError, match=r"which is the leader is not known.*datacards-10e"):
+        api.army({"text": typed + "Khan (50 points)", "attach": ["Khan + Dune Mob"]}, CATALOGUE)
+
+
+@pytest.mark.slow
+def test_commands_that_add_models_or_units_keep_to_the_game(saved):
+    files.write_document(Path("plain.json"), game({"2": {"models_left": 1}}))
+    plain = ("--game", "plain.json")
+    assert "attackers twice" in saved("combine", "Reeve", "Pike Squad #1", "Fortress", *plain)
+    assert len(saved("combine", "Sluice Gun #1", "Sluice Gun #2", "Fortress", *plain)["after"]) == 2
+    assert saved("needed", "Reeve", "Dune Mob #1", "--melee", *plain)["scaled"] == ["Pike"]
+
+
 def test_a_leader_outlives_its_bodyguard():
     played = game({"2": {"models_left": 0, "with": ["Steady Aim"]}})
     request = {"game": played, "attacker": "Reeve", "target": "Fortress", "melee": True}
@@ -118,6 +188,7 @@ def test_a_leader_outlives_its_bodyguard():
         (game({"Reeve": {"reach": ["Reeve"]}}), "reach: the list has no unit named 'Reeve'"),
         (game({"Reeve": {"with": ["Thick Walls"]}}), "no switch named 'Thick Walls'"),
         (game({"Reeve": {"covr": True}}), "Reeve.covr: there is no such field.*'cover'"),
+        (game({"Reeve": 0}), "Reeve: 0 is not a table"),
         (game(format=2), "format 2, and needs a newer oddsmith"),
         (game() | {"army": {"file": __file__}}, "game.army.file: no path is opened"),
     ],

@@ -234,6 +234,72 @@ def test_a_matchup_takes_a_situation_and_a_panels_target():
     assert named("Tank", "Heavy tank")["target"]["name"] == "Heavy tank"
 
 
+def test_needed_adds_plain_models_when_only_the_sergeant_is_left():
+    horde = {"toughness": 4, "groups": [{"count": 3, "wounds": 1, "save": 4}]}
+    answer = api.needed(named("Squad", horde, attacker_models_left=1, reinforced=True), "90%")
+    assert (answer["scaled"], answer["fixed"]) == (["Rifle"], ["Sidearm"])
+    weapons = [each | {"wound_modifier": 1} for each in (PISTOL, RIFLE)]  # it is below half
+    weapons[1]["count"] = answer["unit_size"] - 1
+    assert answer["p_wipe"] == pytest.approx(
+        api.attack({"weapons": weapons, "target": horde})["p_wipe"]
+    )
+
+
+def test_a_number_of_weapons_is_that_of_the_survivors():
+    [guns] = named(attacker_models_left=3, weapons=["2 Rifle"])["weapons"]
+    assert guns["count"] == 2
+    nothing = named(attacker_models_left=1, weapons=["Rifle"])
+    assert "No model that is left of 1 of 7 Squad" in " ".join(nothing["notes"])
+
+
+def test_the_dead_roll_no_saves_and_do_not_soften_hazardous():
+    [batch, *_] = api.attack(named(target="Squad + Chief", target_models_left=2))["batches"]
+    assert [save["group"] for save in batch["saves"]] == ["Trooper", "Chief"]
+    crew = {"name": "crew", "wounds": 1, "save": 4, "wounds_lost": 1}
+    beast = {"name": "beast", "wounds": 9, "save": 4, "keywords": ["Monster"]}
+    gun = RIFLE | {"keywords": ["Hazardous"], "bearer": "beast"}
+    scenario = {"weapons": [gun], "attacker": {"groups": [crew, beast]}, "target": WALL}
+    assert api.attack(scenario)["hazardous"]["mortal_wounds"]["mean"] == pytest.approx(3 / 3)
+    rolled = api.simulate(scenario, trials=2000, seed=1)["hazardous"]["mortal_wounds"]
+    assert abs(rolled["mean"] - 1) < 4 * (2 / 2000) ** 0.5
+
+
+def test_best_counts_only_the_points_that_the_target_has_left():
+    request = {"against": "Squad", "faction": "Blue", "by": "kill", "phase": "shooting"}
+    [tank] = api.best(request | {"target_state": {"models_left": 2}}, CATALOGUE)["units"]
+    assert tank["damage"] == pytest.approx(2 * 20 * tank["cells"][0]["p_wipe"])
+
+
+def test_a_unit_that_has_just_arrived_gains_nothing_from_heavy():
+    heavy = {"weapons": [RIFLE | {"keywords": ["Heavy"]}], "target": WALL}
+    still = ({"stationary": True, "arrived": arrived} for arrived in (False, True))
+    assert [api.attack(heavy | {"situation": s})["batches"][0]["hit"] for s in still] == [2, 3]
+
+
+def test_an_exchange_by_name_leaves_no_defence_out():
+    ward = rule("Ward", side="defence", hit_modifier=-1)
+    warded = Snapshot(
+        [
+            Imported.read(
+                {"origin": {"source": "bsdata"}, "datasheets": [SQUAD | {"abilities": [ward]}]}
+            )
+        ]
+    )
+    request = {"attacker": "Squad", "target": "Squad", "melee": True}
+    first, reply = (api.matchup(request | {"reply": back}, warded) for back in (False, True))
+    assert "Ward" in api.exchange(first)["ignored"][0]
+    assert api.exchange(first, reply)["ignored"] == []
+
+
+def test_rerolls_of_two_batches_with_one_name_say_whose_they_are():
+    groups = [{"name": name, "wounds": 1, "save": 4} for name in ("Chief", "Trooper")]
+    weapons = [RIFLE | {"bearer": "Chief", "skill": 2}, RIFLE | {"bearer": "Trooper"}]
+    answer = api.what_if({"weapons": weapons, "attacker": {"groups": groups}, "target": WALL})
+    names = [each["name"] for each in answer["options"]]
+    assert len(set(names)) == len(names)
+    assert "Command Re-roll of a hit roll (Rifle of Chief)" in names
+
+
 @pytest.mark.parametrize("losses", [{}, {"attacker_models_left": 5}])
 def test_needed_counts_the_whole_unit(losses):
     horde = {"toughness": 4, "groups": [{"count": 3, "wounds": 1, "save": 4}]}

@@ -193,6 +193,19 @@ def test_the_readme_question_is_answered_from_the_real_package(real):
 
 
 @pytest.mark.slow
+def test_a_stratagem_is_offered_as_its_newest_text_has_it(real):
+    def usable(attacker, detachment):
+        request = {"attacker": attacker, "target": "Horde", "melee": True, "with": [detachment]}
+        return {each["name"]: each["condition"] for each in api.options(request, real)["usable"]}
+
+    # Its codex of autumn 2026 lets it be used in the Fight phase too.
+    assert (
+        usable("Intercessor Squad", "Ceramite Sentinels")["Augmented Targeting: Lethal Hits"] == ""
+    )
+    assert "has destroyed an enemy" in usable("Chaos Lord", "Pactbound Zealots")["Eye of the Gods"]
+
+
+@pytest.mark.slow
 def test_every_unit_can_attack_and_be_attacked(real):
     catalogue, armed = Snapshot.of(real), 0
     assert len(catalogue.entries()) > 1000

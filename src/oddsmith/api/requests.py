@@ -263,6 +263,7 @@ class Matchup(Scope, Switches, total=False):
     game: Game | None
     side: Text
     reply: bool
+    reinforced: bool
     melee: bool
     weapons: Names
     target_faction: Text

@@ -140,7 +140,7 @@ def needed(
     \b
     oddsmith needed "Hellblaster Squad" "5 Terminator Squad" --chance 85%
     """
-    given.margin = None
+    given.margin, given.asks = None, {"reinforced": True}
     with in_field("--chance"):
         reading.chance(chance)
     question = partial(api.needed, chance=chance, weapon=more, exact=exact)
@@ -185,6 +185,7 @@ def combine(given: Given, exact: Exact = False, as_json: Json = False) -> None:
         if len(words) > 2:
             given.one_attacker_only()
         scenarios = [given.by_name(attacker, words[-1]) for attacker in words[:-1]]
+        given.each_attacks_once(scenarios)
     else:
         raise InputError("name the attackers and then the target, or give scenario files.")
     given.many = True
@@ -223,7 +224,10 @@ def _show_exchange(answer: Answer) -> None:
     reply = {"ruleset": answer["first"]["ruleset"], "order": "best", **answer["reply"]}
     for title, half in (
         ("The first attack, and the target's losses", answer["first"]),
-        ("The blows in return, listed at full strength, and the attacker's losses", reply),
+        (
+            "The blows in return, listed as before the first attack, and the attacker's losses",
+            reply,
+        ),
     ):
         output.heading(title)
         show_working(half)

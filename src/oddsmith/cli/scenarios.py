@@ -28,6 +28,8 @@ class Given:
         """Whether a file held a list of scenarios."""
         self.margin: int | None = 1
         """For a target without --models: see `with_endless_target`. None makes the flag needed."""
+        self.asks: dict[str, Any] = {}
+        """More keys for `api.matchup`, if the units are named."""
 
     def _set(self, place: str) -> dict[str, Any]:
         found = ((flag, self._flags[flag.parameter]) for flag in FLAGS if flag.place == place)
@@ -48,7 +50,7 @@ class Given:
             problem = 'give a file, or two units, each in quotes: "10 Boyz" "5 Terminator Squad".'
             raise InputError(problem)
         if len(self.words) == 2:
-            found = [self.by_name(*self.words)]
+            found = [self.by_name(*self.words, **self.asks)]
         else:
             found = self.from_file(self.words[0]) if self.words else [self._from_flags()]
         self.save(found)
@@ -150,6 +152,13 @@ class Given:
         """Refuse the flags that could not say which of several attackers they mean."""
         why = "cannot tell the attackers apart. Keep their losses in a --game"
         self._refuse(("attacker",), why, "attacker-with", "attacker-without")
+
+    def each_attacks_once(self, scenarios: list[Scenario]) -> None:
+        """Refuse a unit of a game that is named twice. Elsewhere that means two copies."""
+        names = [scenario.name for scenario in scenarios] if "game" in self._set("names") else []
+        for word, name in zip(self.words, names, strict=False):
+            if names.count(name) > 1:
+                raise InputError(f"{word!r} is among the attackers twice, but attacks only once.")
 
     def _with_losses(self, scenario: Scenario) -> Scenario:
         """A written scenario under the flags of losses."""

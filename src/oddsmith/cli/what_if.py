@@ -19,6 +19,7 @@ from oddsmith.errors import InputError
 _SIDES = ("attacker", "defender")
 _MOST_ROWS = 6
 _WIDTH = 48
+_NEXT_TO_NONE = 0.01
 
 
 @takes_scenario
@@ -54,6 +55,8 @@ def what_if(
 def _show(answer: Answer, full: bool) -> None:
     goal = answer["goal"]
     say(f"As it stands: {goal_name(goal)} {goal_value(goal, answer['base']['goal'])}.", "bold")
+    if goal == "models" and number(answer["base"]["goal"]) < _NEXT_TO_NONE:
+        say("Hardly a model falls, so --goal wounds will tell the options apart better.")
     if "usable" in answer:
         for side in _SIDES:
             _show_usable(answer, side, full)

@@ -13,6 +13,7 @@ from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.progress import progress_bar
 from oddsmith.warhammer import Scenario
 from oddsmith.warhammer.compile.endless import ENDLESS
+from oddsmith.warhammer.rules.survivors import FALLEN
 from oddsmith.warhammer.witness.explanation import read_saves
 
 _RESULTS = {"critical": "critical", "passed": "through", "stopped": "stopped"}
@@ -80,7 +81,8 @@ def _show(answer: Answer) -> None:
         output.heading("Held until the other attacks are over")
         _show_steps(answer["held"])
     output.heading("Left")
-    output.table(["Group", "Models", "Wounds"], (list(group.values()) for group in answer["left"]))
+    left = (list(each.values()) for each in answer["left"] if not each["group"].startswith(FALLEN))
+    output.table(["Group", "Models", "Wounds"], left)
     show_notes(answer)
 
 

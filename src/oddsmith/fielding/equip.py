@@ -244,7 +244,7 @@ def _arm(member: Member, item: Wargear, count: int | None) -> None:
     for option in options:
         takers = [f for f in member.figures if option.model in ("", f.model.name)]
         free = [figure for figure in reversed(takers) if not figure.carries[item.key]]
-        for figure in free[: option.takers(len(member.figures))]:
+        for figure in free[: option.takers(member.size)]:
             figure.carries = figure.carries - Counter(option.replaces) + Counter(option.takes)
     allowed = sum(figure.carries[item.key] for figure in member.figures)
     wanted = count or allowed or 1

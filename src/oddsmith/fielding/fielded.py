@@ -11,7 +11,7 @@ from oddsmith.errors import InputError
 from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import Member, choose, equip, is_weapon, unit_name, unit_points
-from oddsmith.fielding.losses import survivors
+from oddsmith.fielding.losses import reinforce, survivors
 from oddsmith.fielding.patches import check_patches
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.switches import Switches, meaning
@@ -63,20 +63,29 @@ def muster(
     switches: Switches = Switches(),  # noqa: B008
     only: Sequence[str] = (),
     melee: bool = False,
+    reinforced: bool = False,
 ) -> Fielded:
-    """Equip a selection and settle its abilities. `only` names the weapons of a `melee` or not."""
+    """Equip a selection and settle its abilities. `only` names the weapons of a `melee` or not.
+
+    If `reinforced`, the plainest of its dead stand again.
+    """
     for sheet in (each.datasheet for each in (selection, *selection.leaders)):
         if not sheet.models:
             raise InputError(f"{sheet.name} is incomplete: {'; '.join(sheet.incomplete)}")
     members = [equip(selection), *(equip(leader, True) for leader in selection.leaders)]
-    chosen = frozenset[int]()
+    chosen, numbered = frozenset[int](), list[str]()
     if only:
         known = [a for a in Abilities(catalogue, members, switches).known if _deals_mortals(a)]
         mortal = [n for n in only if meaning(n, known) and not is_weapon(members, n)]
         switches = switches._replace(on=(*switches.on, *mortal))
-        chosen = choose(members, [name for name in only if name not in mortal], melee) | {0}
+        weapons = [name for name in only if name not in mortal]
+        numbered = [name for name in weapons if not is_weapon(members, name)]
+        chosen = choose(members, [name for name in weapons if name not in numbered], melee) | {0}
     check_patches(members, selection.patches)
     members = survivors(members)
+    if reinforced:
+        reinforce(members[0])
+    chosen |= choose(members, numbered, melee)  # A number of weapons is that of the survivors.
     abilities = Abilities(catalogue, members, switches)
     return Fielded(
         unit_name(members),

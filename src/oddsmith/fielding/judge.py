@@ -8,6 +8,7 @@ from oddsmith.dice.arithmetic import Number
 from oddsmith.errors import InputError
 from oddsmith.fielding.fielded import Fielded
 from oddsmith.fielding.means import Outcome, Range, Terms, fingerprint, outline, per_100
+from oddsmith.warhammer.compile.allocation import group_prices
 
 Row = dict[str, Any]
 
@@ -26,7 +27,7 @@ class Judge:
     def __init__(self, terms: Terms, by: str, targets: Sequence[Fielded], exact: bool) -> None:
         self.terms, self.by, self.targets = terms, by, targets
         self.priced = all(target.points for target in targets)
-        self.worth = [Fraction(str(each.points if self.priced else 100)) for each in targets]
+        self.worth = [_worth(each) if self.priced else Fraction(100) for each in targets]
         self._models = [outline(each)["models"] for each in targets]
         self._ranges = {
             melee: [Range(each, melee, terms, exact) for each in targets] for melee in terms.phases
@@ -81,6 +82,14 @@ class Judge:
             about = (entrant.about.get(key) for key in ("name", "option"))
             left_out.append(f"{', '.join(filter(None, about))} ({error})")
             return []
+
+
+def _worth(target: Fielded) -> Fraction:
+    """Its price, less that of the models that it has lost."""
+    unit = target.defence(False).unit
+    prices = group_prices(unit.points, *((group.count, group.points) for group in unit.groups))
+    dead = (price * (g.count - g.models_left) for g, price in zip(unit.groups, prices, strict=True))
+    return Fraction(str(target.points)) - sum(dead)
 
 
 def rating(damage: Number, points: float | None) -> Number:

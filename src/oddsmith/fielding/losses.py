@@ -1,16 +1,18 @@
 """Which of a unit's models are dead, and which one is wounded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from oddsmith import values
 from oddsmith.datasheets.lookup import counted
 from oddsmith.datasheets.states import Losses
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.equip import Figure, Member, items_named
 from oddsmith.names import stem, stems, suggest
 from oddsmith.warhammer.rules.profiles import Unit
+from oddsmith.warhammer.rules.survivors import FALLEN
 
 
 class DestroyedError(InputError):
@@ -62,6 +64,35 @@ def _remove_losses(member: Member) -> None:
     member.figures = [figure for figure in member.figures if figure in standing]
 
 
+def reinforce(member: Member) -> None:
+    """Stand its plainest models up again, so that they are the ones of which a unit has more."""
+    whole = replace(member, figures=[*member.figures, *member.fallen])
+    plain = _look(plainest_first(whole)[0])
+    member.figures += [figure for figure in member.fallen if _look(figure) == plain]
+    member.fallen = [figure for figure in member.fallen if _look(figure) != plain]
+
+
+def after(earlier: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields to lay over a unit's `earlier` ones, when `changes` tell of further losses.
+
+    The newly `lost` join the others. The damaged model is the first to die, unless it was named.
+    """
+    fields, left = dict(changes), changes.get("models_left")
+    if names := values.words(changes.get("lost") or ()):
+        fields["lost"] = [*earlier.get("lost", ()), *names]
+        if "models_left" in earlier and "models_left" not in changes:
+            dead = sum(counted(name)[0] or 1 for name in names)
+            fields["models_left"] = left = max(earlier["models_left"] - dead, 0)
+    if not names and (left is None or str(left) == str(earlier.get("models_left"))):
+        return fields
+    hurt = set(stems(earlier.get("wounded", "")))
+    slain = (set(stems(counted(name)[1])) for name in names)
+    lives = hurt and str(left) != "0" and not any(hurt <= each or each <= hurt for each in slain)
+    if lives and "wounds_left" not in changes:
+        return fields
+    return {"wounds_left": None, "wounded": None} | fields
+
+
 def with_losses(unit: Unit, losses: Losses) -> Unit:
     """A written unit with so many models and wounds left, in place of its own losses."""
     name, groups = unit.name or "The unit", list(unit.groups)
@@ -110,7 +141,7 @@ def fallen_group(member: Member) -> dict[str, Any]:
     """A member's dead, as a group of their own: they count only towards its starting strength."""
     model, count = member.fallen[0].model, len(member.fallen)
     return {
-        "name": f"Already lost {member.place + 1}" if member.is_leader else "Already lost",
+        "name": f"{FALLEN} {member.place + 1}" if member.is_leader else FALLEN,
         "count": count,
         "wounds": model.wounds,
         "save": model.save,

@@ -1,6 +1,7 @@
 """Two units, by name, as a scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -18,7 +19,7 @@ from oddsmith.fielding.panel import Panel, read_panel, read_target
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.state import ROLES, State, States, Switched
 from oddsmith.fielding.switches import Switches
-from oddsmith.fielding.table import lay_out, opponents, situation
+from oddsmith.fielding.table import Piece, lay_out, opponents, situation
 from oddsmith.lists import Army, fighting_units, pick
 from oddsmith.lists.given import army_from
 from oddsmith.names import name_key
@@ -47,6 +48,8 @@ class Pairing(Switched, States):
     """The attacker's, in the game. Absent: the side that has such a unit, the `army` first."""
     reply: Switch = False
     """The target attacks the attacker instead, without `weapons`."""
+    reinforced: Switch = False
+    """The attacker's plainest dead stand again: the unit that `needed` makes larger and smaller."""
 
 
 class Corner(NamedTuple):
@@ -67,6 +70,8 @@ class Bout(NamedTuple):
     """The attacker's and the target's, in a game."""
     armies: Sequence[Sequence[Selection] | None] = (None, None)
     """The units that each of the two has on the table, if it comes from a list."""
+    name: str = ""
+    """In a game, the fight by its units' names there, which tell copies apart."""
 
 
 def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
@@ -88,7 +93,8 @@ def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
         return bout
     if not isinstance(bout.target, Corner):
         raise InputError("a written target has no weapons to reply with.", field="reply")
-    return Bout(bout.target, bout.attacker, bout.situation, bout.cp[::-1], bout.armies[::-1])
+    turned = bout._replace(attacker=bout.target, target=bout.attacker)
+    return turned._replace(cp=bout.cp[::-1], armies=bout.armies[::-1])
 
 
 def _by_names(asked: Pairing, catalogue: Catalogue) -> Bout:
@@ -130,16 +136,29 @@ def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
     with in_field("game"):
         forces = lay_out(game.looked_up_in(asked.edition, asked.source), catalogue)
     side, ours, theirs = opponents(forces, asked.attacker, asked.target, asked.side)
-    corners = []
+    pair = (theirs, ours) if asked.reply else (ours, theirs)
+    facts, corners = situation(*pair, asked.situation), []
     for piece in (ours, theirs):
         if piece.unit.problem or not piece.selection:
             raise InputError(piece.unit.problem)
-        corners.append(Corner(piece.selection, piece.switches))
+        said = _against_the_game(*pair, asked.melee, facts) if piece is pair[0] else ()
+        selection = replace(piece.selection, notes=(*piece.selection.notes, *said))
+        corners.append(Corner(selection, piece.switches))
     both = forces[side], forces[other(side)]
     cp = both[0].cp, both[1].cp
     armies = [[piece.selection for piece in force.standing if piece.selection] for force in both]
-    pair = (theirs, ours) if asked.reply else (ours, theirs)
-    return Bout(corners[0], corners[1], situation(*pair, asked.situation), cp, armies)
+    name = f"{pair[0].unit.name} {'fight' if asked.melee else 'shoot at'} {pair[1].unit.name}"
+    return Bout(corners[0], corners[1], facts, cp, armies, name)
+
+
+def _against_the_game(
+    attacker: Piece, target: Piece, melee: bool, facts: Situation
+) -> Iterator[str]:
+    """Why the game, as it is recorded, would not allow an attack."""
+    if attacker.fought if melee else attacker.fired and not facts.overwatch:
+        yield f"In the game, {attacker.unit.name} has already {'fought' if melee else 'fired'}."
+    if not attacker.reaches(target):
+        yield f"In the game, {attacker.unit.name} cannot reach {target.unit.name}."
 
 
 def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
@@ -149,8 +168,12 @@ def matchup(asked: Pairing, catalogue: Catalogue) -> Scenario:
 
 def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     """The same, once its names are looked up."""
-    melee = asked.melee
-    attacker = muster(catalogue, *bout.attacker, () if asked.reply else asked.weapons, melee)
+    melee, only, facts = asked.melee, () if asked.reply else asked.weapons, bout.situation
+    attacker = muster(catalogue, *bout.attacker, only, melee)
+    if asked.reinforced and attacker.members[0].fallen:
+        weakened = facts.facts(attacker.offence(melee).unit)
+        facts = facts.replace(**{key: weakened[key] for key in ("below_strength", "below_half")})
+        attacker = muster(catalogue, *bout.attacker, only, melee, reinforced=True)
     if isinstance(bout.target, Corner):
         target = muster(catalogue, *bout.target)
     else:
@@ -162,7 +185,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     for side, role in zip(sides, ROLES[::-1] if asked.reply else ROLES, strict=False):
         with in_field(f"{role}_state"):
             check_switches(getattr(asked, f"{role}_state").switches, [sides[side]])
-    scenario = fight(attacker, target, melee, situation=bout.situation)
+    scenario = fight(attacker, target, melee, situation=facts)
     notes, ignored = list(scenario.notes), list(scenario.ignored)
     if not scenario.weapons:
         notes.append(_unarmed(attacker, melee))
@@ -185,6 +208,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
         notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
     most = max(size.total for size in attacker.members[0].sheet.compositions)
     return scenario.replace(
+        name=lines(bout.name or scenario.name)[0],
         attacker=scenario.attacker.replace(most_models=most),
         ignored=lines(*ignored),
         available=lines(*available),
@@ -195,6 +219,8 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
 def _unarmed(attacker: Fielded, melee: bool) -> str:
     if any(member.sheet.incomplete for member in attacker.members):
         return f"The weapons of {attacker.name} are missing from the data: these are not its odds."
+    if any(member.fallen for member in attacker.members):
+        return f"No model that is left of {attacker.name} has a weapon for this attack."
     if melee:
         return f"{attacker.name} has no melee weapons."
     return f"{attacker.name} has no ranged weapons by default. For a fight, add --melee."

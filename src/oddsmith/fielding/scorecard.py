@@ -1,16 +1,16 @@
 """A game as it stands, and the changes that a player records in it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import product
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue
-from oddsmith.datasheets.lookup import counted
 from oddsmith.errors import InputError, in_field, shown
 from oddsmith.fielding.game import SIDES, Game, other
-from oddsmith.fielding.losses import next_to_fall
+from oddsmith.fielding.losses import after, next_to_fall
 from oddsmith.fielding.means import outline
 from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.state import Switched
@@ -21,11 +21,13 @@ from oddsmith.lists.army import ArmyUnit
 from oddsmith.lists.fighters import NoSuchUnitError, attached_unit, label
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Switch, Text
+from oddsmith.warhammer.rules.scenario import Situation
 
 _OF_ONE_TURN = (
     *("fired", "fought", "reach", "stationary", "charged", "advanced", "disembarked", "arrived"),
     *("overwatch", "indirect", "spotted", "split_attacks", "stratagem"),
 )
+_OF_THE_PIECE = {*Situation.model_fields, "fired", "fought", "reach"}
 
 
 def standing(game: Game, catalogue: Catalogue) -> dict[str, Any]:
@@ -112,24 +114,28 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
     data, armies = change.game.to_data(), read_lists(change.game, catalogue)
     if change.new_turn:
         for side in SIDES:
-            units = data[side].get("units", {})
-            units |= {
-                name: _edited(entry, dict.fromkeys(_OF_ONE_TURN)) for name, entry in units.items()
-            }
+            for entry in data[side].get("units", {}).values():
+                _forget([entry, *entry.get("targets", {}).values()], _OF_ONE_TURN)
     if change.unit:
         side, unit = _whose(armies, change.unit, change.side)
         units = data[side].setdefault("units", {})
         with in_field(f"{side}.units"):
             key = _key(armies[side], units, unit)
+            fellows = _of_the_piece(armies[side], units, unit)
         entry = {} if change.clear and not change.target else units.get(key, {})
+        # What is said last holds, whichever member of a unit it was said of.
         if change.target:
             foe, targets = armies[other(side)], entry.setdefault("targets", {})
-            name = _key(foe, targets, list_unit(foe, change.target.split("+")[0]))
+            name = _key(foe, targets, aim := list_unit(foe, change.target.split("+")[0]))
+            _forget(_towards(foe, fellows, aim), change.set)
+            facing = _of_the_piece(foe, data[other(side)].get("units", {}), aim)
+            _forget(_towards(armies[side], facing, unit), change.set.keys() & {"distance"})
             targets[name] = values.given(
                 ({} if change.clear else targets.get(name, {})) | change.set
             )
             units[key] = entry
         else:
+            _forget(fellows, change.set.keys() & _OF_THE_PIECE)
             units[key] = _edited(entry, change.set)
     elif change.target:
         raise InputError("name the unit that attacks it.", field="target")
@@ -180,18 +186,27 @@ def _key(army: Army, entries: Mapping[str, Any], unit: ArmyUnit) -> str:
     return next(own, label(army, unit))
 
 
+def _of_the_piece(army: Army, entries: Mapping[str, Any], unit: ArmyUnit) -> list[dict[str, Any]]:
+    """The entries for a unit, and for those that it is attached to."""
+    members = attached_unit(army, unit)
+    return [
+        entry for key, entry in entries.items() if list_unit(army, key.split("+")[0]) in members
+    ]
+
+
+def _towards(foe: Army, entries: list[dict[str, Any]], aim: ArmyUnit) -> list[dict[str, Any]]:
+    """What some entries say of their attacks on one enemy."""
+    return [facts for each in entries for facts in _of_the_piece(foe, each.get("targets", {}), aim)]
+
+
+def _forget(tables: Iterable[dict[str, Any]], keys: Collection[str]) -> None:
+    for table, key in product(tables, keys):
+        table.pop(key, None)
+
+
 def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A unit's entry with some fields changed. Wounds go with the model that had them."""
-    left = changes.get("models_left")
-    if changes.get("lost") or (left is not None and str(left) != str(entry.get("models_left"))):
-        changes = {"wounds_left": None, "wounded": None, **changes}
-    fields = _switched(entry, changes)
-    if changes.get("lost"):
-        names = values.words(changes["lost"])
-        fields["lost"] = [*entry.get("lost", ()), *names]
-        if "models_left" in entry and "models_left" not in changes:
-            fields["models_left"] -= sum(counted(name)[0] or 1 for name in names)
-    return fields
+    """A unit's entry with some fields changed."""
+    return _switched(entry, after(entry, changes))
 
 
 def _switched(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRule
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
 from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon, map_weapons
 from oddsmith.warhammer.rules.ruleset_files import load_ruleset
+from oddsmith.warhammer.rules.scenario import ONE_WAY
 
 _MOST_MELEE_GROUPS = 4
 """Models that fight differently get groups of their own, so that an exchange knows which
@@ -116,7 +117,7 @@ class Builder:
     def lost_in_strike_back(self) -> list[str]:
         """The attacker's defences that a scenario has no place for."""
         return [
-            f"{self._name}: {grant.name} (left out only when the target strikes back)"
+            f"{self._name}: {grant.name} ({ONE_WAY})"
             for grant in self._active("defence")
             if not _fits_a_group(grant) and not _is_plain(grant, {"stealth"})
         ]

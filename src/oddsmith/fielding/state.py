@@ -11,7 +11,7 @@ from oddsmith import values
 from oddsmith.datasheets.catalogue import Selection
 from oddsmith.datasheets.states import Losses, Patches
 from oddsmith.errors import InputError, LimitError, in_field, shown
-from oddsmith.fielding.losses import with_losses
+from oddsmith.fielding.losses import after, with_losses
 from oddsmith.fielding.switches import Switches
 from oddsmith.names import stem, stems, suggest
 from oddsmith.warhammer.rules.fields import Names
@@ -34,7 +34,7 @@ def by_name(reader: Callable[[Any], T]) -> values.read_by:
             with in_field(name := values.text(key)):
                 if name in found:
                     raise InputError("this unit is named twice. Keep one.")
-                found[name] = reader(values.given(entry or {}))
+                found[name] = reader(values.given({} if entry is None else entry))
         return found
 
     return values.read_by(read)
@@ -98,7 +98,8 @@ class State(Condition):
         return with_losses(unit, self.losses) if self.has_losses else unit
 
     def _over(self, earlier: Losses | None) -> Losses:
-        return Losses.read((earlier.to_data() if earlier else {}) | self.losses.to_data())
+        before = earlier.to_data() if earlier else {}
+        return Losses.read(values.given(before | after(before, self.losses.to_data())))
 
 
 FRESH = State.read({})

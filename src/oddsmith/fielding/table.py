@@ -1,12 +1,13 @@
 """A game laid out: each side's units as they stand, and the situation between any two."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oddsmith import lists
 from oddsmith.datasheets import lookup
-from oddsmith.datasheets.catalogue import Catalogue, Selection
+from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, absent, muster
@@ -122,6 +123,10 @@ def opponents(
             force = forces[other(each) if found else each]
             near = 2 * len(found) + (not isinstance(error, NoSuchUnitError))
             errors.append((near, InputError(f"{force.name}: {error.problem}")))
+            with suppress(InputError):
+                if near == 2 and (friend := forces[each].piece(target)):
+                    both = f"{found[0].unit.name} and {friend.unit.name}"
+                    errors[-1] = near, InputError(f"{both} are both of {forces[each].name}.")
     raise max(errors, key=lambda pair: pair[0])[1]
 
 
@@ -133,18 +138,22 @@ def told_apart(forces: dict[str, Force]) -> dict[str, Force]:
 
 
 def read_lists(game: Game, catalogue: Catalogue) -> dict[str, lists.Army]:
-    """Both lists, with their attachments made. No path is ever opened."""
-    scope, armies = lookup.read_scope("", game.edition, game.source), {}
-    for side in SIDES:
+    """Both lists, with their attachments made. One that names no edition takes the other's."""
+    scope = lookup.read_scope("", game.edition, game.source)
+
+    def read(side: str, scope: Scope, attach: Sequence[str] = ()) -> lists.Army:
         player = game.player(side)
         with in_field(side):
             if player.file:
                 problem = "no path is opened here. Put the list's text in 'list'."
                 raise InputError(problem, field="file")
             request = {"text": player.list} if isinstance(player.list, str) else dict(player.list)
-            attach = {"attach": player.attach} if player.attach else {}
-            armies[side] = army_from(request | attach, catalogue, scope)
-    return armies
+            return army_from(request | ({"attach": attach} if attach else {}), catalogue, scope)
+
+    surer, rival = sorted((read(side, scope) for side in SIDES), key=lambda a: a.edition_guessed)
+    if rival.edition_guessed and not surer.edition_guessed and rival.edition != surer.edition:
+        scope = scope._replace(edition=surer.edition)
+    return {side: read(side, scope, game.player(side).attach) for side in SIDES}
 
 
 def deploy(

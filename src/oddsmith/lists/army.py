@@ -92,6 +92,7 @@ class Army:
     notes: list[str]
     no_profiles: str = ""
     """Why no unit has a datasheet, and how to get them, if the catalogue lacks the edition."""
+    edition_guessed: bool = False
 
     @property
     def points(self) -> int:

@@ -33,6 +33,8 @@ def attach_as_asked(army: Army, entries: list[Entry], asked: Sequence[str]) -> N
             used.append(min(copies, key=lambda unit: bool(unit.role)))
         pairs = [(entries[unit.number - 1], unit) for unit in used[-text.count("+") - 1 :]]
         bodyguards = [pair for pair in pairs if not _is_character(pair)]
+        if len(bodyguards) > 1 and army.no_profiles:
+            raise InputError(f"{shown(text)}: which is the leader is not known. {army.no_profiles}")
         if len(pairs) < 2 or len(bodyguards) != 1:
             raise InputError(
                 f"{shown(text)}: name one unit and its characters, as 'Leader + Unit'."

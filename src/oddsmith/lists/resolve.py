@@ -39,7 +39,7 @@ def read_army(
     roster = read_roster(content)
     edition = asked or roster.edition or EDITIONS[0]
     notes = []
-    if not asked and not roster.sure_of_edition:
+    if guessed := not asked and not roster.sure_of_edition:
         other = next(each for each in EDITIONS if each != edition)
         notes.append(
             f"The list does not name its edition, and was read as {edition}. "
@@ -54,6 +54,7 @@ def read_army(
         translate(roster, catalogue, edition, finder.own)
         finder = _Finder(catalogue, roster, Scope(faction, edition, source))
     army = Army(roster.name, roster.format, edition, finder.faction, (), [], [], notes)
+    army.edition_guessed = guessed
     if carried:
         notes.append("The profiles are the list's own, as they were when it was exported.")
     elif not finder.index:

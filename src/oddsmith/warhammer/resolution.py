@@ -219,6 +219,8 @@ def _saves(engine: Engine, resolver: Resolver) -> tuple[Save, ...]:
     numbers, batch, means = engine.numbers, resolver.batch, resolver.rolled.per_attack
     saves: dict[int, Save] = {}
     for index, pool in enumerate(engine.target.pools):
+        if not engine.target.unit.groups[pool.line].models_left:
+            continue
         rolls = {SAVE: batch.needs[index], CRITICAL_SAVE: batch.critical_needs[index]}
         per_attack = 0
         for count, mean in means.items():
@@ -285,7 +287,8 @@ def hazard(engine: Engine, salvos: Sequence[Salvo]) -> Hazard[Distribution] | No
     unit, rules = scenario.attacker, scenario.ruleset.hazardous
     tests = sum(weapon.count for weapon in weapons)
     large = frozenset(map(keyword_key, scenario.ruleset.large))
-    models = [unit.replace(groups=[group.replace(damage_to="")]) for group in unit.groups] or [unit]
+    living = (group.replace(damage_to="") for group in unit.groups if group.models_left)
+    models = [unit.replace(groups=[group]) for group in living] or [unit]
     each = rules.mortal_wounds
     if all(large & unit_keywords(model) for model in models):
         each = rules.large_mortal_wounds

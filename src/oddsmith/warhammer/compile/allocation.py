@@ -37,12 +37,13 @@ def model_points(target: Target) -> list[Fraction] | None:
     groups = target.unit.groups
     if target.unit.points is None and any(group.points is None for group in groups):
         return None
-    prices = _prices(target.unit.points, *((group.count, group.points) for group in groups))
+    prices = group_prices(target.unit.points, *((group.count, group.points) for group in groups))
     return [prices[pool.line] for pool in target.pools]
 
 
 @lru_cache(maxsize=1024)
-def _prices(whole: float | None, *groups: tuple[int, float | None]) -> tuple[Fraction, ...]:
+def group_prices(whole: float | None, *groups: tuple[int, float | None]) -> tuple[Fraction, ...]:
+    """One model's price in each group, from the unit's and each group's count and own price."""
     unpriced = sum(count for count, points in groups if points is None)
     priced = sum(decimal(points or 0) * count for count, points in groups)
     share = max(decimal(whole or 0) - priced, Fraction(0)) / (unpriced or 1)

@@ -128,13 +128,16 @@ def _seen_early(program: Program) -> int:
 
 
 def _candidates(program: Program) -> Iterator[tuple[str, Effect]]:
-    for firing in program.firings:
+    names = [firing.salvo.name for firing in program.firings]
+    for firing, own in zip(program.firings, names, strict=True):
+        bearers = unique(weapon.bearer for weapon in firing.salvo.weapons if weapon.bearer)
+        whose = f" of {' and '.join(bearers)}" if bearers and names.count(own) > 1 else ""
 
         def is_this(matchup: Matchup, weapon: object = firing.salvo.weapons[0]) -> bool:
             return matchup.weapon is weapon
 
         for name, effect in buffs()["batch"].items():
-            which = f" ({firing.salvo.name})" if len(program.firings) > 1 else ""
+            which = f" ({own}{whose})" if len(names) > 1 else ""
             yield "attacker", effect.replace(name=name + which, when=is_this)
     for side in ("attacker", "defender"):
         for effect in buffs()[side].values():

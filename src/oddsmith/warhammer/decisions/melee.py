@@ -15,7 +15,7 @@ from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
 from oddsmith.warhammer.rules.profiles import map_weapons
-from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.rules.scenario import ONE_WAY, Scenario
 
 _HAZARD_LEFT_OUT = "Hazardous: the first unit's own losses do not carry into the blows it takes"
 
@@ -56,6 +56,8 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     elif [g.count for g in reply.attacker.groups] != [g.count for g in scenario.target.groups]:
         problem = "the reply's attacker must have the groups of the first attack's target."
         raise InputError(problem, field="reply")
+    else:
+        first = first._replace(ignored=tuple(x for x in first.ignored if ONE_WAY not in x))
     if first.hazardous:
         left_out.append(_HAZARD_LEFT_OUT)
 
@@ -91,10 +93,11 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
     lost, slain = mixed(results, "wounds_lost"), mixed(results, "models_slain")
     back, batches = Engine(reply, engine.numbers), answers[blows(engine.start)].batches
     wipe, worth = slain.exactly(back.target.models), points(back, groups, [reply.attacker])
+    theirs = (line for result in results for line in result.ignored if ONE_WAY not in line)
     return Exchange(
         first,
         Reply(lost, slain, wipe, tuple(groups), worth, batches),
-        unique(first.ignored, *(result.ignored for result in results), left_out),
+        unique(first.ignored, theirs, left_out),
         unique(first.notes, *(result.notes for result in results)),
     )
 

@@ -30,6 +30,8 @@ HEURISTICS = ("listed", "best-save-first", "worst-save-first", "toughest-first",
 GOALS = ("models", "survive", "wounds", "points")
 _SWITCHES = attrgetter(*SITUATIONS)
 OrderFunction = Callable[[tuple[ModelGroup, ...], Weapon], Sequence[str | ModelGroup]]
+ONE_WAY = "left out only when the target strikes back"
+"""Said in `ignored` of a defence that the attacker lacks against `strike_back`."""
 
 
 class Situation(Value):

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon, map_weapons
 
+FALLEN = "Already lost"
+"""How the group of a datasheet's dead is named."""
+
 
 def each_weapon(weapons: Sequence[Weapon | OneOf]) -> Iterator[Weapon]:
     """Every weapon of a list and of its choices."""

@@ -180,7 +180,7 @@ def hazardous_tests(plan: Plan) -> Tests | None:
     unit, rules = plan.scenario.attacker, plan.ruleset.hazardous
     large = {keyword_key(word) for word in plan.ruleset.large}
     each = rules.large_mortal_wounds
-    for own in [group.keywords for group in unit.groups] or [()]:
+    for own in [group.keywords for group in unit.groups if group.models_left] or [()]:
         if large.isdisjoint(map(keyword_key, (*unit.keywords, *own))):
             each = rules.mortal_wounds
     groups = _exposed(unit, bearers if rules.on_bearer and "" not in bearers else None)

@@ -77,7 +77,8 @@ class Bundle:
         }
         for ability in abilities:
             time = times.get((switch_key(ability.detachment), switch_key(ability.name)))
-            yield ability.replace(**time) if time and ability.kind == "stratagem" else ability
+            known = time and ability.kind == "stratagem" and not _outgrew(ability, time["phases"])
+            yield ability.replace(**time) if time and known else ability
 
     def _listed(self) -> Iterator[tuple[str | None, str, str, str, str | None]]:
         """Each one's faction, detachment, kind, name (if it has its own) and ability id."""
@@ -103,3 +104,11 @@ class Bundle:
             for kind, table in (("enhancement", enhancements), ("stratagem", stratagems)):
                 for each in filter(None, map(table.get, detachment.get(f"{kind}_ids") or ())):
                     yield faction, name, kind, each["name"], each.get("ability_id")
+
+
+def _outgrew(stratagem: Ability, phases: Iterable[str]) -> bool:
+    """Whether the book has it for shooting and melee, where the data has an older codex's one."""
+    kind = {"shooting": "ranged", "fight": "melee"}.get(" ".join(phases))
+    outright = (rule for rule in stratagem.rules if not (rule.condition or rule.mortals))
+    wider = kind is not None and any(kind not in rule.effect.when for rule in outright)
+    return wider and stratagem.basis == "book"
