@@ -1,6 +1,7 @@
 """The page's update button. Every download is from a server that the test starts on loopback."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import httpx
@@ -28,7 +29,8 @@ def send(store, private, *methods, **options):
             asked = (client.request(method, "/api/page/update", **options) for method in methods)
             return await asyncio.gather(*asked)
 
-    return asyncio.run(run())
+    with ThreadPoolExecutor(1) as thread:  # a browser test leaves a loop running in this one
+        return thread.submit(asyncio.run, run()).result()
 
 
 def test_nothing_is_downloaded_until_it_is_asked_for(store):

@@ -15,8 +15,6 @@ function isSet(control) {
 
 /** `game` has a `title`, a `start()` state, a `form(page)` and `results(page)`. */
 export class Page {
-  /** Refusals of requests that are no panel's. */
-  errors = new Map();
   panels = [];
   #opened = new Map();
   #timer;
@@ -158,10 +156,7 @@ export class Page {
       old.removeAttribute("aria-invalid");
       old.removeAttribute("aria-describedby");
     }
-    const refusals = [
-      ...[...this.errors.values()].map((error) => [error, this.fieldFor(error.field)]),
-      ...this.panels.map((panel) => [panel.error, panel.wrongField()]),
-    ];
+    const refusals = this.panels.map((panel) => [panel.error, panel.wrongField()]);
     refusals.forEach(([error, field], index) => {
       if (!field || field.hasAttribute("aria-invalid")) return;
       field.setAttribute("aria-invalid", "true");
