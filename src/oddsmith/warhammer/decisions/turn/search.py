@@ -86,7 +86,7 @@ class Search:
             score = self.best.score
             self._rearm()
             self._spend()
-            for trial in chain(self._tilts(), self._swaps(), self._orders()):
+            for trial in chain(self._bargains(), self._tilts(), self._swaps(), self._orders()):
                 self._consider(trial)
                 if self.best.work[0] > limit:
                     break
@@ -101,6 +101,16 @@ class Search:
         trial.descend()
         if trial.score > self.best.score + trial.tie:
             self.best = trial
+
+    def _bargains(self) -> Iterator[Sketch]:
+        """The plan after its demands count for more and more, which meets them cheaply."""
+        if demanded := np.flatnonzero(self.best.demands).tolist():
+            trial = self.best.copy()
+            for share in np.geomspace(1e-5, 1, 12).tolist():
+                trial.penalty = share * self.best.penalty
+                trial.refresh(demanded)
+                trial.descend()
+            yield trial
 
     def _tilts(self) -> Iterator[Sketch]:
         """The plan after each target is given up for a while, or pursued."""

@@ -38,7 +38,7 @@ class Sketch:
         self.rewards = [column.rewards(column.sketch, board.phase) for column in board.columns]
         self.demands = [target.kill or 0.0 for target in board.phase.targets]
         worths = [column.victim.worth for column in board.columns]
-        self.fee, self._penalty = _FEE * np.mean(worths), _SHORTFALL * (1 + sum(worths))
+        self.fee, self.penalty = _FEE * np.mean(worths), _SHORTFALL * (1 + sum(worths))
         self.tie = 1e-9 * (1 + sum(worths))
         self.counts = np.zeros((len(lines), len(worths)), int)
         self.forms = [0] * len(board.phase.attackers)
@@ -104,10 +104,10 @@ class Sketch:
             first = ranks.searchsorted(self._ranks)[self._lines]
             last = ranks.searchsorted(self._ranks, "right")[self._lines]
             value, wipe = (before[first, None] @ stack @ after[last])[:, 0].T
-            short = self._penalty * np.maximum(demand - wipe, 0)
+            short = self.penalty * np.maximum(demand - wipe, 0)
             self.tables[target] = value - short + self._barred[target]
             value, self.wipes[target] = after[0, 0]
-            self.values[target] = value - self._penalty * max(demand - self.wipes[target], 0)
+            self.values[target] = value - self.penalty * max(demand - self.wipes[target], 0)
             self.work[0] += stack.size + 100_000
 
     def gains(self, lines: Array, lots: Array) -> Array:
