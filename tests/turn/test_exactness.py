@@ -92,7 +92,7 @@ def test_the_simulator_agrees_with_a_large_plan(seed):
     phase["attackers"] = [
         unit
         | {"name": f"{unit['name']} {copy}", "weapons": [w | {"count": 3} for w in unit["weapons"]]}
-        for copy in "abcd"
+        for copy in "abcde"
         for unit in phase["attackers"]
     ]
     answer = api.turn(phase)

@@ -163,3 +163,10 @@ def test_a_huge_target_is_refused_by_name():
     horde = model("Horde", 900, groups=[{"count": 3000, "wounds": 2, "save": 5}])
     with pytest.raises(LimitError, match="Horde is too large"):
         api.turn(phase(targets=[horde]))
+
+
+def test_a_target_of_many_groups_gets_a_stated_order():
+    groups = [{"wounds": 1, "save": save} for save in range(7, 1, -1)]
+    answer = api.turn(phase("A", targets=[model("Motley", 60, groups=groups)]))
+    assert answer["plan"]["value"] == pytest.approx(10 / 2 / 6)
+    assert "Motley has too many groups" in answer["notes"][0]

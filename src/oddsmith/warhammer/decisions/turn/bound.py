@@ -38,7 +38,9 @@ class Buyer:
         # A purchase is repeated until it changes something, so that every policy ends.
         moving = np.triu(self.kernels, 1).sum(2)
         self._tries = np.where(moving > 1e-12, 1 / np.maximum(moving, 1e-12), 0)
-        self._onward = np.triu(self.kernels, 1) * self._tries[..., None]
+        onward = np.triu(self.kernels, 1) * self._tries[..., None]
+        self._onward = np.concatenate([onward, np.zeros((1, size, size))])
+        """The last ware, at index -1, is to buy no more."""
         self.spent = np.zeros(len(self._lots))
         self._habit = np.full(size, -1)
         """The last policy with every line unlimited, which is a good start for the next."""
@@ -52,7 +54,10 @@ class Buyer:
     def shop(self, prices: Array, once: list[int]) -> tuple[float, Array, Array]:
         """The best profit, and by line, the mean lots bought and the most that one is worth."""
         size, free = len(self.rewards), ~np.isin(self.lines, once)
-        repeats = _Repeats(self._onward[free], self._tries[free], prices[self.lines[free]])
+        fees = self._tries * prices[self.lines, None]
+        fees = np.vstack(
+            [np.where(free[:, None] & (self._tries > 0), fees, np.inf), np.zeros(size)]
+        )
         bits, lots, moves = self._single_purchases(once)
         lines = np.array(once, int)[np.log2(bits).astype(int)]
         costs = lots * prices[lines]
@@ -68,7 +73,9 @@ class Buyer:
                 offers -= np.where(left & bits[:, None], costs[:, None], np.inf)[..., None]
                 bought = np.where(offers.max(0) > leave + _TIE, offers.argmax(0), -1)
                 leave = np.maximum(leave, offers.max(0))
-            values[left], policy[left], system = repeats.solve(leave, policy[left & (left - 1)])
+            values[left], policy[left], system = self._repeats(
+                fees, leave, policy[left & (left - 1)]
+            )
             levels.append((left, bought, system))
 
         self._habit = self._habit if once else policy[0]
@@ -79,16 +86,16 @@ class Buyer:
             visits = np.linalg.solve(system.transpose(0, 2, 1), arriving[left, :, None])[..., 0]
             row, state = np.nonzero(policy[left] >= 0)
             ware = policy[left][row, state]
-            tries = self._tries[free][ware, state]
-            np.add.at(used, self.lines[free][ware], visits[row, state] * tries)
+            tries = self._tries[ware, state]
+            np.add.at(used, self.lines[ware], visits[row, state] * tries)
             row, state = np.nonzero((policy[left] < 0) & (bought >= 0) & (visits > 0))
             ware, chance = bought[row, state], visits[row, state]
             np.add.at(used, lines[ware], chance * lots[ware])
             np.add.at(arriving, left[row] & ~bits[ware], chance[:, None] * moves[ware, state])
         self.spent = 0.8 * self.spent + used * prices
         worth = np.zeros(len(prices))
-        gains = values @ self.kernels[free].transpose(0, 2, 1) - values
-        np.maximum.at(worth, self.lines[free], gains.max((1, 2), initial=0))
+        gains = values @ self.kernels.transpose(0, 2, 1) - values
+        np.maximum.at(worth, self.lines, free * gains.max((1, 2), initial=0))
         gains = values[subsets & ~bits[:, None]] @ moves.transpose(0, 2, 1) - values
         gains *= (subsets & bits[:, None] > 0)[..., None]
         np.maximum.at(worth, lines, gains.max((1, 2), initial=0) / lots)
@@ -108,20 +115,12 @@ class Buyer:
         shape = (-1, *self.kernels.shape[1:])
         return np.array(bits, int), np.array(lots, int), np.array(moves).reshape(shape)
 
+    def _repeats(self, costs: Array, leave: Array, policy: Array) -> tuple[Array, Array, Array]:
+        """The best unlimited purchases, by policy iteration, for many sets of values on leaving.
 
-class _Repeats:
-    """Purchases that can be made any number of times."""
-
-    def __init__(self, onward: Array, tries: Array, prices: Array) -> None:
-        size = onward.shape[1]
-        # The last ware, at index -1, is to buy no more.
-        self._onward = np.concatenate([onward, np.zeros((1, size, size))])
-        self._costs = np.where(tries > 0, tries * prices[:, None], np.inf)
-
-    def solve(self, leave: Array, policy: Array) -> tuple[Array, Array, Array]:
-        """By policy iteration, for many sets of values on leaving: values, policy and I - P."""
+        Returns the values, the policy, and the identity less that policy's matrix.
+        """
         states = np.arange(leave.shape[1])
-        costs = np.concatenate([self._costs, np.zeros((1, len(states)))])
         while True:
             system = np.eye(len(states)) - self._onward[policy, states]
             gains = np.where(policy < 0, leave, -costs[policy, states])

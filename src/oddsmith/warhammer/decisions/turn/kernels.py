@@ -1,6 +1,6 @@
 """One lot of a weapon against a target's tracks, as a matrix: sketched, or provably generous."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from oddsmith.warhammer.compile.batch import CRITICAL_SAVE, DEVASTATING, MORTAL,
 from oddsmith.warhammer.compile.compiler import Compiler
 from oddsmith.warhammer.compile.salvo import gather
 from oddsmith.warhammer.compile.target import Target, View
-from oddsmith.warhammer.decisions.turn.arsenal import Arsenal, Line, has_singles
+from oddsmith.warhammer.decisions.turn.arsenal import Arsenal, Line, Needs, has_singles
 from oddsmith.warhammer.decisions.turn.outcomes import Victim
 from oddsmith.warhammer.decisions.turn.tracks import Die, Tracks
 from oddsmith.warhammer.engine.blows import Blows
@@ -52,44 +52,56 @@ class Tabulator:
         """For each line of a form; None if it cannot attack this target."""
         arsenal, victim = self._arsenal, self._victim
         lines = [arsenal.lines[line] for line in arsenal.lines_of(attacker, form)]
-        needs = victim.needs.join(arsenal.needs[attacker, form])
         weapons = [line.part(1) for line in lines]
+        needs = victim.needs.join(arsenal.needs[attacker, form])
         scenario = victim.scenario(attacker, form, weapons)
-        states = {victim.sight(s, needs): s for s in reversed(list(self._decline()))}
-        if not any(needs[:3]):
-            states = {(): victim.engine.start}
-        compilers = [(s, Compiler(victim.seen_in(scenario, s))) for s in sorted(states.values())]
+        compilers = {s: Compiler(victim.seen_in(scenario, s)) for s in self._turning_points(needs)}
         # A smaller Blast is never the more generous, so only other changes make a new variant.
-        telling = {victim.sight(s, needs._replace(fives=False)): (s, c) for s, c in compilers[::-1]}
-        view, taken = self._target.first_view, frozenset[CompiledRule]()
-        sketches: list[tuple[Array, Array] | None] = []
-        variants: list[dict[Batch, Array]] = []
+        telling = [(s, compilers[s]) for s in self._turning_points(needs._replace(fives=False))]
         with blaming(f"{arsenal.phase.attackers[attacker].name} against {victim.quarry.name}"):
-            for line, weapon in zip(lines, weapons, strict=True):
-                fresh = compilers[0][1].compile(weapon, view, taken=taken)
-                if not fresh.batch.volleys or (fresh.hazardous and not arsenal.phase.hazardous):
-                    sketches.append(None)
-                    variants.append({})
-                    continue
-                pair = [
-                    self._sketched(
-                        [(s, c.compile(weapon, view, taken=t).batch) for s, c in compilers]
-                    )
-                    for t in dict.fromkeys([taken, taken | fresh.singles])
-                ]
-                taken |= fresh.singles
-                sketches.append((pair[0], pair[-1]))
-                # Identical attacks pool their single re-rolls.
-                lenders = [o.weapon.replace(count=0) for o in lines if _lends(o, line)]
-                variants.append(self._variants([weapon, *lenders], list(telling.values())))
+            sketches = list(self._sketches(weapons, compilers))
+            variants = [
+                self._variants([weapon, *_lenders(lines, line)], telling) if sketch else {}
+                for line, weapon, sketch in zip(lines, weapons, sketches, strict=True)
+            ]
+        # Wounds that are held back land among those of the unit's other weapons.
         batches = [batch for own in variants for batch in own]
         held = any(timing(batch, self._target.ruleset)[1] for batch in batches)
-        together = self._level(batches) if held else _AS_IT_IS
+        level = self._level(batches) if held else _AS_IT_IS
         return [
-            sketch
-            and Kernels(*sketch, tuple(self._bounding(*each, together) for each in own.items()))
+            Kernels(*sketch, tuple(self._bounding(*each, level) for each in own.items()))
+            if sketch
+            else None
             for sketch, own in zip(sketches, variants, strict=True)
         ]
+
+    def _sketches(
+        self, weapons: Sequence[Weapon], compilers: Mapping[State, Compiler]
+    ) -> Iterator[tuple[Array, Array] | None]:
+        """Each weapon's first lot and its further ones. The first takes the single re-rolls."""
+        view, taken = self._target.first_view, frozenset[CompiledRule]()
+        for weapon in weapons:
+            fresh = compilers[self._victim.engine.start].compile(weapon, view, taken=taken)
+            if not fresh.batch.volleys or (fresh.hazardous and not self._arsenal.phase.hazardous):
+                yield None
+                continue
+            lots = []
+            for spent in dict.fromkeys([taken, taken | fresh.singles]):
+                seen = [
+                    (s, c.compile(weapon, view, taken=spent).batch) for s, c in compilers.items()
+                ]
+                lots.append(self._sketched(seen))
+            taken |= fresh.singles
+            yield lots[0], lots[-1]
+
+    def _turning_points(self, needs: Needs) -> list[State]:
+        """The start, and each later state at which rules with these needs see a change."""
+        if not (needs.fives or needs.models or needs.strength):
+            return [self._victim.engine.start]
+        found: dict[object, State] = {}
+        for state in self._decline():
+            found.setdefault(self._victim.sight(state, needs), state)
+        return list(found.values())
 
     def _decline(self) -> Iterator[State]:
         """The states along the sketch, while the unit lives: a model at a time, unless alone."""
@@ -263,8 +275,9 @@ class Tabulator:
         return found
 
 
-def _lends(other: Line, line: Line) -> bool:
-    return other is not line and has_singles(other.weapon)
+def _lenders(lines: Sequence[Line], line: Line) -> list[Weapon]:
+    """No copies of the other weapons with single re-rolls, which identical attacks would pool."""
+    return [o.weapon.replace(count=0) for o in lines if o is not line and has_singles(o.weapon)]
 
 
 def _needs(batch: Batch, count: str) -> tuple[int, ...]:

@@ -22,6 +22,8 @@ from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
 
 MAX_TACTICS = 1024
+STAND_IN = "best-save-first"
+_MOST_GROUPS, _MOST_STATES = 5, 1500
 
 
 class Spread(NamedTuple):
@@ -37,7 +39,10 @@ class Victim:
     def __init__(self, arsenal: Arsenal, number: int) -> None:
         phase = self._phase = arsenal.phase
         self._arsenal, self.quarry = arsenal, phase.targets[number]
-        rules = {"ruleset": phase.ruleset, "goal": GOALS[phase.goal], "order": phase.order}
+        self.simplified = phase.order == "best" and _has_too_many_states(self.quarry.unit)
+        """Whether it defends by `STAND_IN`, and not as well as it can."""
+        order = STAND_IN if self.simplified else phase.order
+        rules = {"ruleset": phase.ruleset, "goal": GOALS[phase.goal], "order": order}
         self._idle = Scenario.read(rules | {"weapons": (), "target": self.quarry.unit})
         self.engine = Engine(self._idle, DOUBLES)
         self.target = self.engine.target
@@ -151,3 +156,10 @@ class Victim:
             for n, program in enumerate(programs)
             if n in chosen
         ]
+
+
+def _has_too_many_states(unit: Unit) -> bool:
+    """Under the best order, any groups may have losses while any one has a wounded model."""
+    guards = [group for group in unit.groups if group.models_left and not group.character]
+    states = prod(g.models_left + 1 for g in guards) * (1 + sum(g.wounds - 1 for g in guards))
+    return len(guards) > _MOST_GROUPS or (len(guards) > 1 and states > _MOST_STATES)

@@ -56,7 +56,7 @@ class _Written(Wishes):
     situation: Situation = Field(default_factory=Situation)
     attackers: Annotated[tuple[_Attacker, ...], Field(max_length=MAX_UNITS)]
     targets: Annotated[tuple[_Target, ...], Field(max_length=MAX_UNITS)]
-    stratagems: Annotated[tuple[_Stratagem, ...], Field(max_length=12)] = ()
+    stratagems: Annotated[tuple[_Stratagem, ...], Field(max_length=8)] = ()
 
 
 def read_phase(data: object, folder: Path | None = Path()) -> Phase:

@@ -11,6 +11,7 @@ from oddsmith.names import unique
 from oddsmith.warhammer.decisions.turn.arsenal import MAX_COPIES, Activation
 from oddsmith.warhammer.decisions.turn.board import Board
 from oddsmith.warhammer.decisions.turn.bound import bound
+from oddsmith.warhammer.decisions.turn.outcomes import STAND_IN
 from oddsmith.warhammer.decisions.turn.phase import Phase
 from oddsmith.warhammer.decisions.turn.scoring import Aim, Fate, Plan, Scorer
 from oddsmith.warhammer.decisions.turn.search import Search
@@ -29,7 +30,7 @@ class Effort(NamedTuple):
     """Whether a small phase is solved exactly."""
 
 
-FIRST, AGAIN = Effort(12e8, 25, 12), Effort(1.3e8, 10, 0)
+FIRST, AGAIN = Effort(8e8, 25, 12), Effort(1.3e8, 10, 0)
 _DEMAND_ROUNDS = 5
 _DECIDING = 20
 """The search's share of the progress bar, in steps."""
@@ -218,6 +219,12 @@ def _notes(board: Board, plan: Plan) -> list[str]:
         "one target, in the plan and in the bound. List it twice to let it split."
         for line in arsenal.lines
         if line.weapon.count > MAX_COPIES
+    ]
+    notes += [
+        f"{column.victim.quarry.name} has too many groups to search its defence, so it allocates "
+        f"{STAND_IN}. The figures are exact for that order."
+        for column in board.columns
+        if column.victim.simplified and column.kernels
     ]
     if any(line.weapon.melee for line in arsenal.lines):
         notes.append(
