@@ -103,6 +103,8 @@ def test_the_files_hold_every_cell(run):
         float(text.lstrip("<")) for kind, text in page.texts if kind == "slain" and text.strip()
     ]
     assert shown == pytest.approx([cell["models_slain"] for cell in found], abs=0.1)
+    marks = [tag for tag, _ in page.tags if tag == "i"]
+    assert len(marks) == sum(bool(cell["ignored"]) for cell in found) > 0
     assert not any({"src", "href"} & attributes.keys() for _, attributes in page.tags)
 
 

@@ -1,12 +1,14 @@
 """A game on the Armies page, in Chromium. What the page shows is what the library gives."""
 
 import json
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from oddsmith import api
 from tests.web.driving import shows
+from tests.web.test_frame import LARGE_TEXT, OPEN_ALL, OVERFLOWING
 
 pytestmark = pytest.mark.slow
 
@@ -232,16 +234,59 @@ def test_a_game_is_kept_shared_and_opened(visitor):
     assert downloaded(visitor) == saved
 
 
-def test_a_game_that_a_browser_stored_in_format_1(served):
-    stored = Path(__file__).with_name("stored-game-1.json").read_text("utf-8")
+@pytest.mark.parametrize("kept_in", ["browser", "link"])
+def test_a_game_that_a_player_already_has(served, kept_in):
+    here = Path(__file__).parent
     served.open("dice")
-    served.page.evaluate("(text) => localStorage.setItem('oddsmith.game', text)", stored)
-    served.page.reload()
-    served.page.get_by_role("link", name="Armies").click()
+    if kept_in == "link":
+        links = tomllib.loads((here / "links.toml").read_text("utf-8"))
+        served.follow(served.url + links["format-2"]["game"])
+    else:
+        stored = (here / "stored-game-1.json").read_text("utf-8")
+        served.page.evaluate("(text) => localStorage.setItem('oddsmith.game', text)", stored)
+        served.page.reload()
+        served.page.get_by_role("link", name="Armies").click()
     shows(served.field("Boyz: models left"), "8 of 10")
     shows(served.card("Intercessor Squad + Captain").locator("h3"), "Stood still")
-    tap(served, "Undo")
-    shows(served.field("Boyz: models left"), "9 of 10")
+    if kept_in == "browser":
+        tap(served, "Undo")
+        shows(served.field("Boyz: models left"), "9 of 10")
+
+
+def test_reach_distance_and_a_named_loss(served, catalogue):
+    play(served, game_of(), tab="turn")
+    served.unfold("Reach")
+    tap(served, "All reach none")
+    served.says("The phase is over")
+    served.field("Intercessor Squad").select_option("Only Warbikers")
+    served.says("Intercessor Squad")
+    served.settle()
+    for inches in ("far", "10,5"):
+        served.fill({"Inches to Warbikers": inches})
+        served.page.keyboard.press("Enter")
+    shows(served.page.locator("#notice"), "“far” is not a number of inches.")
+    tap(served, "Units")
+    squad = served.card("Intercessor Squad")
+    assert squad.locator("h3 .badge").all_inner_texts() == ["Distances given", "Reaches 1 of 2"]
+    squad.get_by_text("Situation and rules").click()
+    squad.get_by_label("lose a model by its name").select_option("Intercessor Sergeant")
+    entry = {"reach": ["Warbikers"], "targets": {"Warbikers": {"distance": 10.5}}}
+    entry |= {"models_left": 4, "lost": ["Intercessor Sergeant"]}
+    units = {"Intercessor Squad": entry, "Captain": {"reach": []}}
+    assert downloaded(served) == game_of({"units": units})
+
+
+@pytest.mark.parametrize("tab", ["units", "map", "turn"])
+def test_a_game_fits_a_small_phone_with_large_text(served, tab):
+    play(served, game_of(), tab=tab, layout="unit")
+    served.page.evaluate(OPEN_ALL)
+    try:
+        served.page.set_viewport_size({"width": 320, "height": 600})
+        served.page.evaluate(LARGE_TEXT, "150%")
+        assert served.page.evaluate(OVERFLOWING) == []
+    finally:
+        served.page.evaluate(LARGE_TEXT, "")
+        served.page.set_viewport_size(DESKTOP)
 
 
 def test_a_wrong_file_leaves_the_list(served):

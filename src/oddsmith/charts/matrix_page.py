@@ -19,7 +19,10 @@ th, td { padding: .25rem .5rem; font-weight: normal; }
 .best tr > :nth-child(-n+2) { text-align: left; }
 .weak { background: #fdeee4; }
 .grid { font-size: 13px; }
-.grid td { text-align: center; border: 1px solid #fff; min-width: 2.2rem; }
+.grid td { text-align: center; border: 1px solid #fff; min-width: 2.2rem;
+  position: relative; }
+.grid i { position: absolute; top: 0; right: 0; width: 1em; font: bold 9px/1.1 system-ui;
+  background: #e8b339; }
 .grid thead th { vertical-align: bottom; line-height: 1.15; }
 .grid thead div { writing-mode: vertical-rl; rotate: 180deg; max-height: 11rem; margin: auto;
   text-align: left; text-orientation: sideways; }
@@ -55,7 +58,7 @@ def page(answer: Data) -> str:
         *(_best_attacks(answer, side) for side in answer["answers"]),
         f'<div><fieldset aria-label="What the cells show">{choices}</fieldset>',
         "<p>Rows attack columns; darker is deadlier. Point at a cell for its numbers, its weapons "
-        "and the rules not applied. Points count slain models only.</p>",
+        'and the rules not applied, which a "!" marks. Points count slain models only.</p>',
         *(_grid(answer, grid) for grid in answer["grids"]),
         "</div>",
         *(
@@ -129,4 +132,5 @@ def _cell(cell: Data | None, attacker: Data, target: Data) -> str:
         )
         for name, each in MEASURES.items()
     )
-    return f'<td title="{"&#10;".join(map(escape, lines))}">{spans}</td>'
+    mark = "<i>!</i>" if cell["ignored"] else ""
+    return f'<td title="{"&#10;".join(map(escape, lines))}">{spans}{mark}</td>'

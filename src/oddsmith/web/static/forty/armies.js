@@ -11,7 +11,7 @@ import { blankGame, isGiven, muster, played, SIDES } from "./table/game.js";
 import { kept, Ledger } from "./table/ledger.js";
 import { lists } from "./table/lists.js";
 import { mapOf, whoAndWhen } from "./table/map.js";
-import { newTurn, planOf, turnRequest, wishes } from "./table/plan.js";
+import { newTurn, planOf, reachMenus, turnRequest, wishes } from "./table/plan.js";
 import { tally } from "./table/rules.js";
 
 const TABS = { units: "Units", map: "Map", turn: "Turn" };
@@ -53,10 +53,13 @@ class Table {
   rules = h("div");
   #laidOut;
   #asking = false;
+  /** How far down the cards the player was. */
+  #depth = 0;
+  #reach = reachMenus(this);
   #cards = new Cards(this);
   #parts = {
     bar: h("div.table-bar"),
-    crowd: h("div.stack"),
+    crowd: h("div.stack.crowd"),
     view: h("div.stack"),
     controls: h("div.toolbar.views"),
   };
@@ -147,8 +150,12 @@ class Table {
     const lists = this.page.form.querySelector("details.lists[open] > summary");
     if (isGiven(this.game.army)) lists?.click();
     this.#cards.expire();
+    const { results } = this.page;
+    const isBack = tab === "units" && this.#tab !== tab && !changes;
+    if (this.#tab === "units") this.#depth = -results.getBoundingClientRect().top;
     this.look({ tab, ...changes });
-    bringUp(this.page.results);
+    if (!(isBack && this.#depth > 0)) return bringUp(results);
+    scrollBy({ top: this.#depth + results.getBoundingClientRect().top, behavior: "instant" });
   }
 
   choose(attacker) {
@@ -215,7 +222,13 @@ class Table {
       },
     );
     const everywhere = chips("Situation", situationToggles(page), tableFacts(page));
-    this.#parts.planning = h("div.planning", null, this.#parts.controls, wishes(this));
+    this.#parts.planning = h(
+      "div.planning",
+      null,
+      this.#parts.controls,
+      this.page.fold("reach", "Reach", this.#reach.element),
+      wishes(this),
+    );
     this.#parts.turn = newTurn(this);
     this.#parts.settings = h(
       "section.card.settings",
@@ -223,7 +236,7 @@ class Table {
       page.options("everywhere", "For every attack", everywhere),
       this.#parts.turn,
     );
-    this.#parts.none = wanting("Add your list to see a card for each unit.");
+    this.#parts.none = h("div.unasked", null, wanting("Add your list to see its units' cards."));
     this.#drawView();
     const { bar, crowd, view } = this.#parts;
     const displaced = h(
@@ -273,7 +286,9 @@ class Table {
   }
 
   #drawCards() {
-    if (this.#tab === "units" && !this.#cards.element.inert) this.#cards.draw();
+    if (this.#cards.element.inert) return;
+    if (this.#tab === "units") this.#cards.draw();
+    if (this.#tab === "turn") this.#reach.draw();
   }
 
   #drawBar() {
@@ -301,7 +316,8 @@ class Table {
       turn: [planning, this.plan.element, settings],
     }[tab];
     redrawn(controls, whoAndWhen(this, true));
-    turn.hidden = tab !== "turn";
+    turn.hidden = tab !== "turn" || !this.forces?.enemy;
+    planning.hidden = !this.forces?.enemy;
     if (shown.some((element, place) => view.children[place] !== element)) fill(view, shown);
     ({ map: this.map, turn: this.plan })[tab]?.draw();
     this.#drawCards();

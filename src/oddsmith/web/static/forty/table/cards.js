@@ -4,7 +4,7 @@ import { button, capital, card, fill, h, note, notify } from "../../dom.js";
 import { withoutFlags } from "../../engine.js";
 import { chip, chips, fieldsOf, row, segments } from "../../fields.js";
 import { keepingFocus } from "../../focus.js";
-import { lossCounters } from "../losses.js";
+import { lossCounters, withSlain } from "../losses.js";
 import { switchList } from "../switches.js";
 import {
   entryOf,
@@ -57,7 +57,7 @@ function counters({ table, side, player, unit }, member) {
   const losses = entryOf(player, member);
   const falling = member.falling ?? [1];
   // Taps can outrun the answers, so the model that is next to fall is found from the entry.
-  const left = losses.models_left ?? member.models_left;
+  const left = losses.models_left ?? (losses.lost ? member.models_left : member.models);
   const set = (next) =>
     table.change(`a change to ${member.name}'s losses`, (game) =>
       setLosses(game[side], member, next),
@@ -75,9 +75,8 @@ function namedLoss({ table, side }, member) {
   const choice = {};
   const after = () =>
     table.change(`losing ${member.name}'s ${choice.name}`, (game) => {
-      const entry = openEntry(game[side], member);
-      entry.lost = [...(entry.lost ?? []), choice.name];
-      entry.models_left = (entry.models_left ?? member.models_left) - 1;
+      const slain = withSlain(entryOf(game[side], member), member.models, choice.name);
+      setLosses(game[side], member, slain);
     });
   const options = [["", "Choose…"], ...member.distinct.map((name) => [name, name])];
   const label = `${member.name}: lose a model by its name or wargear`;

@@ -149,6 +149,12 @@ export function whoAndWhen(table, who) {
   ];
 }
 
+/** What a request lays over every attack. Its controls are far below the numbers. */
+export function everywhere({ situation }) {
+  const facts = Object.keys(situation).map((fact) => fact.replaceAll("_", " "));
+  return facts.length > 0 && h("p.remark", null, `For every attack: ${facts.join(", ")}.`);
+}
+
 /** What was not read or could not be answered, which no fold may hide. */
 function omissions(answer) {
   const lists = [answer.army, answer.enemy];
@@ -202,6 +208,7 @@ export function mapOf(table, answer, asked) {
         fieldsOf(view).select("measure", "Show", measures, { after: () => table.look() }),
         segments("Layout", layouts, layout, (layout) => table.look({ layout })),
       ),
+      everywhere(asked),
       body,
       trust({ ignored: all("ignored"), unchecked: all("unchecked"), notes }),
       table.rules,

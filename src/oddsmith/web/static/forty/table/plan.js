@@ -1,11 +1,13 @@
 // The turn planner: what to fire next, what it did, and the plan for the rest.
 
-import { bullets, button, card, fixed, h, note, percent, plural } from "../../dom.js";
+import { bullets, button, card, fill, fixed, h, note, percent, plural } from "../../dom.js";
 import { withoutFlags } from "../../engine.js";
 import { chip, fieldsOf, row } from "../../fields.js";
+import { keepingFocus } from "../../focus.js";
 import { trust, trustMark } from "../trust.js";
 import { distanceField } from "./cards.js";
 import { other, reaches, setReach } from "./game.js";
+import { everywhere } from "./map.js";
 
 const GOALS = [
   ["", "Points of models slain"],
@@ -22,7 +24,7 @@ export function turnRequest({ view, page }, game) {
 
 export function wishes(table) {
   const fields = fieldsOf(table.page.state.plan);
-  return table.page.options("plan", "What the plan is for", [
+  return table.page.options("plan", "Goal and CP", [
     row(
       "menus",
       fields.select("goal", "Goal", GOALS),
@@ -30,6 +32,60 @@ export function wishes(table) {
     ),
     h("div.chips", null, fields.toggle("safe", "Leave Hazardous weapons unused")),
   ]);
+}
+
+/** A menu for each attacker: any target, none, or one. Its card can give it several. */
+export function reachMenus(table) {
+  const element = h("div");
+  let drawn;
+
+  function draw() {
+    const side = table.view.attackers;
+    const [all, foes] = [side, other(side)].map((each) => table.forces?.[each]?.units ?? []);
+    const [units, standing] = [all, foes].map((own) => own.filter((each) => !each.destroyed));
+    const within = (unit) => standing.filter((foe) => reaches(table.game[side], unit, foe));
+    const basis = JSON.stringify([
+      side,
+      [...units, ...standing].map((each) => each.name),
+      units.map((unit) => within(unit).map((foe) => foe.number)),
+    ]);
+    if (basis === drawn) return;
+    drawn = basis;
+    const limit = (what, chosen, choice) =>
+      table.change(what, (game) => {
+        for (const unit of chosen)
+          setReach(game[side], unit, foes, (foe) => ["any", foe.number].includes(choice));
+      });
+    const menu = (unit) => {
+      const { length, 0: first } = within(unit);
+      const now = {
+        reach:
+          length === standing.length
+            ? "any"
+            : length > 1
+              ? `${length} targets`
+              : (first?.number ?? "none"),
+      };
+      const options = [
+        ["any", "Any target"],
+        ["none", "None"],
+        ...standing.map((foe) => [foe.number, `Only ${foe.name}`]),
+      ];
+      const after = () => limit(`${unit.name}'s targets`, [unit], now.reach);
+      return fieldsOf(now, `${unit.number}.`).select("reach", unit.name, options, { after });
+    };
+    const every = (label, choice) =>
+      button(label, () => limit("every unit's targets", units, choice), { "data-focus": label });
+    keepingFocus(element, () =>
+      fill(
+        element,
+        h("div.actions", null, every("All reach any", "any"), every("All reach none", "none")),
+        row("menus", units.map(menu)),
+      ),
+    );
+  }
+
+  return { element, draw };
 }
 
 /** A row of numbers from 0, of which one is chosen. The `last` may have a name of its own. */
@@ -129,7 +185,7 @@ function stepCard(table, answer, asked, step) {
   const remarks = [
     answer.plan.cost > cp && `The plan spends ${answer.plan.cost} CP, and the list has ${cp} left.`,
     units.every((each) => !each.reach && !each.targets.length) &&
-      "Every unit is taken to reach every target, until you say otherwise.",
+      "Every unit is taken to reach every target, until you set its reach.",
   ];
   return h(
     "section.card.lead.step",
@@ -152,6 +208,7 @@ function stepCard(table, answer, asked, step) {
         null,
         fieldsOf(used).toggle("stratagem", `Use ${step.stratagem} (${step.cost} CP)`),
       ),
+    everywhere(asked),
     remarks.map((text) => text && h("p.remark", null, text)),
     volleys(step).map(target),
     hazardous &&
