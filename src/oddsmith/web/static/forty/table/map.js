@@ -211,6 +211,9 @@ export function mapOf(table, answer, asked) {
       everywhere(asked),
       body,
       trust({ ignored: all("ignored"), unchecked: all("unchecked"), notes }),
+      note(
+        "A rule that needs a distance, or another fact of the table, waits until a card gives it.",
+      ),
       table.rules,
       bullets("No good answer, shooting or fighting, to", answer.unanswered[grid.targets].map(gap)),
       table.page.fold("map notes", "Notes", bullets("What was assumed", distinct(notes))),
