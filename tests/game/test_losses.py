@@ -225,6 +225,20 @@ def test_patches_replace_numbers_and_add_keywords():
     assert odds(scenario) == odds(plain)
 
 
+def test_a_patch_or_a_switch_overrides_what_the_data_keeps_as_a_rule():
+    shield = rule("Invulnerable Save", side="defence", when="ranged", invuln=4)
+    tank = TANK | {"abilities": [shield, {"name": "Damaged"}]}
+    tanks = Snapshot([Imported.read({"origin": {"source": "bsdata"}, "datasheets": [tank]})])
+
+    def rolls(**more):
+        request = {"attacker": "Tank", "target": "Tank", "attacker_wounds_left": 2, **more}
+        [batch] = api.attack(api.matchup(request, tanks))["batches"]
+        return batch["hit"], batch["saves"][0]["needs"]
+
+    assert rolls() == (4, 4)
+    assert rolls(target_patch={"invuln": 6}, attacker_without=["Damaged"]) == (3, 5)
+
+
 def test_a_matchup_takes_a_situation_and_a_panels_target():
     wall = WALL | {"name": "Wall"}
     scenario = named("Tank", "wall", panel=[wall], situation={"cover": True}, target_models_left=9)

@@ -243,7 +243,8 @@ def _strength(unit: Data) -> str:
         wounds = f"{each['wounds_left']}/{each['wounds']} W"
         models = f"{each['models_left']}/{each['models']}"
         lone = each["models"] == 1 and each["wounds"]
-        parts.append(wounds if lone else f"{models} (one on {wounds})" if hurt else models)
+        left = wounds if lone else f"{models} (one on {wounds})" if hurt else models
+        parts.append(left if each["models_left"] else "dead")
     return " + ".join(parts)
 
 

@@ -12,7 +12,7 @@ from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import Member, choose, equip, is_weapon, unit_name, unit_points
 from oddsmith.fielding.losses import reinforce, survivors
-from oddsmith.fielding.patches import check_patches
+from oddsmith.fielding.patches import check_patches, replaced
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.switches import Switches, meaning
 from oddsmith.names import mentions
@@ -86,7 +86,9 @@ def muster(
     if reinforced:
         reinforce(members[0])
     chosen |= choose(members, numbered, melee)  # A number of weapons is that of the survivors.
-    abilities = Abilities(catalogue, members, switches)
+    abilities = Abilities(
+        catalogue, members, Switches.combined(replaced(selection.patches), switches)
+    )
     return Fielded(
         unit_name(members),
         cache(lambda melee: Builder(abilities, melee, chosen).offence()),

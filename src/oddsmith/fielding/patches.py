@@ -7,6 +7,7 @@ from oddsmith.datasheets.records import Model
 from oddsmith.datasheets.states import Patch
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.equip import Member, is_weapon, profiles_named, unit_name
+from oddsmith.fielding.switches import Switches
 from oddsmith.names import stem, suggest
 from oddsmith.warhammer.rules.effects import Effect
 from oddsmith.warhammer.rules.profiles import Weapon
@@ -24,6 +25,12 @@ def check_patches(members: Sequence[Member], patches: Sequence[Patch]) -> None:
             continue
         hint = suggest(name, dict.fromkeys(known))
         raise InputError(f"{unit_name(members)} has no {shown(name)} to patch. {hint}")
+
+
+def replaced(patches: Sequence[Patch]) -> Switches:
+    """Switches off a printed save that the data keeps as a rule, if a patch gives another."""
+    whole = any("invuln" in patch.changes and not patch.model for patch in patches)
+    return Switches((), ("Invulnerable Save",) if whole else ())
 
 
 def is_for(patch: Patch, model: Model) -> bool:

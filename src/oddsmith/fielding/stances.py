@@ -268,6 +268,7 @@ class Builder:
         model, sheet = figures[0].model, member.sheet
         marked = [m for m in sheet.models if "character" in map(keyword_key, m.keywords)]
         words = (*sheet.keywords, *sheet.faction_keywords, *model.keywords)
+        off = (ability.name for ability in sheet.abilities if self._abilities.is_off(ability))
         group: dict[str, Any] = {
             "name": name,
             "count": len(figures),
@@ -278,7 +279,7 @@ class Builder:
             "character": member.is_leader and (not marked or model in marked),
             "keywords": list(dict.fromkeys(words)),
             "points": member.points and round(member.points / member.size, 6),
-            "damaged_at": model.damaged_at,
+            "damaged_at": None if "Damaged" in off else model.damaged_at,
         }
         group["wounds"] = group["wounds"] or model.wounds
         effects = []
