@@ -205,6 +205,28 @@ def test_what_one_model_may_carry_and_how_many_mortars_ten_may(sentence, kits, m
     assert (len(own), min(room, default=1), found.doubts) == (kits, most, ())
 
 
+def test_all_models_means_all_or_none():
+    sentence = "All models in this unit can each have their reed gun replaced with 1 peat mortar."
+    catalogue = Snapshot([read(faction([WADERS | {"wargear": [sentence]}]))])
+    request = {"for": WADERS["name"], "against": "Horde", "phase": "shooting", "top": 0}
+    rows = api.best(request, catalogue)["loadouts"]
+    assert sorted(row["wargear"].get(MORTAR, 0) for row in rows) == [0, 5]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "1 Wader not equipped with a beak can be equipped with 1 peat mortar.",
+        "1 Wader can be equipped with 1 peat mortar (that model’s reed gun cannot be replaced).",
+    ],
+)
+def test_an_option_may_bar_another_on_its_model(sentence):
+    other = "Any number of Waders can each have their reed gun replaced with 1 beak."
+    found = sheet(WADERS | {"wargear": [sentence, other]})
+    kits = Armoury(found, found.models).kits(found.models[1], [MORTAR, "Beak"])
+    assert sorted((k.carries[MORTAR], k.carries["Beak"]) for k in kits) == [(0, 0), (0, 1), (1, 0)]
+
+
 def test_a_restriction_that_is_not_understood_is_a_doubt():
     sentence = "The Heron can be equipped with 1 gnat.*  * A gnat cannot be taken in winter."
     [doubt] = sheet(WADERS | {"wargear": [sentence]}).doubts

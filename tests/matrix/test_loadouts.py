@@ -11,6 +11,7 @@ import pytest
 from oddsmith import api
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Selection, Squad
+from oddsmith.datasheets.kits import doubts
 from oddsmith.datasheets.records import Imported
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.states import Losses
@@ -211,6 +212,67 @@ def test_an_option_alone_keeps_to_a_shared_limit():
         ("Default wargear", False),
         ("2 x Lance for Rifle", False),
     }
+
+
+def test_models_that_choose_together_never_mix():
+    swap = {"replaces": ["Rifle"]}
+    options = [swap | {"takes": [name], "together": True} for name in ("Blaster", "Sling")]
+    options.append(swap | {"takes": ["Lance"], "model": "Warden", "most": 1})
+    catalogue = wardens(3, options=options, limits=[])
+    every = ask(catalogue, against=TANK, top=0)["loadouts"]
+    assert {frozenset(row["wargear"].items()) for row in every} == {
+        frozenset((+Counter({gun: 5 - lances, "Lance": lances})).items())
+        for gun, lances in product(["Rifle", "Blaster", "Sling"], (0, 1))
+    }
+    assert ask(catalogue, against=TANK, top=1)["loadouts"][0] == every[0]
+
+
+def test_wahapedia_as_the_release_stored_it_is_doubted():
+    options = [{"takes": ["Lance"], "replaces": ["Rifle"]}]
+    stored = lookup.find(wardens(0, options=options), "Wardens").replace(source="wahapedia")
+    assert "import it again" in doubts(stored)[0]
+
+
+def test_attack_takes_a_ranked_loadout_by_name():
+    request = {"for": "Pike Squad + Reeve", "against": GUARD, "top": 4, "attacker_models_left": 4}
+    rows = api.best(request, CATALOGUE)["loadouts"]
+    assert any("Reeve: Gaff for Hook]" in row["unit"] for row in rows)
+    for row in rows:
+        pair = {"attacker": row["unit"], "target": GUARD, "melee": row["melee"]}
+        odds = api.attack(api.matchup(pair | {"attacker_models_left": 4}, CATALOGUE))
+        assert odds["wounds_lost"]["mean"] == pytest.approx(row["cells"][0]["wounds_lost"])
+        assert muster(CATALOGUE, lookup.select(CATALOGUE, row["unit"])).points == row["points"]
+
+
+def test_wargear_in_brackets_as_a_player_types_it():
+    text = "pike squad [2x bog mortars for peat gun; pike chief: no pike] + reeve [gaff for hook]"
+    members = muster(CATALOGUE, lookup.select(CATALOGUE, text)).members
+    assert [sorted(figure.carries) for member in members for figure in member.figures] == [
+        ["Peat gun"],
+        *[["Peat gun", "Pike"]] * 2,
+        *[["Bog-mortar", "Pike"]] * 2,
+        ["Gaff"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ("Spark gun", "say what it replaces, as in 'Spark gun for Peat gun'"),
+        ("6 x Maul for Pike", "5 of the models can"),
+        ("Pike Chef: Maul for Pike", "no model 'Pike Chef'.*Pike Chief"),
+        ("Mauul for Pike", "no wargear 'Mauul'.*Maul"),
+        ("0 x Maul for Pike", "is not like"),
+    ],
+)
+def test_wargear_in_brackets_that_cannot_be_meant(changes, problem):
+    with pytest.raises(InputError, match=problem):
+        lookup.select(CATALOGUE, f"Pike Squad [{changes}]")
+
+
+def test_a_unit_to_be_armed_has_no_brackets():
+    with pytest.raises(InputError, match="leave that out"):
+        api.best({"for": "Pike Squad [Maul for Pike]"}, CATALOGUE)
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):

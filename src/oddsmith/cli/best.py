@@ -13,6 +13,7 @@ from oddsmith.cli.fights import Full, some, takes_terms
 from oddsmith.cli.flags import naming_states
 from oddsmith.cli.options import Db, Exact, Json, Text, ask, flag, option
 from oddsmith.errors import InputError
+from oddsmith.fielding.refits import DEFAULT
 
 _SHARES = {
     "wounds": "the mean share of its wounds lost",
@@ -101,15 +102,16 @@ def _the_first(answer: Data, first: Data) -> None:
     carried = ", ".join(f"{count} x {name}" for name, count in first["wargear"].items())
     output.say()
     output.paragraph(f"The first carries {carried}.")
+    if first["option"] != DEFAULT:
+        output.paragraph("To use it in another command, name the unit:")
+        output.say(f'  "{first["unit"]}"')
     own = [each for each in answer["trade_offs"] if each["melee"] == first["melee"]]
-    lines = [
-        [each["target"], each["option"], f"{number(each['gives_up']):.1%}"]
-        for each in own
-        if number(each["gives_up"]) > 0
-    ]
-    if lines:
+    if better := [each for each in own if number(each["gives_up"]) > 0]:
         output.say()
-        output.table(["Against", "The best loadout", "The first gives up"], lines, left=range(2))
+        output.paragraph("What the first gives up to the best loadout against one target:")
+        for each in better:
+            share = output.percent(each["gives_up"])
+            output.paragraph(f"{each['target']}: {each['option']}", f"  {share:>6}  ")
     elif own:
         output.paragraph("No loadout does better against any one target.")
 
@@ -132,7 +134,7 @@ def _table(answer: Data, kind: str, rows: Sequence[Data]) -> None:
         ]
         for row in rows
     ]
-    output.table([*header, "Gaps"], lines, left=range(1, len(words) + 1))
+    output.ranking([*header, "Gaps"], lines, len(words))
 
 
 def _words(kind: str, row: Data, factions: bool) -> list[str]:

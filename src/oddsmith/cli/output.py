@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from textwrap import wrap
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 30
 _MOST_ROWS = 40
+_PIPED_WIDTH = 120
+_PROSE_WIDTH = 98
 _VISIBLE = 0.00005
 Show = Callable[[Any], None]
 
@@ -59,14 +62,41 @@ def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
 ) -> None:
     """Aligned columns, never cut short. The columns in `left` hold words; the rest, numbers."""
-    cells = [list(header), *([printable(str(cell)) for cell in row] for row in rows)]
+    for index, line in enumerate(_aligned([header, *rows], left)):
+        say(line, "" if index else "dim")
+
+
+def _aligned(rows: Sequence[Sequence[object]], left: Sequence[int]) -> list[str]:
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for index, row in enumerate(cells):
-        padded = (
-            cell.ljust(width) if column in left else cell.rjust(width)
+    return [
+        "".join(
+            f"  {cell.ljust(width) if column in left else cell.rjust(width)}"
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        say(f"  {'  '.join(padded)}".rstrip(), "" if index else "dim")
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def ranking(header: Sequence[str], rows: Sequence[Sequence[object]], words: int) -> None:
+    """A table of a rank, `words` columns of words, then numbers.
+
+    If it is wider than the terminal, each row's words go above its numbers.
+    """
+    left = range(1, words + 1)
+    if max(map(len, _aligned([header, *rows], left))) <= _columns():
+        table(header, rows, left)
+        return
+    ranks = [f"  {rank:>2}  " for rank, *_ in rows]
+    first, *numbers = _aligned([["  ", *row[words + 1 :]] for row in (header, *rows)], ())
+    say(first, "dim")
+    for rank, row, line in zip(ranks, rows, numbers, strict=True):
+        paragraph(": ".join(map(str, row[1 : words + 1])), rank)
+        say(line)
+
+
+def _columns() -> int:
+    return max(shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns, 40)
 
 
 def block(
@@ -134,7 +164,8 @@ def distribution_table(title: str, data: Mapping[str, Any], *, at_most: bool = F
     block(header, rows, left=(len(header) - 1,))
 
 
-def paragraph(text: str) -> None:
-    """Indented text, wrapped to be read."""
-    for line in wrap(text, 96, break_on_hyphens=False):
-        say(f"  {line}")
+def paragraph(text: str, start: str = "  ") -> None:
+    """Indented text, wrapped to be read. `start` begins its first line."""
+    width = min(_columns(), _PROSE_WIDTH) - len(start)
+    for index, line in enumerate(wrap(text, width, break_on_hyphens=False)):
+        say((" " * len(start) if index else start) + line)

@@ -41,6 +41,8 @@ class Option(Value):
     """How many times one model may pick from that choice. Absent: once."""
     repeats: Switch = False
     """Whether one model may pick this option again."""
+    together: Switch = False
+    """If one model picks from its choice, every model that can must."""
     shorthand: Switch = False
     """It only restates several picks, so a whole loadout is built without it."""
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement
+from operator import le
 from typing import NamedTuple
 
 from oddsmith.datasheets.records import Datasheet, Model, Option
@@ -10,7 +11,7 @@ from oddsmith.errors import LimitError
 
 MAX_KITS = 5000
 _LACKS_LIMITS = {
-    "40kdc": "the default data lacks some limits, such as '1 in 10', and repeats some options; "
+    "40kdc": "the default data lacks some limits, such as '1 in 10' and 'all or none'; "
     "`oddsmith data update` gets the printed ones",
     "bsdata": "limits that several options share, or that grow with the unit, are not read from "
     "BSData",
@@ -24,10 +25,15 @@ class Kit(NamedTuple):
     picked: tuple[Option, ...] = ()
     uses: tuple[int, ...] = ()
     """How much of each allowance."""
+    sides: tuple[int, ...] = ()
+    """For each choice that models make `together`: 1 if it does, -1 if it refuses, else 0."""
 
 
 class Armoury:
-    """A datasheet's options at one size. A unit is legal if its kits' `uses` fit `allowances`."""
+    """A datasheet's options at one size.
+
+    A unit is legal if its kits' `uses` fit `allowances`, and no two take opposite `sides`.
+    """
 
     def __init__(self, sheet: Datasheet, models: Sequence[Model]) -> None:
         """`models` has an entry for each model of the unit."""
@@ -35,6 +41,9 @@ class Armoury:
         self._options = [option for option in sheet.options if not option.shorthand]
         self._capped = [each for each in self._options if each.most or each.per_models]
         self._limits = [limit for limit in sheet.limits if not limit.each_model]
+        self._joint: dict[object, list[Option]] = {}
+        for option in (each for each in self._options if each.together):
+            self._joint.setdefault(option.choice or id(option), []).append(option)
         # No limit makes the default wargear illegal.
         self.allowances = [option.takers(size) for option in self._capped] + [
             max(limit.allows(size), sum(limit.counted(m.name, m.wargear) for m in models))
@@ -44,14 +53,15 @@ class Armoury:
     def kits(self, model: Model, matter: Collection[str]) -> list[Kit]:
         """The cheapest way to each set of the items that `matter`. The default is the first."""
         default = +Counter(model.wargear)
-        ways = [(Kit(default, (), self._uses(model, default, ())), default)]
+        ways = [(self._kit(model, default, ()), default)]
         for choice in self._choices(model, matter):
             found: dict[object, tuple[Kit, Counter[str]]] = {}
             for way in ways:
                 for picks in _picks(choice):
                     if (after := self._after(*way, picks, model)) is not None:
                         kit, stock = after
-                        found.setdefault((_frozen(kit.carries), _frozen(stock), kit.uses), after)
+                        key = _frozen(kit.carries), _frozen(stock), kit.uses, kit.sides
+                        found.setdefault(key, after)
                 if len(found) > MAX_KITS:
                     raise LimitError(f"one {model.name} can be armed in over {MAX_KITS:,} ways.")
             ways = list(found.values())
@@ -110,29 +120,38 @@ class Armoury:
             if min((*stock.values(), *carries.values()), default=0) < 0:
                 return None
             carries.update(option.takes)
-        picked = (*kit.picked, *picks)
-        uses = self._uses(model, carries, picked)
-        if any(used > most for used, most in zip(uses, self.allowances, strict=True)):
+        kit = self._kit(model, +carries, (*kit.picked, *picks))
+        if any(used > most for used, most in zip(kit.uses, self.allowances, strict=True)):
             return None
-        return Kit(+carries, picked, uses), stock
+        return kit, stock
 
-    def _uses(
-        self, model: Model, carries: Counter[str], picked: Sequence[Option]
-    ) -> tuple[int, ...]:
+    def _kit(self, model: Model, carries: Counter[str], picked: tuple[Option, ...]) -> Kit:
         options, choices = set(map(id, picked)), {each.choice for each in picked} - {""}
-        return tuple(
-            [int(id(option) in options) for option in self._capped]
-            + [(cap.choice in choices) + cap.counted(model.name, carries) for cap in self._limits]
-        )
+        uses = [int(id(option) in options) for option in self._capped]
+        uses += [(cap.choice in choices) + cap.counted(model.name, carries) for cap in self._limits]
+        sides = (_side(choice, model, carries, picked) for choice in self._joint.values())
+        return Kit(carries, picked, tuple(uses), tuple(sides))
 
     def _may_carry(self, kit: Kit) -> bool:
         limits = (limit for limit in self._sheet.limits if limit.each_model)
         return all(sum(kit.carries[key] for key in each.items) <= each.most for each in limits)
 
 
+def _side(
+    choice: Sequence[Option], model: Model, carries: Counter[str], picked: Sequence[Option]
+) -> int:
+    """A model refuses by keeping what the choice replaces, or by joining a rival for it."""
+    if any(option in choice for option in picked):
+        return 1
+    free = sum((Counter(each.replaces) for each in picked if each.together), carries)
+    return -any(o.model in ("", model.name) and Counter(o.replaces) <= free for o in choice)
+
+
 def uses_no_more(kit: Kit, other: Kit) -> bool:
     """Whether a kit is legal wherever another is."""
-    return all(ours <= theirs for ours, theirs in zip(kit.uses, other.uses, strict=True))
+    return all(map(le, kit.uses, other.uses)) and all(
+        ours in (0, theirs) for ours, theirs in zip(kit.sides, other.sides, strict=True)
+    )
 
 
 def _frozen(items: Counter[str], only: Collection[str] | None = None) -> frozenset[object]:
@@ -154,7 +173,11 @@ def doubts(sheet: Datasheet) -> list[str]:
     lines = list(sheet.doubts)
     if sheet.options and sheet.source in _LACKS_LIMITS:
         lines.append(_LACKS_LIMITS[sheet.source])
-    if any(_may_overlap(*pair) for pair in combinations(sheet.options, 2)):
+    if sheet.source == "wahapedia" and not all(option.choice for option in sheet.options):
+        lines.append(
+            "an older oddsmith imported it, without shared limits and footnotes; import it again"
+        )
+    elif any(_may_overlap(*pair) for pair in combinations(sheet.options, 2)):
         lines.append(
             "the data does not say whether its options exclude each other or share a limit, so "
             "each was allowed in full"

@@ -7,12 +7,14 @@ from functools import lru_cache
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue, Entry, Scope, Selection
 from oddsmith.datasheets.records import EDITIONS, MAX_MODELS, SOURCES, Datasheet
+from oddsmith.datasheets.swaps import swapped
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.names import holds, mentions, name_key, nearest, offer, stem, suggest, tidy
 
 MAX_LEADERS = 4
 _COUNTED = re.compile(r"(\d{1,9})(?: ?[x×])? (.+)", re.IGNORECASE)
 _IN_FACTION = re.compile(r"(.+?) ?\(([^()]+)\)")
+_ARMED = re.compile(r"(?:^|(?<=[+\]]))([^+\[\]]*)\[([^\[\]]*)\]")
 
 # One faction under the names that sources and players give it, and those that share its units.
 _FAMILIES = (
@@ -241,7 +243,13 @@ def _unknown(catalogue: Catalogue, name: str, entries: Sequence[Entry]) -> str:
 
 
 def select(catalogue: Catalogue, text: str, scope: Scope = Scope()) -> Selection:  # noqa: B008
-    """The unit that a text such as `5 Ash Wardens + Warden Captain` describes."""
+    """The unit that a text such as `5 Ash Wardens + Warden Captain` describes.
+
+    Changes of wargear may follow, in square brackets.
+    """
+    if armed := [m for m in _ARMED.finditer(text) if not _is_name(catalogue, m[1], m[0])]:
+        names = _ARMED.sub(lambda m: m[0] if _is_name(catalogue, m[1], m[0]) else m[1], text)
+        return swapped(select(catalogue, names, scope), tidy(", ".join(m[2] for m in armed)))
     parts = [part.strip() for part in text.split("+")]
     if not all(map(name_key, parts)):
         raise InputError(f"{shown(text)} is not like '10 Unit' or '5 Unit + Leader'.")
@@ -253,6 +261,11 @@ def select(catalogue: Catalogue, text: str, scope: Scope = Scope()) -> Selection
     if len(leaders) == 1 and leads(unit.datasheet, leaders[0].datasheet):
         unit, leaders = leaders[0], [unit]
     return Selection(unit.datasheet, unit.models, leaders=tuple(leaders))
+
+
+def _is_name(catalogue: Catalogue, before: str, text: str) -> bool:
+    """Whether the brackets belong to a name, as in `Ash Wardens [Legends]`."""
+    return bool(before.strip()) and any(_named(catalogue, n) for n in (text, counted(text)[1]))
 
 
 def leads(leader: Datasheet, unit: Datasheet) -> bool:

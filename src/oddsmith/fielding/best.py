@@ -62,6 +62,8 @@ def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress |
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
     if asked.unit:
         selections = [_named("for", catalogue, asked.unit, scope)]
+        if any(isinstance(s.models, tuple) for s in (selections[0], *selections[0].leaders)):
+            raise InputError("its wargear is what is ranked, so leave that out.", field="for")
         edition, left_out = selections[0].datasheet.edition, list[str]()
     else:
         edition = scope.edition or _edition(asked, catalogue, scope)
@@ -115,6 +117,8 @@ def _for_a_unit(
     whole = best_loadouts(catalogue, default, judge, asked.top, asked.default_wargear)
     if progress:
         progress(len(armed) + 1, len(armed) + 1)
+    for row in whole["loadouts"] + whole["trade_offs"]:
+        row["unit"] = asked.unit + ("" if row["option"] == DEFAULT else f" [{row['option']}]")
     return whole | {
         "for": default.name,
         "options": rows,

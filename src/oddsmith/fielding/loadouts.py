@@ -30,7 +30,7 @@ class Loadout(NamedTuple):
     """A unit with all its wargear chosen."""
 
     name: str
-    """Such as "2 x Bog-mortar, Pike Chief: Maul"."""
+    """Such as "2 x Bog-mortar for Peat gun, Pike Chief: Maul for Pike"."""
     selection: Selection
     uncapped: bool
     wargear: dict[str, int]
@@ -264,6 +264,10 @@ class Loadouts:
         self._parents = np.concatenate([[0], *(step.parents for step in self._steps)])
         sizes = [1, *(len(step.parents) for step in self._steps)]
         self._made_by = np.repeat(np.arange(-1, len(self._steps)), sizes)
+        for member, choice in {(p.member, n) for p in self._flat for n in range(len(p.kit.sides))}:
+            sides = [post.kit.sides[choice] if post.member == member else 0 for post in self._flat]
+            agreed = self._total([abs(side) for side in sides]) == abs(self._total(sides))
+            self._leaves = self._leaves[agreed]
 
     def _alive(self, step: _Step) -> int:
         """The most of a step's models that the losses leave. The plainest are the first to die."""
@@ -328,8 +332,9 @@ def _squad(post: _Post, count: int) -> Squad:
 
 
 def _changes(member: Member, taken: Sequence[tuple[_Post, int]]) -> list[str]:
-    """Each kit that is not the default, as what it has that the default lacks."""
+    """Each kit that is not the default, in the words that `datasheets.swaps` reads."""
     sheet, counts = member.sheet, Counter[str]()
+    several = [name for name, n in Counter(m.name for m in _models(member)).items() if n > 1]
     for post, count in reversed(taken):
         if not post.kit.picked:
             continue
@@ -337,11 +342,11 @@ def _changes(member: Member, taken: Sequence[tuple[_Post, int]]) -> list[str]:
         gained, lost = (
             listed(sheet, each) for each in (post.kit.carries - default, default - post.kit.carries)
         )
-        name = gained or f"no {lost}"
-        if _models(member).count(post.model) > 1:
-            counts[name] += count
+        name = f"{gained} for {lost}" if gained and lost else gained or f"no {lost}"
+        if post.model.name in several:
+            plain = len(several) == 1 and not member.is_leader
+            counts[name if plain else f"{post.model.name}: {name}"] += count
             continue
-        name = f"{gained} for {lost}" if gained and lost else name
         alone = member.size == 1 and not member.is_leader
         counts[name if alone else f"{post.model.name}: {name}"] = 0
     return [f"{count} x {name}" if count else name for name, count in counts.items()]

@@ -219,6 +219,7 @@ class ArmedModels(TypedDict):
 
 
 class _Carrying(TypedDict):
+    unit: str
     wargear: dict[str, int]
     squads: list[list[ArmedModels]]
 

@@ -51,6 +51,7 @@ _NUMBERED = re.compile(r" \(\d+\)$")
 _ONE_EACH = re.compile(r"(?i)cannot have duplicates of these|maximum 1 per model")
 _NOT_BOTH = re.compile(r"(?i)(?:more than (?:one|1)|with both) (.+?)(?= or more than|[.,)*]|$)")
 _RESTRICTION = re.compile(r"(?i)[^.*(\n]*\b(?:cannot(?! be replaced)|can only|maximum)\b[^.*)\n]*")
+_FIXED = re.compile(r"(?i)(?:this|that|these) model(?:'s|s') ([^.()]+?) cannot be replaced")
 _NO_DUPLICATES = re.compile(r"(?i)cannot take duplicates")
 
 
@@ -104,6 +105,7 @@ def _capped(option: Fields, text: str) -> Fields:
 
 def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -> Iterator[Fields]:
     """The fields of each `Option`, and an empty one for whatever is not understood."""
+    fixed = _FIXED.search(sentence[:500])
     sentence = re.split(r"\. (?=[A-Z])", sentence[:500])[0]
     for pattern, instead in _REWORDINGS:
         sentence = pattern.sub(instead, sentence)
@@ -126,7 +128,8 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
         yield {}
         return
     kept = Counter[str]() if match["not"] else has - carried
-    shared: Fields = {}
+    held = (has & carried) | ((fixed and _items(draft, fixed[1])) or Counter[str]()) & carried
+    shared: Fields = {"together": True} if sentence.lower().startswith("all ") else {}
     if match["number"] or per:
         shared |= {"most": number(match["number"]), "per_models": per}
     old = match["old"] or match["old2"] or match["old3"] or ""
@@ -140,11 +143,14 @@ def _options(draft: Draft, sentence: str, choices: list[str], per: str | None) -
             if given_up is None or not taken:
                 yield {}
                 continue
+            if match["not"]:
+                pairs = (sorted({key, new}) for key in has for new in taken - carried)
+                draft.limits += [{"items": pair, "each_model": True} for pair in pairs]
             takes = Counter({key: n * copies * times for key, n in taken.items()})
             option = shared | {
                 "replaces": dict(given_up + kept),
                 "takes": dict(takes + kept),
-                "keeps": [] if " or " in (match["has"] or "") else [*(has & carried) - given_up],
+                "keeps": [] if " or " in (match["has"] or "") else [*held - given_up],
                 "repeats": repeats or mounts > 1,
                 "shorthand": copies * times > 1,
             }

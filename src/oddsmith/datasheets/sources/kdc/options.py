@@ -47,18 +47,25 @@ def wargear_choices(
             options.append(shared | own | {"takes": takes, "replaces": replaces})
     limits += [limit for row in rows for limit in _variant_limits(row, given, item)]
     options = [option | {"shorthand": _restates(option, options)} for option in options]
-    return {"options": options, "limits": limits, "doubts": _repeated(options)}
+    again = _repeated(options)
+    twice = ", ".join(dict.fromkeys(" + ".join(each["takes"]) for each in again))
+    return {
+        "options": [each for each in options if each not in again],
+        "limits": limits,
+        "doubts": [f"the data lists {twice} under two limits; the lower was used"] if again else [],
+    }
 
 
-def _repeated(options: Sequence[Raw]) -> list[str]:
-    """A limited option that is listed twice may have two allowances, or one written twice."""
-    listed = Counter(
-        (each["model"], " + ".join(each["takes"]), frozenset(each["replaces"]))
-        for each in options
-        if each["per_models"]
-    )
-    twice = ", ".join(dict.fromkeys(name for (_, name, _), count in listed.items() if count > 1))
-    return [f"the data lists {twice} under two limits, which may be one"] if twice else []
+def _repeated(options: Sequence[Raw]) -> list[Raw]:
+    """Each "1 in so many" option that another list gives too, with an allowance no higher."""
+    limited = (each for each in options if each["per_models"])
+    first: dict[object, str] = {}
+    again = []
+    for each in sorted(limited, key=lambda each: (each["most"] or 1) / each["per_models"]):
+        swap = each["model"], frozenset(each["takes"].items()), frozenset(each["replaces"])
+        if first.setdefault(swap, each["choice"]) != each["choice"]:
+            again.append(each)
+    return again
 
 
 def _variant_limits(row: Raw, given: Sequence[Raw], item: Item) -> Iterator[Raw]:
