@@ -3,6 +3,7 @@ import json
 import pytest
 
 from oddsmith import api
+from oddsmith.datasheets.kits import Armoury
 from oddsmith.datasheets.sources.detect import read_files, read_source
 from oddsmith.errors import InputError, LimitError
 from tests.importing import invented as make
@@ -153,6 +154,25 @@ def test_invulnerable_saves(column, note, always, limited):
     rules = [rule for ability in sheet.abilities for rule in ability.rules]
     assert sheet.models[0].invuln == always
     assert [(r.effect.invuln, r.effect.when, bool(r.condition)) for r in rules] == limited
+
+
+def test_a_group_of_one_is_an_exclusive_choice():
+    guns = [make.item(name, make.gun(name), least=0) for name in ("Ash gun", "Soot gun")]
+    tank = make.entry(
+        "Tank",
+        "model",
+        points=50,
+        profiles=[make.body("Tank")],
+        selectionEntries=[make.item("Flare", make.gun("Flare"), least=0)],
+        selectionEntryGroups=[make.group("Turret", 0, 1, *guns)],
+    )
+    sheet = only(tank)
+    kits = Armoury(sheet, sheet.models).kits(sheet.models[0], ["Ash gun", "Soot gun", "Flare"])
+    assert {frozenset(kit.carries) for kit in kits} == {
+        frozenset(turret + flare)
+        for turret in ([], ["Ash gun"], ["Soot gun"])
+        for flare in ([], ["Flare"])
+    }
 
 
 def test_an_optional_model_does_not_help_a_unit_that_lacks_it():

@@ -222,7 +222,7 @@ def test_all_models_means_all_or_none():
 )
 def test_an_option_may_bar_another_on_its_model(sentence):
     other = "Any number of Waders can each have their reed gun replaced with 1 beak."
-    found = sheet(WADERS | {"wargear": [sentence, other]})
+    found = sheet(WADERS | {"wargear": [sentence, other], "wargearOptions": []})
     kits = Armoury(found, found.models).kits(found.models[1], [MORTAR, "Beak"])
     assert sorted((k.carries[MORTAR], k.carries["Beak"]) for k in kits) == [(0, 0), (0, 1), (1, 0)]
 

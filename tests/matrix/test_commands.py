@@ -153,6 +153,31 @@ def test_best(run):
     assert answer == api.best({"for": "Reeve"}, CATALOGUE)
 
 
+def test_best_fits_80_columns_and_names_its_first_loadout_for_attack(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = run("best", "--for", "Pike Squad", "--shooting", "--top", "2")[1].splitlines()
+    [name] = [line.strip(' "') for line in lines if line.startswith('  "')]
+    assert [line for line in lines if len(line) > 80 and not line.startswith(('  "', "  -"))] == []
+    assert "Great mortar for Peat gun" in name
+    assert "Great mortar" in run("attack", name, "Horde")[1]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--strength 2 --keywords Twin-linked --toughness 3 --fnp 5+ --target-keywords Fly",
+        "--reroll-hits failed --wound-modifier 1 --stealth --halve-damage --save 3+",
+    ],
+)
+def test_best_takes_the_profile_flags_as_attack_does(run, flags):
+    flags = [*flags.split(), "--json"]
+    asked = "best", "--for", "Pike Squad", "--against", "Sand Fortress", "--shooting", *flags
+    [first, *_], every = (json.loads(run(*asked, "--top", n)[1])["loadouts"] for n in "10")
+    odds = json.loads(run("attack", first["unit"], "Sand Fortress", *flags)[1])
+    assert first["cells"][0]["wounds_lost"] == pytest.approx(odds["wounds_lost"]["mean"])
+    assert first["rating"] == pytest.approx(max(row["rating"] for row in every))
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

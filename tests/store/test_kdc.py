@@ -10,6 +10,7 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.sources import kdc
 from oddsmith.datasheets.sources.kdc.abilities import Reader
 from oddsmith.datasheets.sources.kdc.bundle import Bundle
+from oddsmith.datasheets.sources.kdc.options import wargear_choices
 from oddsmith.datasheets.sources.kdc.units import datasheet
 from oddsmith.datasheets.store import Store
 
@@ -238,3 +239,11 @@ def test_every_switch_that_any_unit_may_use_gives_an_answer(real):
         request = {"attacker": unit, "target": unit, "melee": "melee" in str(each.rules)}
         scenario = api.matchup(request | {"with": sorted(on)}, catalogue)
         assert sum(api.attack(scenario)["wounds_lost"]["pmf"]) == pytest.approx(1), each.name
+
+
+def test_an_option_listed_under_two_limits_keeps_the_lower():
+    swap = {"replaces": ["gun"], "replacement": ["torch"]}
+    given = [swap | {"model_constraint": {"max_count": n, "per_n_models": 10}} for n in (2, 1)]
+    found = wargear_choices(given, [], [], [], str)
+    assert [(each["most"], each["per_models"]) for each in found["options"]] == [(1, 10)]
+    assert found["doubts"] == ["the data lists torch under two limits; the lower was used"]

@@ -16,6 +16,7 @@ Full = Annotated[bool, options.flag("--full", "Print every rule and note.")]
 
 _MOST_LINES = 8
 _SHARED = ("with", "without", "edition", "source", "ruleset")
+_DEFENSIVE = ("damage-reduction", "halve-damage", "stealth")
 _FLAGS = (
     Flag("panel", "own", "panel", "A TOML, YAML or JSON file of your own targets."),
     Flag("shooting", "own", "shooting", "Only shooting.", "switch"),
@@ -27,22 +28,38 @@ _FLAGS = (
 
 
 def takes_terms(command: Callable[..., None], roles: Sequence[str] = ()) -> Callable[..., None]:
-    """Give a command those flags, and the ones for the state of these `roles`.
+    """Give a command those flags, and the ones for the state and patches of these `roles`.
 
     Its first parameter receives their part of the request.
     """
-    flags = (*_FLAGS, *(flag for flag in FLAGS if flag.place in roles))
+    flags = (*_FLAGS, *(flag for flag in FLAGS if _role(flag) in roles))
 
     def run(**arguments: Any) -> None:
         given = {flag: arguments.pop(flag.parameter) for flag in flags}
         given = {flag: value for flag, value in given.items() if value}
-        terms = _terms({flag: value for flag, value in given.items() if flag.place not in roles})
+        terms = _terms({flag: value for flag, value in given.items() if not _role(flag)})
         for role in roles:
             own = {flag.field: value for flag, value in given.items() if flag.place == role}
-            terms[f"{role}_state"] = state_from(role, own)
+            patch = {
+                "unit_keywords" if flag.name == "target-keywords" else flag.field: (
+                    ", ".join(value) if flag.kind == "list" else value
+                )
+                for flag, value in given.items()
+                if _role(flag) == role != flag.place
+            }
+            terms[f"{role}_state"] = state_from(role, own) | ({"patch": patch} if patch else {})
         command(terms, **arguments)
 
     return signed(run, command, flags)
+
+
+def _role(flag: Flag) -> str:
+    """The unit whose state a flag sets, or whose datasheet it patches, if either."""
+    if flag.field == "count":
+        return ""
+    if flag.place in ("target", "unit", "group") or flag.name in _DEFENSIVE:
+        return "target"
+    return "attacker" if flag.place in ("attacker", "weapon", "effect") else ""
 
 
 def _terms(given: dict[Flag, Any]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def swapped(unit: Selection, changes: str) -> Selection:
     members = [unit, *unit.leaders]
     bearers = [each for place, member in enumerate(members) for each in _bearers(place, member)]
     for sheet in (member.datasheet for member in members):
-        for name in (each.name for each in (sheet, *sheet.models, *sheet.wargear)):
+        for name in [sheet.name] + [m.name for m in sheet.models] + [i.name for i in sheet.wargear]:
             changes = changes.replace(name, _plain(name))
     for change in re.split("[,;]", changes):
         if name_key(change) not in ("", "default wargear"):

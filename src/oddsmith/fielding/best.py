@@ -59,6 +59,8 @@ def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress |
         raise InputError("name a target (against), a unit (for) or a faction.")
     if not asked.unit and asked.attacker_state.has_losses:
         raise InputError("the attacker's losses need one unit. Name it.", field="for")
+    if not asked.unit and asked.attacker_state.patch:
+        raise InputError("a patch to the attacker needs one unit. Name it.", field="for")
     scope = lookup.read_scope(asked.faction, asked.edition, asked.source)
     if asked.unit:
         selections = [_named("for", catalogue, asked.unit, scope)]
