@@ -13,7 +13,9 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.' _]\d{3}){1,5}", re.ASCII)
 
 def is_blank(value: object) -> bool:
     """Whether a value says "there is none": None, `-`, `N/A` or nothing at all."""
-    return value is None or (isinstance(value, str) and tidy(value).casefold() in _BLANKS)
+    if not isinstance(value, str):
+        return value is None
+    return (value.strip() if value.isascii() else tidy(value)).casefold() in _BLANKS
 
 
 def in_digits(text: str) -> str:

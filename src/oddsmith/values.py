@@ -1,8 +1,9 @@
 """Frozen, validated values, and validation errors in a user's words."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from functools import cache
+from itertools import filterfalse
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -156,14 +157,19 @@ def listed(value: object, most: int = 500) -> tuple[Any, ...]:
         return ()
     if not isinstance(value, list | tuple | set | frozenset):
         raise InputError(f"{shown(value)} is not a list.")
-    if len(value) > most:
-        raise InputError(f"has {len(value):,} items; the limit is {most}.")
-    return tuple(item for item in value if not reading.is_blank(item))
+    return tuple(filterfalse(reading.is_blank, at_most(value, most)))
+
+
+def at_most(items: Collection[Any], most: int) -> tuple[Any, ...]:
+    """Some items, unless there are too many."""
+    if len(items) > most:
+        raise InputError(f"has {len(items):,} items; the limit is {most}.")
+    return tuple(items)
 
 
 def words(value: object) -> tuple[str, ...]:
     """A list of names."""
-    return tuple(text(item) for item in listed(value))
+    return tuple(map(text, listed(value)))
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:

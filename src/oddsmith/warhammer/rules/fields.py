@@ -55,6 +55,8 @@ def read_dice(value: object, lowest: int, highest: int) -> Dice:
 
 def read_measure(value: object) -> float:
     """Inches or points."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e6:
+        return float(value)
     text = reading.in_digits(str(value)).lower().replace(",", ".")
     match = re.fullmatch(r"(\d{1,6}(?:\.\d{1,20})?) ?(?:\"|''|in|inches|pts|points)?", text)
     if not match or re.search(r",\d{3}\b", str(value)):

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from oddsmith import values
 from oddsmith.names import likeness, tidy
+from oddsmith.reading import is_blank
 from oddsmith.warhammer.rules.conditions import Term
 
 _CORE = (
@@ -27,12 +28,13 @@ def read_unit_keywords(value: object) -> tuple[str, ...]:
     >>> read_unit_keywords("KEYWORDS: Vehicle/Smoke, Fly Epic Hero, Ash Monster Hunters")
     ('Vehicle', 'Smoke', 'Fly', 'Epic Hero', 'Ash Monster Hunters')
     """
-    return values.listed([word for item in values.words(value) for word in _divided(item)])
+    return values.at_most([word for item in values.words(value) for word in _divided(item)], 500)
 
 
 @lru_cache(maxsize=4096)
 def _divided(text: str) -> tuple[str, ...]:
-    return tuple(word for phrase in _DIVIDER.split(text) for word in _at_spaces(phrase.strip()))
+    words = (word for phrase in _DIVIDER.split(text) for word in _at_spaces(phrase.strip()))
+    return tuple(word for word in words if not is_blank(word))
 
 
 def _at_spaces(phrase: str) -> list[str]:
