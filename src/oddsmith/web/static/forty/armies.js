@@ -234,7 +234,6 @@ class Table {
       "section.card.settings",
       { "aria-label": "Settings" },
       page.options("everywhere", "For every attack", everywhere),
-      this.#parts.turn,
     );
     this.#parts.none = h("div.unasked", null, wanting("Add your list to see its units' cards."));
     this.#drawView();
@@ -316,7 +315,8 @@ class Table {
       turn: [planning, this.plan.element, settings],
     }[tab];
     redrawn(controls, whoAndWhen(this, true));
-    turn.hidden = tab !== "turn" || !this.forces?.enemy;
+    if (tab !== "turn" || !this.forces?.enemy) turn.remove();
+    else if (!turn.parentElement) settings.append(turn);
     planning.hidden = !this.forces?.enemy;
     if (shown.some((element, place) => view.children[place] !== element)) fill(view, shown);
     ({ map: this.map, turn: this.plan })[tab]?.draw();
