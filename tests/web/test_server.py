@@ -17,7 +17,7 @@ HEAVY = {
         "weapons": [{"attacks": 500, "skill": 3, "strength": 4, "damage": "D3"}],
         "target": {"toughness": 4, "groups": [{"count": 300, "wounds": 3, "save": 4, "fnp": 5}]},
     },
-    "trials": 1_000_000,
+    "trials": 5_000_000,
 }
 
 
@@ -70,7 +70,7 @@ def test_heavy_requests_hold_up_no_other_and_are_stopped(catalogue):
     def roll():
         return json.loads(fetch(port, "/api/roll", {"expression": "2d6"})[1])["mean"]
 
-    with running(catalogue.path, "--seconds", "6") as (_, port), ThreadPoolExecutor(8) as threads:
+    with running(catalogue.path, "--seconds", "10") as (_, port), ThreadPoolExecutor(8) as threads:
         first = threads.submit(fetch, port, "/api/simulate", HEAVY)
         assert [roll() for _ in range(3)] == pytest.approx([7] * 3)
         assert not first.done()
@@ -79,7 +79,7 @@ def test_heavy_requests_hold_up_no_other_and_are_stopped(catalogue):
         ]
         for status, text in (each.result() for each in (first, *more)):
             assert status == 422
-            assert "limit of 6 seconds" in text
+            assert "limit of 10 seconds" in text
         assert roll() == pytest.approx(7)
 
 

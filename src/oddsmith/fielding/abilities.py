@@ -15,6 +15,8 @@ from oddsmith.fielding.equip import Figure, Member
 from oddsmith.fielding.switches import BASE, Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer, unique
 
+_OTHER_PHASE = {True: {"ranged", "not melee"}, False: {"melee", "not ranged"}, None: set()}
+
 
 class Grant(NamedTuple):
     """A rule that a unit has, and the models that it reaches."""
@@ -42,8 +44,7 @@ class Owned(NamedTuple):
 
 def bears_on(rule: Rule, side: str, melee: bool | None) -> bool:
     """Whether a rule can matter to this side of a fight, or of shooting. None is either."""
-    other = {True: {"ranged", "not melee"}, False: {"melee", "not ranged"}, None: set()}[melee]
-    return rule.side == side and other.isdisjoint(rule.effect.when)
+    return rule.side == side and _OTHER_PHASE[melee].isdisjoint(rule.effect.when)
 
 
 class Abilities:
@@ -82,19 +83,32 @@ class Abilities:
         self._off |= {Meant(switch_key(name.partition(": ")[0])) for name in branches}
         self.owned = [self._own(member, ability, True) for member, ability in own]
         taken = {switch_key(o.ability.name) for o in self.owned if _speaks(o.ability)}
+        self._lent: list[Ability] = []
         for ability in army.every if self._on or self._bearers else army.standing:
             key = switch_key(ability.name)
-            if key not in taken and (
-                army.stands(ability) or self._named(key) or self._bearer(ability)
-            ):
-                self.owned.append(owned := self._own(self._holder(ability), ability, False))
-                if owned.grants or not (ability.rules or ability.owner):
-                    taken.add(key)
+            wanted = self._named(key) or self._bearer(ability)
+            if key in taken or not (wanted or army.stands(ability)):
+                continue
+            if ability.owner and not wanted:
+                self._lent.append(ability)
+                continue
+            self.owned.append(owned := self._own(self._holder(ability), ability, False))
+            if owned.grants or not (ability.rules or ability.owner):
+                taken.add(key)
         self.grants = [grant for owned in self.owned for grant in owned.grants]
 
     def active(self, side: str, melee: bool | None) -> list[Grant]:
         """The rules that are on for this side."""
         return [g for g in self.grants if g.on and bears_on(g.rule, side, melee)]
+
+    def lent(self, side: str, melee: bool | None) -> list[Grant]:
+        """The rules for this side that other units could lend it, and that nobody has named."""
+        found: dict[str, list[Grant]] = {}
+        for ability in self._lent:
+            key = switch_key(ability.name)
+            if not found.get(key) and any(bears_on(rule, side, melee) for rule in ability.rules):
+                found[key] = self._own(self._holder(ability), ability, False).grants
+        return [g for grants in found.values() for g in grants if bears_on(g.rule, side, melee)]
 
     def knows(self, name: str) -> bool:
         """Whether `--with` or `--without` may name this."""

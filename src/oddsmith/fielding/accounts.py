@@ -31,7 +31,7 @@ def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
     """
     grants = [
         grant
-        for grant in unit.grants
+        for grant in (*unit.grants, *unit.lent(side, melee))
         if grant.offered
         and (facts.asks(grant.rule) if grant.on else not grant.rule.unless)
         and bears_on(grant.rule, side, melee)

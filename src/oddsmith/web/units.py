@@ -115,7 +115,8 @@ def switches_of(
     untouched = Abilities(catalogue, abilities.members, chosen)
     usual = [(grant.name, grant.rule) for grant in untouched.grants if grant.on]
     found: dict[tuple[str, str, bool], list[Grant]] = {}
-    for grant in abilities.grants:
+    lent = (grant for side in ("attack", "defence") for grant in abilities.lent(side, None))
+    for grant in (*abilities.grants, *lent):
         if grant.on or grant.offered:
             key = grant.name, grant.rule.side, (grant.name, grant.rule) in usual
             found.setdefault(key, []).append(grant)
