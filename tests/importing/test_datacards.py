@@ -140,10 +140,6 @@ GUN, MORTAR, KNIFE, SHIELD = "Reed gun", "Peat mortar", "Eel knife", "Wicker Shi
             [("Waders", {GUN: 1}, {MORTAR: 1}, 2, None)],
         ),
         (
-            "If this unit contains 10 models: ◦ 1 Wader can replace its reed gun with 1 beak.",
-            [("Waders", {GUN: 1}, {"Beak": 1}, 1, 10)],
-        ),
-        (
             "1 Wader equipped with a peat mortar can be equipped with 1 wicker shield.",
             [("Waders", {MORTAR: 1}, {MORTAR: 1, SHIELD: 1}, 1, None)],
         ),
@@ -203,6 +199,38 @@ def test_what_one_model_may_carry_and_how_many_mortars_ten_may(sentence, kits, m
     mortar = next(kit for kit in own if kit.carries[MORTAR])
     room = [cap // used for cap, used in zip(armoury.allowances, mortar.uses, strict=True) if used]
     assert (len(own), min(room, default=1), found.doubts) == (kits, most, ())
+
+
+SWAP = "models can each have their reed gun replaced with 1 peat mortar"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "most"),
+    [
+        (
+            f"If this unit contains 9 or fewer models:\n◦ Up to two {SWAP}\n\n"
+            f"If this unit contains 10 or more models:\n◦ Up to three {SWAP}",
+            {5: 2, 9: 2, 10: 3},
+        ),
+        (f"If this unit contains 10 models, up to 2 {SWAP}.", {5: 0, 10: 2}),
+        (f"If this unit contains only 5 models, up to 2 {SWAP}.", {5: 2, 10: 0}),
+        (f"For every 5 models in this unit, up to 3 {SWAP}.", {5: 3, 9: 3, 10: 6}),
+    ],
+)
+def test_an_option_depends_on_the_size_of_the_unit(sentence, most):
+    catalogue = Snapshot([read(faction([WADERS | {"wargear": [sentence], "wargearOptions": []}]))])
+    for size, mortars in most.items():
+        request = {"for": f"{size} {WADERS['name']}", "against": "Horde", "phase": "shooting"}
+        answer = api.best(request | {"top": 0}, catalogue)
+        assert max(row["wargear"].get(MORTAR, 0) for row in answer["loadouts"]) == mortars
+        alone = [int(row["option"][0]) for row in answer["options"] if MORTAR in row["option"]]
+        assert max(alone, default=0) == mortars
+
+
+def test_a_second_sentence_that_is_not_read_is_a_doubt():
+    sentence = f"Up to 2 {SWAP}.\nThe Heron can be equipped with 1 gnat."
+    [doubt] = sheet(WADERS | {"wargear": [sentence]}).doubts
+    assert "not fully understood" in doubt
 
 
 def test_all_models_means_all_or_none():

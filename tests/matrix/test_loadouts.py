@@ -15,10 +15,11 @@ from oddsmith.datasheets.kits import doubts
 from oddsmith.datasheets.records import Imported
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.states import Losses
-from oddsmith.errors import InputError
+from oddsmith.errors import InputError, LimitError
 from oddsmith.fielding import loadouts, outfitting
 from oddsmith.fielding.ceilings import Ceilings
 from oddsmith.fielding.fielded import fight, muster, written
+from oddsmith.fielding.judge import Judge
 from oddsmith.fielding.panel import read_target
 from oddsmith.fielding.stances import Stance
 from oddsmith.warhammer.rules.scenario import Scenario
@@ -283,6 +284,28 @@ def test_a_search_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(loadouts, "MAX_CELLS", 10)
     answer = ask(wardens(0), against=MOB)
     assert (answer["loadouts"], "too many" in answer["left_out"][0]) == ([], True)
+
+
+def test_a_loadout_that_cannot_be_worked_out_leaves_the_ranking_unproven(monkeypatch):
+    share = Judge.share
+
+    def refusing(judge, entrant, target):
+        if "Blaster" in entrant.about.get("wargear", ()):
+            raise LimitError("it is too large.")
+        return share(judge, entrant, target)
+
+    monkeypatch.setattr(Judge, "share", refusing)
+    answer = ask(wardens(0), against=MOB, top=0)
+    assert not answer["searches"][0]["proven"]
+    assert "Blaster" in answer["left_out"][0]
+
+
+def test_it_says_when_it_leaves_other_orders_of_fire_untried(monkeypatch):
+    options = [{"takes": [name], "replaces": ["Rifle"], "most": 1} for name in ("Lance", "Sling")]
+    catalogue = wardens(0, options=options)
+    assert "not all tried" not in ask(catalogue, against=GUARD)["notes"][-1]
+    monkeypatch.setattr(outfitting, "_SHUFFLE_UNTIL", 0)
+    assert "not all tried" in ask(catalogue, against=GUARD)["notes"][-1]
 
 
 def test_pruning_changes_no_ranking_of_units_or_weapons():

@@ -33,6 +33,9 @@ class Option(Value):
     most: Positive = None
     """How many models may, or how many for each `per_models` in the unit. Absent: all."""
     per_models: Positive = None
+    min_models: Positive = None
+    max_models: Positive = None
+    """The sizes of unit that have this option. Absent: any."""
     keeps: Words = ()
     """Default items that the model must have, and then cannot give up."""
     choice: Text = ""
@@ -48,6 +51,8 @@ class Option(Value):
 
     def takers(self, models: int) -> int:
         """How many of a unit's models may take it."""
+        if not (self.min_models or 0) <= models <= (self.max_models or models):
+            return 0
         if self.per_models:
             return (self.most or 1) * models // self.per_models
         return self.most or models

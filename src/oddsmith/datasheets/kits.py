@@ -38,7 +38,7 @@ class Armoury:
     def __init__(self, sheet: Datasheet, models: Sequence[Model]) -> None:
         """`models` has an entry for each model of the unit."""
         self._sheet, size = sheet, len(models)
-        self._options = [option for option in sheet.options if not option.shorthand]
+        self._options = [each for each in sheet.options if each.takers(size) and not each.shorthand]
         self._capped = [each for each in self._options if each.most or each.per_models]
         self._limits = [limit for limit in sheet.limits if not limit.each_model]
         self._joint: dict[object, list[Option]] = {}

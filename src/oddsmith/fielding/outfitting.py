@@ -44,8 +44,13 @@ def best_loadouts(
         )
         if not proven:
             answer["notes"].append(
-                f"There are too many loadouts for {phase} to rule them all out. Those shown are "
-                "the best found, and their odds are exact."
+                f"There are too many loadouts for {phase}, or too hard, to rule them all out. "
+                "Those shown are the best found, and their odds are exact."
+            )
+        elif not search.reshuffled:
+            answer["notes"].append(
+                f"In {phase}, the ways to hand the same weapons to other models, or to leave one "
+                "behind, were not all tried. They could gain only by the order of attacks."
             )
     return answer
 
@@ -58,7 +63,7 @@ class _Search:
         self.loadouts = loadouts = Loadouts(catalogue, unit, judge.targets, melee, judge.terms)
         self.tried: dict[int, Entrant] = {}
         self.problems: list[str] = []
-        self.finished = True
+        self.finished = self.reshuffled = True
         self._shares, wounds = loadouts.bounds([judge.by, "wounds"])
         """[loadout, target]: a bound, until the exact share takes its place."""
         points = loadouts.points()
@@ -132,7 +137,8 @@ class _Search:
                 if bounds[number] <= bar:
                     break
                 if len(self.tried) >= most and number not in self.tried:
-                    self.finished &= most < MAX_TRIED
+                    self.finished &= chosen is shuffled
+                    self.reshuffled = False
                     break
                 if self._reaches(number, weights, bar):
                     found = self._with(found, self._value(number, weights), number, bool(top))
@@ -158,7 +164,7 @@ class _Search:
                     share = float(self._judge.share(self._entrant(number), target))
                 except InputError as error:
                     self.problems.append(f"{self.loadouts.loadout(number).name} ({error})")
-                    self._shares[number] = -1e9
+                    self._shares[number], self.finished = -1e9, False
                     return False
                 self._slack[target] += self._shares[number, target] - share
                 self._shares[number, target] = share

@@ -43,14 +43,14 @@ def _own(selection: Selection, standard: Sequence[Figure]) -> tuple[list[Refit],
     sheet = selection.datasheet
     found, skipped, seen = [], [], {_tally(standard)}
     namesakes = len({name_key(item.name) for item in sheet.wargear}) < len(sheet.wargear)
-    for options in _changes(sheet):
+    for options in _changes(sheet, len(standard)):
         figures = [Figure(figure.model, figure.carries) for figure in standard]
         takers = [figure for option in options for figure in _take(sheet, option, figures)]
         name = listed(sheet, options[0].takes) or "nothing"
         if replaced := listed(sheet, options[0].replaces):
             name += f" for {replaced}"
         if not takers:
-            why = "it needs more models, or wargear that they lack by default"
+            why = "it needs another size of unit, or wargear that they lack by default"
             skipped.append(f"{sheet.name}: {name} ({why})")
         elif (tally := _tally(figures)) not in seen:
             seen.add(tally)
@@ -70,10 +70,10 @@ def _is_capped(sheet: Datasheet, option: Option) -> bool:
     return bool(option.most or option.per_models or limited)
 
 
-def _changes(sheet: Datasheet) -> list[list[Option]]:
+def _changes(sheet: Datasheet, size: int) -> list[list[Option]]:
     """The options, with those that offer one change to different kinds of model together."""
     alike: dict[object, dict[str, Option]] = {}
-    for option in sheet.options:
+    for option in sorted(sheet.options, key=lambda each: not each.takers(size)):
         items = frozenset(option.takes.items()), frozenset(option.replaces.items())
         alike.setdefault((items, bool(option.model)), {}).setdefault(option.model, option)
     return [list(options.values()) for options in alike.values()]
@@ -91,6 +91,8 @@ def _take(sheet: Datasheet, option: Option, figures: Sequence[Figure]) -> list[F
     most = option.takers(len(figures))
     for limit in sheet.limits if able else ():
         kind = able[0].model.name
+        if limit.choice and limit.choice == option.choice:
+            most = min(most, limit.allows(len(figures)))
         if (more := limit.counted(kind, taken) - limit.counted(kind, given_up)) > 0:
             holders = able[:1] if limit.each_model else figures
             held = sum(limit.counted(each.model.name, each.carries) for each in holders)

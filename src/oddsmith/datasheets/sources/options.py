@@ -14,8 +14,9 @@ Fields = dict[str, Any]
 
 _SIZE = re.compile(
     r"(?i)(?:for every (?P<every>\d+) [\w' -]+? in (?:this|the) unit"
-    r"|if this unit contains (?:(?P<least>\d+)(?: or more)?|\d+ or fewer) models)[,:] ?"
+    r"|if this unit contains (?:only )?(?P<size>\d+)(?: or (?P<side>more|fewer))? models)[,:] ?"
 )
+_ANOTHER = re.compile(r"\n\s*(?=If this unit contains)")
 _REWORDINGS = tuple(
     (re.compile(f"(?i){pattern}"), instead)
     for pattern, instead in (
@@ -57,19 +58,26 @@ _NO_DUPLICATES = re.compile(r"(?i)cannot take duplicates")
 
 def add_options(draft: Draft, text: str) -> bool:
     """List the options that a sentence gives, and say whether all of it was understood."""
+    return all([_add_sentence(draft, each) for each in _ANOTHER.split(text.strip())])  # noqa: C419
+
+
+def _add_sentence(draft: Draft, text: str) -> bool:
     body = _FOOTNOTE.split(text.strip(), maxsplit=1)[0]
     first, *rest = plain(body).removeprefix(BULLET)[:5000].split("\n")
     bullets = [line.removeprefix(BULLET) for line in rest if line.startswith(BULLET)]
-    per = None
+    per, sizes = None, {}
     if size := _SIZE.match(first):
-        per, first = size["every"] or size["least"], first[size.end() :]
+        per, first = size["every"], first[size.end() :]
+        bounds = {"min_models": "fewer", "max_models": "more"}
+        sizes = {key: size["size"] for key, side in bounds.items() if size["side"] != side}
     sentences = [(first, bullets)] if first else [(bullet, []) for bullet in bullets]
     if either := re.fullmatch(r"(.+?) (can .+?),? or (can .+)", first):
         sentences = [(f"{either[1]} {either[2]}", []), (f"{either[1]} {either[3]}", bullets)]
     found: list[Fields] = []
     for sentence, choices in sentences:
         name = str(len(draft.options) + 1 + (0 if either else len(found)))
-        found += [o and o | {"choice": name} for o in _options(draft, sentence, choices, per)]
+        own = sizes | {"choice": name}
+        found += [each and each | own for each in _options(draft, sentence, choices, per)]
     draft.limits += [
         {key: option[key] for key in ("choice", "most", "per_models")}
         for option in found
@@ -77,7 +85,8 @@ def add_options(draft: Draft, text: str) -> bool:
     ]
     draft.options += [_capped(option, plain(text)) for option in found if option]
     _add_restrictions(draft, plain(text)[:5000], bullets)
-    return bool(found) and all(found)
+    unread = any(" can " in line for line in rest if not line.startswith(BULLET))
+    return bool(found) and all(found) and not unread
 
 
 def _add_restrictions(draft: Draft, text: str, bullets: list[str]) -> None:
