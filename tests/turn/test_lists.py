@@ -72,6 +72,35 @@ def test_a_lists_stratagems_are_placed_and_paid_for():
         assert card(later["next"]) == left
 
 
+def eels(cp):
+    lists = fens.army("Fen", "Reeds", "Eel", "Eel"), fens.army("Bog", "Mud", "Toad")
+    return {"army": {"list": lists[0], "cp": cp}, "enemy": {"list": lists[1]}, "edition": "11e"}
+
+
+def test_no_more_is_spent_than_the_game_has():
+    answer = api.turn({"game": eels(1), "goal": "wounds", "cp": 2}, fens.CATALOGUE)
+    assert answer["plan"]["cost"] == 1
+    assert "The game has 1 CP left, so no more is spent." in answer["notes"]
+
+
+def test_a_stratagem_is_recorded_once_for_the_last_unit_that_fired():
+    request = {"game": eels(4), "fired": ["Eel #1", "Eel #2"], "played": ["Aim"]}
+    units = api.turn(request, fens.CATALOGUE)["game"]["army"]["units"]
+    assert units == {"Eel #1": {"fired": True}, "Eel #2": {"fired": True, "stratagem": "Aim"}}
+    with pytest.raises(InputError, match="Aim has been played already"):
+        api.turn(request | {"played": ["Aim", "Aim"]}, fens.CATALOGUE)
+
+
+def test_a_stratagem_in_the_first_game_format_stays_played():
+    saved = files.read_document(ROOT / "tests" / "game" / "frozen" / "game-1-stratagem.toml")
+    request = {"game": saved, "goal": "wounds", "cp": 2}
+    answer = api.turn(request, fens.CATALOGUE)
+    assert (answer["fired"], card(answer["next"])) == (["Eel #1"], "Command Re-roll")
+    assert answer["game"]["army"] == saved["army"]
+    with pytest.raises(InputError, match="Aim has been played already"):
+        api.turn(request | {"fired": ["Eel #2"], "played": ["Aim"]}, fens.CATALOGUE)
+
+
 @pytest.fixture
 def run(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -93,6 +122,40 @@ def test_flags_lie_over_a_file(run):
     answer = json.loads(run(ROOT / "examples" / "phase.toml", *flags)[1])
     aimed = {(s["attacker"], w["target"]) for s in answer["plan"]["steps"] for w in s["weapons"]}
     assert aimed == {("Gunship", "Tank"), ("Mortar", "Troopers")}
+
+
+def test_the_first_phase_format_opens_whole(run):
+    answer = json.loads(run(Path(__file__).parent / "frozen" / "phase-1.toml", "--json")[1])
+    steps = {s["attacker"]: (s["stratagem"], s["weapons"]) for s in answer["plan"]["steps"]}
+    assert {name: (used, aim["target"]) for name, (used, [aim]) in steps.items()} == {
+        "Bows": (None, "Cart"),
+        "Slings": ("Sure", "Mob"),
+        "Darts": (None, "Idol"),
+    }
+    # Bows: 3+ to hit, and 4+ to wound. Slings: 4+, re-rolled. Darts: 2 shots at half range.
+    fates = [(t["name"], t["worth"], t["kill"], t["p_wipe"]) for t in answer["plan"]["targets"]]
+    assert fates == [
+        ("Cart", 90, 0.25, pytest.approx(1 / 3)),
+        ("Mob", 400, None, pytest.approx(3 / 4)),
+        ("Idol", 20, 0.5, pytest.approx(3 / 4)),
+    ]
+    assert (answer["ruleset"], answer["goal"]) == ("10e", "units")
+    assert (answer["fired"], answer["idle"]) == (["Scouts", "Riders"], ["Bombard"])
+
+
+def test_results_can_be_added_to_the_command_unit_by_unit(run):
+    flags = ("--fired", "Lancers", "--lost", "Tank=3", "--fired", "Mortar", "--lost", "Tank=2")
+    answer = json.loads(run(ROOT / "examples" / "phase.toml", *flags, "--json")[1])
+    assert answer["plan"]["targets"][0]["wounds"] == 12 - 3 - 2
+
+
+def test_the_plan_fits_80_columns_and_shows_a_missed_demand(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    text = (ROOT / "examples" / "phase.toml").read_text("utf-8")
+    Path("long.toml").write_text(text.replace("Tank", "Very " * 15 + "Long Tank"), "utf-8")
+    plan = run("long.toml", "--kill", "Tank=90%")[1].partition("After the dice")[0]
+    assert max(map(len, plan.splitlines())) <= 80
+    assert "NOT MET" in plan
 
 
 @pytest.mark.parametrize(

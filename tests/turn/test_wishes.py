@@ -169,4 +169,48 @@ def test_a_target_of_many_groups_gets_a_stated_order():
     groups = [{"wounds": 1, "save": save} for save in range(7, 1, -1)]
     answer = api.turn(phase("A", targets=[model("Motley", 60, groups=groups)]))
     assert answer["plan"]["value"] == pytest.approx(10 / 2 / 6)
-    assert "Motley has too many groups" in answer["notes"][0]
+    assert "Motley has too many groups" in answer["assumed"][-1]
+
+
+@pytest.mark.parametrize(
+    ("lost", "left"),
+    [([1, 1], (3, 7)), ([2, "1 model"], (2, 6)), (["1 model 1 wound", "1 model", 2], (1, 1))],
+)
+def test_losses_of_several_attacks_add_up_in_order(lost, left):
+    trio = model("Trio", 90, groups=[{"count": 3, "wounds": 3, "save": 7}])
+    [fate] = api.turn(phase("A", targets=[trio], lost={"Trio": lost}))["plan"]["targets"]
+    assert (fate["models"], fate["wounds"]) == left
+
+
+@pytest.mark.parametrize(
+    ("situation", "weapon", "said"),
+    [
+        ({}, {}, ""),
+        ({"advanced": True}, {}, "without Assault"),
+        ({"advanced": True}, {"keywords": ["Torrent", "ASSAULT"]}, ""),
+        ({"engaged": True}, {"keywords": ["Torrent", "Pistol"]}, "A is engaged"),
+        ({"target_engaged": True}, {}, "Dear is engaged"),
+        ({"distance": 20}, {"melee": True}, "fights at 20 inches"),
+        ({"distance": 9, "charged": True}, {"melee": True}, ""),
+        ({}, {"keywords": ["Torrent", "One Shot"]}, "One Shot weapons are fired"),
+        ({}, {"keywords": ["Torrent", "Hazardous"]}, "not taken off"),
+    ],
+)
+def test_what_the_table_may_not_allow_is_said(situation, weapon, said):
+    attackers = [{"name": "A", "weapons": [COIN | weapon]}]
+    notes = api.turn(phase(attackers=attackers, situation=situation))["notes"]
+    assert [said in note for note in notes] == [True] * bool(said)
+
+
+def test_the_answer_states_where_single_rerolls_go():
+    again = {"single_rerolls": ["wound"]}
+    attackers = [{"weapons": [COIN | {"count": 2} | again], "effects": [again]}]
+    _, units, weapons = api.turn(phase(attackers=attackers))["assumed"]
+    assert "goes with its first weapon" in units
+    assert weapons.startswith("coin has single re-rolls of its own")
+    assert len(api.turn(phase())["assumed"]) == 1
+
+
+def test_a_stratagem_is_not_recorded_twice():
+    with pytest.raises(InputError, match="played: Sure has been played already"):
+        api.turn(phase(stratagems=[SURE], played=["Sure", "sure"]))

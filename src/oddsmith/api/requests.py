@@ -356,7 +356,7 @@ class Turn(Play, Switches, total=False):
     hazardous: bool
     fired: Names
     played: Names
-    lost: dict[str, Number]
+    lost: dict[str, Number | Sequence[Number]]
 
 
 class Sweep(Scope, Play, total=False):

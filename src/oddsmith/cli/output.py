@@ -95,6 +95,16 @@ def ranking(header: Sequence[str], rows: Sequence[Sequence[object]], words: int)
         say(line)
 
 
+def named_rows(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A table of a name and numbers. Names are wrapped if it is wider than the terminal."""
+    numbers = max(map(len, _aligned([row[1:] for row in (header, *rows)], ())))
+    room, lines = max(_columns() - numbers - 2, 16), []
+    for name, *cells in rows:
+        *above, last = wrap(name, room, subsequent_indent="  ", break_on_hyphens=False) or [""]
+        lines += [*([part, *[""] * len(cells)] for part in above), [last, *cells]]
+    table(header, lines)
+
+
 def _columns() -> int:
     return max(shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns, 40)
 

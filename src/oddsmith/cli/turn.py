@@ -30,7 +30,7 @@ _FLAGS = (
     Flag("no-hazardous", "own", "safe", "Use no Hazardous weapon.", "switch", _WISH),
     Flag("order", "any", "order", "The defender's: best, or such as listed.", "text", _WISH),
     Flag("fired", "more", "fired", "A unit that has attacked.", "list", _RESULT),
-    Flag("lost", "table", "lost", "'TARGET=5' wounds, '=3 models' or '=all'.", "list", _RESULT),
+    Flag("lost", "losses", "lost", "'TARGET=5' wounds, '=3 models' or '=all'.", "list", _RESULT),
     Flag("played", "more", "played", "The stratagem that the unit used.", "list", _RESULT),
     Flag("game", "own", "game", "A saved game. Results are written to it.", "text", _LISTS),
     Flag("side", "lists", "side", "Who attacks: army (default) or enemy.", "text", _LISTS),
@@ -117,10 +117,14 @@ def _with_flags(request: dict[str, Any], flags: dict[Flag, Any]) -> Any:
             more = dict(_pairs(flag, value)) if flag.place == "table" else {flag.field: value}
             if isinstance(before := request.get(key, {}), Mapping):
                 request[key] = {**before, **more}
+        elif flag.place == "losses":
+            if isinstance(before := request.get(key, {}), Mapping):
+                lost = request[key] = dict(before)
+                for name, loss in _pairs(flag, value):
+                    lost[name] = [*_listed(lost.get(name, [])), loss]
         elif flag.place in ("pairs", "more"):
-            before = request.get(key, [])
             added = _pairs(flag, value) if flag.place == "pairs" else value
-            request[key] = [*(before if isinstance(before, list | tuple) else [before]), *added]
+            request[key] = [*_listed(request.get(key, [])), *added]
         elif key == "safe":
             request["hazardous"] = False
         elif key == "ruleset":
@@ -129,6 +133,10 @@ def _with_flags(request: dict[str, Any], flags: dict[Flag, Any]) -> Any:
         elif flag.place != "own":
             request[key] = value
     return request
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _pairs(flag: Flag, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -150,15 +158,17 @@ def _show(answer: Data, full: bool, saved: bool) -> None:
         _show_next(now)
         _show_plan(answer["plan"])
         _show_worth(answer)
-        flags = f"--fired {shlex.quote(now['attacker'])}"
-        flags += f" --played {shlex.quote(now['stratagem'])}" if now["stratagem"] else ""
-        flags += "".join(f" --lost {shlex.quote(t['name'] + '=N')}" for t in now["targets"])
         output.heading(
-            "After the dice, run it again with these results only (N: wounds, '2 models' or all)"
+            "After the dice, run it again with these results only"
             if saved
-            else "After the dice, add the results to the command (N: wounds, '2 models' or all)"
+            else "After the dice, add these results to the command"
         )
-        output.say(f"  {flags}")
+        output.paragraph("N is the wounds lost, or such as '2 models' or all.")
+        flags = [f"--fired {shlex.quote(now['attacker'])}"]
+        flags += [f"--played {shlex.quote(now['stratagem'])}"] if now["stratagem"] else []
+        flags += [f"--lost {shlex.quote(fate['name'] + '=N')}" for fate in now["targets"]]
+        output.say(f"  {' '.join(flags)}")  # One line, to be copied.
+    some("Assumed", answer["assumed"], full=True)
     some("Nothing to attack", answer["idle"], full)
     some("Not applied", answer["ignored"], full, 5)
     some("Applied, but not checked against printed text", answer["unchecked"], full, 3)
@@ -191,9 +201,8 @@ def _show_next(now: Data) -> None:
     for target, weapons in _aims(now).items():
         fate = fates[target]
         outcome = f"{fate['wounds_lost']['mean']:.1f} of {fate['wounds']} wounds"
-        output.say(
-            f"  at {target}: {weapons} ({outcome}, {output.percent(fate['p_wipe'], 0)} to destroy)"
-        )
+        outcome += f", {output.percent(fate['p_wipe'], 0)} to destroy"
+        output.paragraph(f"{target}: {weapons} ({outcome})", "  at ")
     for line in (*_extras(now), now["why"]):
         output.paragraph(line)
 
@@ -201,9 +210,11 @@ def _show_next(now: Data) -> None:
 def _show_plan(plan: Data) -> None:
     output.heading("The whole plan, if it had to be fixed before any dice")
     for number, step in enumerate(plan["steps"], 1):
-        output.say(f"  {number:>2}. {step['attacker']} (+{step['value']:.1f})")
-        for line in (*(f"at {t}: {weapons}" for t, weapons in _aims(step).items()), *_extras(step)):
-            output.say(f"        {line}")
+        output.paragraph(f"{step['attacker']} (+{step['value']:.1f})", f"  {number:>2}. ")
+        for target, weapons in _aims(step).items():
+            output.paragraph(f"{target}: {weapons}", "      at ")
+        for line in _extras(step):
+            output.paragraph(line, "      ")
     aimed = {aim["target"] for step in plan["steps"] for aim in step["weapons"]}
     rows = [
         [
@@ -213,12 +224,15 @@ def _show_plan(plan: Data) -> None:
             f"{fate['models_slain']['mean']:.1f} of {fate['models']}",
             f"{fate['wounds_lost']['mean']:.1f} of {fate['wounds']}",
             f"{fate['value']:.1f}",
-            f"asked: {100 * fate['kill']:.4g}%" if fate["kill"] else "",
         ]
         for fate in sorted(plan["targets"], key=lambda fate: -fate["value"])
         if fate["name"] in aimed or fate["kill"]
     ]
-    output.block(["Target", "Worth", "Destroyed", "Slain", "Wounds lost", "Value", ""], rows)
+    output.say()
+    output.named_rows(["Target", "Worth", "Destroyed", "Slain", "Wounds lost", "Value"], rows)
+    for fate in (each for each in plan["targets"] if each["kill"]):
+        verdict = "met" if fate["p_wipe"] >= fate["kill"] - 1e-12 else "NOT MET"
+        output.paragraph(f"Asked: {100 * fate['kill']:.4g}% to destroy {fate['name']}: {verdict}.")
 
 
 def _show_worth(answer: Data) -> None:
@@ -228,8 +242,9 @@ def _show_worth(answer: Data) -> None:
         "Planning again after each unit": answer["best"],
         "No play can beat": answer["bound"],
     }
+    bound = answer["bound"]
     rows = [
-        [label, f"{value:.1f}", output.percent(value / answer["bound"], 0) if value else ""]
+        [label, f"{value:.1f}", output.percent(round(value / bound, 9), 0) if value else ""]
         for label, value in figures.items()
         if value is not None
     ]

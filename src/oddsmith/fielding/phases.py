@@ -20,6 +20,7 @@ from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
 from oddsmith.fielding.table import Force, Piece, built, lay_out, situation
 from oddsmith.lists.fighters import attached_unit
+from oddsmith.names import unique
 from oddsmith.warhammer.decisions.turn.phase import (
     MAX_UNITS,
     Attacker,
@@ -29,6 +30,7 @@ from oddsmith.warhammer.decisions.turn.phase import (
     Quarry,
     Wishes,
     by_name,
+    check_once,
     named,
 )
 from oddsmith.warhammer.rules.fields import Names, Switch, Text
@@ -67,18 +69,17 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
     forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
     pieces = [piece for force in forces.values() for piece in force.pieces]
     check_switches(switches, [piece.unit.abilities for piece in pieces if piece.unit.abilities])
-    if changes := list(_results(asked, forces[asked.side], forces[other(asked.side)])):
+    if changes := list(_results(asked, game, forces[asked.side], forces[other(asked.side)])):
         game = scorecard.with_changes(game, forces, changes)
         forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
     ours, theirs = forces[asked.side], forces[other(asked.side)]
     if (most := max(len(ours.standing), len(theirs.standing))) > MAX_UNITS:
         raise LimitError(f"a list has {most} units; a phase can be planned for {MAX_UNITS} a side.")
-    states = game.player(asked.side).units.values()
-    played = [s.stratagem for s in states if s.stratagem and getattr(s, asked.done)]
     offers = {p: _stratagems(p, ours, asked) if asked.cp else [] for p in ours.standing}
     costs = {o.ability: o.cost or 0 for own in offers.values() for o in own}
-    played = [card for card in played if card in costs]
-    cp = asked.cp - sum(costs[card] for card in set(played))
+    played = [card for card in unique(_played(game, asked)) if card in costs]
+    spent = sum(costs[card] for card in played)
+    cp = asked.cp - spent if ours.cp is None else min(asked.cp - spent, ours.cp)
     offers = {
         piece: [o for o in own if o.ability not in played and (o.cost or 0) <= cp]
         for piece, own in offers.items()
@@ -103,7 +104,7 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
             ),
         ),
     )
-    wishes = _renamed(asked, ours, theirs) | {"fired": (), "played": played}
+    wishes = _renamed(asked, ours, theirs) | {"fired": (), "played": played, "cp": cp + spent}
     phase = phase.wished(asked.model_copy(update=wishes))
     living = {piece.unit.name for piece in ours.standing}
     return replace(phase, attackers=tuple(a for a in phase.attackers if a.name in living)), game
@@ -137,27 +138,24 @@ def _renamed(asked: Clash, ours: Force, theirs: Force) -> dict[str, Any]:
     return found
 
 
-def _results(asked: Clash, ours: Force, theirs: Force) -> Iterator[scorecard.Entry]:
+def _results(asked: Clash, game: Game, ours: Force, theirs: Force) -> Iterator[scorecard.Entry]:
     """What the request records, as changes to the game."""
-    if len(asked.played) > len(asked.fired):
-        raise InputError("also name the unit that used it, as fired.", field="played")
-    spent = 0
-    for place, typed in enumerate(asked.fired):
+    fired: list[Piece] = []
+    for typed in asked.fired:
         with in_field("fired"):
-            piece = _piece(ours, typed)
-            if getattr(piece, asked.done):
+            if getattr(piece := _piece(ours, typed), asked.done) or piece in fired:
                 raise InputError(
                     f"{piece.unit.name} has {asked.done} already. Nothing was changed."
                 )
-        card = None
-        if place < len(asked.played):
-            with in_field("played"):
-                usable = _stratagems(piece, ours, asked)
-                cards = {o.name: o for o in usable} | {o.ability: o for o in usable}
-                option = cards[named(asked.played[place], list(cards), "stratagem of that unit")]
-            card, spent = option.ability, spent + (option.cost or 0)
+        fired.append(piece)
+    with in_field("played"):
+        used = _users(asked, fired, ours)
+        check_once([*_played(game, asked), *(option.ability for option in used.values())])
+    for piece in fired:
+        card = used[piece].ability if piece in used else None
         yield asked.side, piece.number, {asked.done: True, "stratagem": card}
-    if spent and ours.cp is not None:
+    if used and ours.cp is not None:
+        spent = sum(option.cost or 0 for option in used.values())
         yield asked.side, None, {"cp": max(ours.cp - spent, 0)}
     hit: set[Piece] = set()
     for typed, loss in asked.lost.items():
@@ -167,6 +165,31 @@ def _results(asked: Clash, ours: Force, theirs: Force) -> Iterator[scorecard.Ent
             hit.add(piece)
             for number, fields in _struck(piece, theirs, loss):
                 yield other(asked.side), number, fields
+
+
+def _users(asked: Clash, fired: Sequence[Piece], ours: Force) -> dict[Piece, Option]:
+    """Who used each stratagem played: the last unit that could, leaving one for each other."""
+    if len(asked.played) > len(fired):
+        raise InputError("also name the unit that used it, as fired.")
+    usable = {piece: _stratagems(piece, ours, asked) for piece in fired if asked.played}
+    names = unique(*((o.ability, o.name) for own in usable.values() for o in own))
+    ways: list[dict[Piece, Option]] = []
+    for typed in asked.played:
+        name = named(typed, names, "stratagem of the units that fired")
+        own = ((p, o) for p in fired for o in usable[p] if name in (o.ability, o.name))
+        ways.insert(0, dict(own))
+    users: dict[Piece, Option] = {}
+    for way in sorted(ways, key=len):
+        if not (free := [piece for piece in way if piece not in users]):
+            raise InputError("a unit can use only one stratagem. Name each unit that used one.")
+        users[free[-1]] = way[free[-1]]
+    return users
+
+
+def _played(game: Game, asked: Clash) -> list[str]:
+    """The stratagems that the game records for this phase."""
+    states = game.player(asked.side).units.values()
+    return [state.stratagem for state in states if state.stratagem and getattr(state, asked.done)]
 
 
 def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -250,6 +273,10 @@ def _notes(
             "What a leader and its bodyguard give each other lasts for the whole plan. Once one "
             "of them is destroyed, record that and plan again."
         )
+    if ours.cp is not None and ours.cp < asked.cp:
+        notes.append(f"The game has {ours.cp} CP left, so no more is spent.")
+    elif ours.cp and not asked.cp:
+        notes.append(f"None of the game's {ours.cp} CP is spent. --cp says how many may be.")
     held = {o.name: o for own in offers.values() for o in own if not _is_placeable(o)}
     reasons = {
         name: f"it has a condition ({o.condition})"

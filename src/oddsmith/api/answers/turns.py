@@ -55,5 +55,6 @@ class Turn(Caveats):
     bound: float
     fired: list[str]
     idle: list[str]
+    assumed: list[str]
     unchecked: list[str]
     game: NotRequired[requests.Game]

@@ -79,35 +79,38 @@ def _pairs(value: object) -> tuple[tuple[str, ...], ...]:
 
 
 class Loss(NamedTuple):
-    """What a target has just lost: whole models, then wounds. None is all its models."""
+    """What a target has lost: in each attack, whole models (None is all) and then wounds."""
 
-    models: int | None = 0
-    wounds: int = 0
+    attacks: tuple[tuple[int | None, int], ...] = ()
 
     @classmethod
     def read(cls, value: object) -> "Loss":
-        """From `5`, `5 wounds`, `3 models`, `3 models 1 wound` or `all`."""
-        text = tidy(values.text(value)).lower()
-        if text in ("all", "dead", "destroyed"):
-            return cls(None)
-        match = re.fullmatch(
-            r"(?:(\d{1,4}) ?m(?:odels?)?(?:,| and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text
-        )
-        if not (text and match):
-            raise InputError(
-                f"{shown(value)} is not a loss such as 5 (wounds), '3 models' or 'all'."
-            )
-        return cls(int(match[1] or 0), int(match[2] or 0))
+        """From `5`, `5 wounds`, `3 models`, `3 models 1 wound` or `all`, or a list of them."""
+        return cls(tuple(map(_loss, value if isinstance(value, list | tuple) else [value])))
 
     def shared(self, models: Sequence[int]) -> list[int]:
         """What each model loses, given their wounds in the order that they are hit."""
-        left = sum(models[: self.models]) + self.wounds
-        if left > sum(models) or (self.models or 0) > len(models):
-            raise InputError(
-                f"it has only {len(models)} models and {sum(models)} wounds left. Write 'all'."
-            )
-        before = accumulate(models, initial=0)
-        return [min(max(left - n, 0), own) for own, n in zip(models, before, strict=False)]
+        ends, lost = list(accumulate(models)), 0
+        for slain, wounds in self.attacks:
+            standing = [end for end in ends if end > lost]
+            left, lost = sum(models) - lost, max([lost, *standing[:slain]]) + wounds
+            if lost > sum(models) or (slain or 0) > len(standing):
+                raise InputError(
+                    f"it has only {len(standing)} models and {left} wounds left. Write 'all'."
+                )
+        return [min(max(lost - end + own, 0), own) for own, end in zip(models, ends, strict=True)]
+
+
+def _loss(value: object) -> tuple[int | None, int]:
+    text = tidy(values.text(value)).lower()
+    if text in ("all", "dead", "destroyed"):
+        return None, 0
+    match = re.fullmatch(
+        r"(?:(\d{1,4}) ?m(?:odels?)?(?:,| and)? ?)?(?:(\d{1,4}) ?(?:w|wounds?)?)?", text
+    )
+    if not (text and match):
+        raise InputError(f"{shown(value)} is not a loss such as 5 (wounds), '3 models' or 'all'.")
+    return int(match[1] or 0), int(match[2] or 0)
 
 
 def _worth(value: object) -> float:
@@ -171,7 +174,8 @@ class Phase:
         with in_field("fired"):
             fired = (*self.fired, *(named(name, ours) for name in wishes.fired))
         with in_field("played"):
-            played = {named(name, list(self.costs), "stratagem") for name in wishes.played}
+            played = [named(name, list(self.costs), "stratagem") for name in wishes.played]
+            check_once(played)
         cp = max(wishes.cp - sum(self.costs[card] for card in played), 0)
         targets = tuple(
             _priced(target, worth.get(target.name))._replace(
@@ -228,6 +232,13 @@ def by_name(table: Mapping[str, T], meaning: Callable[[str], str]) -> dict[str, 
             raise InputError(f"{name} is named twice. Give it once.")
         found[name] = value
     return found
+
+
+def check_once(played: Sequence[str]) -> None:
+    """Refuse a phase in which a stratagem is played twice."""
+    for place, card in enumerate(played):
+        if card in played[:place]:
+            raise InputError(f"{card} has been played already, and a phase allows it once.")
 
 
 def _stands(unit: Unit) -> bool:

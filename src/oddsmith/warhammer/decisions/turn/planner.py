@@ -8,10 +8,10 @@ from typing import NamedTuple
 from oddsmith.dice import Distribution
 from oddsmith.errors import LimitError
 from oddsmith.names import unique
-from oddsmith.warhammer.decisions.turn.arsenal import MAX_COPIES, Activation
+from oddsmith.warhammer.decisions.turn.arsenal import Activation
 from oddsmith.warhammer.decisions.turn.board import Board
 from oddsmith.warhammer.decisions.turn.bound import bound
-from oddsmith.warhammer.decisions.turn.outcomes import STAND_IN
+from oddsmith.warhammer.decisions.turn.notes import assumed, warnings
 from oddsmith.warhammer.decisions.turn.phase import Phase
 from oddsmith.warhammer.decisions.turn.scoring import Aim, Fate, Plan, Scorer
 from oddsmith.warhammer.decisions.turn.search import Search
@@ -64,6 +64,8 @@ class Turn(NamedTuple):
     fired: tuple[str, ...]
     idle: tuple[str, ...]
     """The units with nothing to attack."""
+    assumed: tuple[str, ...]
+    """The simplifications that the plans, the best play and the bound all share."""
     ignored: tuple[str, ...]
     unchecked: tuple[str, ...]
     notes: tuple[str, ...]
@@ -139,9 +141,10 @@ def plan_turn(
         bound=ceiling,
         fired=unique(phase.fired),
         idle=tuple(each.name for each in phase.attackers if each.name not in armed),
+        assumed=unique(assumed(board)) if first else (),
         ignored=ignored,
         unchecked=unchecked,
-        notes=unique(_notes(board, plan), phase.notes, caveats),
+        notes=unique(warnings(board, plan, [*first, *steps]), caveats, phase.notes),
     )
 
 
@@ -202,33 +205,3 @@ def _left_out(
         unique(*(each.unchecked for each in forms), *(each.unchecked for each in targets)),
         unique(*(victim.caveats.get(volley, ()) for victim, volley in volleys)),
     )
-
-
-def _notes(board: Board, plan: Plan) -> list[str]:
-    arsenal = board.arsenal
-    notes = [
-        f"{fate.name} cannot be destroyed with a chance of {100 * fate.kill:.4g}%. The plan has "
-        f"the best chance found: {100 * fate.p_wipe:.4g}%."
-        for fate in plan.targets
-        if fate.kill and fate.p_wipe < fate.kill - 1e-12
-    ]
-    if any(fate.kill for fate in plan.targets):
-        notes.append("The bound and the obvious play take no account of the chances asked for.")
-    notes += [
-        f"{line.weapon.name or 'A weapon'} has more than {MAX_COPIES} copies, so they all take "
-        "one target, in the plan and in the bound. List it twice to let it split."
-        for line in arsenal.lines
-        if line.weapon.count > MAX_COPIES
-    ]
-    notes += [
-        f"{column.victim.quarry.name} has too many groups to search its defence, so it allocates "
-        f"{STAND_IN}. The figures are exact for that order."
-        for column in board.columns
-        if column.victim.simplified and column.kernels
-    ]
-    if any(line.weapon.melee for line in arsenal.lines):
-        notes.append(
-            "All the attacks of one melee weapon take one target, and no enemy strikes between "
-            "your units."
-        )
-    return notes
