@@ -146,6 +146,31 @@ def test_an_enhancement_needs_a_bearer_and_a_list_must_have_bought_it():
     assert enhancements(attacker="Reeve", attacker_army=flying) == set()  # It is on already.
 
 
+def test_a_list_or_a_game_has_available_only_what_it_bought_or_fields():
+    def named(lines):
+        return {name for name in ("Barb", "Banner", "Piper", "Drummer") if name in " ".join(lines)}
+
+    def available(attacker, **request):
+        request |= {"attacker": attacker, "target": "Toad", "edition": "11e"}
+        return named(api.matchup(request, CATALOGUE)["available"])
+
+    game = {"army": {"list": FENS}, "enemy": {"list": BOGS}}
+    assert available("Reeve", **{"with": "Reeds"}) == {"Barb", "Banner", "Piper", "Drummer"}
+    assert available("Reeve", game=game) == {"Barb", "Piper"}
+    assert available("Eel", attacker_army=FENS) == {"Piper"}
+    assert available("Eel", attacker_army=FENS.replace("Barb", "Banner")) == {"Banner", "Piper"}
+    units = api.matrix({"army": FENS, "enemy": BOGS, "edition": "11e"}, CATALOGUE)["army"]["units"]
+    assert named(units[0]["available"]) == {"Piper"}
+
+
+def test_two_stratagems_on_one_unit_are_remarked_on():
+    def remarked(*names):
+        request = {"attacker": "Eel", "target": "Toad", "edition": "11e", "with": ["Reeds", *names]}
+        return any("stratagems are on" in n for n in api.matchup(request, CATALOGUE)["notes"])
+
+    assert [remarked("Aim", "All In"), remarked("Aim", "Tune")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [

@@ -259,6 +259,14 @@ def test_needed_adds_plain_models_when_only_the_sergeant_is_left():
     )
 
 
+@pytest.mark.parametrize("reinforced", [False, True])
+def test_needed_says_when_it_can_add_only_survivors(reinforced):
+    horde = {"toughness": 4, "groups": [{"count": 3, "wounds": 1, "save": 4}]}
+    losses = {"attacker_models_left": 2, "attacker_lost": ["Sergeant"], "reinforced": reinforced}
+    notes = api.needed(named("Squad", horde, **losses))["notes"]
+    assert any("like its survivors" in line for line in notes) != reinforced
+
+
 def test_a_number_of_weapons_is_that_of_the_survivors():
     [guns] = named(attacker_models_left=3, weapons=["2 Rifle"])["weapons"]
     assert guns["count"] == 2

@@ -19,6 +19,10 @@ def shows(locator, text):
     expect(locator).to_contain_text(pattern, timeout=PATIENCE / 3, use_inner_text=True)
 
 
+def state_in(link):
+    return json.loads(zlib.decompress(base64.urlsafe_b64decode(link.rpartition("/")[2] + "==")))
+
+
 class Visitor:
     def __init__(self, browser, url, start="", script=""):
         self.url, self.faults = url, []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from oddsmith import api
-from tests.web.driving import shows
+from tests.web.driving import shows, state_in
 from tests.web.test_fight_page import BLUE, GUN, RED, at_least, side
 
 pytestmark = pytest.mark.slow
@@ -84,6 +84,7 @@ def test_a_wounded_model_is_on_show_and_typed_dead_do_not_shoot(player):
     player.says(f"{1 / 6:.1%} chance to destroy Red")
     player.press("Swap sides")
     player.says(at_least(2, 4, 1 / 6))
+    shows(player.card("Attacker"), "It has lost 1 model, and the dead do not attack.")
 
 
 def test_a_particular_model_is_lost(player):
@@ -152,6 +153,26 @@ def test_a_profile_of_format_1_keeps_its_numbers_and_then_its_edits(player):
     player.field("Leader", "Target").select_option("None")
     player.says("Boyz (16 of 20 left). On average")
     stages(player, f"Wounds {4 * 2 / 3 / 6:.2f}")
+
+
+def test_following_the_datasheet_takes_the_rules_that_saved_numbers_lack(player, catalogue):
+    def saved(name):
+        scenario = api.matchup({"attacker": BOYZ, "target": name}, catalogue)
+        unit = {key: value for key, value in scenario["target"].items() if key != "stealth"}
+        unit["groups"] = [
+            {key: value for key, value in group.items() if key != "damaged_at"}
+            for group in unit["groups"]
+        ]
+        assert unit != scenario["target"]
+        return {"numbers": RED["numbers"] | {"unit": unit}, "pick": {"key": name}}
+
+    tank, hidden = MARINES + "land-raider", "40kdc/11e/necrons/chronomancer"
+    player.open("40k", sides=[saved(tank), saved(hidden)])
+    for card in ("Attacker", "Target"):
+        player.press("Follow the datasheet", card)
+    state = state_in(player.link())
+    assert "groups" not in state["sides"][0]["edits"]
+    assert "unit" not in state["sides"][1]["edits"]
 
 
 def test_a_link_and_a_profile_of_format_2(player):
@@ -259,6 +280,18 @@ def test_a_loadout_and_a_stratagem_are_taken_at_a_tap(player, catalogue):
     player.settle()
     player.press(f"Take {best['option']}")
     stages(player, f"Models slain {best['cells'][0]['models_slain']:.2f}")
+
+
+def test_two_stratagems_are_questioned_and_a_unit_grows_after_losses(player, catalogue):
+    on = ["Merciless Veterans", "Crucible of Battle"]
+    last = picked(MARINES + "terminator-squad", on=on, losses={"models_left": 1})
+    player.open("40k", sides=[last, picked(BOYZ)])
+    shows(player.page.locator(".lead"), "2 stratagems are on")
+    names = {"attacker": "5 Terminator Squad", "target": "10 Boyz", "attacker_with": on}
+    answer = api.needed(api.matchup(names, catalogue))
+    panel = player.unfold("How many it takes")
+    shows(panel, f"{answer['unit_size']} models: {answer['p_wipe']:.1%}")
+    shows(panel, "The datasheet allows 10 at most.")
 
 
 def test_the_headline_is_the_measure_that_is_asked_for(player):

@@ -52,6 +52,37 @@ def test_edits_reach_only_their_own_weapon_and_kind_of_model(catalogue):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("left", [2, 3])
+def test_how_many_it_takes_does_not_depend_on_the_losses(catalogue, left):
+    pick = {"key": TERMINATORS, "models": 5, "wargear": {"Storm Bolter": 4, "Assault Cannon": 1}}
+
+    def needed(**losses):
+        sides = [{"pick": pick | {"losses": losses}}, {"pick": BOYZ}]
+        request = {"fight": {"sides": sides, "ruleset": "11e"}, "chance": "50%"}
+        return ask("page/needed", request, catalogue)[1]
+
+    whole, answer = needed(), needed(models_left=left)
+    assert (answer["scaled"], answer["most_models"]) == (["Storm Bolter"], 10)
+    assert (answer["unit_size"], answer["p_wipe"]) == (whole["unit_size"], whole["p_wipe"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("losses", "health", "remarked"),
+    [
+        ({"models_left": 4, "lost": ["Cyclone Missile Launcher"]}, 4 * 3, True),
+        ({"wounded": "Cyclone Missile Launcher", "wounds_left": 1}, 4 * 3 + 1, True),
+        ({"models_left": 9, "lost": ["Terminator Sergeant"]}, 4 * 3, False),
+    ],
+)
+def test_a_named_loss_outlives_a_change_of_size_or_wargear(catalogue, losses, health, remarked):
+    pick = {"key": TERMINATORS, "size": 5, "losses": losses}
+    _, answer = fight(catalogue, {"pick": BOYZ}, {"pick": pick})
+    assert answer["health"] == health
+    assert any("no longer has" in line for line in answer["notes"]) == remarked
+
+
+@pytest.mark.slow
 def test_a_wrong_edit_is_refused_where_the_page_shows_it(catalogue):
     edits = {"shooting": {"Shoota": {"unused": True}, "Kombi-skorcha": {"keywords": "Torent"}}}
     _, answer = fight(catalogue, {"pick": BOYZ, "edits": edits}, {"pick": BOYZ})

@@ -1,7 +1,7 @@
 """What an answer says of a unit's rules: on, on offer, unchecked, or left out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.abilities.relevance import may_matter
@@ -24,15 +24,19 @@ def _with_whom(grant: Grant, unit: Abilities) -> Grant:
     return grant._replace(assumes="; ".join(filter(None, (f"for {whom}", grant.assumes))))
 
 
-def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
+def available(
+    unit: Abilities, side: str, melee: bool | None, listed: Container[str] | None = None
+) -> list[str]:
     """A line for each switch that is off, or that waits for a fact of the table.
 
-    For one phase, those that other units lend share a line.
+    For one phase, those that other units lend share a line. If the unit is in a list, `listed` has
+    the keys of the enhancements that were bought and of the abilities that its living units lend.
     """
     grants = [
         grant
         for grant in (*unit.grants, *unit.lent(side, melee))
         if grant.offered
+        and (listed is None or _can_have(unit, grant, listed))
         and (facts.asks(grant.rule) if grant.on else not grant.rule.unless)
         and bears_on(grant.rule, side, melee)
     ]
@@ -48,6 +52,15 @@ def available(unit: Abilities, side: str, melee: bool | None) -> list[str]:
             "('oddsmith data show' lists them all)"
         )
     return lines
+
+
+def _can_have(unit: Abilities, grant: Grant, listed: Container[str]) -> bool:
+    ability = grant.ability
+    if grant.on or not (ability.owner or ability.kind == "enhancement"):
+        return True
+    if any(owned.held and owned.ability is ability for owned in unit.owned):
+        return True
+    return grant.rule.scope == "friends" and switch_key(ability.name) in listed
 
 
 def waiting(unit: Abilities, side: str, melee: bool | None) -> list[str]:
@@ -99,20 +112,29 @@ def not_modelled(unit: Abilities, side: str) -> list[str]:
     ]
 
 
-def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> list[str]:
-    """What to say of the names switched on: that one is retired, waiting, or idle."""
-    chosen = {
-        (g.ability.name, g.rule.option)
-        for side, unit in sides.items()
-        for g in unit.active(side, melee)
-        if g.rule.option and not g.rule.step
-    }
+def clashes(unit: Abilities, side: str, melee: bool) -> list[str]:
+    """A line for the switches that are on together, though the rules may not allow it."""
+    grants = unit.active(side, melee)
+    chosen = {(g.ability.name, g.rule.option) for g in grants if g.rule.option and not g.rule.step}
     counts = Counter(name for name, _ in sorted(chosen))
     lines = [
         f"{n} branches of {name} are on. Check that it allows that."
         for name, n in counts.items()
         if n > 1
     ]
+    own = (g.ability for g in grants if g.rule.scope != "friends")
+    spent = dict.fromkeys(ability.name for ability in own if ability.kind == "stratagem")
+    if len(spent) > 1 and unit.members[0].sheet.edition == "11e":
+        lines.append(
+            f"{len(spent)} stratagems are on: {', '.join(spent)}. In the 11th edition, "
+            "only one can target a unit in a phase."
+        )
+    return lines
+
+
+def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> list[str]:
+    """What to say of the names switched on: that they clash, or one is retired, waiting or idle."""
+    lines = [line for side, unit in sides.items() for line in clashes(unit, side, melee)]
     for name in names:
         on, waiting, unread, armed = list[Grant](), list[Grant](), False, False
         for side, unit in sides.items():

@@ -18,7 +18,7 @@ from oddsmith.fielding.switches import Switches, meaning
 from oddsmith.names import mentions
 from oddsmith.warhammer import resolution
 from oddsmith.warhammer.rules.profiles import Unit
-from oddsmith.warhammer.rules.scenario import Scenario
+from oddsmith.warhammer.rules.scenario import Scenario, Situation
 
 _LONGEST_LINE = 2000
 
@@ -45,6 +45,16 @@ class Fielded:
     def members(self) -> Sequence[Member]:
         """The bodyguard, then its leaders."""
         return self.abilities.members if self.abilities else ()
+
+    @property
+    def most_models(self) -> int:
+        """The largest size that its bodyguard's datasheet allows."""
+        return max(size.total for size in self.members[0].sheet.compositions)
+
+    def weakened(self, situation: Situation) -> Situation:
+        """A situation that says outright how far its losses put it below strength."""
+        facts = situation.facts(self.defence(None).unit)
+        return situation.replace(**{key: facts[key] for key in ("below_strength", "below_half")})
 
     def ignored(self, side: str) -> list[str]:
         """Its rules that are not applied in `attack`, or in `defence`, in either phase."""

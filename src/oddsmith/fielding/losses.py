@@ -65,11 +65,39 @@ def _remove_losses(member: Member) -> None:
 
 
 def reinforce(member: Member) -> None:
-    """Stand its plainest models up again, so that they are the ones of which a unit has more."""
+    """Stand its plainest models up again, so that they are the ones of which a unit has more.
+
+    Its other dead leave it, so it has no losses.
+    """
     whole = replace(member, figures=[*member.figures, *member.fallen])
     plain = _look(plainest_first(whole)[0])
     member.figures += [figure for figure in member.fallen if _look(figure) == plain]
-    member.fallen = [figure for figure in member.fallen if _look(figure) != plain]
+    member.fallen = []
+
+
+def refitted(member: Member, losses: Losses) -> tuple[Losses, list[str]]:
+    """Losses that outlive a change of size or wargear, and the names in them that no longer fit."""
+    standing, lost, gone = plainest_first(member), list[str](), list[str]()
+    for text in losses.lost:
+        slain = _fits(member, standing, text)
+        standing = [figure for figure in standing if figure not in slain]
+        (lost if slain else gone).append(text)
+    most = max(len(standing) - sum(counted(text)[0] or 1 for text in gone), 0)
+    left = most if losses.models_left is None else min(losses.models_left, most)
+    if not left:
+        return Losses(models_left=0), gone
+    if losses.wounded and not _fits(member, standing, losses.wounded):
+        gone.append(losses.wounded)
+        is_hurt = (losses.wounds_left or 0) < standing[0].model.wounds
+        losses = losses.replace(wounded="", wounds_left=losses.wounds_left if is_hurt else None)
+    return losses.replace(lost=lost, models_left=left), gone
+
+
+def _fits(member: Member, figures: Sequence[Figure], text: str) -> list[Figure]:
+    try:
+        return _named(member, figures, text)
+    except InputError:
+        return []
 
 
 def after(earlier: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

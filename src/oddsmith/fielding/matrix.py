@@ -23,6 +23,7 @@ from oddsmith.fielding.means import (
     panel_targets,
 )
 from oddsmith.fielding.memo import Memo
+from oddsmith.fielding.options import lent_by
 from oddsmith.fielding.switches import Switches
 from oddsmith.fielding.table import (
     MAX_UNITS,
@@ -87,11 +88,13 @@ class Cell(Armies):
 
 def _side_data(side: Force) -> dict[str, Any]:
     army = side.army
+    standing = [piece.selection for piece in side.standing if piece.selection]
+    listed = frozenset(lent_by(standing)) if army else None
     units = [
         outline(unit := piece.unit)
         | {"number": piece.number}
         | {"ignored": {side: unit.ignored(side) for side in _WAYS}}
-        | _switch_lines(unit.abilities)
+        | _switch_lines(unit.abilities, listed)
         for piece in side.standing
     ]
     return {
@@ -106,10 +109,14 @@ def _side_data(side: Force) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def _switch_lines(unit: Abilities | None) -> dict[str, tuple[str, ...]]:
+def _switch_lines(
+    unit: Abilities | None, listed: frozenset[str] | None
+) -> dict[str, tuple[str, ...]]:
+    if not unit:
+        return {"switched_on": (), "available": ()}
     return {
-        kind.__name__: unique(*(kind(unit, side, None) for side in _WAYS)) if unit else ()
-        for kind in (accounts.switched_on, accounts.available)
+        "switched_on": unique(*(accounts.switched_on(unit, side, None) for side in _WAYS)),
+        "available": unique(*(accounts.available(unit, side, None, listed) for side in _WAYS)),
     }
 
 

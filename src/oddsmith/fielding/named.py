@@ -15,6 +15,7 @@ from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, fight, lines, muster, written
 from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
+from oddsmith.fielding.options import lent_by
 from oddsmith.fielding.panel import Panel, read_panel, read_target
 from oddsmith.fielding.stances import Builder, Stance
 from oddsmith.fielding.state import ROLES, State, States, Switched
@@ -171,8 +172,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     melee, only, facts = asked.melee, () if asked.reply else asked.weapons, bout.situation
     attacker = muster(catalogue, *bout.attacker, only, melee)
     if asked.reinforced and attacker.members[0].fallen:
-        weakened = facts.facts(attacker.offence(melee).unit)
-        facts = facts.replace(**{key: weakened[key] for key in ("below_strength", "below_half")})
+        facts = attacker.weakened(facts)
         attacker = muster(catalogue, *bout.attacker, only, melee, reinforced=True)
     if isinstance(bout.target, Corner):
         target = muster(catalogue, *bout.target)
@@ -195,21 +195,21 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
         scenario = scenario.replace(strike_back=Builder(target.abilities, True).self_contained())
         ignored += Builder(attacker.abilities, True).lost_in_strike_back()
     available = []
-    for side, abilities in sides.items():
+    for (side, abilities), army in zip(sides.items(), bout.armies, strict=False):
         role = "attacker" if side == "attack" else "target"
         notes += [
             f"On for the {role}: {line}" for line in accounts.switched_on(abilities, side, melee)
         ]
-        available += accounts.available(abilities, side, melee)
+        lent = None if army is None else lent_by(army)
+        available += accounts.available(abilities, side, melee, lent)
     named = (*asked.switched_on, *asked.attacker_state.switched_on, *asked.target_state.switched_on)
     notes += accounts.remarks(named, sides, melee)
     grants = (grant for side, unit in sides.items() for grant in unit.active(side, melee))
     if any(grant.ability.basis == "source" for grant in grants):
         notes.append("'oddsmith data update' gets the printed text of the unchecked rules.")
-    most = max(size.total for size in attacker.members[0].sheet.compositions)
     return scenario.replace(
         name=lines(bout.name or scenario.name)[0],
-        attacker=scenario.attacker.replace(most_models=most),
+        attacker=scenario.attacker.replace(most_models=attacker.most_models),
         ignored=lines(*ignored),
         available=lines(*available),
         notes=lines(*notes),

@@ -24,6 +24,25 @@ class _Request(Value):
     fight: Any
 
 
+class _Needed(_Request):
+    chance: Any = "85%"
+
+
+def needed(request: object, catalogue: Catalogue) -> dict[str, Any]:
+    """The answer to `needed`, in which a datasheet grows by its plainest models, dead or not."""
+    asked = _Needed.read(request)
+    fight = Fight(asked.fight, catalogue)
+    scenario = fight.scenario()
+    if (pick := fight.sides["attacker"].pick) and (found := fight.mustered("attacker")):
+        grown = muster(catalogue, found.selection, pick.switches, reinforced=True)
+        scenario = fight.scenario(attacker=found._replace(unit=grown))
+        scenario = scenario.replace(
+            attacker=scenario.attacker.replace(most_models=grown.most_models),
+            situation=found.unit.weakened(scenario.situation),
+        )
+    return dict(api.needed(scenario, asked.chance, folder=None))
+
+
 def options(request: object, catalogue: Catalogue) -> dict[str, Any]:
     """The answer to `options`, with the player's edits under each one."""
     fight = Fight(_Request.read(request).fight, catalogue)

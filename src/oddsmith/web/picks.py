@@ -16,6 +16,7 @@ from oddsmith.datasheets.states import Losses, Patches
 from oddsmith.errors import InputError, in_field, shown
 from oddsmith.fielding.equip import Figure, equip, items_named
 from oddsmith.fielding.fielded import Fielded, muster
+from oddsmith.fielding.losses import refitted
 from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer.rules.fields import Measure, Text, Words
@@ -155,10 +156,14 @@ def _selection(catalogue: Catalogue, part: Part) -> Selection:
         selection = replace(selection, notes=(*selection.notes, note))
     if part.size:
         selection = _resized(selection, part.size)
-    if (losses := part.losses) and losses.models_left:
-        most = len(equip(selection).figures)
-        losses = losses.replace(models_left=min(losses.models_left, most))
-    return replace(selection, losses=losses)
+    if not part.losses:
+        return selection
+    losses, gone = refitted(equip(selection), part.losses)
+    notes = [
+        f"{sheet.name} no longer has {shown(name)}, so that loss falls on its plainest models."
+        for name in gone
+    ]
+    return replace(selection, losses=losses, notes=(*selection.notes, *notes))
 
 
 def _resized(selection: Selection, size: int) -> Selection:

@@ -69,6 +69,7 @@ ROUTES = {
     "pool": Route("api:pool", {"dice": [{"count": 3, "faces": "hit, hit, miss"}]}, _GAME),
     "page/choices": Route("web.questions:choices", {}, _DATA),
     "page/fight": Route("web.questions:headline", examples.SCENARIO, ("exact",)),
+    "page/needed": Route("web.advice:needed", examples.FIGHT, _DATA),
     "page/options": Route("web.advice:options", examples.FIGHT, _DATA),
     "page/loadouts": Route("web.advice:loadouts", examples.FIGHT, _DATA),
     "page/open": Route("web.questions:opened", examples.FILE),

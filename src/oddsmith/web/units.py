@@ -103,6 +103,10 @@ def _options(
         "targets": {name: edits.plain(unit.defence(melee).unit) for name, melee in PHASES.items()},
         "owners": {name: whose._asdict() for name, whose in owners.items()},
         "switches": switches_of(catalogue, unit.abilities, switches),
+        "clashes": {
+            side: {name: accounts.clashes(unit.abilities, side, m) for name, m in PHASES.items()}
+            for side in ("attack", "defence")
+        },
         "detachments": sorted(detachments),
     }
 

@@ -20,9 +20,14 @@ from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.resolution import attack, ignored
 from oddsmith.warhammer.rules.profiles import Weapon, map_weapons
 from oddsmith.warhammer.rules.scenario import Scenario
-from oddsmith.warhammer.rules.survivors import each_weapon
+from oddsmith.warhammer.rules.survivors import FALLEN, each_weapon
 
 MOST = 5000
+_LIKE_THE_SURVIVORS = (
+    "The scenario does not say what the attacker's dead carried, so the models added are like its "
+    "survivors, special weapons and all. To add its plainest, ask by the unit's name, or give "
+    "`matchup` `reinforced`."
+)
 
 
 class Needed(NamedTuple):
@@ -59,6 +64,8 @@ def needed(scenario: Scenario, chance: object, *, weapon: str = "", exact: bool 
     the scenario's goal.
     """
     wanted = reading.chance(chance)
+    if FALLEN in scenario.attacker.names and not weapon:
+        scenario = scenario.replace(notes=(_LIKE_THE_SURVIVORS, *scenario.notes))
     scenario = _as_it_stands(scenario).replace(goal="survive")
     weapons = list(each_weapon(scenario.weapons))
     if not weapons:

@@ -1,7 +1,7 @@
 // The panels of advice: orders, what-if, the plan, and how many it takes.
 
 import { bar } from "../charts.js";
-import { button, capital, fixed, h, note, percent, signed, table } from "../dom.js";
+import { button, capital, fixed, h, note, percent, plural, signed, table } from "../dom.js";
 import { withoutFlags } from "../engine.js";
 import { batches } from "./outcome.js";
 import { trustMark } from "./trust.js";
@@ -183,15 +183,19 @@ export function needed(answer) {
   const wanted = percent(answer.chance);
   if (answer.needed === null)
     return says(`No number of ${answer.unit} has a ${wanted} chance: ${answer.reason}.`);
-  const unit = answer.needed === 1 ? answer.unit.replace(/s$/, "") : answer.unit;
+  const [whole, most] = [answer.unit_size || answer.needed, answer.most_models];
+  const amount = plural(whole, answer.unit.replace(/s$/, ""));
+  const isPart = whole > answer.needed;
+  const who = isPart ? `${answer.needed} of them` : "Each model";
   return [
     says(
       "It takes ",
-      h("b", null, `${answer.needed} ${unit}`),
+      h("b", null, isPart ? `a unit of ${amount}` : amount),
       `: ${percent(answer.p_wipe)}.`,
       answer.needed > 0 && ` With one fewer, ${percent(answer.p_wipe_one_fewer)}.`,
     ),
-    answer.unit === "models" && note(`Each model has: ${answer.scaled.join(", ")}.`),
+    most && answer.unit_size > most && note(`The datasheet allows ${most} at most.`),
+    answer.unit === "models" && note(`${who} can use: ${answer.scaled.join(", ")}.`),
     answer.fixed.length > 0 && note(`Not multiplied, but counted too: ${answer.fixed.join(", ")}.`),
     remarks(answer),
   ];

@@ -5,6 +5,7 @@ import { same } from "../dom.js";
 
 const PHASES = ["shooting", "fighting"];
 const GROUP_FACTS = ["name", "count", "effects", "keywords", "wounds_lost", "points"];
+const WEAPON_PROFILE = ["attacks", "skill", "ap", "damage", "keywords"];
 
 const text = (value) => [value ?? ""].flat().join(", ");
 
@@ -50,11 +51,12 @@ export const added = (side, place) => ({
   set: (list) => put(side, ["edits", "added", place], list.length ? list : undefined),
 });
 
-function copyChanges(target, base, old, skipped) {
+/** A field that `old` lacks may be new to the data, so it was blanked only if it is `printed`. */
+function copyChanges(target, base, old, skipped, printed = []) {
   for (const field of Object.keys({ ...base, ...old }))
     if (!skipped.includes(field) && !same(base[field], old[field]))
       if (field in old) target[field] = old[field];
-      else delete target[field];
+      else if (printed.includes(field)) delete target[field];
 }
 
 /**
@@ -75,7 +77,7 @@ export function asChoices({ numbers, ...rest }, view) {
     if (!kind) return;
     if (old) {
       extra.splice(extra.indexOf(old), 1);
-      copyChanges(edited(side, ["groups", kind], base), base, old, GROUP_FACTS);
+      copyChanges(edited(side, ["groups", kind], base), base, old, GROUP_FACTS, ["invuln"]);
     }
     addLosses(side.pick, view, base, old ?? { count: 0, wounds: 1 });
   });
@@ -86,7 +88,7 @@ export function asChoices({ numbers, ...rest }, view) {
       const named = (old) => old.name === base.name && old.bearer === base.bearer;
       const [old] = olds.some(named) ? olds.splice(olds.findIndex(named), 1) : [];
       const weapon = edited(side, [phase, weaponKey(view, base)], base);
-      if (old) copyChanges(weapon, base, old, ["count", "effects"]);
+      if (old) copyChanges(weapon, base, old, ["count", "effects"], WEAPON_PROFILE);
       else weapon.unused = true;
       if (Number(old?.count) < (base.count ?? 1)) weapon.at_most = old.count;
     }

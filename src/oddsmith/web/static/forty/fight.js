@@ -7,7 +7,7 @@ import { keepingFocus } from "../focus.js";
 import * as advice from "./advice.js";
 import { download, opener } from "./files.js";
 import * as outcome from "./outcome.js";
-import { example, scenario } from "./scenario.js";
+import { example, phaseOf, scenario } from "./scenario.js";
 import { play, situation } from "./settings.js";
 import { sideCard } from "./sides.js";
 import { trace } from "./trace.js";
@@ -34,7 +34,7 @@ function form(page) {
   const settings = h("div");
   const drawPlay = () =>
     keepingFocus(settings, () => settings.replaceChildren(play(page, target.groups())));
-  const attacker = sideCard(page, 0, () => {});
+  const attacker = sideCard(page, 0, () => page.changed(0));
   const target = sideCard(page, 1, () => (drawPlay(), page.changed(0)));
   target.element.addEventListener("input", drawPlay);
   drawPlay();
@@ -58,6 +58,13 @@ function withOwnNotes(answer, { sides }) {
   const { notes, result } = answer;
   return { ...answer, notes: own(notes ?? []), result: result && withOwnNotes(result, { sides }) };
 }
+
+/** The switches that are on together, though the rules may not allow it. */
+const clashes = (state) =>
+  ["attack", "defence"].flatMap((stance, place) => {
+    const side = state.sides[place];
+    return (!side.numbers && viewOf(side)?.options.clashes[stance][phaseOf(state)]) || [];
+  });
 
 function results(page) {
   const request = () => scenario(page);
@@ -90,6 +97,7 @@ function results(page) {
         !answer.armed && outcome.unarmed(answer, asked.melee),
         trust(answer),
         outcome.waiting(answer),
+        clashes(page.state).map((line) => h("p.remark", null, line)),
         actions,
       ),
       pinned &&
@@ -133,8 +141,8 @@ function results(page) {
       unasked: "Only a datasheet has loadouts. Search for the attacker's.",
     }),
     folded("plan", "Attacker's plan", "Profiles, order and re-rolls", advice.plan),
-    folded("needed", "How many it takes", "For a sure enough kill", advice.needed, {
-      request: () => asking(wanted),
+    folded("page/needed", "How many it takes", "For a sure enough kill", advice.needed, {
+      request: () => ({ fight: request(), ...wanted }),
       controls: row(
         "two",
         fieldsOf(wanted).text("chance", "Chance wanted", {

@@ -24,7 +24,8 @@ const withoutRevived = (lost, dead) =>
   namedDead(lost) > dead ? withoutRevived(lost.slice(0, -1), dead) : lost;
 
 function standing({ models_left, wounds_left, lost = [] }, size, full) {
-  const models = wounds_left === 0 ? 0 : Math.min(size, models_left ?? size - namedDead(lost));
+  const most = Math.max(size - namedDead(lost), 0);
+  const models = wounds_left === 0 ? 0 : Math.min(most, models_left ?? most);
   return { models, wounds: models ? Math.min(full, wounds_left ?? full) : 0 };
 }
 

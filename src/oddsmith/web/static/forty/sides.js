@@ -1,6 +1,6 @@
 // The attacker's and the target's cards.
 
-import { button, capital, fill, h, note, notify } from "../dom.js";
+import { button, capital, fill, h, note, notify, plural } from "../dom.js";
 import { chip, chips, fieldsOf, row, withItem } from "../fields.js";
 import { keepingFocus } from "../focus.js";
 import * as datasheet from "./datasheet.js";
@@ -60,7 +60,7 @@ function details(unit) {
     side.numbers && side.pick && savedNumbers(unit, problem),
     view && parts.map((part) => datasheet[part](unit)),
     attacks
-      ? [!side.pick && row("one", name), weaponEditors(unit)]
+      ? [!side.pick && row("one", name), typedDead(side), weaponEditors(unit)]
       : [side.pick ? row("two", toughness) : row("named", name, toughness), groupEditors(unit)],
     view && datasheet.abilities(unit),
     h(
@@ -79,6 +79,14 @@ function details(unit) {
       changed.length > 0 && note(`Edited: ${changed.join(", ")}. `, restore),
     ),
   ];
+}
+
+/** Typed losses are set while the unit is the target, and tell when it attacks. */
+function typedDead({ numbers }) {
+  const slain = ({ wounds = 1, wounds_lost: lost = 0 }) => Math.floor(lost / wounds) || 0;
+  const dead = (numbers?.unit.groups ?? []).reduce((sum, group) => sum + slain(group), 0);
+  const said = `It has lost ${plural(dead, "model")}, and the dead do not attack.`;
+  return dead > 0 && h("p.remark", null, said, " Swap sides to change its losses.");
 }
 
 const savedNumbers = ({ view, choose }, problem) =>
