@@ -48,7 +48,8 @@ def port(catalogue):
 
 @pytest.fixture(scope="package")
 def browser():
-    path = program("chromium")
+    # The shell has no toolbar or history to keep up, which costs much of a whole browser's time.
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
