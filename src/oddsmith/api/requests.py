@@ -236,6 +236,7 @@ class Game(TypedDict, total=False):
     name: str
     edition: Text
     source: Text
+    situation: Situation
     army: Player
     enemy: Player
 

@@ -216,6 +216,8 @@ def _show(answer: Data, before: Data | None = None) -> None:
     """Both sides, or only what differs from `before`."""
     if answer == before:
         output.say("Recorded.")
+    if facts := _facts(answer["situation"]):
+        output.say(f"For every attack: {', '.join(facts)}.")
     for side, foe in (SIDES, SIDES[::-1]):
         force = answer[side]
         if before and force == before[side]:

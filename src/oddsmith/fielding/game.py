@@ -104,6 +104,8 @@ class Game(Value):
     name: Text = ""
     edition: Text = ""
     source: Text = ""
+    situation: Annotated[Facts, values.read_by(stated)] = Field(default_factory=dict)
+    """Of every attack, whatever the units' entries say."""
     army: Player
     enemy: Player
 

@@ -214,7 +214,8 @@ def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[
 def _stratagems(piece: Piece, force: Force, asked: Clash) -> list[Option]:
     army = [each.selection for each in force.standing if each.selection]
     own = {key: value for key, value in piece.situation.items() if key != "cover"}
-    found = options(piece.unit, "attack", asked.melee, Situation.read(own | asked.situation), army)
+    facts = Situation.read(own | piece.everywhere | asked.situation)
+    found = options(piece.unit, "attack", asked.melee, facts, army)
     return [option for option in found if option.kind == "stratagem"]
 
 
@@ -229,7 +230,8 @@ def _attacker(
 
     def form(unit: Fielded) -> Form:
         stance = unit.offence(asked.melee)
-        return Form(stance.unit, stance.weapons, ignored=stance.ignored, unchecked=stance.unchecked)
+        plain = Form(stance.unit, stance.weapons, waiting=stance.waiting)
+        return plain._replace(ignored=stance.ignored, unchecked=stance.unchecked)
 
     if offers is None:
         return Attacker(piece.unit.name, (), {})
@@ -253,7 +255,8 @@ def _quarry(piece: Piece, melee: bool) -> Quarry:
     if piece.unit.problem:
         return Quarry(piece.unit.name, Unit())
     stance = piece.unit.defence(melee)
-    return Quarry(piece.unit.name, stance.unit, None, stance.ignored, stance.unchecked)
+    caveats = stance.ignored, stance.unchecked, stance.waiting
+    return Quarry(piece.unit.name, stance.unit, None, *caveats)
 
 
 def _notes(
@@ -273,6 +276,13 @@ def _notes(
             "What a leader and its bodyguard give each other lasts for the whole plan. Once one "
             "of them is destroyed, record that and plan again."
         )
+    stances = [
+        *(piece.unit.offence(asked.melee) for piece in offers),
+        *(piece.unit.defence(asked.melee) for piece in theirs.standing),
+    ]
+    if waiting := unique(line.partition(": ")[0] for each in stances for line in each.waiting):
+        names = ", ".join(waiting)
+        notes.append(f"These apply only where a distance or a fact of the table says so: {names}.")
     if ours.cp is not None and ours.cp < asked.cp:
         notes.append(f"The game has {ours.cp} CP left, so no more is spent.")
     elif ours.cp and not asked.cp:

@@ -33,7 +33,8 @@ _OF_THE_PIECE = {*Situation.model_fields, "fired", "fought", "reach"}
 def standing(game: Game, catalogue: Catalogue) -> dict[str, Any]:
     """Each side's units as they stand."""
     forces = lay_out(game, catalogue)
-    return {"name": game.name} | {side: _side(game, side, forces[side]) for side in SIDES}
+    sides = {side: _side(game, side, forces[side]) for side in SIDES}
+    return {"name": game.name, "situation": dict(game.situation)} | sides
 
 
 def _side(game: Game, side: str, force: Force) -> dict[str, Any]:
@@ -113,6 +114,7 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
     """The game after a change. An impossible one is refused."""
     data, armies = change.game.to_data(), read_lists(change.game, catalogue)
     if change.new_turn:
+        _forget([data.get("situation", {})], _OF_ONE_TURN)
         for side in SIDES:
             for entry in data[side].get("units", {}).values():
                 _forget([entry, *entry.get("targets", {}).values()], _OF_ONE_TURN)

@@ -52,6 +52,8 @@ class Piece:
     reach: frozenset[int] | None = None
     targets: Mapping[int | None, Facts] = field(default_factory=dict)
     """These two go by the numbers of the enemy's pieces."""
+    everywhere: Facts = field(default_factory=dict)
+    """What the game says of every attack."""
 
     def reaches(self, target: "Piece") -> bool:
         """Whether the game lets it attack this piece. Weapons' ranges are the engine's affair."""
@@ -59,7 +61,7 @@ class Piece:
 
 
 def situation(attacker: Piece, target: Piece, over: Facts | None = None) -> Situation:
-    """The situation of one attack: the target's, the attacker's, the pair's, and then `over`."""
+    """The situation of one attack: the target's, the attacker's, the pair's, the game's, `over`."""
     return Situation.read(facts_between(attacker, target) | (over or {}))
 
 
@@ -71,7 +73,7 @@ def facts_between(attacker: Piece, target: Piece) -> Facts:
         theirs.pop("target_engaged", None)
     back = target.targets.get(attacker.number, {})
     mutual = {"distance": back["distance"]} if "distance" in back else {}
-    return theirs | ours | mutual | attacker.targets.get(target.number, {})
+    return theirs | ours | mutual | attacker.targets.get(target.number, {}) | attacker.everywhere
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,9 @@ def lay_out(
         with in_field(side):
             more = (switches or {}).get(side, Switches())
             player, foe = game.player(side), armies[other(side)]
-            forces[side] = deploy(side, armies[side], catalogue, more, player, foe)
+            force = deploy(side, armies[side], catalogue, more, player, foe)
+        pieces = tuple(replace(piece, everywhere=game.situation) for piece in force.pieces)
+        forces[side] = replace(force, pieces=pieces)
     return told_apart(forces)
 
 

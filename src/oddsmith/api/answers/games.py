@@ -51,5 +51,6 @@ class Force(_Switches):
 
 class Game(TypedDict):
     name: str
+    situation: dict[str, Any]
     army: Force
     enemy: Force

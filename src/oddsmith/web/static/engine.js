@@ -59,6 +59,9 @@ export const withoutFlags = (text) =>
   text
     .replace(/ \(--[\w-]+\)/g, "")
     .replace(/add --edition (\w+)/g, "set its edition to $1")
+    .replace(/; `oddsmith army` shows[^.]*/g, "")
+    .replace(/ `oddsmith data update` gets[^.]*\./g, "")
+    .replace("--cp says", "“Goal and CP” says")
     .replace("add --melee", "choose Fighting")
     .replace("Add --melee", "Choose Fighting")
     .replace("Leave out --melee", "Choose Shooting");

@@ -85,7 +85,7 @@ export class Page {
     const left = this.#closed || location.hash !== this.#address;
     if (left || turn < this.#saved) return;
     this.#saved = turn;
-    history.replaceState(null, "", (this.#address = hash));
+    history.replaceState({ ...history.state, scroll: null }, "", (this.#address = hash));
   }
 
   /** Open another page, with the state that `make()` gives. Back returns to this very place. */
@@ -96,7 +96,7 @@ export class Page {
       const hash = await link(name, await make());
       await this.save();
       if (this.#closed) return;
-      history.replaceState({ scroll: scrollY }, "");
+      history.replaceState({ ...history.state, scroll: scrollY }, "");
       location.hash = hash;
       scrollTo({ top: 0, behavior: "instant" });
     } catch (error) {

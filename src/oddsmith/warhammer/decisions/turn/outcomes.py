@@ -65,7 +65,8 @@ class Victim:
             unit = unit.replace(effects=[e.replace(single_rerolls=()) for e in unit.effects])
         situation = self._phase.attackers[attacker].reach[self.quarry.name]
         fields = {"weapons": tuple(weapons), "attacker": unit, "situation": situation}
-        return self._idle.model_copy(update=fields)
+        waiting = (*self._arsenal.form(attacker, form).waiting, *self.quarry.waiting)
+        return self._idle.model_copy(update=fields | {"available": waiting})
 
     def seen_in(self, scenario: Scenario, state: State) -> Scenario:
         """The same attack, declared when the target is in another state."""

@@ -36,6 +36,8 @@ class Form(NamedTuple):
     cost: int = 0
     ignored: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()
+    """The rules that the situation can turn on."""
 
 
 class Attacker(NamedTuple):
@@ -56,6 +58,7 @@ class Quarry(NamedTuple):
     """The least chance with which it must be destroyed."""
     ignored: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()
 
 
 def _table(reader: Callable[[Any], Any]) -> values.read_by:

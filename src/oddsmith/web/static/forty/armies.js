@@ -3,14 +3,12 @@
 
 import { button, capital, fill, h, note, notify, same } from "../dom.js";
 import { ask } from "../engine.js";
-import { chips } from "../fields.js";
 import { keepingFocus } from "../focus.js";
-import { situationToggles, tableFacts } from "./settings.js";
 import { Cards, crowd } from "./table/cards.js";
-import { blankGame, isGiven, muster, played, SIDES } from "./table/game.js";
-import { kept, Ledger } from "./table/ledger.js";
+import { blankGame, isGiven, muster, played, SIDES, upgrade } from "./table/game.js";
+import { isBare, kept, Ledger } from "./table/ledger.js";
 import { lists } from "./table/lists.js";
-import { mapOf, whoAndWhen } from "./table/map.js";
+import { forEveryAttack, mapOf, whoAndWhen } from "./table/map.js";
 import { newTurn, planOf, reachMenus, turnRequest, wishes } from "./table/plan.js";
 import { tally } from "./table/rules.js";
 
@@ -18,22 +16,8 @@ const TABS = { units: "Units", map: "Map", turn: "Turn" };
 
 /** An address that holds no state resumes the game that this browser kept. */
 function start() {
-  const blank = {
-    game: blankGame(),
-    situation: {},
-    plan: {},
-    view: { attackers: "army", melee: false },
-  };
-  const isBare = location.hash.split("/").length < 3;
-  return { ...blank, ...(isBare && kept()?.state) };
-}
-
-/** A link of format 1 has only `lists`. */
-function upgrade(state) {
-  if (!state.lists) return;
-  state.game = blankGame();
-  for (const side of SIDES) state.game[side].list = state.lists[side] ?? {};
-  delete state.lists;
+  const blank = { game: blankGame(), plan: {}, view: { attackers: "army", melee: false } };
+  return { ...blank, ...(isBare() && kept()?.state) };
 }
 
 const redrawn = (element, ...children) => keepingFocus(element, () => fill(element, children));
@@ -49,6 +33,8 @@ class Table {
   forces = null;
   /** The unit that the player takes next, against the plan. */
   chosen = null;
+  /** The results that are tapped in but not yet recorded, which outlast a new plan. */
+  tapped = new Map();
   /** What is switched on and off for each list. The map and the plan both show it. */
   rules = h("div");
   #laidOut;
@@ -59,6 +45,13 @@ class Table {
   #cards = new Cards(this);
   #parts = {
     bar: h("div.table-bar"),
+    displaced: h(
+      "p.card.displaced",
+      null,
+      "This browser keeps another game, or another moment of this one. ",
+      button("Go back to that", () => this.undo(), { class: "link" }),
+    ),
+    everywhere: h("div"),
     crowd: h("div.stack.crowd"),
     view: h("div.stack"),
     controls: h("div.toolbar.views"),
@@ -122,6 +115,7 @@ class Table {
       const game = await ask(route, asked);
       if (!same(asked.game, this.game))
         throw new Error("The game has changed, so enter that again.");
+      this.tapped.clear();
       this.replace(what, game);
       bringUp(this.plan.element);
     } catch (error) {
@@ -133,6 +127,14 @@ class Table {
 
   undo() {
     notify(`Undid ${this.ledger.undo()}.`);
+    this.#moved();
+    this.#drawAll();
+    this.page.changed(0);
+  }
+
+  /** Take up what another tab has done. */
+  catchUp() {
+    if (!this.ledger.catchUp()) return this.#drawBar();
     this.#moved();
     this.#drawAll();
     this.page.changed(0);
@@ -166,7 +168,6 @@ class Table {
 
   #moved() {
     this.chosen = null;
-    this.page.results.querySelector(".displaced")?.remove();
     this.#cards.element.inert = !same(this.#laidOut, muster(this.game));
     this.#drawBar();
   }
@@ -204,7 +205,7 @@ class Table {
     this.map = this.#panel(
       "map",
       "page/map",
-      (game) => game && { game, situation: page.state.situation },
+      (game) => game && { game },
       (answer, asked) =>
         answer
           ? mapOf(this, answer, asked)
@@ -221,7 +222,7 @@ class Table {
         );
       },
     );
-    const everywhere = chips("Situation", situationToggles(page), tableFacts(page));
+    this.#drawEverywhere();
     this.#parts.planning = h(
       "div.planning",
       null,
@@ -233,22 +234,16 @@ class Table {
     this.#parts.settings = h(
       "section.card.settings",
       { "aria-label": "Settings" },
-      page.options("everywhere", "For every attack", everywhere),
+      this.#parts.everywhere,
     );
     this.#parts.none = h("div.unasked", null, wanting("Add your list to see its units' cards."));
     this.#drawView();
-    const { bar, crowd, view } = this.#parts;
-    const displaced = h(
-      "p.card.displaced",
-      null,
-      "This browser keeps another game, or another moment of this one. ",
-      button("Go back to that", () => this.undo(), { class: "link" }),
-    );
+    const { bar, displaced, crowd, view } = this.#parts;
     return h(
       "div.stack.game",
       { oninput: () => this.ledger.keep() },
       bar,
-      this.ledger.displaces && displaced,
+      displaced,
       layout.element,
       crowd,
       view,
@@ -262,6 +257,7 @@ class Table {
     this.#cards.element.inert = false;
     redrawn(this.#parts.crowd, answer?.crowded && crowd(this, answer));
     if (!same(before, this.forces && this.#laidOut)) this.#drawView();
+    else if (this.#tab === "turn" && same(this.plan.answered?.game, asked?.game)) this.plan.draw();
     this.#drawCards();
     const line = (side) => {
       const open = () => {
@@ -282,6 +278,11 @@ class Table {
     this.page.redraw();
     this.#cards.expire();
     this.#drawCards();
+    this.#drawEverywhere();
+  }
+
+  #drawEverywhere() {
+    redrawn(this.#parts.everywhere, forEveryAttack(this));
   }
 
   #drawCards() {
@@ -303,6 +304,7 @@ class Table {
       title: step && `Undo ${step.what}`,
       "data-focus": "undo",
     });
+    this.#parts.displaced.hidden = !this.ledger.displaces;
     redrawn(this.#parts.bar, Object.entries(TABS).map(tab), undo);
   }
 
@@ -325,8 +327,12 @@ class Table {
   }
 }
 
-const tables = new WeakMap();
-const tableOf = (page) => tables.get(page) ?? tables.set(page, new Table(page)).get(page);
+let table;
+const tableOf = (page) => (table?.page === page ? table : (table = new Table(page)));
+
+// A tab that was asleep may have heard nothing of the others.
+for (const event of ["storage", "visibilitychange"])
+  addEventListener(event, () => table?.page.element?.isConnected && table.catchUp());
 
 export default {
   tab: "Armies",

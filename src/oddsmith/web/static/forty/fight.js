@@ -45,6 +45,13 @@ function form(page) {
     button("⇄ Swap sides", swap, { "data-focus": "swap" }),
   );
   return [
+    state.fromGame &&
+      h(
+        "p.card.copied",
+        null,
+        "This fight is a copy. Losses and switches set here do not reach your game. ",
+        h("a", { href: "#/armies" }, "Back to the game"),
+      ),
     situation(page, toolbar),
     h("div.sides", null, attacker.element, target.element),
     settings,

@@ -45,36 +45,37 @@ const GOALS = [
   ["points", "Points lost"],
 ];
 
-const situationFields = (page) => fieldsOf(page.state.situation, "situation.");
+const situationFields = (facts) => fieldsOf(facts, "situation.");
 
-export const situationToggles = (page, names = COMMON) =>
-  Object.entries(names).map(([key, label]) => situationFields(page).toggle(key, label));
+export const situationToggles = (facts, names = COMMON) =>
+  Object.entries(names).map(([key, label]) => situationFields(facts).toggle(key, label));
 
 /** The facts of the table that only abilities read. */
-export const tableFacts = (page) =>
+export const tableFacts = (page, facts) =>
   page.options(
     "facts",
     "For abilities",
-    chips("Facts that abilities ask for", situationToggles(page, FACTS)),
+    chips("Facts that abilities ask for", situationToggles(facts, FACTS)),
   );
 
 export function situation(page, toolbar) {
-  const distance = situationFields(page).text("distance", ["Distance", "Distance in inches"], {
+  const facts = page.state.situation;
+  const distance = situationFields(facts).text("distance", ["Distance", "Distance in inches"], {
     inputmode: "decimal",
     placeholder: "any",
   });
   distance.classList.add("distance");
-  const rare = chips("More of the situation", situationToggles(page, RARE));
+  const rare = chips("More of the situation", situationToggles(facts, RARE));
   return h(
     "section.card.situation",
     { "aria-label": "Situation" },
     toolbar,
     chips(
       "Situation",
-      situationToggles(page),
+      situationToggles(facts),
       distance,
       page.options("situation", "More", rare),
-      tableFacts(page),
+      tableFacts(page, facts),
     ),
   );
 }

@@ -6,6 +6,18 @@ export const other = (side) => SIDES[Number(side === SIDES[0])];
 export const blankGame = () => ({ format: 1, army: { list: {} }, enemy: { list: {} } });
 export const isGiven = ({ list }) => Boolean(list.text?.trim() || list.base64);
 
+/** A page's state in today's shape. Older ones have `lists`, or a `situation` beside the game. */
+export function upgrade(state) {
+  if (state.lists) {
+    state.game = blankGame();
+    for (const side of SIDES) state.game[side].list = state.lists[side] ?? {};
+  }
+  if (Object.keys(state.situation ?? {}).length) state.game.situation = state.situation;
+  delete state.lists;
+  delete state.situation;
+  return state;
+}
+
 /** The game as Python takes it, or null until there is a list. Theirs may be left out. */
 export function played({ enemy, ...game }) {
   if (!isGiven(game.army)) return null;
@@ -82,6 +94,7 @@ export function tidy(game) {
   const prune = (owner, key) => {
     if (owner[key] && !Object.keys(owner[key]).length) delete owner[key];
   };
+  prune(game, "situation");
   for (const player of SIDES.map((side) => game[side])) {
     for (const [name, entry] of Object.entries(player.units ?? {})) {
       for (const target of Object.keys(entry.targets ?? {})) prune(entry.targets, target);

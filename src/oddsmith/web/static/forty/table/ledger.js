@@ -1,7 +1,7 @@
 // The game's earlier states, for Undo, and the copy of it all that this browser keeps.
 
 import { notify, same } from "../../dom.js";
-import { isGiven, SIDES, tidy } from "./game.js";
+import { isGiven, SIDES, tidy, upgrade } from "./game.js";
 
 const KEY = "oddsmith.game";
 // Raise this when the stored shape changes, and have `kept` convert the older ones.
@@ -45,35 +45,60 @@ export function kept() {
   try {
     const { format, lists, state, past } = stored();
     const whole = (each) => ({ ...each, game: withLists(each.game, (n) => ({ ...lists[n] })) });
-    return format === FORMAT ? { state: whole(state), past: past.map(whole) } : null;
+    return format === FORMAT ? { state: upgrade(whole(state)), past: past.map(whole) } : null;
   } catch {
     return null;
   }
 }
 
+export const isBare = () => location.hash.split("/").length < 3;
+
+const listsOf = (game) => SIDES.map((side) => game[side].list);
+const isBegun = (game) => SIDES.some((side) => isGiven(game[side]));
+
 export class Ledger {
   #state;
   #last;
   #typing = null;
+  past = [];
   /** Whether the browser keeps some other game, which stays until this one is changed. */
-  displaces = false;
+  displaces;
 
+  /** A link asks for its own moment. Back and a reload return to the game, wherever it has got to. */
   constructor(state) {
-    const before = kept();
     this.#state = state;
     this.#last = structuredClone(state.game);
-    this.past = before?.past ?? [];
-    if (before && !same(before.state.game, state.game)) {
-      this.displaces = SIDES.some((side) => isGiven(before.state.game[side]));
-      if (this.displaces) this.past.push({ game: before.state.game, what: "opening this game" });
-    }
+    this.displaces = !(isBare() || history.state?.kept);
+    this.catchUp();
     this.keep();
+  }
+
+  /** Follow the kept game if this is it, and say whether it had moved on, as in another tab. */
+  catchUp() {
+    const now = kept()?.state.game;
+    const isOurs = now && (!isBegun(this.#last) || same(listsOf(now), listsOf(this.#last)));
+    const moves = isOurs && !this.displaces && !same(now, this.#last);
+    if (moves) [this.#state.game, this.#last, this.#typing] = [now, structuredClone(now), null];
+    this.#compare();
+    return moves;
+  }
+
+  /** Take the kept steps. Any other game that is kept becomes the last of them. */
+  #compare() {
+    const before = kept();
+    const game = before?.state.game;
+    this.past = before?.past ?? this.past;
+    this.displaces = Boolean(game) && isBegun(game) && !same(game, this.#last);
+    if (!this.displaces) return;
+    this.past.push({ game, what: "opening this game" });
+    this.#typing = null;
   }
 
   /** Make a step of whatever has changed. A run of keystrokes in one `field` is one step. */
   commit(what, field = null) {
     tidy(this.#state.game);
     if (same(this.#state.game, this.#last)) return;
+    this.#compare();
     if (!field || field !== this.#typing) this.past.push({ game: this.#last, what });
     this.past = this.past.slice(-MOST_STEPS);
     this.#moved(field);
@@ -81,6 +106,7 @@ export class Ledger {
 
   /** Go back one step, and say which it was. */
   undo() {
+    this.#compare();
     const { game, what } = this.past.pop();
     this.#state.game = game;
     this.#moved(null);
@@ -91,10 +117,19 @@ export class Ledger {
     this.#last = structuredClone(this.#state.game);
     this.#typing = field;
     this.displaces = false;
-    this.keep();
+    this.#store();
   }
 
+  /** Keep what is being looked at, unless that would replace another game. */
   keep() {
+    this.#compare();
+    this.#store();
+  }
+
+  #store() {
+    // Browsers limit how often the history may be written.
+    if (Boolean(history.state?.kept) === this.displaces)
+      history.replaceState({ ...history.state, kept: !this.displaces }, "");
     if (this.displaces || stored()?.format > FORMAT) return;
     const text = packed(this.#state, this.past);
     try {

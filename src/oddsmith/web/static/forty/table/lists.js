@@ -1,6 +1,6 @@
 // The two lists, and the game as a file.
 
-import { button, capital, card, h, notify } from "../../dom.js";
+import { button, capital, card, h, notify, same } from "../../dom.js";
 import { ask } from "../../engine.js";
 import { fieldsOf, row } from "../../fields.js";
 import { saveJson, upload } from "../files.js";
@@ -82,8 +82,21 @@ function listCard(table, side) {
     element.classList.toggle("over", over);
     if (event.type === "drop") take(event.dataTransfer.files[0]);
   };
+  // Text put in place of all the old is another list, whose units have lost nothing.
+  let overwritten = null;
+  const onbeforeinput = ({ target: { value, selectionStart, selectionEnd } }) =>
+    (overwritten = selectionEnd - selectionStart === value.length ? value : null);
+  const oninput = () => {
+    const before = structuredClone(table.game);
+    if (overwritten && overwritten !== list.text) forget(table.game, side);
+    overwritten = null;
+    const forgot = !same(before, table.game);
+    if (forgot) notify("The old list's losses and switches went with it. Undo brings them back.");
+    table.commit(`editing ${title.toLowerCase()}`, side);
+  };
   return Object.assign(element, {
-    oninput: () => table.commit(`editing ${title.toLowerCase()}`, side),
+    onbeforeinput,
+    oninput,
     ondragover: drag(true),
     ondragleave: drag(false),
     ondrop: drag(false),

@@ -3,8 +3,9 @@
 import { bar, heatMap } from "../../charts.js";
 import { bullets, card, fixed, h, note, notify, percent, plural } from "../../dom.js";
 import { ask, withoutFlags } from "../../engine.js";
-import { fieldsOf, row, segments } from "../../fields.js";
+import { chips, fieldsOf, row, segments } from "../../fields.js";
 import { blankSide, example, sideOf } from "../scenario.js";
+import { situationToggles, tableFacts } from "../settings.js";
 import { trust, trustMark } from "../trust.js";
 import { other, SIDES } from "./game.js";
 
@@ -24,6 +25,8 @@ const figure = (value, measure) =>
   value === null ? "n/a" : isChance(measure) ? percent(value) : fixed(value, 1);
 const largest = (cells, measure) =>
   isChance(measure) ? 1 : Math.max(1e-9, ...cells.map((cell) => cell?.[measure] ?? 0));
+const gridOf = ({ grids }, attackers, melee) =>
+  grids.find((each) => each.attackers === attackers && each.melee === melee);
 const distinct = (lines) => [...new Set(lines)].filter(Boolean).map(withoutFlags);
 
 /** Go to the 40k page, with one cell's two units as they stand. */
@@ -34,7 +37,7 @@ function openFight({ table, asked, grid, measure }, row, column) {
     const sides = fight.sides.map((side) =>
       side.target ? blankSide(side.target, [], []) : sideOf(side),
     );
-    return { ...example(), sides, situation: fight.situation, melee, measure };
+    return { ...example(), sides, situation: fight.situation, melee, measure, fromGame: true };
   });
 }
 
@@ -113,7 +116,9 @@ function chosenUnit(table, answer) {
       return { side, place, id: `${side} ${number}`, label: whose + name };
     }),
   );
-  const first = all.find((each) => each.side === view.attackers) ?? all[0];
+  const { cells = [] } = gridOf(answer, view.attackers, view.melee) ?? {};
+  const own = all.filter((each) => each.side === view.attackers);
+  const first = own.find(({ place }) => cells[place]?.some(Boolean)) ?? own[0] ?? all[0];
   const unit = all.find((each) => each.id === view.unit) ?? first;
   const threats = sides.length > 1 && Boolean(view.threats);
   const choice = { unit: unit.id };
@@ -149,8 +154,20 @@ export function whoAndWhen(table, who) {
   ];
 }
 
-/** What a request lays over every attack. Its controls are far below the numbers. */
-export function everywhere({ situation }) {
+/** The controls for the game's own `situation`. */
+export function forEveryAttack(table) {
+  const facts = { ...table.game.situation };
+  const toggles = chips("Situation", situationToggles(facts), tableFacts(table.page, facts));
+  toggles.oninput = () =>
+    table.record("a change for every attack", (game) => (game.situation = { ...facts }));
+  return table.page.options("everywhere", "For every attack", toggles);
+}
+
+export const waitingNote = () =>
+  note("A rule that needs a distance, or another fact of the table, waits until a card gives it.");
+
+/** What a game lays over every attack. Its controls are far below the numbers. */
+export function everywhere({ game: { situation = {} } }) {
   const facts = Object.keys(situation).map((fact) => fact.replaceAll("_", " "));
   return facts.length > 0 && h("p.remark", null, `For every attack: ${facts.join(", ")}.`);
 }
@@ -175,9 +192,7 @@ export function mapOf(table, answer, asked) {
   const one = layout === "unit" && chosenUnit(table, answer);
   const wanted = one ? (one.threats ? other(one.side) : one.side) : view.attackers;
   const attackers = answer.enemy.panel ? "army" : wanted;
-  const grid = answer.grids.find(
-    (each) => each.attackers === attackers && each.melee === view.melee,
-  );
+  const grid = gridOf(answer, attackers, view.melee);
   const shown = { table, answer, asked, grid, measure: view.measure ?? "share" };
   const { body, cells } = one ? ranking(shown, one.place, one.threats) : wholeMap(shown);
   const all = (key) => distinct(cells.flatMap((cell) => cell?.[key] ?? []));
@@ -210,10 +225,10 @@ export function mapOf(table, answer, asked) {
       ),
       everywhere(asked),
       body,
-      trust({ ignored: all("ignored"), unchecked: all("unchecked"), notes }),
-      note(
-        "A rule that needs a distance, or another fact of the table, waits until a card gives it.",
-      ),
+      cells.some(Boolean) && [
+        trust({ ignored: all("ignored"), unchecked: all("unchecked"), notes }),
+        waitingNote(),
+      ],
       table.rules,
       bullets("No good answer, shooting or fighting, to", answer.unanswered[grid.targets].map(gap)),
       table.page.fold("map notes", "Notes", bullets("What was assumed", distinct(notes))),

@@ -7,7 +7,7 @@ import { keepingFocus } from "../../focus.js";
 import { trust, trustMark } from "../trust.js";
 import { distanceField } from "./cards.js";
 import { other, reaches, setReach } from "./game.js";
-import { everywhere } from "./map.js";
+import { everywhere, waitingNote } from "./map.js";
 
 const GOALS = [
   ["", "Points of models slain"],
@@ -17,9 +17,8 @@ const GOALS = [
 const BUDGETS = [0, 1, 2, 3, 4, 5].map((cp) => [cp || "", `${cp} CP`]);
 
 export function turnRequest({ view, page }, game) {
-  const { situation, plan } = page.state;
-  const { safe, ...wishes } = plan;
-  return { game, situation, side: view.attackers, melee: view.melee, ...wishes, hazardous: !safe };
+  const { safe, ...wishes } = page.state.plan;
+  return { game, side: view.attackers, melee: view.melee, ...wishes, hazardous: !safe };
 }
 
 export function wishes(table) {
@@ -89,9 +88,9 @@ export function reachMenus(table) {
 }
 
 /** A row of numbers from 0, of which one is chosen. The `last` may have a name of its own. */
-function numbers(label, name, most, set, last) {
+function numbers(label, name, most, chosen, set, last) {
   const one = (_, n) =>
-    chip(n === most && last ? last : String(n), n === 0, () => set(n), {
+    chip(n === most && last ? last : String(n), n === chosen, () => set(n), {
       type: "radio",
       name,
       "data-focus": `${name} ${n}`,
@@ -103,16 +102,27 @@ function numbers(label, name, most, set, last) {
   ];
 }
 
-/** What one target lost, as it is tapped into `loss`. */
+/** The wounds left on each of a unit's models, in the order that they fall. */
+const healths = (unit) =>
+  unit.members.flatMap(({ falling, models_left, wounds_left }) =>
+    models_left ? [wounds_left, ...falling.slice(falling.length - models_left + 1)] : [],
+  );
+
+/** What one target lost, as it is tapped into `loss`. The wounds on offer never slay a model. */
 function lossPicker({ name, models, wounds }, foe, loss) {
-  const pick = (label, key, most, last) =>
-    numbers(label, `${name}: ${label.toLowerCase()}`, most, (n) => (loss[key] = n), last);
+  const pick = (label, key, most, last, after) => {
+    const set = (n) => ((loss[key] = n), after?.());
+    return numbers(label, `${name}: ${label.toLowerCase()}`, most, loss[key], set, last);
+  };
   if (models === 1) return pick("Wounds lost", "wounds", wounds, "Destroyed");
-  const toughest = Math.max(...foe.members.flatMap((member) => member.falling));
-  return [
-    pick("Models slain", "models", models, "All"),
-    toughest > 1 && pick("And wounds on the next", "wounds", toughest - 1),
-  ];
+  const next = h("div");
+  const drawNext = () => {
+    const most = (healths(foe)[loss.models] ?? 1) - 1;
+    if (loss.wounds > most) loss.wounds = 0;
+    fill(next, most > 0 && pick("And wounds on the next", "wounds", most));
+  };
+  drawNext();
+  return [pick("Models slain", "models", models, "All", drawNext), next];
 }
 
 /** The weapons of a step, by their target, with like ones added up. */
@@ -132,14 +142,19 @@ function stepCard(table, answer, asked, step) {
   const { side, melee } = asked;
   const [units, foes] = [side, other(side)].map((each) => table.forces[each].units);
   const unit = units.find((each) => each.name === step.attacker);
-  const [losses, used] = [new Map(), { stratagem: Boolean(step.stratagem) }];
+  const tapped = (blank, ...about) => {
+    const key = JSON.stringify([side, melee, step.attacker, ...about]);
+    return table.tapped.get(key) ?? table.tapped.set(key, blank).get(key);
+  };
+  const losses = new Map();
+  const used = tapped({ stratagem: Boolean(step.stratagem) }, step.stratagem);
 
   function target([name, weapons]) {
     const foe = foes.find((each) => each.name === name);
     const [now, odds] = [answer.plan, step].map(({ targets }) =>
       targets?.find((each) => each.name === name),
     );
-    const loss = { models: 0, wounds: 0, of: now.models };
+    const loss = tapped({ models: 0, wounds: 0, of: now.models }, name, now.wounds);
     losses.set(name, loss);
     const bar = () =>
       table.change(`${name} out of ${unit.name}'s reach`, (game) =>
@@ -183,7 +198,7 @@ function stepCard(table, answer, asked, step) {
   const { hazardous } = step;
   const { cp } = table.game[side];
   const remarks = [
-    answer.plan.cost > cp && `The plan spends ${answer.plan.cost} CP, and the list has ${cp} left.`,
+    asked.cp > cp && `The list has ${cp} CP left, so no more is spent.`,
     units.every((each) => !each.reach && !each.targets.length) &&
       "Every unit is taken to reach every target, until you set its reach.",
   ];
@@ -223,6 +238,7 @@ function stepCard(table, answer, asked, step) {
     ),
     step.why && note(step.why),
     trust(answer),
+    waitingNote(),
     table.rules,
   );
 }
