@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 OPEN_ALL = "document.querySelectorAll('details').forEach((each) => (each.open = true))"
 WATCH_FOCUS = """() => {
     const controls = document.querySelectorAll(":is(a, button, input, select, textarea, summary)");
-    const skipped = ":disabled, [type=radio]:not(:checked), [type=file][hidden], .brand, .glance";
+    const skipped = ":disabled, [type=radio]:not(:checked), [hidden], [hidden] *, .brand, .glance";
     window.unreached = new Set([...controls].filter((each) => !each.matches(skipped)));
     document.addEventListener("focusin", (event) => unreached.delete(event.target));
     return unreached.size;

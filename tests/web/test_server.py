@@ -14,10 +14,10 @@ pytestmark = pytest.mark.slow
 
 HEAVY = {
     "scenario": {
-        "weapons": [{"attacks": 500, "skill": 3, "strength": 4, "damage": "D3"}],
+        "weapons": [{"attacks": 1000, "skill": 3, "strength": 4, "damage": "D3"}],
         "target": {"toughness": 4, "groups": [{"count": 300, "wounds": 3, "save": 4, "fnp": 5}]},
     },
-    "trials": 5_000_000,
+    "trials": 1_000_000,
 }
 
 

@@ -34,8 +34,10 @@ function form(page) {
   const settings = h("div");
   const drawPlay = () =>
     keepingFocus(settings, () => settings.replaceChildren(play(page, target.groups())));
-  const attacker = sideCard(page, 0, () => page.changed(0));
-  const target = sideCard(page, 1, () => (drawPlay(), page.changed(0)));
+  // The headline remarks on a unit's switches, and may have come before the unit did.
+  const arrived = () => (page.panels[0]?.draw(), page.changed(0));
+  const attacker = sideCard(page, 0, arrived);
+  const target = sideCard(page, 1, () => (drawPlay(), arrived()));
   target.element.addEventListener("input", drawPlay);
   drawPlay();
   const toolbar = h(
