@@ -101,7 +101,7 @@ def _the_first(answer: Data, first: Data) -> None:
     """All that the best loadout carries, and the targets against which another does better."""
     carried = ", ".join(f"{count} x {name}" for name, count in first["wargear"].items())
     output.say()
-    output.paragraph(f"The first carries {carried}.")
+    output.paragraph(f"At full strength, the first carries {carried}.")
     if first["option"] != DEFAULT:
         output.paragraph("To use it in another command, name the unit:")
         output.say(f'  "{first["unit"]}"')
