@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from math import comb
 from pathlib import Path
 
 import pytest
@@ -120,6 +121,42 @@ def test_the_newest_word_holds_whichever_member_it_is_said_of():
     back = {"unit": "Fortress", "target": "Reeve", "set": {"distance": 9}}
     assert fought(after(there, back))["situation"] == {"distance": 9, "charged": True}
     assert fought(after(there, {"new_turn": True}))["situation"] == {"distance": 3}
+
+
+def test_a_game_s_own_situation_holds_for_every_attack():
+    idle = {name: {"reach": []} for name in ("Sand Fortress", "Dune Mob #2")}
+    theirs = idle | {"Dune Mob #1": {"distance": 20, "reach": ["Sluice Gun #1"]}}
+    played = game(None, theirs, situation={"distance": 5, "cover": True})
+    pair = {"attacker": "Dune Mob #1", "target": "Sluice Gun #1"}
+    # Four slings of 2 shots at half range: 4+ to hit in cover, 5+ to wound, a save of 4+.
+    chance = 1 / 2 * 1 / 3 * 1 / 2
+    lost = sum(min(n, 5) * comb(8, n) * chance**n * (1 - chance) ** (8 - n) for n in range(9))
+    grids = api.matrix({"game": played, "phase": "shooting"}, CATALOGUE)["grids"]
+    [fate] = api.turn({"game": played, "side": "enemy"}, CATALOGUE)["next"]["targets"]
+    assert [
+        api.attack(fought(played, **pair))["wounds_lost"]["mean"],
+        grids[1]["cells"][0][2]["wounds_lost"],
+        fate["wounds_lost"]["mean"],
+    ] == pytest.approx([lost] * 3)
+    assert fought(played, **pair, situation={"cover": False})["situation"] == {"distance": 5}
+
+
+def test_a_game_s_own_situation_is_shown_and_outlasts_a_turn_in_part(run):  # noqa: F811
+    files.write_document(Path("g.toml"), game(situation={"distance": 9, "stationary": True}))
+    assert 'For every attack: 9", stationary.' in run("game", "show", "g.toml")[1]
+    run("game", "next", "g.toml")
+    assert files.read_document(Path("g.toml"))["situation"] == {"distance": 9}
+
+
+@pytest.mark.parametrize("target", ["", "Fortress"])
+def test_a_fact_that_the_game_s_own_situation_would_override_is_refused(target):
+    played = game(situation={"distance": 9, "cover": True})
+    change = {"game": played, "unit": "Reeve", "target": target}
+    for facts in ({"distance": "3"}, {"cover": False}, {"cover": None}):
+        with pytest.raises(InputError, match="for every attack, so this would change nothing"):
+            api.record(change | {"set": facts}, CATALOGUE)
+    for facts in ({"distance": "9"}, {"distance": None}, {"cover": True, "charged": True}):
+        assert api.record(change | {"set": facts}, CATALOGUE)["situation"] == played["situation"]
 
 
 def test_a_request_s_losses_add_to_the_game_s():

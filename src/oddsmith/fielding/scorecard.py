@@ -119,6 +119,7 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
             for entry in data[side].get("units", {}).values():
                 _forget([entry, *entry.get("targets", {}).values()], _OF_ONE_TURN)
     if change.unit:
+        _check_heeded(change.set, data.get("situation", {}))
         side, unit = _whose(armies, change.unit, change.side)
         units = data[side].setdefault("units", {})
         with in_field(f"{side}.units"):
@@ -148,6 +149,17 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
     game = Game.read(data)
     lay_out(game, catalogue)
     return game
+
+
+def _check_heeded(changes: Mapping[str, Any], everywhere: Mapping[str, Any]) -> None:
+    """Refuse to record a fact that the game's own situation would override."""
+    for key in sorted(changes.keys() & everywhere.keys()):
+        said = getattr(Situation.read(values.given({key: changes[key]})), key)
+        if said is not None and said != everywhere[key]:
+            raise InputError(
+                f"the game gives {key} for every attack, so this would change nothing. First "
+                "take it out of the `situation` at the top of the game."
+            )
 
 
 Entry = tuple[str, int | None, dict[str, Any]]
@@ -208,6 +220,8 @@ def _forget(tables: Iterable[dict[str, Any]], keys: Collection[str]) -> None:
 
 def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """A unit's entry with some fields changed."""
+    if any(changes.get(key) and not entry.get(key) for key in ("fired", "fought")):
+        changes = {"stratagem": None, **changes}  # It belonged to the unit's last attack.
     return _switched(entry, after(entry, changes))
 
 
