@@ -7,6 +7,7 @@ import pytest
 
 from oddsmith import api, cli, files
 from oddsmith.datasheets import store
+from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
 from tests.abilities import test_options as fens
 from tests.matrix.armies import CATALOGUE, DUNES, FENS, IMPORTED
@@ -80,7 +81,96 @@ def eels(cp):
 def test_no_more_is_spent_than_the_game_has():
     answer = api.turn({"game": eels(1), "goal": "wounds", "cp": 2}, fens.CATALOGUE)
     assert answer["plan"]["cost"] == 1
-    assert "The game has 1 CP left, so no more is spent." in answer["notes"]
+    assert "The game has 1 CP left, so the plan spends no more than that." in answer["notes"]
+
+
+def test_part_of_a_stratagems_name_will_do_and_leaves_the_rest_to_spend():
+    lists = {"army": {"list": fens.army("Fen", "Reeds", "Punt", "Eel"), "cp": 2}}
+    request = {"game": eels(2) | lists, "goal": "wounds", "cp": 2, "fired": ["Punt"]}
+    for typed in ("command", "Command Re-roll: damage"):
+        answer = api.turn(request | {"played": [typed]}, fens.CATALOGUE)
+        assert answer["game"]["army"]["units"]["Punt"]["stratagem"] == "Command Re-roll"
+        assert card(answer["next"]) == "Aim"
+        assert not any("CP left" in note for note in answer["notes"])
+
+
+def test_a_stratagem_of_the_shooting_is_free_again_in_the_fight():
+    shot = api.turn({"game": eels(4), "fired": ["Eel #1"], "played": ["Command"]}, fens.CATALOGUE)
+    change = {"game": shot["game"], "unit": "Eel #1", "set": {"fought": True}}
+    units = api.record(change, fens.CATALOGUE)["army"]["units"]
+    assert units == {"Eel #1": {"fired": True, "fought": True}}
+
+
+def waiting_eel(when, entry, **more):
+    """An Eel, two Toads, and +1 to wound under a condition: as a stratagem, and as a rule."""
+    rule = {"when": when} | fens.WOUND
+    sheets = [fens.unit("Eel"), fens.unit("Toad", faction="Bog")]
+    shared = [fens.stratagem("Snap", "Reeds", rule)]
+    lore = [rule, rule | {"option": "Deep", "when": f"{when}, arrived"}]
+    shared.append(fens.ability("Lore", *lore, kind="detachment", faction="Fen", detachment="Silt"))
+    catalogue = Snapshot([fens.HELD.replace(datasheets=sheets, abilities=shared)])
+    ours = fens.army("Fen", more.pop("detachment", "Reeds"), "Eel")
+    played = {
+        "army": {"list": ours, "units": {"Eel": entry}},
+        "enemy": {"list": fens.army("Bog", "Mud", "Toad", "Toad")},
+    }
+    request = {"game": played | more, "edition": "11e", "goal": "wounds", "cp": 1}
+    return api.turn(request | {"worth": {"Toad #1": 1, "Toad #2": 100}}, catalogue)
+
+
+NEAR, FAR = {"distance": 5}, {"distance": 20}
+
+
+@pytest.mark.parametrize(
+    ("when", "entry", "everywhere", "helped"),
+    [
+        ("closest", {"closest": True}, {}, True),
+        ("closest", {"closest": True, "targets": {"2": {"closest": False}}}, {}, False),
+        ("closest", {"reach": ["2"], "targets": {"2": {"closest": True}}}, {}, True),
+        ("closest", {}, {"closest": True}, True),
+        ("distance <= 6", {"targets": {"1": FAR, "2": NEAR}}, {}, True),
+        ("distance <= 6", {"targets": {"1": NEAR, "2": FAR}}, {}, False),
+        ("distance <= 6", {"targets": {"1": NEAR}}, {}, False),
+        ("distance <= 6", {}, NEAR, True),
+    ],
+)
+def test_a_stratagem_helps_only_where_the_game_meets_its_condition(when, entry, everywhere, helped):
+    answer = waiting_eel(when, entry, situation=everywhere)
+    # A 4+ to wound becomes a 3+.
+    ratio = answer["plan"]["value"] / answer["obvious"]["value"]
+    assert ratio == pytest.approx(4 / 3 if helped else 1)
+
+
+def test_a_rule_that_waits_for_a_distance_is_named_once_and_applies_within_it():
+    unknown, near = (waiting_eel("distance <= 6", e, detachment="Silt") for e in ({}, NEAR))
+    note = "These apply only where a distance or a fact of the table says so: Lore."
+    assert note in unknown["notes"]
+    assert not any("Lore" in line for line in unknown["ignored"])
+    assert near["plan"]["value"] == pytest.approx(4 / 3 * unknown["plan"]["value"])
+
+
+@pytest.mark.parametrize(
+    ("entries", "said"),
+    [
+        ({}, "every unit is taken to reach every target."),
+        ({"Eel #1": {"targets": {"Toad": {"cover": True}}}}, "every unit is taken"),
+        ({"Eel #1": {"reach": ["Toad"]}}, "every target: Eel #2."),
+        ({"Eel #2": NEAR}, "every target: Eel #1."),
+        ({"Eel #1": {"reach": []}, "Eel #2": NEAR}, ""),
+    ],
+)
+def test_the_units_that_are_taken_to_reach_everything_are_named(entries, said):
+    played = eels(0)
+    played["army"]["units"] = entries
+    notes = [n for n in api.turn({"game": played}, fens.CATALOGUE)["notes"] if "no reach" in n]
+    assert [said in note for note in notes] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(("typed", "noted"), [("Reeve", 1), (LED, 0), ("Pike Squad #1", 0)])
+def test_a_loss_that_names_a_leader_says_where_it_fell(typed, noted):
+    request = {"game": game(), "side": "enemy", "fired": ["1", "2", "3"], "lost": {typed: 3}}
+    notes = api.turn(request, CATALOGUE)["notes"]
+    assert sum(f"fell on all of {LED}" in note for note in notes) == noted
 
 
 def test_a_stratagem_is_recorded_once_for_the_last_unit_that_fired():

@@ -79,7 +79,7 @@ def test_a_unit_gets_one_stratagem(turn):
 def test_a_demand_that_cannot_be_met_gets_the_best_chance(turn):
     answer = turn(phase(kill={"Cheap": 0.9}))
     assert answer["plan"]["targets"][1]["p_wipe"] == pytest.approx(0.75)
-    assert "Cheap cannot be destroyed with a chance of 90%" in answer["notes"][0]
+    assert "that destroys Cheap with a chance of 90%" in answer["notes"][0]
     assert answer["best"] is None
 
 
@@ -192,7 +192,7 @@ def test_losses_of_several_attacks_add_up_in_order(lost, left):
         ({"target_engaged": True}, {}, "Dear is engaged"),
         ({"distance": 20}, {"melee": True}, "fights at 20 inches"),
         ({"distance": 9, "charged": True}, {"melee": True}, ""),
-        ({}, {"keywords": ["Torrent", "One Shot"]}, "One Shot weapons are fired"),
+        ({}, {"keywords": ["Torrent", "One Shot"]}, "A fires One Shot weapons"),
         ({}, {"keywords": ["Torrent", "Hazardous"]}, "not taken off"),
     ],
 )
@@ -200,6 +200,26 @@ def test_what_the_table_may_not_allow_is_said(situation, weapon, said):
     attackers = [{"name": "A", "weapons": [COIN | weapon]}]
     notes = api.turn(phase(attackers=attackers, situation=situation))["notes"]
     assert [said in note for note in notes] == [True] * bool(said)
+
+
+def test_one_doubt_about_several_units_is_one_note():
+    [note] = api.turn(phase("ABC", situation={"advanced": True}))["notes"]
+    assert sorted(word[0] for word in note.split() if word.strip(",.") in "ABC") == list("ABC")
+
+
+@pytest.mark.parametrize("led", [False, True])
+def test_precision_at_a_led_unit_warns_how_losses_are_recorded(led):
+    groups = [{"wounds": 1, "save": 7}, {"wounds": 2, "save": 7, "character": led}]
+    attackers = [{"weapons": [COIN | {"skill": 3, "keywords": ["Precision"]}]}]
+    answer = api.turn(phase(attackers=attackers, targets=[model("Mob", 30, groups=groups)]))
+    assert any("Mob is attacked with Precision" in note for note in answer["notes"]) == led
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_copies_that_share_a_choice_of_profile_are_an_assumption(count):
+    profiles = [COIN | {"count": count, "strength": strength} for strength in (4, 5)]
+    answer = api.turn(phase(attackers=[{"weapons": [{"one_of": profiles}]}]))
+    assert any("the same choice" in line for line in answer["assumed"]) == (count > 1)
 
 
 def test_the_answer_states_where_single_rerolls_go():

@@ -172,7 +172,7 @@ def _show(answer: Data, full: bool, saved: bool) -> None:
     some("Nothing to attack", answer["idle"], full)
     some("Not applied", answer["ignored"], full, 5)
     some("Applied, but not checked against printed text", answer["unchecked"], full, 3)
-    some("Notes", answer["notes"], full, 5)
+    some("Notes", answer["notes"], full, 8)
 
 
 def _aims(step: Data) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """From two lists, or a game, to the phase that the turn planner takes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
@@ -18,9 +19,17 @@ from oddsmith.fielding.means import notes_on
 from oddsmith.fielding.options import Option, options
 from oddsmith.fielding.stances import Builder
 from oddsmith.fielding.switches import Switches
-from oddsmith.fielding.table import Force, Piece, built, lay_out, situation
+from oddsmith.fielding.table import (
+    Force,
+    Piece,
+    built,
+    facts_between,
+    lay_out,
+    list_unit,
+    situation,
+)
 from oddsmith.lists.fighters import attached_unit
-from oddsmith.names import unique
+from oddsmith.names import holds, unique
 from oddsmith.warhammer.decisions.turn.phase import (
     MAX_UNITS,
     Attacker,
@@ -69,13 +78,15 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
     forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
     pieces = [piece for force in forces.values() for piece in force.pieces]
     check_switches(switches, [piece.unit.abilities for piece in pieces if piece.unit.abilities])
-    if changes := list(_results(asked, game, forces[asked.side], forces[other(asked.side)])):
+    ours, theirs = forces[asked.side], forces[other(asked.side)]
+    changes, recorded = list(_results(asked, game, ours, theirs)), list(_shared(asked, theirs))
+    if changes:
         game = scorecard.with_changes(game, forces, changes)
         forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
-    ours, theirs = forces[asked.side], forces[other(asked.side)]
+        ours, theirs = forces[asked.side], forces[other(asked.side)]
     if (most := max(len(ours.standing), len(theirs.standing))) > MAX_UNITS:
         raise LimitError(f"a list has {most} units; a phase can be planned for {MAX_UNITS} a side.")
-    offers = {p: _stratagems(p, ours, asked) if asked.cp else [] for p in ours.standing}
+    offers = {p: _stratagems(p, ours, theirs, asked) if asked.cp else [] for p in ours.standing}
     costs = {o.ability: o.cost or 0 for own in offers.values() for o in own}
     played = [card for card in unique(_played(game, asked)) if card in costs]
     spent = sum(costs[card] for card in played)
@@ -93,7 +104,7 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
         tuple(_quarry(piece, asked.melee) for piece in theirs.pieces),
         fired=tuple(piece.unit.name for piece in ours.standing if piece not in offers),
         costs=costs,
-        notes=(*_notes(asked, ours, theirs, offers), *notes_on(fielded)),
+        notes=(*recorded, *_notes(asked, ours, theirs, offers, spent), *notes_on(fielded)),
         ignored=(
             *(f"{unit.name} is left out: {unit.problem}" for unit in fielded if unit.problem),
             *(
@@ -149,7 +160,7 @@ def _results(asked: Clash, game: Game, ours: Force, theirs: Force) -> Iterator[s
                 )
         fired.append(piece)
     with in_field("played"):
-        used = _users(asked, fired, ours)
+        used = _users(asked, fired, ours, theirs)
         check_once([*_played(game, asked), *(option.ability for option in used.values())])
     for piece in fired:
         card = used[piece].ability if piece in used else None
@@ -167,15 +178,30 @@ def _results(asked: Clash, game: Game, ours: Force, theirs: Force) -> Iterator[s
                 yield other(asked.side), number, fields
 
 
-def _users(asked: Clash, fired: Sequence[Piece], ours: Force) -> dict[Piece, Option]:
+def _shared(asked: Clash, theirs: Force) -> Iterator[str]:
+    """A note for each loss that names a leader, and falls on the whole of its unit."""
+    assert theirs.army
+    for typed in asked.lost:
+        unit = _piece(theirs, typed).unit
+        if len(unit.members) > 1 and "+" not in typed and list_unit(theirs.army, typed).attached_to:
+            yield (
+                f"The loss of {typed!r} fell on all of {unit.name}, its leaders last. `game set` "
+                "records a leader's own."
+            )
+
+
+def _users(asked: Clash, fired: Sequence[Piece], ours: Force, theirs: Force) -> dict[Piece, Option]:
     """Who used each stratagem played: the last unit that could, leaving one for each other."""
     if len(asked.played) > len(fired):
         raise InputError("also name the unit that used it, as fired.")
-    usable = {piece: _stratagems(piece, ours, asked) for piece in fired if asked.played}
-    names = unique(*((o.ability, o.name) for own in usable.values() for o in own))
+    usable = {piece: _stratagems(piece, ours, theirs, asked) for piece in fired if asked.played}
+    offered = [option for own in usable.values() for option in own]
     ways: list[dict[Piece, Option]] = []
     for typed in asked.played:
-        name = named(typed, names, "stratagem of the units that fired")
+        cards = unique(o.ability for o in offered if holds(o.ability, typed))
+        name = named(
+            typed, cards or unique(o.name for o in offered), "stratagem of the units that fired"
+        )
         own = ((p, o) for p in fired for o in usable[p] if name in (o.ability, o.name))
         ways.insert(0, dict(own))
     users: dict[Piece, Option] = {}
@@ -211,10 +237,19 @@ def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[
             yield unit.number, {"models_left": standing, "wounds_left": wounded}
 
 
-def _stratagems(piece: Piece, force: Force, asked: Clash) -> list[Option]:
+def _stratagems(piece: Piece, force: Force, foe: Force, asked: Clash) -> list[Option]:
+    """Naming one takes what it asks for as met, so a fact counts only if it holds for all targets.
+
+    A distance need only be known, since each target's own still decides.
+    """
     army = [each.selection for each in force.standing if each.selection]
-    own = {key: value for key, value in piece.situation.items() if key != "cover"}
-    facts = Situation.read(own | piece.everywhere | asked.situation)
+    known = [facts_between(piece, target) for target in foe.standing if piece.reaches(target)]
+    shared = {
+        key: value
+        for key, value in (known[0] if known else {}).items()
+        if all(key in each and (each[key] == value or key == "distance") for each in known)
+    }
+    facts = Situation.read(shared | asked.situation)
     found = options(piece.unit, "attack", asked.melee, facts, army)
     return [option for option in found if option.kind == "stratagem"]
 
@@ -260,16 +295,21 @@ def _quarry(piece: Piece, melee: bool) -> Quarry:
 
 
 def _notes(
-    asked: Clash, ours: Force, theirs: Force, offers: dict[Piece, list[Option]]
+    asked: Clash, ours: Force, theirs: Force, offers: dict[Piece, list[Option]], spent: int
 ) -> Sequence[str]:
-    notes = []
-    placed = any(p.reach is not None or p.targets for p in ours.pieces)
-    if not placed and all(
-        situation(a, t, asked.situation).distance is None for a in offers for t in theirs.standing
-    ):
+    notes, armed = [], [piece for piece in offers if piece.unit.offence(asked.melee).weapons]
+    if unplaced := [
+        piece.unit.name
+        for piece in armed
+        if piece.reach is None
+        and any(situation(piece, t, asked.situation).distance is None for t in theirs.standing)
+    ]:
+        who = "every unit is" if len(unplaced) == len(armed) else "these are"
+        names = "" if len(unplaced) == len(armed) else f": {', '.join(unplaced)}"
+        half = "" if asked.melee else " Melta and Rapid Fire need a distance, or half range."
         notes.append(
-            "No reach or distance is given, so every unit is taken to reach every target. A game "
-            "file holds both."
+            f"Where no reach or distance is given, {who} taken to reach every target{names}. "
+            f"A game file holds both.{half}"
         )
     if any(len(piece.unit.members) > 1 for piece in theirs.standing):
         notes.append(
@@ -277,14 +317,14 @@ def _notes(
             "of them is destroyed, record that and plan again."
         )
     stances = [
-        *(piece.unit.offence(asked.melee) for piece in offers),
+        *(piece.unit.offence(asked.melee) for piece in armed),
         *(piece.unit.defence(asked.melee) for piece in theirs.standing),
     ]
-    if waiting := unique(line.partition(": ")[0] for each in stances for line in each.waiting):
+    if waiting := unique(re.split(r": | \(", line)[0] for each in stances for line in each.waiting):
         names = ", ".join(waiting)
         notes.append(f"These apply only where a distance or a fact of the table says so: {names}.")
-    if ours.cp is not None and ours.cp < asked.cp:
-        notes.append(f"The game has {ours.cp} CP left, so no more is spent.")
+    if ours.cp is not None and ours.cp < asked.cp - spent:
+        notes.append(f"The game has {ours.cp} CP left, so the plan spends no more than that.")
     elif ours.cp and not asked.cp:
         notes.append(f"None of the game's {ours.cp} CP is spent. --cp says how many may be.")
     held = {o.name: o for own in offers.values() for o in own if not _is_placeable(o)}

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from oddsmith.names import unique
 from oddsmith.warhammer.decisions.turn.arsenal import MAX_COPIES, Activation, has_singles
 from oddsmith.warhammer.decisions.turn.board import Board
 from oddsmith.warhammer.decisions.turn.outcomes import STAND_IN
+from oddsmith.warhammer.decisions.turn.phase import Quarry
 from oddsmith.warhammer.decisions.turn.scoring import Plan
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.scenario import Situation
@@ -27,6 +29,10 @@ def assumed(board: Board) -> Iterator[str]:
             "All the attacks of one melee weapon take one target, and no enemy strikes between "
             "your units."
         )
+    choices = (entry for entries in arsenal.choices.values() for entry in entries if entry[1:])
+    options = (line for entry in choices for option in entry for line in option)
+    if any(arsenal.lines[line].weapon.count > 1 and board.able[line] for line in options):
+        yield "Models that are armed alike make the same choice of weapon and profile."
     for line in lines:
         name, count = line.weapon.name or "A weapon", line.weapon.count
         if count > MAX_COPIES:
@@ -50,8 +56,8 @@ def warnings(board: Board, plan: Plan, steps: Sequence[Activation]) -> Iterator[
     for fate in plan.targets:
         if fate.kill and fate.p_wipe < fate.kill - 1e-12:
             yield (
-                f"{fate.name} cannot be destroyed with a chance of {100 * fate.kill:.4g}%. The "
-                f"plan has the best chance found: {100 * fate.p_wipe:.4g}%."
+                f"No fixed plan was found that destroys {fate.name} with a chance of "
+                f"{100 * fate.kill:.4g}%. This one has {100 * fate.p_wipe:.4g}%."
             )
     if sum(bool(fate.kill) for fate in plan.targets) > 1 and plan.shortfall:
         yield (
@@ -60,30 +66,41 @@ def warnings(board: Board, plan: Plan, steps: Sequence[Activation]) -> Iterator[
         )
     if any(fate.kill for fate in plan.targets):
         yield "The bound and the obvious play take no account of the chances asked for."
+    doubted: dict[str, list[str]] = {}
     for step in steps:
         attacker = board.phase.attackers[step.attacker]
         for volley in step.volleys:
-            target = board.phase.targets[volley.target].name
+            target = board.phase.targets[volley.target]
             weapons = [board.arsenal.lines[line].weapon for line, _ in volley.lots]
-            yield from _doubts(attacker.name, target, attacker.reach[target], weapons)
+            for name, doubt in _doubts(attacker.name, target, attacker.reach[target.name], weapons):
+                doubted.setdefault(doubt, []).append(name)
+    for doubt, names in doubted.items():
+        first, *others = unique(names)
+        yield f"{first} {doubt}" + (f" The same holds for {', '.join(others)}." if others else "")
     if any(step.hazardous for step in plan.steps):
         yield "What Hazardous costs you is not taken off any figure. --no-hazardous avoids it."
 
 
-def _doubts(unit: str, target: str, how: Situation, weapons: Sequence[Weapon]) -> Iterator[str]:
-    """Who may attack whom is the player's to say, since many abilities change it."""
+def _doubts(
+    unit: str, target: Quarry, how: Situation, weapons: Sequence[Weapon]
+) -> Iterator[tuple[str, str]]:
+    """A name, and what to check of it. Many abilities change who may attack whom."""
+    led = len({group.character for group in target.unit.groups if group.models_left}) > 1
+    if led and any(_has(weapon, "precision") for weapon in weapons):
+        advice = "Record a character's wounds in its own entry: other losses reach it last."
+        yield target.name, f"is attacked with Precision. {advice}"
     if all(weapon.melee for weapon in weapons):
         if (how.distance or 0) > _ENGAGEMENT_RANGE and not how.charged:
-            yield f"{unit} fights at {how.distance:g} inches. If it cannot, give its reach."
+            yield unit, f"fights at {how.distance:g} inches. If it cannot, give its reach."
         return
     if how.advanced and not all(_has(weapon, "assault") for weapon in weapons):
-        yield f"{unit} advanced, yet fires weapons without Assault. Check that a rule lets it."
+        yield unit, "advanced, yet fires weapons without Assault. Check that a rule lets it."
     if how.engaged:
-        yield f"{unit} is engaged, and is taken to be fighting all that it shoots. Give its reach."
+        yield unit, "is engaged, and is taken to be fighting all that it shoots. Give its reach."
     elif how.target_engaged:
-        yield f"{target} is engaged, yet is shot at. Unless that is allowed, forbid it."
+        yield target.name, "is engaged, yet is shot at. Unless that is allowed, forbid it."
     if not how.one_shot_spent and any(_has(weapon, "one shot") for weapon in weapons):
-        yield "One Shot weapons are fired. Once they are spent, say so: --one-shot-spent."
+        yield unit, "fires One Shot weapons. Once they are spent, say so: --one-shot-spent."
 
 
 def _has(weapon: Weapon, keyword: str) -> bool:
