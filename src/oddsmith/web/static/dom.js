@@ -91,7 +91,13 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => capital(name.replace(/[_-]/g, " "));
 export const plural = (count, one, many = `${one}s`) =>
   `${count} ${String(count) === "1" ? one : many}`;
-export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+const sorted = (_, value) =>
+  value && typeof value === "object" && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+/** Whether two values are equal as JSON, in whatever order their keys came. */
+export const same = (one, other) => JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
 
 let hiding;
 export function notify(text) {
