@@ -1,5 +1,6 @@
 """A game on the Armies page, in Chromium. What the page shows is what the library gives."""
 
+import copy
 import json
 import tomllib
 from pathlib import Path
@@ -163,6 +164,98 @@ def test_a_turn_is_played_and_undone(phone, catalogue):
     tap(phone, "New turn")
     shows(phone.card("Next"), "2 units to go")
     assert downloaded(phone) == second["game"] | {"army": game["army"]}
+
+
+def test_what_holds_for_every_attack_is_part_of_the_game(served, catalogue):
+    play(served, game := game_of(), tab="turn")
+    served.unfold("For every attack")
+    for fact in ("Stood still", "Cover"):
+        served.field(fact).check()
+        served.settle()
+    tap(served, "Undo")
+    assert not served.field("Cover").is_checked()
+    assert downloaded(served) == game | {"situation": {"stationary": True}}
+    served.settle()
+    tap(served, "Skip it")
+    shows(served.card("The rest of the phase"), "Done: 1 unit")
+
+    game["situation"] = {"cover": False, "distance": 30}
+    choose_file(served.field("Game file"), "game.json", json.dumps(game))
+    tap(served, "Map")
+    shows(served.page.locator(".game"), "For every attack: not cover, distance 30.")
+    served.field("Distance 30").uncheck()
+    assert downloaded(served)["situation"] == {"cover": False}
+
+    served.open("armies", game=game_of(), situation={"cover": True})
+    [[cell, _], _] = shooting(game_of() | {"situation": {"cover": True}}, catalogue)
+    shows(served.page.locator(".heat button").first, f"{cell['share']:.1%}")
+
+
+def test_a_step_that_is_begun_outlasts_a_new_plan(served, catalogue):
+    play(served, game := game_of(), tab="turn")
+    step = api.turn({"game": game}, catalogue)["plan"]["steps"][-1]
+    attacker, target = step["attacker"], step["weapons"][0]["target"]
+    served.press(attacker, "The rest of the phase")
+    served.field(f"{target}: models slain").get_by_label("2").check()
+    served.fill({f"Inches to {target}": 99})
+    served.page.keyboard.press("Enter")
+    shows(served.card("Next"), f"Earlier attacks at {target}")
+    served.says(attacker)
+    served.settle()
+    tap(served, "Done: plan again")
+    shows(served.card("The rest of the phase"), "Done: 1 unit")
+    game = downloaded(served)
+    assert game["army"]["units"][attacker]["fired"]
+    assert game["enemy"]["units"][target] == {"models_left": {"Boyz": 8, "Warbikers": 1}[target]}
+
+
+def test_tabs_and_back_follow_the_game_but_not_an_old_link(served):
+    def boyz_left(number, visitor=served):
+        shows(visitor.field("Boyz: models left"), f"{number} of 10")
+
+    def fight(visitor):
+        tap(visitor, "Map")
+        visitor.settle()
+        visitor.page.locator(".heat button").first.click()
+        shows(visitor.page.locator(".copied"), "This fight is a copy.")
+
+    play(served, game_of(), tab="units")
+    tap(served, "Boyz: lose a model")
+    old, other = served.link(), copy.copy(served)
+    with served.page.context.new_page() as other.page:
+        other.page.goto(old)
+        tap(other, "Boyz: lose a model")
+        boyz_left(8)
+        fight(served)
+        tap(other, "Boyz: lose a model")
+        served.page.go_back()
+        tap(served, "Units")
+        boyz_left(7)
+
+        other.follow(old)
+        fight(other)
+        other.page.get_by_role("link", name="Back to the game").click()
+        tap(other, "Units")
+        boyz_left(9, other)
+        tap(other, "Boyz: lose a model")
+        served.page.locator(".displaced").wait_for()
+        boyz_left(7)
+        tap(served, "Go back to that")
+        tap(served, "Boyz: lose a model")
+        boyz_left(7, other)
+
+
+def test_another_lists_text_has_none_of_the_old_losses(served):
+    play(served, game := game_of(enemy={"units": {"Boyz": {"models_left": 4}}}), tab="units")
+    served.unfold("Lists")
+    box, rivals = served.field("Their list, as text"), ORKS.replace("Raiders", "Rivals")
+    for selected, text, left in [(999, ORKS, 4), (7, "Mob", 4), (len(ORKS) - 5, rivals, 10)]:
+        box.evaluate("(box, end) => (box.focus(), box.setSelectionRange(0, end))", selected)
+        served.page.keyboard.insert_text(text)
+        served.settle()
+        shows(served.field("Boyz: models left"), f"{left} of 10")
+    tap(served, "Undo")
+    assert downloaded(served) == game
 
 
 def test_a_lists_rules_are_off_until_they_are_switched_on(visitor, catalogue):

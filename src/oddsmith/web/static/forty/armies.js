@@ -31,7 +31,7 @@ function bringUp(element) {
 class Table {
   /** Both sides' units, as Python last laid them out. */
   forces = null;
-  /** The unit that the player takes next, against the plan. */
+  /** The step that the player has chosen or begun, which stays next whatever the plan. */
   chosen = null;
   /** The results that are tapped in but not yet recorded, which outlast a new plan. */
   tapped = new Map();
@@ -102,6 +102,8 @@ class Table {
   }
 
   replace(what, game) {
+    this.chosen = null;
+    this.tapped.clear();
     this.rearrange(what, () => (this.page.state.game = game));
   }
 
@@ -115,7 +117,6 @@ class Table {
       const game = await ask(route, asked);
       if (!same(asked.game, this.game))
         throw new Error("The game has changed, so enter that again.");
-      this.tapped.clear();
       this.replace(what, game);
       bringUp(this.plan.element);
     } catch (error) {
@@ -160,14 +161,13 @@ class Table {
     scrollBy({ top: this.#depth + results.getBoundingClientRect().top, behavior: "instant" });
   }
 
-  choose(attacker) {
-    this.chosen = attacker;
+  choose(step) {
+    this.chosen = step;
     this.plan.draw();
     bringUp(this.plan.element);
   }
 
   #moved() {
-    this.chosen = null;
     this.#cards.element.inert = !same(this.#laidOut, muster(this.game));
     this.#drawBar();
   }

@@ -10,6 +10,7 @@ import * as outcome from "./outcome.js";
 import { example, phaseOf, scenario } from "./scenario.js";
 import { play, situation } from "./settings.js";
 import { sideCard } from "./sides.js";
+import { hasGame } from "./table/ledger.js";
 import { trace } from "./trace.js";
 import { trust } from "./trust.js";
 import { viewOf } from "./views.js";
@@ -48,6 +49,7 @@ function form(page) {
   );
   return [
     state.fromGame &&
+      hasGame() &&
       h(
         "p.card.copied",
         null,

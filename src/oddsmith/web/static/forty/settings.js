@@ -1,7 +1,7 @@
 // The situation, the players' choices, and the ruleset.
 
-import { card, h, same, words } from "../dom.js";
-import { chips, fieldsOf, row } from "../fields.js";
+import { capital, card, h, same, words } from "../dom.js";
+import { chip, chips, fieldsOf, row } from "../fields.js";
 import { put } from "./edits.js";
 import { MEASURES } from "./outcome.js";
 import { ruleFields } from "./ruleset.js";
@@ -44,6 +44,21 @@ const GOALS = [
   ["wounds", "Wounds lost"],
   ["points", "Points lost"],
 ];
+
+/** One fact of a situation, in words. */
+export function factText([key, value], names = { ...COMMON, ...RARE, ...FACTS }) {
+  const label = names[key] ?? capital(key.replaceAll("_", " "));
+  if (value === false) return `Not ${label.toLowerCase()}`;
+  return value === true || typeof value === "object" ? label : `${label} ${value}`;
+}
+
+/** A switch for each fact that the common ones and `tableFacts` cannot show, as from a file. */
+export const otherFacts = (facts) =>
+  Object.entries(facts)
+    .filter(([key, value]) => value !== true || !(key in COMMON || key in FACTS))
+    .map(([key, value]) =>
+      chip(factText([key, value]), true, (on) => (on ? (facts[key] = value) : delete facts[key])),
+    );
 
 const situationFields = (facts) => fieldsOf(facts, "situation.");
 

@@ -1,10 +1,11 @@
 // A card for each unit: its losses, its situation, its switches and its targets.
 
-import { button, capital, card, fill, h, note, notify } from "../../dom.js";
+import { button, card, fill, h, note, notify } from "../../dom.js";
 import { withoutFlags } from "../../engine.js";
 import { chip, chips, fieldsOf, row, segments } from "../../fields.js";
 import { keepingFocus } from "../../focus.js";
 import { lossCounters, withSlain } from "../losses.js";
+import { factText } from "../settings.js";
 import { switchList } from "../switches.js";
 import {
   entryOf,
@@ -155,15 +156,10 @@ function badges({ player, unit, foes }) {
   const entries = unit.members.map((member) => entryOf(player, member));
   const standing = foes.filter((foe) => !foe.destroyed);
   const within = standing.filter((foe) => reaches(player, unit, foe)).length;
-  const fact = ([field, value]) => {
-    const label = COMMON[field] ?? RARE[field] ?? capital(field.replaceAll("_", " "));
-    if (value === false) return `Not ${label.toLowerCase()}`;
-    return value === true || typeof value === "object" ? label : `${label} ${value}`;
-  };
   const said = entries.flatMap((entry) => [
     ...Object.entries(entry)
       .filter(([field]) => !SHOWN_ELSEWHERE.includes(field))
-      .map(fact),
+      .map((fact) => factText(fact, { ...COMMON, ...RARE })),
     ...(entry.with ?? []),
     ...(entry.without ?? []).map((name) => `No ${name}`),
     entry.targets && "Distances given",

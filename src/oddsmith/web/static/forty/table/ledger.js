@@ -1,7 +1,7 @@
 // The game's earlier states, for Undo, and the copy of it all that this browser keeps.
 
 import { notify, same } from "../../dom.js";
-import { isGiven, SIDES, tidy, upgrade } from "./game.js";
+import { blankGame, isGiven, SIDES, tidy, upgrade } from "./game.js";
 
 const KEY = "oddsmith.game";
 // Raise this when the stored shape changes, and have `kept` convert the older ones.
@@ -10,6 +10,8 @@ const MOST_STEPS = 100;
 
 /** What is kept where the browser stores nothing. */
 let unstored = null;
+/** The number of the line of play that this tab follows, or null while it shows another game. */
+let line;
 
 const withLists = (game, swap) => ({
   ...game,
@@ -29,7 +31,7 @@ function packed({ game, ...rest }, past) {
   const state = { ...rest, game: withLists(game, place) };
   const steps = past.map((step) => ({ ...step, game: withLists(step.game, place) }));
   const lists = [...places.keys()].map((text) => JSON.parse(text));
-  return JSON.stringify({ format: FORMAT, lists, state, past: steps });
+  return JSON.stringify({ format: FORMAT, line, lists, state, past: steps });
 }
 
 function stored() {
@@ -40,12 +42,13 @@ function stored() {
   }
 }
 
-/** The page's `state` as this browser last kept it, and its `past`. */
+/** The page's `state` as this browser last kept it, its `past` and its `line`. */
 export function kept() {
   try {
-    const { format, lists, state, past } = stored();
+    const { format, line = 0, lists, state, past } = stored();
+    if (format !== FORMAT) return null;
     const whole = (each) => ({ ...each, game: withLists(each.game, (n) => ({ ...lists[n] })) });
-    return format === FORMAT ? { state: upgrade(whole(state)), past: past.map(whole) } : null;
+    return { line, state: upgrade(whole(state)), past: past.map(whole) };
   } catch {
     return null;
   }
@@ -55,6 +58,8 @@ export const isBare = () => location.hash.split("/").length < 3;
 
 const listsOf = (game) => SIDES.map((side) => game[side].list);
 const isBegun = (game) => SIDES.some((side) => isGiven(game[side]));
+
+export const hasGame = () => isBegun(kept()?.state.game ?? blankGame());
 
 export class Ledger {
   #state;
@@ -68,16 +73,19 @@ export class Ledger {
   constructor(state) {
     this.#state = state;
     this.#last = structuredClone(state.game);
-    this.displaces = !(isBare() || history.state?.kept);
+    if (history.state?.line !== undefined) line = history.state.line;
+    else if (!isBare()) line = null;
+    else if (line === undefined) line = kept()?.line;
     this.catchUp();
     this.keep();
   }
 
   /** Follow the kept game if this is it, and say whether it had moved on, as in another tab. */
   catchUp() {
-    const now = kept()?.state.game;
+    const before = kept();
+    const now = before?.state.game;
     const isOurs = now && (!isBegun(this.#last) || same(listsOf(now), listsOf(this.#last)));
-    const moves = isOurs && !this.displaces && !same(now, this.#last);
+    const moves = isOurs && before.line === line && !same(now, this.#last);
     if (moves) [this.#state.game, this.#last, this.#typing] = [now, structuredClone(now), null];
     this.#compare();
     return moves;
@@ -89,6 +97,7 @@ export class Ledger {
     const game = before?.state.game;
     this.past = before?.past ?? this.past;
     this.displaces = Boolean(game) && isBegun(game) && !same(game, this.#last);
+    line = this.displaces ? null : (before?.line ?? 0);
     if (!this.displaces) return;
     this.past.push({ game, what: "opening this game" });
     this.#typing = null;
@@ -101,6 +110,8 @@ export class Ledger {
     this.#compare();
     if (!field || field !== this.#typing) this.past.push({ game: this.#last, what });
     this.past = this.past.slice(-MOST_STEPS);
+    // The tabs that showed the displaced game do not follow this one.
+    line ??= kept().line + 1;
     this.#moved(field);
   }
 
@@ -109,6 +120,7 @@ export class Ledger {
     this.#compare();
     const { game, what } = this.past.pop();
     this.#state.game = game;
+    line ??= kept().line;
     this.#moved(null);
     return what;
   }
@@ -128,8 +140,7 @@ export class Ledger {
 
   #store() {
     // Browsers limit how often the history may be written.
-    if (Boolean(history.state?.kept) === this.displaces)
-      history.replaceState({ ...history.state, kept: !this.displaces }, "");
+    if (history.state?.line !== line) history.replaceState({ ...history.state, line }, "");
     if (this.displaces || stored()?.format > FORMAT) return;
     const text = packed(this.#state, this.past);
     try {

@@ -83,13 +83,17 @@ function listCard(table, side) {
     if (event.type === "drop") take(event.dataTransfer.files[0]);
   };
   // Text put in place of all the old is another list, whose units have lost nothing.
-  let overwritten = null;
-  const onbeforeinput = ({ target: { value, selectionStart, selectionEnd } }) =>
-    (overwritten = selectionEnd - selectionStart === value.length ? value : null);
-  const oninput = () => {
+  let overwritten = "";
+  const onbeforeinput = ({ target: { value, selectionStart, selectionEnd } }) => {
+    const selected = value.slice(selectionStart, selectionEnd).trim();
+    overwritten = selected === value.trim() ? selected : "";
+  };
+  const oninput = ({ target }) => {
     const before = structuredClone(table.game);
-    if (overwritten && overwritten !== list.text) forget(table.game, side);
-    overwritten = null;
+    const text = target.value.trim();
+    if (target.matches("textarea") && (!text || (overwritten && overwritten !== text)))
+      forget(table.game, side);
+    overwritten = "";
     const forgot = !same(before, table.game);
     if (forgot) notify("The old list's losses and switches went with it. Undo brings them back.");
     table.commit(`editing ${title.toLowerCase()}`, side);

@@ -5,7 +5,7 @@ import { bullets, card, fixed, h, note, notify, percent, plural } from "../../do
 import { ask, withoutFlags } from "../../engine.js";
 import { chips, fieldsOf, row, segments } from "../../fields.js";
 import { blankSide, example, sideOf } from "../scenario.js";
-import { situationToggles, tableFacts } from "../settings.js";
+import { factText, otherFacts, situationToggles, tableFacts } from "../settings.js";
 import { trust, trustMark } from "../trust.js";
 import { other, SIDES } from "./game.js";
 
@@ -157,7 +157,12 @@ export function whoAndWhen(table, who) {
 /** The controls for the game's own `situation`. */
 export function forEveryAttack(table) {
   const facts = { ...table.game.situation };
-  const toggles = chips("Situation", situationToggles(facts), tableFacts(table.page, facts));
+  const toggles = chips(
+    "Situation",
+    situationToggles(facts),
+    otherFacts(facts),
+    tableFacts(table.page, facts),
+  );
   toggles.oninput = () =>
     table.record("a change for every attack", (game) => (game.situation = { ...facts }));
   return table.page.options("everywhere", "For every attack", toggles);
@@ -168,7 +173,7 @@ export const waitingNote = () =>
 
 /** What a game lays over every attack. Its controls are far below the numbers. */
 export function everywhere({ game: { situation = {} } }) {
-  const facts = Object.keys(situation).map((fact) => fact.replaceAll("_", " "));
+  const facts = Object.entries(situation).map((fact) => factText(fact).toLowerCase());
   return facts.length > 0 && h("p.remark", null, `For every attack: ${facts.join(", ")}.`);
 }
 

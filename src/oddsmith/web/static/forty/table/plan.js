@@ -138,28 +138,41 @@ function volleys(step) {
   return [...aimed].map(([target, weapons]) => [target, listed(weapons)]);
 }
 
+/** What tells a step from those of other units, sides and phases. */
+const idOf = ({ side, melee }, { attacker }) => JSON.stringify([side, melee, attacker]);
+const isHit = (loss) => Boolean(loss?.models || loss?.wounds);
+
 function stepCard(table, answer, asked, step) {
   const { side, melee } = asked;
   const [units, foes] = [side, other(side)].map((each) => table.forces[each].units);
   const unit = units.find((each) => each.name === step.attacker);
+  const id = idOf(asked, step);
   const tapped = (blank, ...about) => {
-    const key = JSON.stringify([side, melee, step.attacker, ...about]);
+    const key = JSON.stringify([id, ...about]);
     return table.tapped.get(key) ?? table.tapped.set(key, blank).get(key);
   };
+  const lossOf = ({ name, models, wounds }) =>
+    tapped({ models: 0, wounds: 0, of: models }, name, wounds);
   const losses = new Map();
   const used = tapped({ stratagem: Boolean(step.stratagem) }, step.stratagem);
+  // A result that is tapped in stays, though a new plan aims elsewhere.
+  const aims = new Map(volleys(step));
+  for (const each of answer.plan.targets)
+    if (isHit(lossOf(each)) && !aims.has(each.name)) aims.set(each.name, "Earlier attacks");
 
   function target([name, weapons]) {
     const foe = foes.find((each) => each.name === name);
     const [now, odds] = [answer.plan, step].map(({ targets }) =>
       targets?.find((each) => each.name === name),
     );
-    const loss = tapped({ models: 0, wounds: 0, of: now.models }, name, now.wounds);
+    const loss = lossOf(now);
     losses.set(name, loss);
-    const bar = () =>
+    const bar = () => {
+      loss.models = loss.wounds = 0;
       table.change(`${name} out of ${unit.name}'s reach`, (game) =>
         setReach(game[side], unit, foes, (each) => each !== foe && reaches(game[side], unit, each)),
       );
+    };
     const mean =
       odds && (now.models > 1 ? [odds.models_slain, "slain"] : [odds.wounds_lost, "wounds"]);
     return h(
@@ -172,7 +185,7 @@ function stepCard(table, answer, asked, step) {
           null,
           `${percent(odds.p_wipe)} to destroy · ${fixed(mean[0].mean, 1)} ${mean[1]} on average`,
         ),
-      lossPicker(now, foe, loss),
+      h("div", { oninput: () => (table.chosen = id) }, lossPicker(now, foe, loss)),
       h(
         "div.actions",
         null,
@@ -189,7 +202,7 @@ function stepCard(table, answer, asked, step) {
       ...results,
     });
   const done = () => {
-    const hit = [...losses].filter(([, { models, wounds }]) => models || wounds);
+    const hit = [...losses].filter(([, loss]) => isHit(loss));
     const said = ({ models, wounds, of }) =>
       models === of ? "all" : `${models} models ${wounds} wounds`;
     const lost = Object.fromEntries(hit.map(([name, loss]) => [name, said(loss)]));
@@ -225,7 +238,7 @@ function stepCard(table, answer, asked, step) {
       ),
     everywhere(asked),
     remarks.map((text) => text && h("p.remark", null, text)),
-    volleys(step).map(target),
+    [...aims].map(target),
     hazardous &&
       note(
         `Then take ${plural(hazardous.tests, "Hazardous test")}, and mark any losses on its card.`,
@@ -264,7 +277,7 @@ function overCard(answer, { melee }) {
 function planCard(table, answer, asked) {
   const { plan, best, gain, bound } = answer;
   const line = (step) => {
-    const choose = () => table.choose(step.attacker);
+    const choose = () => table.choose(idOf(asked, step));
     const aims = volleys(step).map(([target]) => target);
     return h(
       "li",
@@ -322,9 +335,8 @@ function planCard(table, answer, asked) {
 
 export function planOf(table, answer, asked) {
   const { next, plan } = answer;
-  const chosen =
-    table.chosen !== next?.attacker && plan.steps.find((step) => step.attacker === table.chosen);
-  const step = chosen || next;
+  const isChosen = (step) => step && idOf(asked, step) === table.chosen;
+  const step = [next, ...plan.steps].find(isChosen) ?? next;
   return [
     step ? stepCard(table, answer, asked, step) : overCard(answer, asked),
     planCard(table, answer, asked),
