@@ -243,6 +243,12 @@ def test_tabs_and_back_follow_the_game_but_not_an_old_link(served):
         tap(served, "Go back to that")
         tap(served, "Boyz: lose a model")
         boyz_left(7, other)
+    # Someone who is sent the fight has no game to go back to.
+    fight(served)
+    served.page.evaluate("localStorage.clear()")
+    served.page.reload()
+    served.settle()
+    assert not served.page.locator(".copied").count()
 
 
 def test_another_lists_text_has_none_of_the_old_losses(served):
@@ -256,6 +262,11 @@ def test_another_lists_text_has_none_of_the_old_losses(served):
         shows(served.field("Boyz: models left"), f"{left} of 10")
     tap(served, "Undo")
     assert downloaded(served) == game
+    box.evaluate("(box) => (box.focus(), box.setSelectionRange(1, 999))")
+    for _ in range(2):
+        served.page.keyboard.press("Backspace")
+    served.page.keyboard.insert_text(rivals)
+    assert downloaded(served) == game_of(enemy={"list": {"text": rivals}})
 
 
 def test_a_lists_rules_are_off_until_they_are_switched_on(visitor, catalogue):
