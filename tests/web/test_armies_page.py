@@ -297,14 +297,14 @@ def test_a_lists_rules_are_off_until_they_are_switched_on(visitor, catalogue):
     assert downloaded(visitor) == game
 
 
-def test_what_is_left_out_is_marked_and_not_folded(served):
+def test_what_is_left_out_is_marked_and_not_folded(visitor):
     doubtful = f"{MARINES}• 5x Bolt rifle\n• 1x Moon cannon\n"
     doubtful += "\nCaptain (80 points)\n\nWhale (30 points)\n"
-    play(served, game_of({"list": {"text": doubtful}}))
-    assert served.page.locator(".omitted").get_by_text("Whale has no profiles").is_visible()
-    rows = served.page.locator(".heat tbody tr")
+    play(visitor, game_of({"list": {"text": doubtful}}))
+    assert visitor.page.locator(".omitted").get_by_text("Whale has no profiles").is_visible()
+    rows = visitor.page.locator(".heat tbody tr")
     assert [row.locator(".trust-mark").count() for row in rows.all()] == [2, 0, 0]
-    shows(served.page.locator(".trust:not(.omitted)"), "Moon cannon")
+    shows(visitor.page.locator(".trust:not(.omitted)"), "Moon cannon")
 
 
 def test_a_game_is_kept_shared_and_opened(visitor):
@@ -357,27 +357,27 @@ def test_a_game_that_a_player_already_has(served, kept_in):
         shows(served.field("Boyz: models left"), "9 of 10")
 
 
-def test_reach_distance_and_a_named_loss(served, catalogue):
-    play(served, game_of(), tab="turn")
-    served.unfold("Reach")
-    tap(served, "All reach none")
-    served.says("The phase is over")
-    served.field("Intercessor Squad").select_option("Only Warbikers")
-    served.says("Intercessor Squad")
-    served.settle()
+def test_reach_distance_and_a_named_loss(visitor, catalogue):
+    play(visitor, game_of(), tab="turn")
+    visitor.unfold("Reach")
+    tap(visitor, "All reach none")
+    visitor.says("The phase is over")
+    visitor.field("Intercessor Squad").select_option("Only Warbikers")
+    visitor.says("Intercessor Squad")
+    visitor.settle()
     for inches in ("far", "10,5"):
-        served.fill({"Inches to Warbikers": inches})
-        served.page.keyboard.press("Enter")
-    shows(served.page.locator("#notice"), "“far” is not a number of inches.")
-    tap(served, "Units")
-    squad = served.card("Intercessor Squad")
+        visitor.fill({"Inches to Warbikers": inches})
+        visitor.page.keyboard.press("Enter")
+    shows(visitor.page.locator("#notice"), "“far” is not a number of inches.")
+    tap(visitor, "Units")
+    squad = visitor.card("Intercessor Squad")
     assert squad.locator("h3 .badge").all_inner_texts() == ["Distances given", "Reaches 1 of 2"]
     squad.get_by_text("Situation and rules").click()
     squad.get_by_label("lose a model by its name").select_option("Intercessor Sergeant")
     entry = {"reach": ["Warbikers"], "targets": {"Warbikers": {"distance": 10.5}}}
     entry |= {"models_left": 4, "lost": ["Intercessor Sergeant"]}
     units = {"Intercessor Squad": entry, "Captain": {"reach": []}}
-    assert downloaded(served) == game_of({"units": units})
+    assert downloaded(visitor) == game_of({"units": units})
 
 
 @pytest.mark.parametrize("tab", ["units", "map", "turn"])
@@ -393,12 +393,12 @@ def test_a_game_fits_a_small_phone_with_large_text(served, tab):
         served.page.set_viewport_size(DESKTOP)
 
 
-def test_a_wrong_file_leaves_the_list(served):
-    play(served, game_of())
-    served.unfold("Lists")
-    choose_file(served.card("Your list").locator("[type=file]"), "notes.txt", "Buy milk.\n")
-    shows(served.page.locator("#notice"), "The list is as it was.")
-    assert served.field("Your list, as text").input_value() == LED
+def test_a_wrong_file_leaves_the_list(visitor):
+    play(visitor, game_of())
+    visitor.unfold("Lists")
+    choose_file(visitor.card("Your list").locator("[type=file]"), "notes.txt", "Buy milk.\n")
+    shows(visitor.page.locator("#notice"), "The list is as it was.")
+    assert visitor.field("Your list, as text").input_value() == LED
 
 
 def test_a_stale_cell_does_not_open(served):

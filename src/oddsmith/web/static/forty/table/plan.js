@@ -211,7 +211,7 @@ function stepCard(table, answer, asked, step) {
   const { hazardous } = step;
   const { cp } = table.game[side];
   const remarks = [
-    asked.cp > cp && `The list has ${cp} CP left, so no more is spent.`,
+    asked.cp > cp && `The list has ${cp} CP left, so the plan spends no more than that.`,
     units.every((each) => !each.reach && !each.targets.length) &&
       "Every unit is taken to reach every target, until you set its reach.",
   ];
