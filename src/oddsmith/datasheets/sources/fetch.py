@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from oddsmith import __version__
@@ -13,6 +14,8 @@ from oddsmith.errors import InputError, LimitError, shown
 from oddsmith.names import name_key, suggest
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
 
 TIMEOUT = 30.0
@@ -127,9 +130,15 @@ _ONE_FILE = re.compile(r"(?i)\.(?:json|zip|tar|t?gz|xz|bz2)(?:\?|$)")
 _BY_HAND = "Try again later, or download it in a browser and use `oddsmith data import`."
 
 
-def _get(url: str, timeout: float, progress: Progress | None) -> bytes:
+@cache
+def _certificates() -> "ssl.SSLContext":
+    """Those that this computer trusts. They are slow to load, and a source has many files."""
     import ssl
 
+    return ssl.create_default_context()
+
+
+def _get(url: str, timeout: float, progress: Progress | None) -> bytes:
     import httpx
 
     if not url.lower().startswith(("http://", "https://")):
@@ -140,7 +149,7 @@ def _get(url: str, timeout: float, progress: Progress | None) -> bytes:
         with (
             httpx.Client(
                 headers={"User-Agent": f"oddsmith/{__version__}", "Accept-Encoding": "identity"},
-                verify=ssl.create_default_context(),  # the certificates that this computer trusts
+                verify=_certificates(),
                 timeout=timeout,
                 event_hooks={"response": [_check_redirect]},
             ) as client,
