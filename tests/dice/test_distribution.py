@@ -8,7 +8,7 @@ from math import comb
 import icepool
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsmith.dice import Dice, Distribution
@@ -24,7 +24,6 @@ def same(ours, peer):
     assert dict(ours.items()) == (expected if ours.exact else pytest.approx(expected, abs=1e-13))
 
 
-@settings(deadline=None)
 @given(weights, weights, counts, st.integers(0, 6), st.booleans())
 def test_operations_agree_with_icepool(first, second, times, copies, exact):
     a, b, n = (Distribution(each, exact=exact) for each in (first, second, times))

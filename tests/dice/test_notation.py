@@ -69,7 +69,7 @@ def test_against_icepool(notation, peer):
     agrees(notation, peer)
 
 
-@settings(max_examples=35, deadline=None, derandomize=True)
+@settings(max_examples=35)
 @given(st.integers(1, 6), st.integers(3, 7), st.integers(0, 2), st.integers(0, 2), st.data())
 def test_modifiers_combine(count, sides, reroll, depth, data):
     keep, end = data.draw(st.integers(1, count)), data.draw(st.sampled_from("hl"))
@@ -78,7 +78,7 @@ def test_modifiers_combine(count, sides, reroll, depth, data):
     agrees(f"{notation}k{end}{keep}", (die.highest if end == "h" else die.lowest)(count, keep))
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from([*"0123d+-*()!<=> {},%fkr", "2d6", "cs", "on", "٣"]), max_size=8))
 def test_any_text_is_answered_or_refused(parts):
     with suppress(InputError):

@@ -3,7 +3,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsmith.dice import Die, Distribution, Pool, Symbols, opposed
@@ -33,7 +33,6 @@ def test_three_sword_dice_have_ten_outcomes():
     assert outcomes[Symbols(crit=1, sword=1)] == Fraction(6 * 4, 216)
 
 
-@settings(deadline=None)
 @given(pools)
 def test_a_mixed_pool_agrees_with_enumeration(dice):
     pool, every = made(dice), throws(dice)
@@ -46,7 +45,6 @@ def test_a_mixed_pool_agrees_with_enumeration(dice):
     assert eval(repr(pool)) == pool
 
 
-@settings(deadline=None)
 @given(pools, pools)
 def test_an_opposed_roll_agrees_with_enumeration(ours, theirs):
     def compare(first, second):

@@ -73,7 +73,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(PIECES, max_size=8).map("".join), st.sampled_from(list(FORMS)))
 def test_any_text_is_read_or_refused_in_one_line(text, form):
     try:

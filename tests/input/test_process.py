@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from oddsmith.datasheets.store import Store
+
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
 
@@ -100,10 +102,19 @@ LISTS = {
 }
 
 
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    """A store whose first filling does not count against a refusal's processor time."""
+    store = Store(tmp_path_factory.mktemp("filled") / "odds.duckdb")
+    store.entries()
+    return str(store.path)
+
+
 @pytest.mark.parametrize(
     ("command", "name"), [*(("attack", n) for n in FILES), *(("army", n) for n in LISTS)]
 )
-def test_an_oversized_or_malformed_file_is_refused_by_name(command, name):
+def test_an_oversized_or_malformed_file_is_refused_by_name(command, name, filled, monkeypatch):
+    monkeypatch.setenv("ODDSMITH_DB", filled)
     content, cause = (FILES if command == "attack" else LISTS)[name]
     Path(name).write_text(content(), encoding="utf-8")
     message = refusal(f"{command} {name}")

@@ -60,14 +60,14 @@ def agrees_with_enumeration(battle):
     assert doubles.p_reach == pytest.approx(odds.p_reach, abs=1e-12)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(battles())
 def test_enumeration(battle):
     agrees_with_enumeration(battle)
 
 
 @pytest.mark.slow
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(battles())
 def test_enumeration_at_length(battle):
     agrees_with_enumeration(battle)
@@ -77,7 +77,7 @@ def test_four_defence_dice():
     agrees_with_enumeration(Battle(attackers=5, defenders="5:capital,wall", best_defence=True))
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(battles())
 def test_simulation(battle):
     odds, run = resolve(battle), simulate(battle, 20_000, seed=1)
@@ -97,13 +97,13 @@ def test_a_seed_fixes_a_simulation():
     assert simulate(battle, 999, seed=3).attackers_left != simulate(battle, 999).attackers_left
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(battles(territories=1))
 def test_backward_agrees_with_forward(battle):
     assert win_table(battle, exact=True)[-1, -1] == resolve(battle, exact=True).p_win
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(battles(territories=2), st.sampled_from([0.1, 0.5, 0.8]))
 def test_no_smaller_force_is_enough(battle, chance):
     battle = battle.replace(best_defence=False)

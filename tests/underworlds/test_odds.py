@@ -104,20 +104,20 @@ def agrees_with_enumeration(case):
         assert odds.damage.mean == sum(p * outcome[2] for outcome, p in outcomes.items())
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(cases())
 def test_enumeration(case):
     agrees_with_enumeration(case)
 
 
 @pytest.mark.slow
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(cases())
 def test_enumeration_at_length(case):
     agrees_with_enumeration(case)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.lists(cases(dice=2), min_size=1, max_size=3), st.integers(1, 4))
 def test_taking_out_agrees_with_enumeration(sequence, wounds):
     found = take_out([Matchup.read(case) for case in sequence], wounds, exact=True)

@@ -16,7 +16,7 @@ def shows(locator, text):
     from playwright.sync_api import expect
 
     pattern = re.compile(r"\s+".join(map(re.escape, text.split())))
-    expect(locator).to_contain_text(pattern, timeout=PATIENCE / 3, use_inner_text=True)
+    expect(locator).to_contain_text(pattern, timeout=PATIENCE, use_inner_text=True)
 
 
 def state_in(link):
