@@ -1,3 +1,3 @@
 """Exact odds, and the best play, for tabletop dice combat."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

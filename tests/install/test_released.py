@@ -1,4 +1,4 @@
-"""What each release promised. Never edit its file: every later version must keep all of it."""
+"""What each release added to the promises. Never edit its file: later versions must keep it all."""
 
 import inspect
 import json
