@@ -75,7 +75,12 @@ class Processes(Executor):
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         """Kill the workers, even in the middle of a call."""
+        calls = self._pool._call_queue
         self._pool.shutdown(wait, kill_workers=True)
+        # loky does not wait for the thread that holds this queue's semaphores, and warns of a leak
+        # if the process ends first. It can be stuck in a write to a dead worker, hence the limit.
+        if wait and calls and calls._thread:
+            calls._thread.join(timeout=1)
         for end in self._lifeline:
             end.close()
 
