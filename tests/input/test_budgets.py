@@ -8,8 +8,11 @@ from oddsmith import api
 from oddsmith.datasheets import query
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import LimitError
+from oddsmith.fielding import means
 from oddsmith.warhammer.engine import budget
+from oddsmith.warhammer.engine.search import best_attack
 from tests.input.test_limits import fight
+from tests.matrix.armies import CATALOGUE, FENS
 
 SMALL = fight(best=True, batches=2, models=6)
 SMALL |= {"attacker": SMALL["target"], "strike_back": SMALL["weapons"]}
@@ -32,6 +35,35 @@ def test_a_questions_attacks_share_one_budget(ask, monkeypatch):
     with pytest.raises(LimitError, match="repeats the attack"):
         ask(SMALL)
     assert api.attack(SMALL | {"weapons": SMALL["weapons"] * 3})
+
+
+@pytest.mark.parametrize(
+    ("ask", "request_"),
+    [
+        (api.matrix, {"army": FENS}),
+        (api.best, {"faction": "Fen Wardens"}),
+        (api.best, {"for": "Pike Squad"}),
+    ],
+)
+def test_a_table_is_refused_whole_and_for_hard_attacks_only(ask, request_, monkeypatch):
+    def attack(engine):
+        attacks.append(engine)
+        budget.spend(10**12 * (len(attacks) == hard))
+        return best_attack(engine)
+
+    def asked(distance):  # a new distance, so that no cell is remembered
+        attacks.clear()
+        return ask(request_ | {"situation": {"distance": distance}}, CATALOGUE)
+
+    monkeypatch.setattr(means, "best_attack", attack)
+    monkeypatch.setattr(budget, "MAX_QUESTION", budget.CELL)
+    attacks, hard = [], None
+    asked(1.25)
+    for distance, hard in ((1.5, len(attacks)), (1.75, 1)):  # noqa: B007
+        with pytest.raises(LimitError, match="repeats the attack"):
+            asked(distance)
+    hard = None
+    assert "too long" not in str(asked(1.75))
 
 
 @pytest.mark.slow

@@ -31,6 +31,7 @@ from oddsmith.fielding.state import FRESH, States
 from oddsmith.fielding.switches import Switches
 from oddsmith.names import name_key, stem
 from oddsmith.process import without_collection
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.rules.fields import Switch, Text
 from oddsmith.warhammer.rules.profiles import Unit
 
@@ -53,6 +54,7 @@ class Contest(Terms, States):
         return Switches.combined(super().switches, self.attacker_state.switches)
 
 
+@budget.question()
 def rank(asked: Contest, catalogue: Catalogue, exact: bool, progress: Progress | None) -> Row:
     """The best units and weapons, or one unit's best options and loadouts."""
     if not (asked.against or asked.unit or asked.faction):

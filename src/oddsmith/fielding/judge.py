@@ -9,6 +9,7 @@ from oddsmith.errors import InputError
 from oddsmith.fielding.fielded import Fielded
 from oddsmith.fielding.means import Outcome, Range, Terms, fingerprint, outline, per_100
 from oddsmith.warhammer.compile.allocation import group_prices
+from oddsmith.warhammer.engine.budget import TooOftenError
 
 Row = dict[str, Any]
 
@@ -78,6 +79,8 @@ class Judge:
         """Its row, or none if it cannot be rated, which `left_out` is told."""
         try:
             return [self.row(entrant)]
+        except TooOftenError:
+            raise
         except InputError as error:
             about = (entrant.about.get(key) for key in ("name", "option"))
             left_out.append(f"{', '.join(filter(None, about))} ({error})")

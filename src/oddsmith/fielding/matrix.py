@@ -38,6 +38,7 @@ from oddsmith.fielding.table import (
 from oddsmith.lists.given import army_from
 from oddsmith.names import unique
 from oddsmith.values import Value
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.states import TIE
 from oddsmith.warhammer.rules.fields import Names, Switch
 from oddsmith.warhammer.rules.scenario import Scenario, Situation
@@ -120,6 +121,7 @@ def _switch_lines(
     }
 
 
+@budget.question()
 def matrix(
     asked: Armies, sides: Mapping[str, Force], exact: bool, progress: Progress | None
 ) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from oddsmith.fielding.switches import Switches
 from oddsmith.values import Value
 from oddsmith.warhammer import resolution
 from oddsmith.warhammer.compile.allocation import model_points
+from oddsmith.warhammer.engine import budget
 from oddsmith.warhammer.engine.lines import DamageLines
 from oddsmith.warhammer.engine.program import LOST, POINTS, SLAIN, WIPE, Engine
 from oddsmith.warhammer.engine.search import best_attack
@@ -144,6 +145,7 @@ class Range:
     def attacked(self, attacker: Fielded, situation: Situation | None = None) -> Outcome:
         """The best attack against the best defence, from the backward pass alone."""
         numbers = self._numbers
+        budget.spend(-budget.CELL)
         try:
             scenario = self._terms.scenario(attacker, self._target, self._melee, situation)
             engine = Engine(scenario, numbers, self._lines.get(attacker.edition))
@@ -152,6 +154,8 @@ class Range:
             wanted = [WIPE] if model_points(engine.target) is None else [WIPE, POINTS]
             extra = [measure for measure in wanted if measure not in engine.criteria]
             solved = zip([*engine.criteria, *extra], program.solve(extra), strict=True)
+        except budget.TooOftenError:
+            raise
         except InputError as error:
             return Outcome(problem=error.problem)
         means = {measure: resolution.number(max(mean, 0), numbers) for measure, mean in solved}

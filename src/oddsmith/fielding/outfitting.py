@@ -11,6 +11,7 @@ from oddsmith.errors import InputError, LimitError
 from oddsmith.fielding.fielded import Fielded, muster
 from oddsmith.fielding.judge import Entrant, Judge, Row, merit, rating
 from oddsmith.fielding.loadouts import Loadouts
+from oddsmith.warhammer.engine.budget import TooOftenError
 
 MAX_TRIED = 600
 """How many loadouts one phase works out exactly."""
@@ -162,6 +163,8 @@ class _Search:
             if weights[target]:
                 try:
                     share = float(self._judge.share(self._entrant(number), target))
+                except TooOftenError:
+                    raise
                 except InputError as error:
                     self.problems.append(f"{self.loadouts.loadout(number).name} ({error})")
                     self._shares[number], self.finished = -1e9, False

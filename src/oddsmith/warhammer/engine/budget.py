@@ -21,6 +21,8 @@ STATE = 15_000
 """The work of finding one state, or of one call on small arrays."""
 BATCH = 300_000
 """The work of compiling one batch, or of setting it up."""
+CELL = 25_000_000
+"""What each attack in a table adds to its budget, so that only hard attacks use it up."""
 
 _spent: ContextVar[int | None] = ContextVar("spent", default=None)
 
@@ -68,6 +70,10 @@ class TooLargeToSolveError(LimitError):
     """The exact engine cannot afford this attack, even in doubles."""
 
 
+class TooOftenError(LimitError):
+    """The whole question is past its budget, which is no fault of the attack at hand."""
+
+
 def check(numbers: Arithmetic, cells: int, steps: int = 0) -> None:
     """Refuse an array of so many numbers, or so many multiplications, if that is too many."""
     limits = (MAX_EXACT_CELLS, MAX_EXACT_STEPS) if numbers.exact else (MAX_CELLS, MAX_STEPS)
@@ -84,9 +90,10 @@ def check_passes(numbers: Arithmetic, cells: int, passes: int) -> None:
 
 
 def _too_often() -> LimitError:
-    return LimitError(
-        "this question repeats the attack, and would take too long. Use fewer attacks, weapons or "
-        "groups, declare the defender's order if you have not, or try each case with `attack`."
+    return TooOftenError(
+        "this question repeats the attack, and would take too long. Use fewer attacks, weapons, "
+        "groups or targets, give the defender's order if you have not (such as best-save-first), "
+        "or try each case with `attack`."
     )
 
 

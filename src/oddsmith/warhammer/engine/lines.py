@@ -56,6 +56,7 @@ class DamageLines:
         """The line from a state under an order. It ends with a leg of one state: the wipe."""
         if leg := self._legs.get((state, order)):
             return leg
+        budget.spend(budget.STATE // 3)
         target, rest = self.target, leading(order, state, self.target)
         if rest:
             saver = max(rest[0], ~rest[0])
