@@ -194,3 +194,16 @@ def test_a_block_in_unknown_words_is_known_by_its_roles():
     text = lists.APP.replace("Attached Units\nAttached Unit 1", "Yksikkö 1")
     army = read_army(text.replace("Attached as", "Liitetty"), lists.catalogue())
     assert ([each.attached_to for each in army.units], army.unresolved) == ([2, None, None], [])
+
+
+@pytest.mark.parametrize(
+    ("listed", "doubted"),
+    [("3x Net", False), ("4x Net", True), ("2x Net, Hose", False), ("2x Hose", True)],
+)
+def test_a_model_may_repeat_a_pick_as_often_as_its_option_says(listed, doubted):
+    pick = {"choice": "mounts", "picks": 3, "repeats": True}
+    options = [pick | {"takes": ["Net"]}, pick | {"takes": ["Hose"], "most": 1}]
+    held = {"origin": {"source": "user"}, "datasheets": [BARGE | {"options": options}]}
+    text = f"1x Barge (100 pts): Ram, Cannon, 2x Swivel, {listed}"
+    read = read_army(text, Snapshot([Imported.read(held)])).to_data()
+    assert ("is more than" in str(read)) == doubted

@@ -57,6 +57,10 @@ class Option(Value):
             return (self.most or 1) * models // self.per_models
         return self.most or models
 
+    def times(self, models: int) -> int:
+        """How often it may be taken in a unit, counting each model's repeats."""
+        return self.takers(models) * ((self.picks or 1) if self.repeats and not self.most else 1)
+
 
 class Limit(Value):
     """A cap that options share: on the models that pick from a `choice`, or on some `items`."""

@@ -46,7 +46,7 @@ class Checker:
             for gains, loses, option in swaps:
                 room = [extra[name] // n for name, n in gains.items()] or [0]
                 room += [missing[name] // n for name, n in loses.items()]
-                for _ in range(min(*room, option.takers(size))):
+                for _ in range(min(*room, option.times(size))):
                     missing, extra = missing - loses, extra - gains
             readings.append((missing, extra))
         return min(readings, key=lambda reading: reading[1].total())
@@ -98,10 +98,10 @@ class Checker:
             yield f"the list gives it a size of {size}, but its datasheet allows {allowed}"
         default = self._default(models)
         most, room = default.copy(), self._by_slot(default)
-        for gains, loses, option in self._swaps:
+        for gains, loses, option in (swap for swap in self._swaps if not swap[2].shorthand):
             # A model with two of a weapon may swap each.
             copies = min((default[name] // (size or 1) for name in loses), default=1)
-            times = max(option.takers(size), 1) * max(copies, 1)
+            times = max(option.times(size), 1) * max(copies, 1)
             most.update({name: n * times for name, n in gains.items()})
             for slot, n in (self._by_slot(gains) - self._by_slot(loses)).items():
                 room[slot] += n * times
