@@ -123,6 +123,47 @@ def test_the_newest_word_holds_whichever_member_it_is_said_of():
     assert fought(after(there, {"new_turn": True}))["situation"] == {"distance": 3}
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"half_range": True}, {"distance": 20}),
+        ({"stationary": True}, {"advanced": True}),
+        ({"advanced": True}, {"stationary": True}),
+    ],
+)
+def test_a_fact_ends_those_that_it_contradicts(old, new):
+    squad, leader = {"unit": "Pike Squad #1"}, {"unit": "Reeve"}
+    aimed = {"target": "Fortress"}
+    for first, second in ((squad, squad), (squad, leader), (squad, leader | aimed)):
+        assert fought(after(first | {"set": old}, second | {"set": new}))["situation"] == new
+    played = after(squad | aimed | {"set": old})
+    assert fought(played, situation=new)["situation"] == new
+    changed = api.record({"game": played, "set": new} | leader | aimed, CATALOGUE)
+    assert fought(changed)["situation"] == new
+
+
+@pytest.mark.parametrize(
+    ("situation", "said"),
+    [
+        ({"half_range": True, "distance": 12}, None),
+        ({"half_range": True, "distance": 13}, "within half range"),
+        ({"advanced": True}, "without Assault"),
+        ({"advanced": True, "stationary": True}, "both to have stayed still"),
+        ({"engaged": True}, "fighting any unit that it shoots"),
+    ],
+)
+def test_a_doubtful_situation_is_remarked_on(situation, said):
+    gun = {"attacks": 1, "skill": 3, "strength": 4, "range": 24, "keywords": ["Pistol"]}
+    target = {"toughness": 4, "groups": [{"count": 1, "wounds": 1, "save": 4}]}
+    notes = api.attack({"weapons": [gun], "target": target, "situation": situation})["notes"]
+    assert any(said in note for note in notes) if said else not notes
+
+
+def test_the_first_format_keeps_its_own_situation():
+    saved = files.read_document(FROZEN.with_name("game-1-situation.toml"))
+    assert fought(saved, "Dune Mob", "Sluice Gun")["situation"] == {"cover": True, "distance": 9}
+
+
 def test_a_game_s_own_situation_holds_for_every_attack():
     idle = {name: {"reach": []} for name in ("Sand Fortress", "Dune Mob #2")}
     theirs = idle | {"Dune Mob #1": {"distance": 20, "reach": ["Sluice Gun #1"]}}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from oddsmith import api, cli, files
+from oddsmith.cli.turn import _aims
 from oddsmith.datasheets import store
 from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.errors import InputError
@@ -279,3 +280,70 @@ def test_a_game_file_is_played_to_the_end(run, tmp_path, monkeypatch):
     assert saved["enemy"]["units"]["Sand Fortress"]["wounds_left"] == 12
     assert run("--game", path, "--fired", LED, "--lost", "Sand Fortress=2")[0] == 2
     assert files.read_document(path) == saved
+
+
+@pytest.mark.parametrize(
+    ("loss", "entry"),
+    [
+        (1, {"models_left": 5, "wounded": "Pike Chief", "wounds_left": 1}),
+        (2, {"models_left": 4, "lost": ["Pike Chief"]}),
+        (5, {"models_left": 3, "lost": ["Pike Chief"], "wounds_left": 1}),
+    ],
+)
+def test_a_loss_falls_on_the_model_that_was_named_as_wounded(loss, entry):
+    played = game({"Pike Squad #2": {"wounded": "Pike Chief", "wounds_left": 2}})
+    request = {"game": played, "side": "enemy", "fired": ["1", "2", "3"]}
+    answer = api.turn(request | {"lost": {"Pike Squad #2": loss}}, CATALOGUE)
+    assert answer["game"]["army"]["units"]["Pike Squad #2"] == entry
+
+
+def test_the_last_trooper_falls_before_a_tougher_chief_whatever_it_carries():
+    models = [
+        {"name": name, "toughness": 4, "wounds": wounds, "save": 7, "wargear": ["Pea"]}
+        for name, wounds in (("Chief", 2), ("Newt", 1))
+    ]
+    wargear = [{"name": name, "profiles": [fens.SHOT]} for name in ("Pea", "Bean")]
+    sizes = [{"models": {"Chief": 1, "Newt": 3}, "points": 40}]
+    swap = {"takes": ["Bean"], "replaces": ["Pea"], "model": "Newt"}
+    newts = fens.unit("Newts", models=models, wargear=wargear, sizes=sizes, options=[swap])
+    catalogue = Snapshot([fens.HELD.replace(datasheets=[*fens.SHEETS, newts])])
+    listed = "Newts\n  • 1x Chief\n     ◦ 1x Pea\n  • 3x Newt\n     ◦ 2x Pea\n     ◦ 1x Bean"
+    enemy = {"list": fens.army("Fen", "Reeds", listed), "units": {"Newts": {"models_left": 2}}}
+    request = {"game": eels(0) | {"enemy": enemy}, "fired": ["Eel #1"], "lost": {"Newts": 1}}
+    assert api.turn(request, catalogue)["game"]["enemy"]["units"] == {"Newts": {"models_left": 1}}
+
+
+def test_a_stratagem_that_is_switched_on_is_not_placed_again_nor_joined_by_another():
+    played = eels(4)
+    played["army"]["units"] = {"Eel #1": {"with": ["Aim"]}}
+    answer = api.turn({"game": played, "goal": "wounds", "cp": 2}, fens.CATALOGUE)
+    cards = {step["attacker"]: card(step) for step in answer["plan"]["steps"]}
+    assert cards == {"Eel #1": "", "Eel #2": "Command Re-roll"}
+    assert any(note.startswith("Aim is switched on for Eel #1,") for note in answer["notes"])
+
+
+@pytest.mark.parametrize(
+    ("entry", "offered"),
+    [
+        ({"fired": True}, True),
+        ({"fought": True, "stratagem": "Aim"}, True),
+        ({"fired": True, "stratagem": "Aim"}, False),
+        ({"with": ["Aim"]}, False),
+    ],
+)
+def test_what_if_offers_no_stratagem_that_another_unit_has_used(entry, offered):
+    played = eels(4)
+    played["army"]["units"] = {"Eel #1": entry}
+    answer = api.options({"game": played, "attacker": "Eel #2", "target": "Toad"}, fens.CATALOGUE)
+    assert ("Aim" in [row["name"] for row in answer["usable"]]) == offered
+    assert any("so not offered: Aim." in note for note in answer["notes"]) != offered
+
+
+def test_like_weapons_that_split_are_told_apart_by_their_bearers():
+    aims = [("Gun", 4, "Tank", "Chief"), ("Gun", 6, "Car", "Guard")]
+    aims += [("Pistol", 1, "Tank", "Chief"), ("Pistol", 2, "Tank", "Guard")]
+    keys = "name", "count", "target", "bearer"
+    assert _aims({"weapons": [dict(zip(keys, aim, strict=True)) for aim in aims]}) == {
+        "Tank": "4 x Gun of Chief, 3 x Pistol",
+        "Car": "6 x Gun of Guard",
+    }

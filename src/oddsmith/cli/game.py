@@ -35,8 +35,8 @@ File = Annotated[Path, argument("The game: a .toml, .yaml or .json file.", "FILE
 
 _PLACE = "Where it stands, and what it did"
 _OWN_WORDS = {
-    "cover": "It has cover.",
-    "engaged": "It is in close combat.",
+    "cover": "It has cover. With --target: the target has cover from it.",
+    "engaged": "It is in close combat, with whatever it shoots at.",
     "distance": "Inches to the enemy, or to --target.",
 }
 _FLAGS = (
@@ -131,7 +131,7 @@ def set_(
     file: File,
     unit: Annotated[str, argument("A name or a number. Default: the side.", "[UNIT]")] = "",
     side: Annotated[Text, option("army or enemy. Default: the unit's, or army.")] = None,
-    target: Annotated[Text, option("Set the situation against this enemy unit only.")] = None,
+    target: Annotated[Text, option("Set the situation of its attacks on this enemy only.")] = None,
     untrue: Annotated[Texts, flag("--not", "No longer so: cover, fired. Repeatable.")] = None,
     clear: Annotated[bool, flag("--clear", "First forget all that was set for it.")] = False,
     db: Db = None,
@@ -259,8 +259,12 @@ def _switches(own: Data, shared: Data | None = None) -> list[str]:
     ]
 
 
-def _facts(situation: Data) -> list[str]:
-    words = {key.replace("_", " "): value for key, value in situation.items() if value is not None}
+def _facts(situation: Data, cover: str = "cover") -> list[str]:
+    words = {
+        cover if key == "cover" else key.replace("_", " "): value
+        for key, value in situation.items()
+        if value is not None
+    }
     inches = [f'{words.pop("distance"):g}"'] if "distance" in words else []
     return inches + [word if value else f"not {word}" for word, value in words.items()]
 
@@ -273,6 +277,7 @@ def _state(unit: Data, force: Data, foes: Mapping[int, str]) -> list[str]:
     if unit["reach"] is not None:
         words.append(f"reaches {' and '.join(foes[n] for n in unit['reach']) or 'nothing'}")
     words += [
-        f"at {foes[t['number']]}: {' '.join(_facts(t['situation']))}" for t in unit["targets"]
+        f"at {foes[t['number']]}: {' '.join(_facts(t['situation'], 'target in cover'))}"
+        for t in unit["targets"]
     ]
     return [*words, unit["problem"]] if unit["problem"] else words

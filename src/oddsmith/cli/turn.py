@@ -176,11 +176,14 @@ def _show(answer: Data, full: bool, saved: bool) -> None:
 
 
 def _aims(step: Data) -> dict[str, str]:
-    """The weapons that go to each target."""
+    """The weapons that go to each target, and whose they are where a like one goes elsewhere."""
     counts: dict[str, dict[str, int]] = {}
     for aim in step["weapons"]:
+        like = [each for each in step["weapons"] if each["name"] == aim["name"]]
+        split = all(any(each[key] != aim[key] for each in like) for key in ("target", "bearer"))
+        name = f"{aim['name']} of {aim['bearer']}" if split and aim["bearer"] else aim["name"]
         own = counts.setdefault(aim["target"], {})
-        own[aim["name"]] = own.get(aim["name"], 0) + aim["count"]
+        own[name] = own.get(name, 0) + aim["count"]
     return {t: ", ".join(f"{n} x {name}" for name, n in own.items()) for t, own in counts.items()}
 
 

@@ -112,6 +112,12 @@ def not_modelled(unit: Abilities, side: str) -> list[str]:
     ]
 
 
+def stratagems(unit: Abilities, side: str, melee: bool) -> list[str]:
+    """Those that are on, and that target the unit itself."""
+    own = (g.ability for g in unit.active(side, melee) if g.rule.scope != "friends")
+    return list(dict.fromkeys(ability.name for ability in own if ability.kind == "stratagem"))
+
+
 def clashes(unit: Abilities, side: str, melee: bool) -> list[str]:
     """A line for the switches that are on together, though the rules may not allow it."""
     grants = unit.active(side, melee)
@@ -122,8 +128,7 @@ def clashes(unit: Abilities, side: str, melee: bool) -> list[str]:
         for name, n in counts.items()
         if n > 1
     ]
-    own = (g.ability for g in grants if g.rule.scope != "friends")
-    spent = dict.fromkeys(ability.name for ability in own if ability.kind == "stratagem")
+    spent = stratagems(unit, side, melee)
     if len(spent) > 1 and unit.members[0].sheet.edition == "11e":
         lines.append(
             f"{len(spent)} stratagems are on: {', '.join(spent)}. In the 11th edition, "

@@ -19,6 +19,7 @@ FORMAT = 1
 SIDES = ("army", "enemy")
 Facts = dict[str, Any]
 """Those fields of a situation that were given, so that a stated `false` counts."""
+_ENDS = {"distance": "half_range", "advanced": "stationary", "stationary": "advanced"}
 
 
 def other(side: str) -> str:
@@ -30,6 +31,21 @@ def stated(situation: object) -> Facts:
     """The fields that a situation was given, validated."""
     read = Situation.read(values.given(situation))
     return {name: getattr(read, name) for name in sorted(read.model_fields_set)}
+
+
+def outdated(later: Mapping[str, Any]) -> set[str]:
+    """The other facts that cannot stand once these are said."""
+    said = (key for key in _ENDS if later.get(key) is not None and later[key] is not False)
+    return {_ENDS[key] for key in said} - later.keys()
+
+
+def layered(*tables: Facts) -> Facts:
+    """Facts, where each table replaces what it repeats or contradicts in those before it."""
+    facts: Facts = {}
+    for table in tables:
+        gone = outdated(table)
+        facts = {key: value for key, value in facts.items() if key not in gone} | table
+    return facts
 
 
 def _format(value: object) -> int:

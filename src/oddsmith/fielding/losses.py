@@ -69,7 +69,7 @@ def reinforce(member: Member) -> None:
 
     Its other dead leave it, so it has no losses.
     """
-    whole = replace(member, figures=[*member.figures, *member.fallen])
+    whole = replace(member, figures=[*member.figures, *member.fallen], fallen=[])
     plain = _look(plainest_first(whole)[0])
     member.figures += [figure for figure in member.fallen if _look(figure) == plain]
     member.fallen = []
@@ -180,13 +180,29 @@ def fallen_group(member: Member) -> dict[str, Any]:
 
 def next_to_fall(member: Member) -> Figure:
     """Its damaged model, or else its plainest."""
-    return min(plainest_first(member), key=lambda figure: figure.wounds_left is None)
+    return falling(member)[0]
+
+
+def falling(member: Member) -> list[Figure]:
+    """Its models in the order that wounds take them."""
+    return sorted(plainest_first(member), key=lambda figure: figure.wounds_left is None)
+
+
+def struck(member: Member, left: Sequence[int], hurt: int | None) -> dict[str, Any]:
+    """The changes that leave its `falling` models with so many wounds, one of them `hurt`."""
+    fields: dict[str, Any] = {"models_left": sum(map(bool, left)), "wounds_left": hurt}
+    if (losses := member.selection.losses) and (name := counted(losses.wounded)[1]):
+        fields |= {"wounded": name} if left[0] else {"lost": [name]}
+    return fields
 
 
 def plainest_first(member: Member) -> list[Figure]:
-    """The commonest kind of model before the rest, and of those the ones with standard wargear."""
-    kinds = Counter(figure.model.name for figure in member.figures)
-    alike = Counter(map(_look, member.figures))
+    """The commonest kind of model before the rest, and of those the ones with standard wargear.
+
+    The dead are counted too, so that losses never change the order of the living.
+    """
+    whole = (*member.figures, *member.fallen)
+    kinds, alike = Counter(figure.model.name for figure in whole), Counter(map(_look, whole))
 
     def rank(figure: Figure) -> tuple[int, ...]:
         model = figure.model

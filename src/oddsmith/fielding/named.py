@@ -1,6 +1,6 @@
 """Two units, by name, as a scenario."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, NamedTuple
 
@@ -73,6 +73,8 @@ class Bout(NamedTuple):
     """The units that each of the two has on the table, if it comes from a list."""
     name: str = ""
     """In a game, the fight by its units' names there, which tell copies apart."""
+    spent: Sequence[Collection[str]] = ((), ())
+    """The stratagems that each of the two sides has used in this phase of a game."""
 
 
 def look_up(asked: Pairing, catalogue: Catalogue) -> Bout:
@@ -149,7 +151,12 @@ def _in_game(asked: Pairing, game: Game, catalogue: Catalogue) -> Bout:
     cp = both[0].cp, both[1].cp
     armies = [[piece.selection for piece in force.standing if piece.selection] for force in both]
     name = f"{pair[0].unit.name} {'fight' if asked.melee else 'shoot at'} {pair[1].unit.name}"
-    return Bout(corners[0], corners[1], facts, cp, armies, name)
+    played = [] if facts.overwatch else both[0].played(asked.melee)
+    spent = (
+        [*played, *both[0].switched_stratagems("attack", asked.melee)],
+        both[1].switched_stratagems("defence", asked.melee),
+    )
+    return Bout(corners[0], corners[1], facts, cp, armies, name, spent)
 
 
 def _against_the_game(

@@ -13,8 +13,8 @@ from oddsmith.errors import InputError, LimitError, MissingFieldError, in_field
 from oddsmith.fielding import scorecard
 from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded
-from oddsmith.fielding.game import SIDES, Facts, Game, other, stated
-from oddsmith.fielding.losses import plainest_first
+from oddsmith.fielding.game import SIDES, Facts, Game, layered, other, stated
+from oddsmith.fielding.losses import falling, struck
 from oddsmith.fielding.means import notes_on
 from oddsmith.fielding.options import Option, options
 from oddsmith.fielding.stances import Builder
@@ -79,7 +79,7 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
     pieces = [piece for force in forces.values() for piece in force.pieces]
     check_switches(switches, [piece.unit.abilities for piece in pieces if piece.unit.abilities])
     ours, theirs = forces[asked.side], forces[other(asked.side)]
-    changes, recorded = list(_results(asked, game, ours, theirs)), list(_shared(asked, theirs))
+    changes, recorded = list(_results(asked, ours, theirs)), list(_shared(asked, theirs))
     if changes:
         game = scorecard.with_changes(game, forces, changes)
         forces = lay_out(game, catalogue, dict.fromkeys(SIDES, switches))
@@ -88,11 +88,15 @@ def field_phase(asked: Clash, catalogue: Catalogue) -> tuple[Phase, Game]:
         raise LimitError(f"a list has {most} units; a phase can be planned for {MAX_UNITS} a side.")
     offers = {p: _stratagems(p, ours, theirs, asked) if asked.cp else [] for p in ours.standing}
     costs = {o.ability: o.cost or 0 for own in offers.values() for o in own}
-    played = [card for card in unique(_played(game, asked)) if card in costs]
+    played = [card for card in unique(ours.played(asked.melee)) if card in costs]
     spent = sum(costs[card] for card in played)
     cp = asked.cp - spent if ours.cp is None else min(asked.cp - spent, ours.cp)
+    on = ours.switched_stratagems("attack", asked.melee)
+    gone, helped = {*played, *on}, {piece for pieces in on.values() for piece in pieces}
     offers = {
-        piece: [o for o in own if o.ability not in played and (o.cost or 0) <= cp]
+        piece: [o for o in own if o.ability not in gone and (o.cost or 0) <= cp]
+        if piece not in helped
+        else []
         for piece, own in offers.items()
         if not getattr(piece, asked.done)
     }
@@ -149,7 +153,7 @@ def _renamed(asked: Clash, ours: Force, theirs: Force) -> dict[str, Any]:
     return found
 
 
-def _results(asked: Clash, game: Game, ours: Force, theirs: Force) -> Iterator[scorecard.Entry]:
+def _results(asked: Clash, ours: Force, theirs: Force) -> Iterator[scorecard.Entry]:
     """What the request records, as changes to the game."""
     fired: list[Piece] = []
     for typed in asked.fired:
@@ -161,7 +165,7 @@ def _results(asked: Clash, game: Game, ours: Force, theirs: Force) -> Iterator[s
         fired.append(piece)
     with in_field("played"):
         used = _users(asked, fired, ours, theirs)
-        check_once([*_played(game, asked), *(option.ability for option in used.values())])
+        check_once([*ours.played(asked.melee), *(option.ability for option in used.values())])
     for piece in fired:
         card = used[piece].ability if piece in used else None
         yield asked.side, piece.number, {asked.done: True, "stratagem": card}
@@ -212,29 +216,21 @@ def _users(asked: Clash, fired: Sequence[Piece], ours: Force, theirs: Force) -> 
     return users
 
 
-def _played(game: Game, asked: Clash) -> list[str]:
-    """The stratagems that the game records for this phase."""
-    states = game.player(asked.side).units.values()
-    return [state.stratagem for state in states if state.stratagem and getattr(state, asked.done)]
-
-
 def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each member's state after a loss: its wounded model goes first, then its plainest."""
     if not piece.unit.abilities:
         raise InputError(piece.unit.problem)
     assert force.army
     assert piece.number
-    builder, models = Builder(piece.unit.abilities, False), []
-    for member in piece.unit.members:
-        for figure in sorted(plainest_first(member), key=lambda f: f.wounds_left is None):
-            models.append((member.place, figure.wounds_left or builder.wounds(figure)))
+    builder, members = Builder(piece.unit.abilities, False), piece.unit.members
+    models = [(m, f.wounds_left or builder.wounds(f)) for m in members for f in falling(m)]
     taken = loss.shared([wounds for _, wounds in models])
-    for place, unit in enumerate(attached_unit(force.army, force.army.units[piece.number - 1])):
-        own = [(left - n, n) for (at, left), n in zip(models, taken, strict=True) if at == place]
+    units = attached_unit(force.army, force.army.units[piece.number - 1])
+    for member in members:
+        own = [(left - n, n) for (of, left), n in zip(models, taken, strict=True) if of is member]
         if any(n for _, n in own):
-            wounded = next((left for left, n in own if left and n), None)
-            standing = sum(left > 0 for left, _ in own)
-            yield unit.number, {"models_left": standing, "wounds_left": wounded}
+            hurt = next((left for left, n in own if left and n), None)
+            yield units[member.place].number, struck(member, [left for left, _ in own], hurt)
 
 
 def _stratagems(piece: Piece, force: Force, foe: Force, asked: Clash) -> list[Option]:
@@ -249,7 +245,7 @@ def _stratagems(piece: Piece, force: Force, foe: Force, asked: Clash) -> list[Op
         for key, value in (known[0] if known else {}).items()
         if all(key in each and (each[key] == value or key == "distance") for each in known)
     }
-    facts = Situation.read(shared | asked.situation)
+    facts = Situation.read(layered(shared, asked.situation))
     found = options(piece.unit, "attack", asked.melee, facts, army)
     return [option for option in found if option.kind == "stratagem"]
 
@@ -323,6 +319,11 @@ def _notes(
     if waiting := unique(re.split(r": | \(", line)[0] for each in stances for line in each.waiting):
         names = ", ".join(waiting)
         notes.append(f"These apply only where a distance or a fact of the table says so: {names}.")
+    notes += [
+        f"{card} is switched on for {', '.join(piece.unit.name for piece in pieces)}, so it is "
+        "taken as played and paid for, and as the one stratagem of each."
+        for card, pieces in ours.switched_stratagems("attack", asked.melee).items()
+    ]
     if ours.cp is not None and ours.cp < asked.cp - spent:
         notes.append(f"The game has {ours.cp} CP left, so the plan spends no more than that.")
     elif ours.cp and not asked.cp:

@@ -9,7 +9,7 @@ from pydantic import Field
 from oddsmith import values
 from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, in_field, shown
-from oddsmith.fielding.game import SIDES, Game, other
+from oddsmith.fielding.game import SIDES, Game, other, outdated
 from oddsmith.fielding.losses import after, next_to_fall
 from oddsmith.fielding.means import outline
 from oddsmith.fielding.stances import Builder
@@ -127,18 +127,20 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
             fellows = _of_the_piece(armies[side], units, unit)
         entry = {} if change.clear and not change.target else units.get(key, {})
         # What is said last holds, whichever member of a unit it was said of.
+        said = change.set.keys() | outdated(change.set)
+        apart = {"distance": change.set.get("distance")}
         if change.target:
             foe, targets = armies[other(side)], entry.setdefault("targets", {})
             name = _key(foe, targets, aim := list_unit(foe, change.target.split("+")[0]))
-            _forget(_towards(foe, fellows, aim), change.set)
+            _forget(_towards(foe, fellows, aim), said)
             facing = _of_the_piece(foe, data[other(side)].get("units", {}), aim)
-            _forget(_towards(armies[side], facing, unit), change.set.keys() & {"distance"})
+            _forget(_towards(armies[side], facing, unit), said & {"distance", *outdated(apart)})
             targets[name] = values.given(
                 ({} if change.clear else targets.get(name, {})) | change.set
             )
             units[key] = entry
         else:
-            _forget(fellows, change.set.keys() & _OF_THE_PIECE)
+            _forget(fellows, said & _OF_THE_PIECE)
             units[key] = _edited(entry, change.set)
     elif change.target:
         raise InputError("name the unit that attacks it.", field="target")

@@ -1,6 +1,6 @@
 """What each stratagem, enhancement and aura that two units can use would do for its player."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
@@ -8,7 +8,7 @@ from oddsmith import reading, values
 from oddsmith.datasheets.abilities.matching import switch_key
 from oddsmith.datasheets.catalogue import Catalogue, Selection
 from oddsmith.errors import InputError, in_field
-from oddsmith.fielding import named
+from oddsmith.fielding import accounts, named
 from oddsmith.fielding.fielded import Fielded, lines, muster
 from oddsmith.fielding.options import COMMAND_REROLL, Option, options
 from oddsmith.fielding.switches import Switches
@@ -72,10 +72,12 @@ def gather(asked: Question, catalogue: Catalogue) -> Choices:
         fields = {"attacker": _carrying(stance.unit, asked.effects), "weapons": stance.weapons}
         return scenario.replace(**fields, ignored=lines(*stance.ignored))
 
-    for side, corner, army in zip(_PLAYERS, (bout.attacker, bout.target), bout.armies, strict=True):
+    corners = bout.attacker, bout.target
+    for side, corner, army, spent in zip(_PLAYERS, corners, bout.armies, bout.spent, strict=True):
         if isinstance(corner, named.Corner):
             unit = muster(catalogue, *corner, asked.weapons if side == "attack" else (), melee)
-            choices = offering(choices, unit, side, melee, partial(switched, side, corner), army)
+            attack = partial(switched, side, corner)
+            choices = offering(choices, unit, side, melee, attack, army, spent)
     return choices
 
 
@@ -86,18 +88,23 @@ def offering(
     melee: bool,
     switched: Callable[[Switches], Scenario],
     army: Sequence[Selection] | None = None,
+    spent: Container[str] = (),
 ) -> Choices:
     """The choices with one unit's options. `switched` is the attack with more of its switches."""
     scenario, offers = choices.scenario, list(choices.offers)
     ignored = list(scenario.ignored)
-    found = options(unit, side, melee, scenario.situation, army)
+    found, notes = options(unit, side, melee, scenario.situation, army), list(scenario.notes)
+    if gone := dict.fromkeys(each.ability for each in found if each.ability in spent):
+        found = [each for each in found if each.ability not in gone]
+        notes.append(f"Played or switched on in this phase, so not offered: {', '.join(gone)}.")
     for option, detachments in _merged([*filter(_is_ranked, found)]):
         offers.append(Offer(option, detachments, changed := switched(option.switches)))
         ignored += [line for line in changed.ignored if option.modelled and option.ability in line]
     if gaps := dict.fromkeys(each.ability for each in found if not _is_ranked(each)):
         ignored.append(f"Not ranked for the {_PLAYERS[side]}: {', '.join(gaps)} (not modelled)")
-    notes = lines(*scenario.notes, *_remarks(unit, side, scenario, melee, army))
-    return Choices(scenario.replace(ignored=lines(*ignored), notes=notes), offers, choices.cp)
+    notes += _remarks(unit, side, scenario, melee, army)
+    scenario = scenario.replace(ignored=lines(*ignored), notes=lines(*notes))
+    return Choices(scenario, offers, choices.cp)
 
 
 def rank(choices: Choices, exact: bool) -> dict[str, Any]:
@@ -223,8 +230,7 @@ def _remarks(
         yield f"The {player}'s unit is battle-shocked, so no stratagem can target it."
     if situation.overwatch:
         yield "In Overwatch, only the Command Re-roll and stratagems made for it are offered."
-    grants = (grant for grant in abilities.active(side, melee) if grant.rule.scope != "friends")
-    for name in dict.fromkeys(g.ability.name for g in grants if g.ability.kind == "stratagem"):
+    for name in accounts.stratagems(abilities, side, melee):
         yield (
             f"{name} is on for the {player}. Under the 11th edition's rules, no second stratagem "
             "can target that unit in the same phase."

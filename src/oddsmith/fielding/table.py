@@ -3,15 +3,15 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from oddsmith import lists
 from oddsmith.datasheets import lookup
 from oddsmith.datasheets.catalogue import Catalogue, Scope, Selection
 from oddsmith.errors import InputError, LimitError, in_field, shown
+from oddsmith.fielding import accounts
 from oddsmith.fielding.abilities import check_switches
 from oddsmith.fielding.fielded import Fielded, absent, muster
-from oddsmith.fielding.game import SIDES, Facts, Game, Player, UnitState, other
+from oddsmith.fielding.game import SIDES, Facts, Game, Player, UnitState, layered, other
 from oddsmith.fielding.losses import DestroyedError
 from oddsmith.fielding.memo import Memo
 from oddsmith.fielding.switches import Switches
@@ -48,6 +48,8 @@ class Piece:
     destroyed: bool = False
     fired: bool = False
     fought: bool = False
+    played: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """The stratagems that it is recorded to have fired with, and to have fought with."""
     situation: Facts = field(default_factory=dict)
     reach: frozenset[int] | None = None
     targets: Mapping[int | None, Facts] = field(default_factory=dict)
@@ -62,7 +64,7 @@ class Piece:
 
 def situation(attacker: Piece, target: Piece, over: Facts | None = None) -> Situation:
     """The situation of one attack: the target's, the attacker's, the pair's, the game's, `over`."""
-    return Situation.read(facts_between(attacker, target) | (over or {}))
+    return Situation.read(layered(facts_between(attacker, target), over or {}))
 
 
 def facts_between(attacker: Piece, target: Piece) -> Facts:
@@ -73,7 +75,8 @@ def facts_between(attacker: Piece, target: Piece) -> Facts:
         theirs.pop("target_engaged", None)
     back = target.targets.get(attacker.number, {})
     mutual = {"distance": back["distance"]} if "distance" in back else {}
-    return theirs | ours | mutual | attacker.targets.get(target.number, {}) | attacker.everywhere
+    pair = mutual | attacker.targets.get(target.number, {})
+    return layered(theirs, ours, pair, attacker.everywhere)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,19 @@ class Force:
     def standing(self) -> list[Piece]:
         """The pieces that are not destroyed."""
         return [piece for piece in self.pieces if not piece.destroyed]
+
+    def played(self, melee: bool) -> list[str]:
+        """The stratagems that the game records for this side's attacks in a phase."""
+        return [card for piece in self.pieces for card in piece.played[melee]]
+
+    def switched_stratagems(self, side: str, melee: bool) -> dict[str, list[Piece]]:
+        """Those that are switched on for one `side` of a phase, and the pieces that have each."""
+        found: dict[str, list[Piece]] = {}
+        for piece in self.pieces:
+            unit = piece.unit.abilities
+            for card in accounts.stratagems(unit, side, melee) if unit else ():
+                found.setdefault(card, []).append(piece)
+        return found
 
     def piece(self, name: str) -> Piece:
         """The piece that a number, a name or "Name #2" means. Any of its members will do."""
@@ -305,11 +321,11 @@ def _placed(piece: Piece, states: list[UnitState], foe: lists.Army) -> Piece:
         piece,
         fired=any(state.fired for state in states),
         fought=any(state.fought for state in states),
-        situation=_merged(state.situation for state in reversed(states)),
+        played=(
+            tuple(state.stratagem for state in states if state.stratagem and state.fired),
+            tuple(state.stratagem for state in states if state.stratagem and state.fought),
+        ),
+        situation=layered(*(state.situation for state in reversed(states))),
         reach=reach if reaches else None,
         targets=targets,
     )
-
-
-def _merged(tables: Iterable[Mapping[str, Any]]) -> Facts:
-    return {key: value for table in tables for key, value in table.items()}

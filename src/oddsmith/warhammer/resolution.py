@@ -23,6 +23,7 @@ from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.engine.walk import face_weights
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Hazard, Mean, Points, Result, Save
 from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.doubts import of_attacker
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
 from oddsmith.warhammer.weapon_lines import profile
@@ -111,6 +112,13 @@ def gaps(salvos: Sequence[Salvo]) -> list[str]:
 
 
 def caveats(program: Program) -> list[str]:
+    """Its `policies`, and what to check of its situation."""
+    weapons = [weapon for firing in program.firings for weapon in firing.salvo.weapons]
+    doubts = of_attacker(program.engine.scenario.situation, weapons)
+    return [*policies(program), *(f"The attacker {doubt}" for doubt in doubts)]
+
+
+def policies(program: Program) -> list[str]:
     """Where a stated policy stands in for a choice that is not searched."""
     engine, batches = program.engine, [firing.first.batch for firing in program.firings]
     ruleset, best, notes = engine.scenario.ruleset, engine.scenario.order == "best", []

@@ -8,6 +8,7 @@ from oddsmith.warhammer.decisions.turn.board import Board
 from oddsmith.warhammer.decisions.turn.outcomes import STAND_IN
 from oddsmith.warhammer.decisions.turn.phase import Quarry
 from oddsmith.warhammer.decisions.turn.scoring import Plan
+from oddsmith.warhammer.rules.doubts import has_keyword, of_attacker
 from oddsmith.warhammer.rules.profiles import Weapon
 from oddsmith.warhammer.rules.scenario import Situation
 
@@ -86,22 +87,15 @@ def _doubts(
 ) -> Iterator[tuple[str, str]]:
     """A name, and what to check of it. Many abilities change who may attack whom."""
     led = len({group.character for group in target.unit.groups if group.models_left}) > 1
-    if led and any(_has(weapon, "precision") for weapon in weapons):
+    if led and any(has_keyword(weapon, "precision") for weapon in weapons):
         advice = "Record a character's wounds in its own entry: other losses reach it last."
         yield target.name, f"is attacked with Precision. {advice}"
+    yield from ((unit, doubt) for doubt in of_attacker(how, weapons))
     if all(weapon.melee for weapon in weapons):
         if (how.distance or 0) > _ENGAGEMENT_RANGE and not how.charged:
             yield unit, f"fights at {how.distance:g} inches. If it cannot, give its reach."
         return
-    if how.advanced and not all(_has(weapon, "assault") for weapon in weapons):
-        yield unit, "advanced, yet fires weapons without Assault. Check that a rule lets it."
-    if how.engaged:
-        yield unit, "is engaged, and is taken to be fighting all that it shoots. Give its reach."
-    elif how.target_engaged:
+    if how.target_engaged and not how.engaged:
         yield target.name, "is engaged, yet is shot at. Unless that is allowed, forbid it."
-    if not how.one_shot_spent and any(_has(weapon, "one shot") for weapon in weapons):
+    if not how.one_shot_spent and any(has_keyword(weapon, "one shot") for weapon in weapons):
         yield unit, "fires One Shot weapons. Once they are spent, say so: --one-shot-spent."
-
-
-def _has(weapon: Weapon, keyword: str) -> bool:
-    return any(str(each).lower().replace("-", " ") == keyword for each in weapon.keywords)

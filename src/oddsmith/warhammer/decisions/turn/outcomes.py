@@ -17,7 +17,7 @@ from oddsmith.warhammer.engine.blows import lasting
 from oddsmith.warhammer.engine.program import LOST, POINTS, WIPE, Engine, Program
 from oddsmith.warhammer.engine.search import best_play, first_best, fixed_orders, tactics
 from oddsmith.warhammer.engine.states import Index, State
-from oddsmith.warhammer.resolution import caveats, gaps, ignored, unit_points
+from oddsmith.warhammer.resolution import gaps, ignored, policies, unit_points
 from oddsmith.warhammer.rules.profiles import Unit, Weapon
 from oddsmith.warhammer.rules.scenario import Scenario
 
@@ -144,7 +144,7 @@ class Victim:
             salvos = [batch for salvo in salvos for batch in salvo.against(engine.compiler)]
         programs = [Program(engine, salvos, order, starts) for order in fixed_orders(engine)]
         self.ignored.setdefault(volley, list(ignored(programs[0]))).extend(gaps(salvos))
-        self.caveats.setdefault(volley, []).extend(caveats(programs[0]))
+        self.caveats.setdefault(volley, []).extend(policies(programs[0]))
         chosen = np.zeros(len(starts), int)
         if len(programs) > 1:
             scores = np.array(
