@@ -34,8 +34,20 @@ def game_of(army=None, enemy=None):
     }
 
 
+def duel(**army):
+    """One unit a side, which is quick to plan."""
+    mob = ORKS.partition("\nWarbikers")[0]
+    return game_of({"list": {"text": MARINES}, **army}, {"list": {"text": mob}})
+
+
 def play(visitor, game, **view):
     visitor.open("armies", game=game, view={"attackers": "army", "melee": False, **view})
+
+
+def forget_games(visitor):
+    """Leave the page, and let the next game be the one that the browser keeps."""
+    visitor.open("dice")
+    visitor.page.evaluate("localStorage.removeItem('oddsmith.game')")
 
 
 def tap(visitor, name, card=None):
@@ -191,7 +203,7 @@ def test_what_holds_for_every_attack_is_part_of_the_game(served, catalogue):
     shows(served.page.locator(".heat button").first, f"{cell['share']:.1%}")
 
 
-def test_a_step_that_is_begun_outlasts_a_new_plan(served, catalogue):
+def test_a_step_that_is_begun_outlasts_a_new_plan_and_a_reload(served, catalogue):
     play(served, game := game_of(), tab="turn")
     step = api.turn({"game": game}, catalogue)["plan"]["steps"][-1]
     attacker, target = step["attacker"], step["weapons"][0]["target"]
@@ -200,6 +212,8 @@ def test_a_step_that_is_begun_outlasts_a_new_plan(served, catalogue):
     served.fill({f"Inches to {target}": 99})
     served.page.keyboard.press("Enter")
     shows(served.card("Next"), f"Earlier attacks at {target}")
+    served.page.reload()
+    shows(served.card("Next"), f"Earlier attacks at {target}")
     served.says(attacker)
     served.settle()
     tap(served, "Done: plan again")
@@ -207,6 +221,40 @@ def test_a_step_that_is_begun_outlasts_a_new_plan(served, catalogue):
     game = downloaded(served)
     assert game["army"]["units"][attacker]["fired"]
     assert game["enemy"]["units"][target] == {"models_left": {"Boyz": 8, "Warbikers": 1}[target]}
+
+
+def test_a_tapped_result_stays_with_its_own_game(served):
+    def slain(number, visitor=served):
+        visitor.settle()
+        visitor.card("Next").locator(f"[data-focus$='models slain {number}']:checked").wait_for()
+
+    forget_games(served)
+    play(served, game := duel(), tab="turn")
+    other = copy.copy(served)
+    with served.page.context.new_page() as other.page:
+        served.field("Boyz: models slain").get_by_label("2").check()
+        other.page.goto(f"{served.url}#/armies")
+        slain(2, other)
+        other.field("Boyz: models slain").get_by_label("3").check()
+        slain(3)
+        tap(other, "Skip it")
+        other.says("The phase is over")
+        tap(other, "New turn")
+        slain(0, other)
+        slain(0)
+    served.field("Boyz: models slain").get_by_label("4").check()
+    tap(served, "Undo")
+    served.says("The phase is over")
+    tap(served, "Undo")
+    slain(3)
+
+    play(served, game | {"situation": {"cover": True}}, tab="turn")
+    slain(0)
+    tap(served, "Go back to that")
+    slain(3)
+    served.unfold("Lists")
+    served.field("Their list, as text").press_sequentially(" ")
+    slain(0)
 
 
 def test_tabs_and_back_follow_the_game_but_not_an_old_link(served):

@@ -16,8 +16,8 @@ const TABS = { units: "Units", map: "Map", turn: "Turn" };
 
 /** An address that holds no state resumes the game that this browser kept. */
 function start() {
-  const blank = { game: blankGame(), plan: {}, view: { attackers: "army", melee: false } };
-  return { ...blank, ...(isBare() && kept()?.state) };
+  const view = { attackers: "army", melee: false };
+  return { game: blankGame(), draft: {}, plan: {}, view, ...(isBare() && kept()?.state) };
 }
 
 const redrawn = (element, ...children) => keepingFocus(element, () => fill(element, children));
@@ -31,10 +31,6 @@ function bringUp(element) {
 class Table {
   /** Both sides' units, as Python last laid them out. */
   forces = null;
-  /** The step that the player has chosen or begun, which stays next whatever the plan. */
-  chosen = null;
-  /** The results that are tapped in but not yet recorded, which outlast a new plan. */
-  tapped = new Map();
   /** What is switched on and off for each list. The map and the plan both show it. */
   rules = h("div");
   #laidOut;
@@ -66,6 +62,11 @@ class Table {
 
   get game() {
     return this.page.state.game;
+  }
+
+  /** The step that is `chosen` or begun, and the results tapped in. Both outlast a new plan. */
+  get draft() {
+    return this.page.state.draft;
   }
 
   get view() {
@@ -102,9 +103,9 @@ class Table {
   }
 
   replace(what, game) {
-    this.chosen = null;
-    this.tapped.clear();
     this.rearrange(what, () => (this.page.state.game = game));
+    this.page.state.draft = {};
+    this.ledger.keep();
   }
 
   /** Have Python change the `game` of a request. Once only, and not if the game has moved on. */
@@ -138,6 +139,7 @@ class Table {
     if (!this.ledger.catchUp()) return this.#drawBar();
     this.#moved();
     this.#drawAll();
+    if (same(this.plan.answered?.game, this.game)) this.plan.draw();
     this.page.changed(0);
   }
 
@@ -162,8 +164,8 @@ class Table {
   }
 
   choose(step) {
-    this.chosen = step;
-    this.plan.draw();
+    this.draft.chosen = step;
+    this.look({});
     bringUp(this.plan.element);
   }
 

@@ -1,4 +1,5 @@
 // The game's earlier states, for Undo, and the copy of it all that this browser keeps.
+// The planner's `draft` goes wherever its game does, so that it never meets another.
 
 import { notify, same } from "../../dom.js";
 import { blankGame, isGiven, SIDES, tidy, upgrade } from "./game.js";
@@ -47,7 +48,8 @@ export function kept() {
   try {
     const { format, line = 0, lists, state, past } = stored();
     if (format !== FORMAT) return null;
-    const whole = (each) => ({ ...each, game: withLists(each.game, (n) => ({ ...lists[n] })) });
+    const list = (n) => ({ ...lists[n] });
+    const whole = (each) => ({ draft: {}, ...each, game: withLists(each.game, list) });
     return { line, state: upgrade(whole(state)), past: past.map(whole) };
   } catch {
     return null;
@@ -83,10 +85,14 @@ export class Ledger {
   /** Follow the kept game if this is it, and say whether it had moved on, as in another tab. */
   catchUp() {
     const before = kept();
-    const now = before?.state.game;
+    const { game: now, draft } = before?.state ?? {};
     const isOurs = now && (!isBegun(this.#last) || same(listsOf(now), listsOf(this.#last)));
-    const moves = isOurs && before.line === line && !same(now, this.#last);
-    if (moves) [this.#state.game, this.#last, this.#typing] = [now, structuredClone(now), null];
+    const moves =
+      isOurs && before.line === line && !same([now, draft], [this.#last, this.#state.draft]);
+    if (moves) {
+      Object.assign(this.#state, { game: now, draft });
+      [this.#last, this.#typing] = [structuredClone(now), null];
+    }
     this.#compare();
     return moves;
   }
@@ -94,12 +100,12 @@ export class Ledger {
   /** Take the kept steps. Any other game that is kept becomes the last of them. */
   #compare() {
     const before = kept();
-    const game = before?.state.game;
+    const { game, draft } = before?.state ?? {};
     this.past = before?.past ?? this.past;
     this.displaces = Boolean(game) && isBegun(game) && !same(game, this.#last);
     line = this.displaces ? null : (before?.line ?? 0);
     if (!this.displaces) return;
-    this.past.push({ game, what: "opening this game" });
+    this.past.push({ game, draft, what: "opening this game" });
     this.#typing = null;
   }
 
@@ -108,7 +114,10 @@ export class Ledger {
     tidy(this.#state.game);
     if (same(this.#state.game, this.#last)) return;
     this.#compare();
-    if (!field || field !== this.#typing) this.past.push({ game: this.#last, what });
+    const { game, draft } = this.#state;
+    if (!field || field !== this.#typing) this.past.push({ game: this.#last, draft, what });
+    // In another list, the same name may be another unit's.
+    if (!same(listsOf(game), listsOf(this.#last))) this.#state.draft = {};
     this.past = this.past.slice(-MOST_STEPS);
     // The tabs that showed the displaced game do not follow this one.
     line ??= kept().line + 1;
@@ -118,8 +127,8 @@ export class Ledger {
   /** Go back one step, and say which it was. */
   undo() {
     this.#compare();
-    const { game, what } = this.past.pop();
-    this.#state.game = game;
+    const { game, draft, what } = this.past.pop();
+    Object.assign(this.#state, { game, draft });
     line ??= kept().line;
     this.#moved(null);
     return what;

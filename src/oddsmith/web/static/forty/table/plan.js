@@ -147,25 +147,28 @@ function stepCard(table, answer, asked, step) {
   const [units, foes] = [side, other(side)].map((each) => table.forces[each].units);
   const unit = units.find((each) => each.name === step.attacker);
   const id = idOf(asked, step);
+  const { draft } = table;
+  /** What the draft holds of this step, and a listener that puts it there. */
   const tapped = (blank, ...about) => {
-    const key = JSON.stringify([id, ...about]);
-    return table.tapped.get(key) ?? table.tapped.set(key, blank).get(key);
+    const key = JSON.stringify([side, melee, step.attacker, ...about]);
+    const value = draft[key] ?? blank;
+    return [value, () => Object.assign(draft, { chosen: id, [key]: value })];
   };
   const lossOf = ({ name, models, wounds }) =>
-    tapped({ models: 0, wounds: 0, of: models }, name, wounds);
+    tapped({ models: 0, wounds: 0, of: models }, name, models, wounds);
   const losses = new Map();
-  const used = tapped({ stratagem: Boolean(step.stratagem) }, step.stratagem);
+  const [used, keepUse] = tapped({ stratagem: Boolean(step.stratagem) }, step.stratagem);
   // A result that is tapped in stays, though a new plan aims elsewhere.
   const aims = new Map(volleys(step));
   for (const each of answer.plan.targets)
-    if (isHit(lossOf(each)) && !aims.has(each.name)) aims.set(each.name, "Earlier attacks");
+    if (isHit(lossOf(each)[0]) && !aims.has(each.name)) aims.set(each.name, "Earlier attacks");
 
   function target([name, weapons]) {
     const foe = foes.find((each) => each.name === name);
     const [now, odds] = [answer.plan, step].map(({ targets }) =>
       targets?.find((each) => each.name === name),
     );
-    const loss = lossOf(now);
+    const [loss, keepLoss] = lossOf(now);
     losses.set(name, loss);
     const bar = () => {
       loss.models = loss.wounds = 0;
@@ -185,7 +188,7 @@ function stepCard(table, answer, asked, step) {
           null,
           `${percent(odds.p_wipe)} to destroy · ${fixed(mean[0].mean, 1)} ${mean[1]} on average`,
         ),
-      h("div", { oninput: () => (table.chosen = id) }, lossPicker(now, foe, loss)),
+      h("div", { oninput: keepLoss }, lossPicker(now, foe, loss)),
       h(
         "div.actions",
         null,
@@ -233,7 +236,7 @@ function stepCard(table, answer, asked, step) {
     step.stratagem &&
       h(
         "div.chips",
-        null,
+        { oninput: keepUse },
         fieldsOf(used).toggle("stratagem", `Use ${step.stratagem} (${step.cost} CP)`),
       ),
     everywhere(asked),
@@ -335,7 +338,7 @@ function planCard(table, answer, asked) {
 
 export function planOf(table, answer, asked) {
   const { next, plan } = answer;
-  const isChosen = (step) => step && idOf(asked, step) === table.chosen;
+  const isChosen = (step) => step && idOf(asked, step) === table.draft.chosen;
   const step = [next, ...plan.steps].find(isChosen) ?? next;
   return [
     step ? stepCard(table, answer, asked, step) : overCard(answer, asked),
