@@ -257,6 +257,14 @@ def test_a_tapped_result_stays_with_its_own_game(served):
     slain(0)
 
 
+def test_the_step_has_the_planners_note_on_command_points(served, catalogue):
+    game = duel(cp=0)
+    [said] = [n for n in api.turn({"game": game, "cp": 1}, catalogue)["notes"] if "CP left" in n]
+    view = {"attackers": "army", "melee": False, "tab": "turn"}
+    served.open("armies", game=game, view=view, plan={"cp": 1})
+    shows(served.card("Next"), said)
+
+
 def test_tabs_and_back_follow_the_game_but_not_an_old_link(served):
     def boyz_left(number, visitor=served):
         shows(visitor.field("Boyz: models left"), f"{number} of 10")

@@ -212,9 +212,8 @@ function stepCard(table, answer, asked, step) {
     return finish({ lost, played: used.stratagem ? [step.stratagem] : [] });
   };
   const { hazardous } = step;
-  const { cp } = table.game[side];
   const remarks = [
-    asked.cp > cp && `The list has ${cp} CP left, so the plan spends no more than that.`,
+    answer.notes.find((line) => line.includes(" CP left")),
     units.every((each) => !each.reach && !each.targets.length) &&
       "Every unit is taken to reach every target, until you set its reach.",
   ];
