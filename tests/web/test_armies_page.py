@@ -322,7 +322,31 @@ def test_another_lists_text_has_none_of_the_old_losses(served):
     for _ in range(2):
         served.page.keyboard.press("Backspace")
     served.page.keyboard.insert_text(rivals)
+    served.settle()
     assert downloaded(served) == game_of(enemy={"list": {"text": rivals}})
+
+
+def test_losses_follow_a_unit_when_its_namesake_is_deleted(phone, catalogue):
+    head, small, large = "Orks\n\n", "Boyz (90 points)\n\n", "Boyz (180 points)\n"
+    units = {"Boyz #1": {"models_left": 4}, "Boyz #2": {"models_left": 7}}
+    game = game_of(enemy={"list": {"text": head + small + large}, "units": units})
+    play(phone, game, tab="units", side="enemy")
+    phone.unfold("Lists")
+    box = phone.field("Their list, as text")
+    # In two goes, with no such unit in between.
+    for start, end in [(2, len(small) - 2), (0, 4)]:
+        span = [len(head) + start, len(head) + end]
+        box.evaluate("(box, span) => (box.focus(), box.setSelectionRange(...span))", span)
+        phone.page.keyboard.press("Backspace")
+        phone.settle()
+    after = game_of(enemy={"list": {"text": head + large}, "units": {"Boyz": units["Boyz #2"]}})
+    [boyz] = api.game({"game": after}, catalogue)["enemy"]["units"][0]["members"]
+    shows(phone.field("Boyz: models left"), f"{boyz['models_left']} of {boyz['models']}")
+    shows(phone.card("Their list"), "Boyz #2 is now Boyz,")
+    assert downloaded(phone) == after
+    tap(phone, "Undo the edit")
+    assert downloaded(phone) == game
+    assert not phone.card("Their list").locator(".remark").count()
 
 
 def test_a_lists_rules_are_off_until_they_are_switched_on(visitor, catalogue):

@@ -43,6 +43,65 @@ def test_one_list_meets_the_standard_targets_as_it_stands():
     assert list(ask("page/cards", {"game": {"army": GAME["army"]}})) == ["army"]
 
 
+def mobs(*units):
+    """A list with a Dune Mob of each size, and a Sand Fortress for each 0."""
+    mob, fortress = "Dune Mob (40 points)\n• {}x Raider\n", "Sand Fortress (300 points)\n"
+    return "\n".join(["Dune Raiders\n", *(mob.format(n) if n else fortress for n in units)])
+
+
+def edit(game, side, text):
+    answer = ask("page/edit", {"game": game, "side": side, "list": {"text": text}})
+    return answer["sides"], " ".join(answer["notes"])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "left", "says"),
+    [
+        ((4, 8), (8,), {"Dune Mob": 2}, "#1 is gone"),
+        ((4, 8), (8, 4), {"Dune Mob #1": 2, "Dune Mob #2": 1}, "#2 is now Dune Mob #1"),
+        ((4, 8), (6, 4, 8), {"Dune Mob #2": 1, "Dune Mob #3": 2}, "#2 is now Dune Mob #3"),
+        ((4, 0, 4), (0, 4), {"Dune Mob": 2}, "#2 is now Dune Mob,"),
+        ((4, 8), (), {}, "#2 is gone"),
+        ((4, 4), (4,), {"Dune Mob": 1}, "does not tell its Dune Mob apart"),
+        ((4, 8), (6,), {"Dune Mob": 1}, "does not tell its Dune Mob apart"),
+        ((4, 4), (8, 4), {"Dune Mob #1": 1, "Dune Mob #2": 2}, ""),
+        ((4, 4), (4, 4, 0), {"Dune Mob #1": 1, "Dune Mob #2": 2}, ""),
+    ],
+)
+def test_losses_follow_their_unit_through_an_edit(before, after, left, says):
+    units = {f"Dune Mob #{n}": {"models_left": n} for n in (1, 2)}
+    game = GAME | {"enemy": {"list": mobs(*before), "units": units}}
+    sides, notes = edit(game, "enemy", mobs(*after))
+    assert sides["enemy"]["units"] == {name: {"models_left": n} for name, n in left.items()}
+    assert says in notes if says else not notes
+
+
+def test_leaders_reach_and_distances_follow_too():
+    plain = FENS[FENS.rindex("Pike Squad") : FENS.index("Sluice Gun")]
+    armed = plain.replace("1x Pike\n", "1x Maul\n")
+    head = "Fen Wardens\n\nReeve (60 points)\n\n"
+    far = {"Pike Squad #1": {"distance": 3}, "Pike Squad #2": {"distance": 9}}
+    aims = {"Sand Fortress": {"reach": ["Pike Squad #2 + Reeve"], "targets": far}}
+    game = {
+        "army": {"list": head + plain + armed, "attach": ["Reeve + Pike Squad #2"]},
+        "enemy": {"list": DUNES, "units": aims},
+    }
+    sides, _ = edit(game, "army", head + armed)
+    assert sides["army"]["attach"] == ["Reeve + Pike Squad"]
+    aim = {"reach": ["Pike Squad"], "targets": {"Pike Squad": {"distance": 9}}}
+    assert sides["enemy"]["units"] == {"Sand Fortress": aim}
+    sides, _ = edit(game, "army", head + plain)
+    assert sides["army"]["attach"] == sides["enemy"]["units"]["Sand Fortress"]["reach"] == []
+
+
+def test_a_listed_leader_tells_like_units_apart():
+    squad, leader = "Pike Squad (100 points)\n", "Reeve (60 points)\n• Leading: Pike Squad\n"
+    game = GAME | {"army": GAME["army"] | {"list": f"Fen Wardens\n{squad * 2}{leader}"}}
+    sides, notes = edit(game, "army", f"Fen Wardens\n{squad}")
+    assert not sides["army"]["units"]
+    assert "Pike Squad #1 is gone" in notes
+
+
 def test_a_typed_file_opens_with_the_names_that_the_page_uses():
     text = f"""[army]\nlist = '''{FENS}'''
 [army.units."pike squad #2"]

@@ -24,6 +24,7 @@ ARMY = {"text": "Raiders (90 points)\nOrks\n\nBATTLELINE\n\nBoyz (90 points)\n"}
 ARMIES: dict[str, Any] = {"army": ARMY, "enemy": ARMY}
 CELL = ARMIES | {"cell": {"melee": True, "row": 0, "column": 0}}
 GAME: dict[str, Any] = {"game": {"army": {"list": ARMY}, "enemy": {"list": ARMY}}}
+EDIT = GAME | {"side": "army", "list": ARMY}
 GAME_FILE = {"name": "game.json", "base64": b64encode(json.dumps(GAME["game"]).encode()).decode()}
 SPENDING = {"attacker": "10 Boyz", "target": "Captain", "melee": True, "cp": 1}
 BATTLE: dict[str, Any] = {"armies": 11, "defenders": [10]}

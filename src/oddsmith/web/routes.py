@@ -80,6 +80,7 @@ ROUTES = {
     "page/map": Route("web.table:heat_map", examples.GAME, _DATA),
     "page/cell": Route("web.table:cell", examples.GAME | {"cell": examples.CELL["cell"]}, _DATA),
     "page/result": Route("web.table:result", examples.GAME | {"fired": ["Boyz"]}, _DATA),
+    "page/edit": Route("web.renumbering:edited", examples.EDIT, _DATA),
     "page/game": Route("web.table:opened", examples.GAME_FILE, _DATA),
     "page/leaders": Route("web.units:leaders", {"key": "Boyz"}, _DATA),
 }

@@ -33,6 +33,8 @@ class Table {
   forces = null;
   /** What is switched on and off for each list. The map and the plan both show it. */
   rules = h("div");
+  /** What the last edit to a list did to its units' records, until the game moves on. */
+  remark = h("p.remark", { role: "status" });
   #laidOut;
   #asking = false;
   /** How far down the cards the player was. */
@@ -170,6 +172,7 @@ class Table {
   }
 
   #moved() {
+    this.remark.remove();
     this.#cards.element.inert = !same(this.#laidOut, muster(this.game));
     this.#drawBar();
   }

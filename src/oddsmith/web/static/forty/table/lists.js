@@ -1,10 +1,10 @@
 // The two lists, and the game as a file.
 
-import { button, capital, card, h, notify, same } from "../../dom.js";
+import { button, capital, card, fill, h, notify, same } from "../../dom.js";
 import { ask } from "../../engine.js";
 import { fieldsOf, row } from "../../fields.js";
 import { saveJson, upload } from "../files.js";
-import { blankGame, forget, isGiven, SIDES } from "./game.js";
+import { blankGame, forget, isGiven, other, put, SIDES } from "./game.js";
 
 const TITLES = { army: "Your list", enemy: "Their list" };
 const HINTS = {
@@ -12,6 +12,7 @@ const HINTS = {
   enemy: "Paste or drop theirs. Without it, the targets are standard ones.",
 };
 const MOST_SHOWN = 100_000;
+const UNREAD = "The game could not be read, so losses stay by the units' names. Check their cards.";
 
 /** A file as a list: as text if it is short and plainly text, and otherwise as its bytes. */
 async function listIn(file) {
@@ -30,6 +31,51 @@ async function unlessRefused(read, outcome) {
   }
 }
 
+/** Whether a game records anything that an edit to one side's list could misplace. */
+function isRecorded(game, side) {
+  const bare = structuredClone(game);
+  forget(bare, side);
+  return !same(bare, game);
+}
+
+/** What a game records once a side has another `list`, or null if it cannot be read. */
+function renumbered(game, side, list) {
+  const foe = isGiven(game[other(side)]) ? game[other(side)] : { list };
+  return ask("page/edit", { game: { ...game, [other(side)]: foe }, side, list }).catch(() => null);
+}
+
+/**
+ * A function that puts the list being `typed` in a `box` into the game. Where anything is recorded
+ * it waits for Python to find each unit again, so that no moment has one unit's losses on another.
+ */
+function follower(table, side, box, typed, commit) {
+  // Each keystroke is compared with the game before them all, as half a deletion is no list.
+  let run, asking;
+  return async () => {
+    if (asking) return;
+    asking = true;
+    table.page.results.classList.add("waiting");
+    while (box.isConnected && typed.text !== table.game[side].list.text) {
+      const [{ text }, now] = [typed, structuredClone(table.game)];
+      const from = same(run?.made, now) ? run.from : now;
+      const answer = isRecorded(from, side)
+        ? await renumbered(from, side, { ...now[side].list, text })
+        : { sides: {}, notes: [] };
+      if (!box.isConnected || text !== typed.text || !same(now, table.game)) continue;
+      for (const [whose, fields] of Object.entries(answer?.sides ?? {}))
+        for (const key in fields) put(table.game[whose], key, fields[key] ?? undefined);
+      commit();
+      table.page.changed();
+      run = answer && { from, made: structuredClone(table.game) };
+      const notes = answer?.notes ?? [UNREAD];
+      const undo = button("Undo the edit", () => table.undo(), { class: "quiet" });
+      if (notes.length) box.after(fill(table.remark, notes.join(" "), " ", undo));
+    }
+    asking = false;
+    table.page.results.classList.remove("waiting");
+  };
+}
+
 function listCard(table, side) {
   const { page, game } = table;
   const [title, { list }] = [TITLES[side], game[side]];
@@ -43,9 +89,10 @@ function listCard(table, side) {
       if (document.activeElement.matches("textarea")) document.activeElement.blur();
       if (file) replace("replacing", await listIn(file));
     }, "The list is as it was.");
+  const typed = { text: list.text };
   const box = list.base64
     ? h("div.actions", { "data-field": side }, h("b", null, list.name))
-    : fieldsOf(list).text("text", `${title}, as text`, {
+    : fieldsOf(typed).text("text", `${title}, as text`, {
         lines: 6,
         placeholder: HINTS[side],
         "data-field": side,
@@ -61,9 +108,10 @@ function listCard(table, side) {
     table.rearrange(`clearing ${title.toLowerCase()}`, (game) => forget(game, side));
   const quiet = (label, act) =>
     button(label, act, { class: "quiet", "data-focus": `${label} ${side}` });
+  const boxRow = row("one", box);
   const element = card(
     title,
-    row("one", box),
+    boxRow,
     row(
       "upload",
       h("label.field", null, h("span", null, "Or a file: text, .ros, .rosz or JSON"), file),
@@ -88,15 +136,19 @@ function listCard(table, side) {
     const selected = value.slice(selectionStart, selectionEnd).trim();
     overwritten = selected === value.trim() ? selected : "";
   };
+  const step = () => table.commit(`editing ${title.toLowerCase()}`, side);
+  const commit = () => (put(list, "text", typed.text), step());
+  const follow = follower(table, side, boxRow, typed, commit);
   const oninput = ({ target }) => {
-    const before = structuredClone(table.game);
+    if (!target.matches("textarea")) return step();
     const text = target.value.trim();
-    if (target.matches("textarea") && (!text || (overwritten && overwritten !== text)))
-      forget(table.game, side);
+    const isAnother = !text || (overwritten && overwritten !== text);
     overwritten = "";
-    const forgot = !same(before, table.game);
-    if (forgot) notify("The old list's losses and switches went with it. Undo brings them back.");
-    table.commit(`editing ${title.toLowerCase()}`, side);
+    if (!isAnother) return follow();
+    if (isRecorded(table.game, side))
+      notify("The old list's losses and switches went with it. Undo brings them back.");
+    forget(table.game, side);
+    commit();
   };
   return Object.assign(element, {
     onbeforeinput,
