@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from oddsmith import api
-from tests.web.driving import shows
+from tests.web.driving import PATIENCE, shows
 from tests.web.test_frame import LARGE_TEXT, OPEN_ALL, OVERFLOWING
 
 pytestmark = pytest.mark.slow
@@ -257,12 +257,12 @@ def test_a_tapped_result_stays_with_its_own_game(served):
     slain(0)
 
 
-def test_the_step_has_the_planners_note_on_command_points(served, catalogue):
+def test_the_step_has_the_planners_note_on_command_points(visitor, catalogue):
     game = duel(cp=0)
     [said] = [n for n in api.turn({"game": game, "cp": 1}, catalogue)["notes"] if "CP left" in n]
     view = {"attackers": "army", "melee": False, "tab": "turn"}
-    served.open("armies", game=game, view=view, plan={"cp": 1})
-    shows(served.card("Next"), said)
+    visitor.open("armies", game=game, view=view, plan={"cp": 1})
+    shows(visitor.card("Next"), said)
 
 
 def test_tabs_and_back_follow_the_game_but_not_an_old_link(served):
@@ -391,14 +391,20 @@ def test_a_game_is_kept_shared_and_opened(visitor):
     def boyz_left(number):
         shows(visitor.field("Boyz: models left"), f"{number} of 10")
 
-    play(visitor, game_of(), tab="units")
+    play(visitor, duel(), tab="units")
     tap(visitor, "Boyz: lose a model")
     shared, saved = visitor.link(), downloaded(visitor)
     tap(visitor, "Boyz: lose a model")
+    tap(visitor, "Turn")
+    slain = visitor.field("Boyz: models slain").get_by_label("2")
+    visitor.settle()
+    slain.check()
     visitor.link()
     # As a phone does after discarding the tab, or when it starts the app from its icon.
     visitor.page.evaluate("history.replaceState(null, '', '#/armies')")
     visitor.page.reload()
+    assert slain.is_checked(timeout=4 * PATIENCE)
+    tap(visitor, "Units")
     boyz_left(8)
     visitor.follow(shared)
     boyz_left(9)
@@ -419,22 +425,26 @@ def test_a_game_is_kept_shared_and_opened(visitor):
 
 
 @pytest.mark.parametrize("kept_in", ["browser", "link"])
-def test_a_game_that_a_player_already_has(served, kept_in):
+def test_a_game_that_a_player_already_has(visitor, served, kept_in):
     here = Path(__file__).parent
-    served.open("dice")
+    forget_games(visitor)
     if kept_in == "link":
         links = tomllib.loads((here / "links.toml").read_text("utf-8"))
-        served.follow(served.url + links["format-2"]["game"])
+        visitor.follow(visitor.url + links["format-2"]["game"])
     else:
+        # A reload would start the exported site's Python again. A tab with no game resumes it too.
+        visitor.open("armies", view={"attackers": "army", "melee": False, "tab": "units"})
+        visitor.open("dice")
         stored = (here / "stored-game-1.json").read_text("utf-8")
-        served.page.evaluate("(text) => localStorage.setItem('oddsmith.game', text)", stored)
-        served.page.reload()
-        served.page.get_by_role("link", name="Armies").click()
-    shows(served.field("Boyz: models left"), "8 of 10")
-    shows(served.card("Intercessor Squad + Captain").locator("h3"), "Stood still")
+        visitor.page.evaluate("(text) => localStorage.setItem('oddsmith.game', text)", stored)
+        if visitor is served:
+            visitor.page.reload()
+        visitor.page.get_by_role("link", name="Armies").click()
+    shows(visitor.field("Boyz: models left"), "8 of 10")
+    shows(visitor.card("Intercessor Squad + Captain").locator("h3"), "Stood still")
     if kept_in == "browser":
-        tap(served, "Undo")
-        shows(served.field("Boyz: models left"), "9 of 10")
+        tap(visitor, "Undo")
+        shows(visitor.field("Boyz: models left"), "9 of 10")
 
 
 def test_reach_distance_and_a_named_loss(visitor, catalogue):
@@ -461,16 +471,16 @@ def test_reach_distance_and_a_named_loss(visitor, catalogue):
 
 
 @pytest.mark.parametrize("tab", ["units", "map", "turn"])
-def test_a_game_fits_a_small_phone_with_large_text(served, tab):
-    play(served, game_of(), tab=tab, layout="unit")
-    served.page.evaluate(OPEN_ALL)
+def test_a_game_fits_a_small_phone_with_large_text(visitor, tab):
+    play(visitor, game_of(), tab=tab, layout="unit")
+    visitor.page.evaluate(OPEN_ALL)
     try:
-        served.page.set_viewport_size({"width": 320, "height": 600})
-        served.page.evaluate(LARGE_TEXT, "150%")
-        assert served.page.evaluate(OVERFLOWING) == []
+        visitor.page.set_viewport_size({"width": 320, "height": 600})
+        visitor.page.evaluate(LARGE_TEXT, "150%")
+        assert visitor.page.evaluate(OVERFLOWING) == []
     finally:
-        served.page.evaluate(LARGE_TEXT, "")
-        served.page.set_viewport_size(DESKTOP)
+        visitor.page.evaluate(LARGE_TEXT, "")
+        visitor.page.set_viewport_size(DESKTOP)
 
 
 def test_a_wrong_file_leaves_the_list(visitor):
@@ -481,40 +491,34 @@ def test_a_wrong_file_leaves_the_list(visitor):
     assert visitor.field("Your list, as text").input_value() == LED
 
 
-def test_a_stale_cell_does_not_open(served):
-    play(served, game_of())
-    served.unfold("For every attack")
-    held = []
-    served.page.route("**/page/map", lambda route: held.append(route))
-    served.field("Cover").check()
-    served.page.locator(".heat button").first.dispatch_event("click")
-    served.page.wait_for_timeout(700)
-    assert "#/armies/" in served.page.url
-    for route in held:
-        route.continue_()
-    served.page.unroute("**/page/map")
-    served.settle()
-    served.page.locator(".heat button").first.click()
-    served.says("of the wounds")
-    assert served.field("Cover", "Situation").is_checked()
+def test_a_stale_cell_does_not_open(visitor):
+    play(visitor, duel())
+    visitor.unfold("For every attack")
+    # In one task, so that no answer can come between. The first fight to be asked for opens.
+    both = "(box) => (box.click(), document.querySelector('.heat button').click())"
+    visitor.field("Cover").evaluate(both)
+    visitor.settle()
+    visitor.page.locator(".heat button").first.click()
+    visitor.says("of the wounds")
+    assert visitor.field("Cover", "Situation").is_checked()
 
 
-def test_a_long_list_can_be_cut_down_and_its_map_keeps_its_place(served):
+def test_a_long_list_can_be_cut_down_and_its_map_keeps_its_place(visitor):
     horde = "Horde (5580 points)\nOrks\n" + "\nBoyz (90 points)\n" * 62
-    play(served, game_of(enemy={"list": {"text": horde}}), attackers="enemy")
-    served.field("Boyz #1").uncheck()
-    shows(served.card("Their list has"), "61 units in play")
-    tap(served, "Keep the first 60")
-    last = served.page.get_by_role("button", name="Boyz #61 against Captain")
+    play(visitor, game_of(enemy={"list": {"text": horde}}), attackers="enemy")
+    visitor.field("Boyz #1").uncheck()
+    shows(visitor.card("Their list has"), "61 units in play")
+    tap(visitor, "Keep the first 60")
+    last = visitor.page.get_by_role("button", name="Boyz #61 against Captain")
     last.scroll_into_view_if_needed()
-    assert served.page.locator(".heat tbody tr").count() == 60
-    frame = served.page.locator(".scroll").bounding_box()
-    head = served.page.get_by_role("columnheader", name="Captain").bounding_box()
+    assert visitor.page.locator(".heat tbody tr").count() == 60
+    frame = visitor.page.locator(".scroll").bounding_box()
+    head = visitor.page.get_by_role("columnheader", name="Captain").bounding_box()
     assert head["y"] == pytest.approx(frame["y"], abs=3)
     place = last.bounding_box()
     last.click()
-    served.says("of the wounds")
-    served.page.go_back()
+    visitor.says("of the wounds")
+    visitor.page.go_back()
     last.wait_for()
-    served.settle()
+    visitor.settle()
     assert last.bounding_box() == pytest.approx(place, abs=2)
