@@ -470,6 +470,29 @@ def test_reach_distance_and_a_named_loss(visitor, catalogue):
     assert downloaded(visitor) == game_of({"units": units})
 
 
+def test_an_advance_ends_standing_still(visitor):
+    play(visitor, duel(units={"Intercessor Squad": {"stationary": True}}), tab="units")
+    squad = visitor.card("Intercessor Squad")
+    squad.get_by_text("Situation and rules").click()
+    squad.get_by_label("Advanced").check()
+    visitor.settle()
+    assert not squad.get_by_label("Stood still").is_checked()
+    assert downloaded(visitor) == duel(units={"Intercessor Squad": {"advanced": True}})
+
+
+def test_like_weapons_that_split_are_told_apart_by_their_bearers(served):
+    aims = [("Gun", 4, "Tank", "Chief"), ("Gun", 6, "Car", "Guard"), ("Axe", 1, "Car", "Guard")]
+    weapons = [dict(zip(("name", "count", "target", "bearer"), aim, strict=True)) for aim in aims]
+    served.open("dice")
+    script = "async (step) => (await import('./forty/table/plan.js')).volleys(step)"
+    lines = [" ".join(line).split() for line in served.page.evaluate(script, {"weapons": weapons})]
+    times = "\N{MULTIPLICATION SIGN}"
+    assert [" ".join(words).replace(times, "x") for words in lines] == [
+        "Tank 4 x Gun of Chief",
+        "Car 6 x Gun of Guard, 1 x Axe",
+    ]
+
+
 @pytest.mark.parametrize("tab", ["units", "map", "turn"])
 def test_a_game_fits_a_small_phone_with_large_text(visitor, tab):
     play(visitor, game_of(), tab=tab, layout="unit")

@@ -13,7 +13,7 @@ from oddsmith.fielding import matrix, scorecard
 from oddsmith.fielding.abilities import Abilities
 from oddsmith.fielding.equip import equip
 from oddsmith.fielding.game import SIDES, Game, other
-from oddsmith.fielding.losses import plainest_first
+from oddsmith.fielding.losses import falling, plainest_first
 from oddsmith.fielding.options import lent_by
 from oddsmith.fielding.phases import Clash, field_phase
 from oddsmith.fielding.stances import Builder
@@ -126,7 +126,7 @@ def _models(piece: Piece, place: int, selection: Selection) -> dict[str, Any]:
         except InputError:  # The card has its `problem`.
             return {}
     builder = Builder(piece.unit.abilities, False)
-    living = sorted(plainest_first(member), key=lambda figure: figure.wounds_left is None)
+    living = falling(member)
     kinds = list(dict.fromkeys(figure.model.name for figure in living))
     rare = [
         item.name

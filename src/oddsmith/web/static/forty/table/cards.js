@@ -46,6 +46,7 @@ const RARE = {
   split_attacks: "Attacks split",
   one_shot_spent: "One Shot spent",
 };
+const ENDS = { stationary: "advanced", advanced: "stationary" };
 const SHOWN_ELSEWHERE = [...LOSSES, "with", "without", "reach", "targets", "stratagem"];
 
 function setLosses(player, member, losses) {
@@ -90,9 +91,10 @@ function namedLoss({ table, side }, member) {
 function facts({ table, side, player, unit }, labels) {
   const one = ([field, label]) => {
     const set = (on) =>
-      table.change(`${unit.name}: ${label.toLowerCase()}`, (game) =>
-        state(game[side], unit, field, on || undefined),
-      );
+      table.change(`${unit.name}: ${label.toLowerCase()}`, (game) => {
+        if (on && field in ENDS) state(game[side], unit, ENDS[field], undefined);
+        state(game[side], unit, field, on || undefined);
+      });
     const focus = { "data-focus": `${side} ${unit.number} ${field}` };
     return chip(label, stated(player, unit, field), set, focus);
   };

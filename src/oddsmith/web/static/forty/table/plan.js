@@ -125,10 +125,16 @@ function lossPicker({ name, models, wounds }, foe, loss) {
   return [pick("Models slain", "models", models, "All", drawNext), next];
 }
 
-/** The weapons of a step, by their target, with like ones added up. */
-function volleys(step) {
+/** The weapons of a step, by their target, and whose they are where a like one goes elsewhere. */
+export function volleys(step) {
+  const whose = (aim) => {
+    const differs = (key) =>
+      step.weapons.some((each) => each.name === aim.name && each[key] !== aim[key]);
+    const split = aim.bearer && differs("target") && differs("bearer");
+    return split ? `${aim.name} of ${aim.bearer}` : aim.name;
+  };
   const listed = (weapons) =>
-    [...Map.groupBy(weapons, (weapon) => weapon.name)]
+    [...Map.groupBy(weapons, whose)]
       .map(
         ([name, alike]) =>
           `${alike.reduce((sum, each) => sum + each.count, 0)}\u00a0×\u00a0${name}`,
