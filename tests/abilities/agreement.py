@@ -71,6 +71,7 @@ def parts(ability):
             changes = list(amounts(effect))
             if not more and effect is rule.effect:
                 changes += [("wounds", rule.extra_wounds, True)] * bool(rule.extra_wounds)
+                changes += [("range", rule.extra_range, True)] * bool(rule.extra_range)
                 changes += [(f"wounds {rule.set_wounds}", 1, False)] * bool(rule.set_wounds)
                 if rule.mortals:
                     changes.append((f"mortals {rule.mortals.to_data()} {rule.each}", 1, True))

@@ -14,6 +14,7 @@ from oddsmith.datasheets.snapshot import Snapshot
 from oddsmith.datasheets.store import Store
 from oddsmith.errors import InputError
 from oddsmith.fielding import means
+from oddsmith.fielding.switches import Switches
 from tests.matrix.armies import CATALOGUE, DUNES, FENS, IMPORTED, cells, numbers
 from tests.matrix.test_commands import db, run  # noqa: F401
 
@@ -369,3 +370,32 @@ def test_profile_flags_patch_datasheets_and_losses_reach_a_written_target(saved)
         (("--target-with", "Steady Aim"), "--target-with: there is no switch"),
     ):
         assert message in saved("attack", "Pike Squad", "Dune Mob", *flags)
+
+
+@pytest.mark.parametrize("last", ["with", "without"])
+def test_a_switch_is_reversed_whichever_member_it_is_said_of(last):
+    first = "without" if last == "with" else "with"
+    said = [("Pike Squad #1", last), ("Reeve", first), ("Pike Squad #1", last)]
+    played = after(*({"unit": unit, "set": {key: ["Steady Aim"]}} for unit, key in said))
+    [led] = [u for u in api.game({"game": played}, CATALOGUE)["army"]["units"] if u["members"][1:]]
+    assert (led[last], led[first]) == (["Steady Aim"], [])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "ends"),
+    [
+        ("Tide", "Moon: Tide", True),
+        ("Moon: Tide", "Tide", True),
+        ("Sun: Tide", "Moon: Tide", False),
+        ("Moon: Ebb", "Moon: Tide", False),
+    ],
+)
+def test_a_branch_is_the_same_switch_with_or_without_its_ability(earlier, later, ends):
+    kept = () if ends else (earlier,)
+    assert Switches.combined(Switches(off=(earlier,)), Switches((later,))) == ((later,), kept)
+    assert Switches.combined(Switches((earlier,)), Switches(off=(later,))) == (kept, (later,))
+
+
+def test_a_branch_that_is_turned_on_brings_its_ability_back_but_does_not_take_it_away():
+    assert Switches.combined(Switches(off=("Moon",)), Switches(("Moon: Tide",))).off == ()
+    assert Switches.combined(Switches(("Moon",)), Switches(off=("Moon: Tide",))).on == ("Moon",)

@@ -157,6 +157,8 @@ class Rule(Value):
     extra_wounds: Amount = 0
     set_wounds: Positive = None
     """Changes to a model's Wounds characteristic, which no effect can make."""
+    extra_range: Amount = 0
+    """Inches added to guns. It holds in every situation, so `when` may only test their keywords."""
     option: Text = ""
     """Its branch of a choice. Each branch is a switch of its own, "Ability: option"."""
     step: Switch = False

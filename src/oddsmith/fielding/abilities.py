@@ -14,6 +14,8 @@ from oddsmith.fielding.army_rules import army_rules
 from oddsmith.fielding.equip import Figure, Member
 from oddsmith.fielding.switches import BASE, Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer, unique
+from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.effects import Effect
 
 _OTHER_PHASE = {True: {"ranged", "not melee"}, False: {"melee", "not ranged"}, None: set()}
 
@@ -109,6 +111,30 @@ class Abilities:
             if not found.get(key) and any(bears_on(rule, side, melee) for rule in ability.rules):
                 found[key] = self._own(self._holder(ability), ability, False).grants
         return [g for grants in found.values() for g in grants if bears_on(g.rule, side, melee)]
+
+    def while_alive(self, grant: Grant) -> Effect:
+        """A rule's effect, for as long as the members live that it comes from, or needs."""
+        guard, *leaders = self.members
+        owners = [
+            each.member
+            for each in self.owned
+            if any((g.name, g.rule) == (grant.name, grant.rule) for g in each.grants)
+            and (each.ability.kind == "enhancement" or each.ability in each.member.sheet.abilities)
+        ]
+        needs = {"leading": [[guard]], "led": [leaders], "attached": [[guard], leaders]}
+        effect = grant.rule.effect
+        for some in (owners, *needs.get(grant.rule.needs, ())):
+            if not some or not (others := [each for each in self.members if each not in some]):
+                continue
+            # A member is known by a keyword that dies with it, as its datasheet's name does.
+            rest = {keyword_key(word) for each in others for word in _keywords(each)}
+            own = [[w for w in each.sheet.keywords if keyword_key(w) not in rest] for each in some]
+            if all(own):
+                phrase = f"attacker: {'/'.join(words[0] for words in own)}"
+                effect = effect.replace(when=(*effect.when, phrase))
+            else:
+                effect = effect.replace(not_modelled="it outlasts a slain leader or bodyguard")
+        return effect
 
     def knows(self, name: str) -> bool:
         """Whether `--with` or `--without` may name this."""

@@ -10,6 +10,7 @@ from oddsmith.datasheets.lookup import counted
 from oddsmith.datasheets.states import Losses
 from oddsmith.errors import InputError, shown
 from oddsmith.fielding.equip import Figure, Member, items_named
+from oddsmith.fielding.retinues import characters
 from oddsmith.names import stem, stems, suggest
 from oddsmith.warhammer.rules.profiles import Unit
 from oddsmith.warhammer.rules.survivors import FALLEN
@@ -59,6 +60,8 @@ def _remove_losses(member: Member) -> None:
     standing.sort(key=lambda figure: figure in hurt)
     standing = standing[len(standing) - left :]
     if losses.wounds_left:
+        if not hurt and characters(member.sheet):  # Its retinue may be too frail to be meant.
+            hurt = [figure for figure in standing if figure.model.wounds > losses.wounds_left]
         (hurt or standing)[0].wounds_left = losses.wounds_left
     member.fallen = [figure for figure in member.figures if figure not in standing]
     member.figures = [figure for figure in member.figures if figure in standing]
@@ -188,11 +191,17 @@ def falling(member: Member) -> list[Figure]:
     return sorted(plainest_first(member), key=lambda figure: figure.wounds_left is None)
 
 
-def struck(member: Member, left: Sequence[int], hurt: int | None) -> dict[str, Any]:
-    """The changes that leave its `falling` models with so many wounds, one of them `hurt`."""
-    fields: dict[str, Any] = {"models_left": sum(map(bool, left)), "wounds_left": hurt}
+def struck(member: Member, left: Mapping[Figure, int]) -> dict[str, Any]:
+    """The changes to its losses once some of its models have only so many wounds `left`."""
+    hurt = {f: n for f in member.figures if (n := left.get(f, f.wounds_left))}
+    if len(hurt) > 1:
+        names = " and ".join(figure.model.name for figure in hurt)
+        raise InputError(f"{names} would both be wounded, and a game holds one wounded model.")
+    slain = [figure for figure, wounds in left.items() if not wounds]
+    fields: dict[str, Any] = {"models_left": len(member.figures) - len(slain)}
+    fields["wounds_left"] = next(iter(hurt.values()), None)
     if (losses := member.selection.losses) and (name := counted(losses.wounded)[1]):
-        fields |= {"wounded": name} if left[0] else {"lost": [name]}
+        fields |= {"lost": [name]} if next_to_fall(member) in slain else {"wounded": name}
     return fields
 
 

@@ -192,6 +192,9 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     for side, role in zip(sides, ROLES[::-1] if asked.reply else ROLES, strict=False):
         with in_field(f"{role}_state"):
             check_switches(getattr(asked, f"{role}_state").switches, [sides[side]])
+    if asked.reply and melee:
+        replying = Builder(attacker.abilities, True, replying=True).offence()
+        attacker = replace(attacker, offence=lambda _: replying)
     scenario = fight(attacker, target, melee, situation=facts)
     notes, ignored = list(scenario.notes), list(scenario.ignored)
     if not scenario.weapons:
@@ -199,8 +202,9 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
     if attacker.edition != target.edition:
         notes.append(f"{target.name} is from {target.edition}, but plays by {attacker.edition}.")
     if melee and target.abilities:
-        scenario = scenario.replace(strike_back=Builder(target.abilities, True).self_contained())
-        ignored += Builder(attacker.abilities, True).lost_in_strike_back()
+        blows = Builder(target.abilities, True, replying=True).self_contained()
+        scenario = scenario.replace(strike_back=blows)
+        ignored += Builder(sides["attack"], True).lost_in_strike_back()
     available = []
     for (side, abilities), army in zip(sides.items(), bout.armies, strict=False):
         role = "attacker" if side == "attack" else "target"

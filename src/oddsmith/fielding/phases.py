@@ -12,6 +12,7 @@ from oddsmith.datasheets.catalogue import Catalogue
 from oddsmith.errors import InputError, LimitError, MissingFieldError, in_field
 from oddsmith.fielding import scorecard
 from oddsmith.fielding.abilities import check_switches
+from oddsmith.fielding.equip import Figure
 from oddsmith.fielding.fielded import Fielded
 from oddsmith.fielding.game import SIDES, Facts, Game, layered, other, stated
 from oddsmith.fielding.losses import falling, struck
@@ -223,14 +224,17 @@ def _struck(piece: Piece, force: Force, loss: Loss) -> Iterator[tuple[int, dict[
     assert force.army
     assert piece.number
     builder, members = Builder(piece.unit.abilities, False), piece.unit.members
-    models = [(m, f.wounds_left or builder.wounds(f)) for m in members for f in falling(m)]
-    taken = loss.shared([wounds for _, wounds in models])
+    wounds: dict[Figure, int] = {}
+    for member in members:
+        last = {figure: builder.is_character(member, figure.model) for figure in falling(member)}
+        for figure in sorted(last, key=last.__getitem__):
+            wounds[figure] = figure.wounds_left or builder.wounds(figure)
+    taken = zip(wounds, loss.shared(list(wounds.values())), strict=True)
+    left = {figure: wounds[figure] - n for figure, n in taken if n}
     units = attached_unit(force.army, force.army.units[piece.number - 1])
     for member in members:
-        own = [(left - n, n) for (of, left), n in zip(models, taken, strict=True) if of is member]
-        if any(n for _, n in own):
-            hurt = next((left for left, n in own if left and n), None)
-            yield units[member.place].number, struck(member, [left for left, _ in own], hurt)
+        if own := {figure: n for figure, n in left.items() if figure in member.figures}:
+            yield units[member.place].number, struck(member, own)
 
 
 def _stratagems(piece: Piece, force: Force, foe: Force, asked: Clash) -> list[Option]:

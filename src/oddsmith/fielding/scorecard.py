@@ -27,6 +27,7 @@ _OF_ONE_TURN = (
     *("fired", "fought", "reach", "stationary", "charged", "advanced", "disembarked", "arrived"),
     *("overwatch", "indirect", "spotted", "split_attacks", "stratagem"),
 )
+_SWITCHES = ("with", "without")
 _OF_THE_PIECE = {*Situation.model_fields, "fired", "fought", "reach"}
 
 
@@ -141,6 +142,8 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
             units[key] = entry
         else:
             _forget(fellows, said & _OF_THE_PIECE)
+            for fellow in fellows:
+                _overrule(fellow, change.set)
             units[key] = _edited(entry, change.set)
     elif change.target:
         raise InputError("name the unit that attacks it.", field="target")
@@ -227,13 +230,21 @@ def _edited(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
     return _switched(entry, after(entry, changes))
 
 
+def _overrule(entry: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    """Take out of an entry the switches that some changes reverse."""
+    for key, kept in zip(_SWITCHES, _combined(entry, changes), strict=True):
+        if key in entry:
+            entry[key] = [name for name in entry[key] if name in kept]
+
+
+def _combined(*tables: Mapping[str, Any]) -> Switches:
+    own = (Switched.read({key: table.get(key) or () for key in _SWITCHES}) for table in tables)
+    return Switches.combined(*(each.switches for each in own))
+
+
 def _switched(entry: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """A table with some fields changed, where a switch joins the others or undoes its opposite."""
     fields = {key: value for key, value in {**entry, **changes}.items() if value is not None}
     if changes.get("with") or changes.get("without"):
-        old, new = (
-            Switched.read({key: table.get(key) or () for key in ("with", "without")}).switches
-            for table in (entry, changes)
-        )
-        fields["with"], fields["without"] = Switches.combined(old, new)
+        fields["with"], fields["without"] = _combined(entry, changes)
     return fields

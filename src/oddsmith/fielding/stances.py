@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from oddsmith.datasheets.abilities.matching import is_for
 from oddsmith.datasheets.abilities.wording import in_words, summary
-from oddsmith.datasheets.records import Wargear
-from oddsmith.fielding import accounts, patches
+from oddsmith.datasheets.records import Model, Wargear
+from oddsmith.fielding import accounts, patches, retinues
 from oddsmith.fielding.abilities import Abilities, Grant
 from oddsmith.fielding.equip import Figure, Member, unit_name, unit_points
 from oddsmith.fielding.losses import fallen_group, wounds_lost
-from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.conditions import keyword_key, parse_term
 from oddsmith.warhammer.rules.effects import CHANGES, GROUP_CHANGES, DefenceRules, Effect
 from oddsmith.warhammer.rules.loadout import Carried, Entries, usable
 from oddsmith.warhammer.rules.profiles import OneOf, Unit, Weapon, map_weapons
@@ -39,12 +39,18 @@ class Builder:
     """Makes one stance, gathering the rules that it has no place for.
 
     With `melee` None, a unit holds its rules for both shooting and fighting. `chosen` has the
-    identities of the only profiles to attack with.
+    identities of the only profiles to attack with. A unit that is `replying` may lose a member
+    before it attacks, so its effects say whom they need.
     """
 
     def __init__(
-        self, abilities: Abilities, melee: bool | None, chosen: frozenset[int] = frozenset()
+        self,
+        abilities: Abilities,
+        melee: bool | None,
+        chosen: frozenset[int] = frozenset(),
+        replying: bool = False,
     ) -> None:
+        self._replying = replying
         self._abilities, self._melee, self._chosen = abilities, melee, chosen
         self._members, self._everyone = abilities.members, abilities.everyone
         self._name = unit_name(self._members)
@@ -58,7 +64,7 @@ class Builder:
         weapons = self._weapons([grant for grant in grants if not self._on_unit(grant)])
         weapons = (*self.mortals(), *weapons)
         effects = [self._effect(grant) for grant in grants if self._on_unit(grant)]
-        effects += patches.on_the_unit(self._patches, "attack")
+        effects += self._shared()
         spread = [grant for grant in self._active("defence") if _fits_a_group(grant)]
         unit = self._unit(spread, {"effects": _distinct(effects + self._gaps("attack"))})
         return self._stance("attack", unit, weapons)
@@ -86,7 +92,7 @@ class Builder:
 
     def self_contained(self) -> Entries:
         """Its weapons, each carrying the unit's effects too, as those that strike back must."""
-        effects = patches.on_the_unit(self._patches, "attack")
+        effects = self._shared()
         weapons = self._weapons(self._active("attack"))
         if not effects:
             return weapons
@@ -121,6 +127,26 @@ class Builder:
             for grant in self._active("defence")
             if not _fits_a_group(grant) and not _is_plain(grant, {"stealth"})
         ]
+
+    def is_character(self, member: Member, model: Model) -> bool:
+        """Whether a model is attacked after the others. With no declared order, leaders only."""
+        marked = retinues.characters(member.sheet)
+        if member.is_leader:
+            return not marked or model in marked
+        ordered = self._ruleset.allocation != "each-wound"
+        return ordered and model in marked and len(self._everyone) > 1
+
+    def _shared(self) -> list[Effect]:
+        """The effects on all its attacks that no ability gives."""
+        effects = patches.on_the_unit(self._patches, "attack")
+        if any(retinues.is_damaged(each) and self._has_bracket(each) for each in self._members):
+            bracket = self._ruleset.effects["Damaged"]
+            effects.append(bracket.replace(name="Damaged", when="not damaged"))
+        return effects
+
+    def _has_bracket(self, member: Member) -> bool:
+        own = (each for each in member.sheet.abilities if each.name == "Damaged")
+        return not any(map(self._abilities.is_off, own))
 
     def _active(self, side: str) -> list[Grant]:
         """The rules in force that change an attack."""
@@ -189,13 +215,14 @@ class Builder:
             f"{m.sheet.name} is incomplete: {why}" for m in members for why in m.sheet.incomplete
         ]
         lines += [line for member in members for line in member.ignored]
+        lines += retinues.without_their_characters(members)
         lines += [*self._left_out, *accounts.not_modelled(abilities, side)]
         unchecked = accounts.unchecked(abilities, side, self._melee)
         waiting = accounts.waiting(abilities, side, self._melee)
         return Stance(unit, weapons, (*dict.fromkeys(lines),), (*unchecked,), (*waiting,))
 
     def _on_unit(self, grant: Grant) -> bool:
-        return grant.figures == self._everyone and not grant.rule.weapon
+        return grant.figures == self._everyone and not (grant.rule.weapon or grant.rule.extra_range)
 
     def _known(self, keywords: Iterable[str], owner: str) -> list[str]:
         known, lines = self._ruleset.sift(keywords)
@@ -204,20 +231,34 @@ class Builder:
 
     def _effect(self, grant: Grant) -> Effect:
         effect = grant.rule.effect
+        if self._replying and grant.rule.side == "attack":
+            effect = self._abilities.while_alive(grant)
         return effect.replace(name=grant.name, keywords=self._known(effect.keywords, grant.name))
 
     def _ready(
         self, member: Member, item: Wargear, profile: Weapon, bearer: str, grants: Sequence[Grant]
     ) -> Weapon:
         name = profile.name or item.name
-        effects = [self._effect(grant) for grant in grants if _is_for(grant, item)]
+        grants = [grant for grant in grants if _is_for(grant, item)]
+        effects = [self._effect(g) for g in grants if not g.rule.extra_range or _changes(g)]
+        longer = {g.name: g.rule.extra_range for g in grants if self._lengthens(g, profile)}
         weapon = profile.replace(
             name=name,
             bearer=bearer,
             keywords=self._known(profile.keywords, f"{member.sheet.name}, {name}"),
             effects=_distinct([*profile.effects, *effects]),
         )
+        if longer and profile.range:
+            weapon = weapon.replace(range=profile.range + sum(longer.values()))
         return patches.weapon(self._patches, member, profile, weapon)
+
+    def _lengthens(self, grant: Grant, profile: Weapon) -> bool:
+        if profile.melee or not grant.rule.extra_range:
+            return False
+        known = self._ruleset.sift(profile.keywords)[0]
+        has = {"weapon": {keyword_key(self._ruleset.keyword(each).name) for each in known}}
+        terms = (parse_term(str(phrase)) for phrase in grant.rule.effect.when)
+        return all(term.holds(has) for term in terms if term.is_decided(has))
 
     def _groups(self) -> dict[str, tuple[Member, list[Figure]]]:
         """The models that share a defence, by the group's name, the rank and file first."""
@@ -247,10 +288,11 @@ class Builder:
         return groups
 
     def _unit(self, personal: Sequence[Grant], fields: dict[str, Any]) -> Unit:
-        groups = [
-            self._group(name, member, figures, [g for g in personal if figures[0] in g.figures])
-            for name, (member, figures) in self._groups().items()
+        owned = [
+            (member, self._group(name, member, own, [g for g in personal if own[0] in g.figures]))
+            for name, (member, own) in self._groups().items()
         ]
+        groups = retinues.with_unit_toughness(owned, self._left_out)
         # The unit keeps the keywords that all its models have. The rest die with their models.
         shared = [w for w in groups[0]["keywords"] if all(w in g["keywords"] for g in groups)]
         toughness = max(g["toughness"] for g in [g for g in groups if not g["character"]] or groups)
@@ -266,9 +308,7 @@ class Builder:
         self, name: str, member: Member, figures: Sequence[Figure], grants: Sequence[Grant]
     ) -> dict[str, Any]:
         model, sheet = figures[0].model, member.sheet
-        marked = [m for m in sheet.models if "character" in map(keyword_key, m.keywords)]
         words = (*sheet.keywords, *sheet.faction_keywords, *model.keywords)
-        off = (ability.name for ability in sheet.abilities if self._abilities.is_off(ability))
         group: dict[str, Any] = {
             "name": name,
             "count": len(figures),
@@ -276,10 +316,10 @@ class Builder:
             "save": model.save,
             "invuln": model.invuln,
             "toughness": model.toughness,
-            "character": member.is_leader and (not marked or model in marked),
+            "character": self.is_character(member, model),
             "keywords": list(dict.fromkeys(words)),
             "points": member.points and round(member.points / member.size, 6),
-            "damaged_at": None if "Damaged" in off else model.damaged_at,
+            "damaged_at": model.damaged_at if self._has_bracket(member) else None,
         }
         group["wounds"] = group["wounds"] or model.wounds
         effects = []

@@ -12,6 +12,7 @@ from oddsmith.datasheets.catalogue import Selection
 from oddsmith.datasheets.states import Losses, Patches
 from oddsmith.errors import InputError, LimitError, in_field, shown
 from oddsmith.fielding.losses import after, with_losses
+from oddsmith.fielding.retinues import characters
 from oddsmith.fielding.switches import Switches
 from oddsmith.names import stem, stems, suggest
 from oddsmith.warhammer.rules.fields import Names
@@ -82,7 +83,7 @@ class State(Condition):
         leaders = list(selection.leaders)
         for name, losses in self.leaders.items():
             place = _leader(selection, leaders, name)
-            leaders[place] = replace(leaders[place], losses=losses)
+            leaders[place] = replace(leaders[place], losses=_own(leaders[place], losses))
         return replace(
             selection,
             leaders=tuple(leaders),
@@ -104,6 +105,14 @@ class State(Condition):
 
 FRESH = State.read({})
 ROLES = ("attacker", "target")
+
+
+def _own(leader: Selection, losses: Losses) -> Losses:
+    """Wounds alone are the leader's own and not its retinue's, and with none they all go."""
+    own = characters(leader.datasheet)
+    if not own or losses.to_data().keys() != {"wounds_left"}:
+        return losses
+    return losses.replace(wounded=own[0].name) if losses.wounds_left else Losses(models_left=0)
 
 
 def _leader(selection: Selection, leaders: list[Selection], name: str) -> int:

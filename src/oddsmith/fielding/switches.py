@@ -1,6 +1,6 @@
 """The names that a player turns on and off, and the abilities and branches that they mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from oddsmith.datasheets.abilities.matching import switch_key
@@ -22,9 +22,21 @@ class Switches(NamedTuple):
         on, off = dict[str, str](), dict[str, str]()
         for layer in layers:
             ons, offs = ({switch_key(name): name for name in names} for names in layer)
-            on = {key: name for key, name in on.items() if key not in offs} | ons
-            off = {key: name for key, name in off.items() if key not in ons} | offs
+            # A branch that is turned on needs the whole of its ability not to be off.
+            needed = {*_spellings(layer.on), *(switch_key(n.split(": ")[0]) for n in layer.on)}
+            ended = _spellings(layer.off)
+            on = {k: n for k, n in on.items() if not _is_among(n, offs, ended)} | ons
+            off = {k: n for k, n in off.items() if not _is_among(n, ons, needed)} | offs
         return Switches(tuple(on.values()), tuple(off.values()))
+
+
+def _spellings(names: Iterable[str]) -> set[str]:
+    """The keys of some names, and of their branches alone: "Ability: branch" is also "branch"."""
+    return {switch_key(text) for name in names for text in (name, name.split(": ")[-1])}
+
+
+def _is_among(name: str, keys: Container[str], spellings: Container[str]) -> bool:
+    return switch_key(name) in spellings or switch_key(name.split(": ")[-1]) in keys
 
 
 BASE = "base"

@@ -29,7 +29,10 @@ def attach_as_asked(army: Army, entries: list[Entry], asked: Sequence[str]) -> N
         for part in tidy(text).split("+"):
             copies = [unit for unit in find(army, part.strip()) if unit not in used]
             if not copies:
-                raise InputError(f"{shown(part.strip())} is named more often than the list has it.")
+                raise InputError(
+                    f"{shown(part.strip())} is named more often than the list has it. Two leaders "
+                    "of one unit are written together, as 'A + B + UNIT'."
+                )
             used.append(min(copies, key=lambda unit: bool(unit.role)))
         pairs = [(entries[unit.number - 1], unit) for unit in used[-text.count("+") - 1 :]]
         bodyguards = [pair for pair in pairs if not _is_character(pair)]

@@ -89,8 +89,9 @@ def _beyond_the_profiles(ability: Ability, leader: bool) -> Ability:
                 gap = f"{gap} used for the whole unit, it counts twice for the bearer".strip()
                 continue
             less = {f: _minus(getattr(rule.effect, f), getattr(base.effect, f)) for f in fields}
-            wounds = max(rule.extra_wounds - base.extra_wounds, 0)
-            rule = rule.replace(effect=rule.effect.replace(**less), extra_wounds=wounds)
+            own = "extra_wounds", "extra_range"
+            rest = {f: max(getattr(rule, f) - getattr(base, f), 0) for f in own}
+            rule = rule.replace(effect=rule.effect.replace(**less), **rest)
         rules.append(rule)
     return ability.replace(rules=rules, not_modelled=gap)
 

@@ -13,7 +13,13 @@ from oddsmith.datasheets.abilities.core import core_ability
 from oddsmith.datasheets.abilities.layout import CHOICE, Piece, pieces
 from oddsmith.datasheets.abilities.parties import Parties
 from oddsmith.datasheets.abilities.phrases import pattern
-from oddsmith.datasheets.abilities.relevance import borrows, gap_side, may_change, topics
+from oddsmith.datasheets.abilities.relevance import (
+    borrows,
+    changes_range,
+    gap_side,
+    may_change,
+    topics,
+)
 from oddsmith.datasheets.abilities.scene import Found, Scene
 from oddsmith.datasheets.abilities.sentences import Sentence
 from oddsmith.datasheets.abilities.vocabulary import Unclear, Vocabulary, with_takers
@@ -243,14 +249,20 @@ class Interpreter:
 
     def _read(self, name: str, text: str, kind: str, psychic: bool) -> Ability:
         borrowed = _BORROWED if borrows(text) else ""
+        reach = "may change Range" if changes_range(text) else ""
         if not topics(text):
-            return Ability(name=name, kind=kind, text=text, not_modelled=borrowed)
+            side = gap_side(text) if reach and not borrowed else "both"
+            return Ability(
+                name=name, kind=kind, text=text, not_modelled=borrowed or reach, side=side
+            )
         reading = _Reading(name, text, kind, self.vocabulary)
         explains_itself = reading.found and kind in ("army", "detachment")
         gap, sides = "" if explains_itself else borrowed, {"both"}
         if reading.unread and not gap:
             gap = may_change(" ".join(reading.unread), text)
             sides = {gap_side(text), *map(gap_side, reading.unread)}
+        if reach and not gap:
+            gap, sides = reach, {gap_side(text)}
         found = list(rules.with_states(reading.found))
         if psychic:
             found = [*map(rules.psychic, found)]

@@ -109,6 +109,15 @@ def borrows(text: str) -> bool:
     return bool(_BORROWS.search(text) or re.search(rf"(?i)that enemy unit is (?:{states})\b", text))
 
 
+def changes_range(text: str) -> bool:
+    """Whether a text changes the Range of weapons, which the reader has no words for.
+
+    >>> changes_range('Its guns have +6" R.'), changes_range('Add 3" to the range of its aura.')
+    (True, False)
+    """
+    return bool(re.search(r'(?i)range characteristic|[+-]\d+" R\b', text))
+
+
 def gap_side(text: str) -> str:
     """Whether text that was not understood bears on `attack`, on `defence` or on `both`."""
     lower = text.lower()

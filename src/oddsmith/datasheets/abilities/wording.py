@@ -19,6 +19,7 @@ _SIGNED = {
     "damage_modifier": "Damage",
     "improve_save": "Save",
     "extra_wounds": "Wounds",
+    "extra_range": "Range",
 }
 _PHRASES = {
     "critical_hit": "Critical Hits on {}+",
@@ -168,7 +169,8 @@ def changes(rules: Iterable[Rule]) -> str:
     said: list[str] = []
     for rule in rules:
         fields = {name: v for name, v in rule.effect.to_data().items() if name in CHANGES}
-        fields |= {name: v for name in ("extra_wounds", "set_wounds") if (v := getattr(rule, name))}
+        own = "extra_wounds", "set_wounds", "extra_range"
+        fields |= {name: v for name in own if (v := getattr(rule, name))}
         said += [phrase for name, value in fields.items() for phrase in _change(name, value)]
         if rule.mortals:
             said.append(_mortals(rule.mortals, rule.each))

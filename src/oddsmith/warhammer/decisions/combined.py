@@ -134,6 +134,9 @@ def combine(scenarios: Sequence[Scenario], *, exact: bool = False) -> Combined:
         after.append(After(name, weapons, lost, slain, wipe, groups, spent))
     pairs = zip(scenarios, alone, strict=True)
     notes = unique(n for s, a in pairs for n in (*s.notes, *a.notes, *caveats(a.program)))
+    kinds = {group.character for group in lead.target.groups if group.models_left}
+    if len(after) > 1 and len(kinds) > 1:
+        notes += ("What a leader and its bodyguard give each other lasts through all the attacks.",)
     return Combined(lead.ruleset.name, tuple(after), unique(left_out), notes)
 
 

@@ -154,7 +154,9 @@ def _others(scenario: Scenario, weapons: list[Weapon], shares: dict[int, int]) -
     if any(w.bearer not in ("", largest.name) for w in weapons if id(w) in shares):
         return None  # A larger unit would have no more of these.
     growing = max(w.count // shares[id(w)] for w in weapons if id(w) in shares)
-    size = sum(group.count for group in groups if not group.character)
+    # One datasheet, with no "+ Leader" in its name, counts its own characters.
+    alone = scenario.attacker.most_models and "+" not in scenario.attacker.name
+    size = sum(group.count for group in groups if alone or not group.character)
     return size - growing if size >= growing else None
 
 
