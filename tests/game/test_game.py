@@ -396,6 +396,17 @@ def test_a_branch_is_the_same_switch_with_or_without_its_ability(earlier, later,
     assert Switches.combined(Switches((earlier,)), Switches(off=(later,))) == (kept, (later,))
 
 
-def test_a_branch_that_is_turned_on_brings_its_ability_back_but_does_not_take_it_away():
+def test_a_branch_needs_its_ability_but_the_ability_needs_no_branch():
     assert Switches.combined(Switches(off=("Moon",)), Switches(("Moon: Tide",))).off == ()
+    assert Switches.combined(Switches(("Moon: Tide",)), Switches(off=("Moon",))).on == ()
     assert Switches.combined(Switches(("Moon",)), Switches(off=("Moon: Tide",))).on == ("Moon",)
+
+
+def test_an_exchanges_notes_keep_the_two_sides_apart(saved):
+    switches = "--with", "Steady Aim", "--with", "Thick Walls"
+    notes = saved("exchange", "Dune Mob", "Pike Squad", *switches[:2])["notes"]
+    assert [note.partition(": Steady")[0] for note in notes if "Steady" in note] == [
+        "On for the target"
+    ]
+    notes = saved("exchange", "Sand Fortress", "Pike Squad", *switches)["notes"]
+    assert not any("changes nothing" in note for note in notes)

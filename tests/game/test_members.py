@@ -50,7 +50,9 @@ SHEETS = [
     gunner("Spy"),
     gunner("Seer", LENS),
 ]
-CATALOGUE = Snapshot([Imported(origin=Origin(source="user"), datasheets=SHEETS)])
+CHARM = {"side": "defence", "scope": "model", "extra_wounds": 2}
+SHARED = [ability("Charm", CHARM, kind="enhancement", faction="Fen", detachment="Reeds")]
+CATALOGUE = Snapshot([Imported(origin=Origin(source="user"), datasheets=SHEETS, abilities=SHARED)])
 
 
 def fight(attacker, target, **more):
@@ -109,6 +111,18 @@ def test_a_retinue_that_outlives_its_character_is_a_gap():
     for dead, gap in (("Queen", True), ("Page", False)):
         ignored = fight("Even Court", "Toad", attacker_lost=[dead])["ignored"]
         assert any("the death of Queen" in line for line in ignored) == gap
+
+
+@pytest.mark.parametrize("target", ["Even Court", "Eel + Even Court"])
+def test_an_enhancement_is_the_characters_and_not_its_retinues(target):
+    groups = fight("Toad", target, target_with=["Charm"])["target"]["groups"]
+    assert {g["name"]: g["wounds"] for g in groups if g["name"] != "Eel"} == {"Page": 2, "Queen": 8}
+
+
+@pytest.mark.parametrize(("patch", "gap"), [({}, False), ({"keywords": "Precision"}, True)])
+def test_a_character_that_may_fall_before_its_retinue_is_a_gap(patch, gap):
+    ignored = api.attack(fight("Toad", "Even Court", attacker_patch=patch))["ignored"]
+    assert any("the death of Queen" in line for line in ignored) == gap
 
 
 def test_a_recorded_loss_passes_a_wounded_character_by():

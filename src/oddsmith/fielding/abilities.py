@@ -12,6 +12,7 @@ from oddsmith.errors import InputError, shown
 from oddsmith.fielding import facts
 from oddsmith.fielding.army_rules import army_rules
 from oddsmith.fielding.equip import Figure, Member
+from oddsmith.fielding.retinues import characters
 from oddsmith.fielding.switches import BASE, Meant, Switches, is_during, meaning, options
 from oddsmith.names import nearest, offer, unique
 from oddsmith.warhammer.rules.conditions import keyword_key
@@ -273,6 +274,9 @@ class Abilities:
                 if rule.model in ("", model.name)
                 and all(has_keywords(_keywords(member, model), each) for each in rule.models)
             ]
+            if ability.kind == "enhancement" and rule.scope == "model":
+                bearers = characters(member.sheet) or fitting
+                fitting = [model for model in fitting if model in bearers]
             figures = [figure for figure in member.figures if figure.model in fitting]
             if rule.pair:
                 keys = [i.key for i in member.sheet.wargear if is_for(rule.pair, i.name)]

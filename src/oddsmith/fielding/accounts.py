@@ -11,6 +11,8 @@ from oddsmith.fielding import facts
 from oddsmith.fielding.abilities import Abilities, Grant, Owned, bears_on
 from oddsmith.fielding.switches import is_during, meaning
 
+IDLE = " is switched on, but changes nothing in this attack."
+
 
 def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
     """A line for each ability that is on, saying how it was read."""
@@ -165,7 +167,7 @@ def remarks(names: Sequence[str], sides: dict[str, Abilities], melee: bool) -> l
         elif armed:
             lines.append(f"{name} is not carried, and a switch adds no weapon. Use --weapon.")
         elif not (on or unread):
-            lines.append(f"{name} is switched on, but changes nothing in this attack.")
+            lines.append(name + IDLE)
     return lines
 
 

@@ -207,7 +207,7 @@ def staged(asked: Pairing, bout: Bout, catalogue: Catalogue) -> Scenario:
         ignored += Builder(sides["attack"], True).lost_in_strike_back()
     available = []
     for (side, abilities), army in zip(sides.items(), bout.armies, strict=False):
-        role = "attacker" if side == "attack" else "target"
+        role = ROLES[(side == "attack") == asked.reply]
         notes += [
             f"On for the {role}: {line}" for line in accounts.switched_on(abilities, side, melee)
         ]

@@ -6,6 +6,7 @@ from typing import Any
 from oddsmith.datasheets.records import Datasheet, Model
 from oddsmith.fielding.equip import Member
 from oddsmith.warhammer.rules.conditions import keyword_key
+from oddsmith.warhammer.rules.effects import Effect
 
 Group = dict[str, Any]
 
@@ -37,6 +38,15 @@ def without_their_characters(members: Sequence[Member]) -> Iterator[str]:
                 f"{member.sheet.name}: the death of {names} (any rule or model that it ends is "
                 "still in play: use --without, or record more losses)"
             )
+
+
+def under_precision(members: Sequence[Member]) -> Iterator[Effect]:
+    """A gap for each retinue whose Character can be picked out before it."""
+    for member in (each for each in members if len(each.sheet.models) > 1):
+        own = characters(member.sheet)
+        if len({figure.model in own for figure in member.figures}) > 1:
+            gap = f"any rule or model that ends with the death of {own[0].name} stays in play"
+            yield Effect(name=member.sheet.name, when=("weapon: Precision",), not_modelled=gap)
 
 
 def with_unit_toughness(owned: Sequence[tuple[Member, Group]], gaps: list[str]) -> list[Group]:

@@ -87,6 +87,7 @@ class Builder:
                 reason = f"{summary(grant.rule)}: not every model of the unit has it"
                 self._left_out.append(f"{self._name}: {grant.name} ({reason})")
         effects += self._gaps("defence") + patches.on_the_unit(self._patches, "defence")
+        effects += retinues.under_precision(self._members)
         unit = self._unit(personal, {"effects": _distinct(effects), "stealth": stealth})
         return self._stance("defence", unit, ())
 

@@ -22,12 +22,16 @@ class Switches(NamedTuple):
         on, off = dict[str, str](), dict[str, str]()
         for layer in layers:
             ons, offs = ({switch_key(name): name for name in names} for names in layer)
-            # A branch that is turned on needs the whole of its ability not to be off.
-            needed = {*_spellings(layer.on), *(switch_key(n.split(": ")[0]) for n in layer.on)}
-            ended = _spellings(layer.off)
+            # A branch cannot be on while the whole of its ability is off.
+            needed = {*_spellings(layer.on), *map(_ability, layer.on)}
+            ended = {*_spellings(layer.off), *(k for k, n in on.items() if _ability(n) in offs)}
             on = {k: n for k, n in on.items() if not _is_among(n, offs, ended)} | ons
             off = {k: n for k, n in off.items() if not _is_among(n, ons, needed)} | offs
         return Switches(tuple(on.values()), tuple(off.values()))
+
+
+def _ability(name: str) -> str:
+    return switch_key(name.split(": ", maxsplit=1)[0])
 
 
 def _spellings(names: Iterable[str]) -> set[str]:
