@@ -249,3 +249,17 @@ def test_an_unusual_damaged_bracket_is_a_gap_in_our_own_words():
 
 def test_a_long_word_is_no_title():
     assert read(f"A{'7' * 600} has a Hit roll.").not_modelled
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "when"),
+    [
+        ('Add 4" to the Range characteristic of its slings.', "attack", "ranged"),
+        ("Its slings have the [PISTOL] ability.", "attack", "engaged"),
+        ("Do not remove a slain Wader yet. It can fight first.", "attack", "below_strength"),
+        ("Foes cannot target this unit with snap shooting.", "defence", "overwatch"),
+    ],
+)
+def test_what_cannot_be_said_is_named_where_it_matters(text, side, when):
+    gaps = [rule for rule in read(text).rules if rule.effect.not_modelled]
+    assert [(rule.side, when in rule.effect.when) for rule in gaps] == [(side, True)]

@@ -15,8 +15,8 @@ from oddsmith.datasheets.abilities.parties import Parties
 from oddsmith.datasheets.abilities.phrases import pattern
 from oddsmith.datasheets.abilities.relevance import (
     borrows,
-    changes_range,
     gap_side,
+    known_gaps,
     may_change,
     topics,
 )
@@ -249,20 +249,15 @@ class Interpreter:
 
     def _read(self, name: str, text: str, kind: str, psychic: bool) -> Ability:
         borrowed = _BORROWED if borrows(text) else ""
-        reach = "may change Range" if changes_range(text) else ""
+        named = tuple(map(book.read_rule, known_gaps(text)))
         if not topics(text):
-            side = gap_side(text) if reach and not borrowed else "both"
-            return Ability(
-                name=name, kind=kind, text=text, not_modelled=borrowed or reach, side=side
-            )
+            return Ability(name=name, kind=kind, text=text, rules=named, not_modelled=borrowed)
         reading = _Reading(name, text, kind, self.vocabulary)
         explains_itself = reading.found and kind in ("army", "detachment")
         gap, sides = "" if explains_itself else borrowed, {"both"}
         if reading.unread and not gap:
             gap = may_change(" ".join(reading.unread), text)
             sides = {gap_side(text), *map(gap_side, reading.unread)}
-        if reach and not gap:
-            gap, sides = reach, {gap_side(text)}
         found = list(rules.with_states(reading.found))
         if psychic:
             found = [*map(rules.psychic, found)]
@@ -271,7 +266,7 @@ class Interpreter:
             kind=kind,
             text=text,
             bearer=reading.bearer,
-            rules=tuple(rules.switched(found, reading.base.kind == "stratagem")),
+            rules=tuple(rules.switched(found, reading.base.kind == "stratagem")) + named,
             not_modelled=gap,
             side=sides.pop() if len(sides) == 1 else "both",
         )

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 from oddsmith.datasheets.abilities.vocabulary import terms
 from oddsmith.names import name_key
@@ -109,13 +110,15 @@ def borrows(text: str) -> bool:
     return bool(_BORROWS.search(text) or re.search(rf"(?i)that enemy unit is (?:{states})\b", text))
 
 
-def changes_range(text: str) -> bool:
-    """Whether a text changes the Range of weapons, which the reader has no words for.
+def known_gaps(text: str) -> list[dict[str, Any]]:
+    """Rules, as the book writes them, that name what a text does and the reader cannot say.
 
-    >>> changes_range('Its guns have +6" R.'), changes_range('Add 3" to the range of its aura.')
-    (True, False)
+    >>> known_gaps('Its guns have +6" R.'), known_gaps('Add 3" to the range of its aura.')
+    ([{'when': 'ranged', 'gap': 'may change Range'}], [])
     """
-    return bool(re.search(r'(?i)range characteristic|[+-]\d+" R\b', text))
+    lower = text.lower()
+    kinds = (each for each in terms()["gaps"] if each["key"] in lower)
+    return [r for each in kinds if re.search(each.get("words", ""), lower) for r in each["rules"]]
 
 
 def gap_side(text: str) -> str:

@@ -20,7 +20,7 @@ class Unclear(Exception):
 
 @cache
 def terms() -> dict[str, Any]:
-    """The stand-in `keywords` and the `states` of terms.toml."""
+    """The stand-in `keywords`, the `states` and the `gaps` of terms.toml."""
     path = files("oddsmith.datasheets.abilities").joinpath("terms.toml")
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
