@@ -42,7 +42,7 @@ def outdated(later: Mapping[str, Any]) -> set[str]:
 def layered(*tables: Facts) -> Facts:
     """Facts, where each table replaces what it repeats or contradicts in those before it."""
     facts: Facts = {}
-    for table in tables:
+    for table in filter(None, tables):
         gone = outdated(table)
         facts = {key: value for key, value in facts.items() if key not in gone} | table
     return facts

@@ -20,7 +20,7 @@ class Switches(NamedTuple):
     def combined(*layers: "Switches") -> "Switches":
         """Several sets as one. Where two disagree about a name, the later wins."""
         on, off = dict[str, str](), dict[str, str]()
-        for layer in layers:
+        for layer in filter(any, layers):
             ons, offs = ({switch_key(name): name for name in names} for names in layer)
             # A branch cannot be on while the whole of its ability is off.
             needed = {*_spellings(layer.on), *map(_ability, layer.on)}
