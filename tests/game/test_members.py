@@ -164,3 +164,19 @@ def test_where_no_keyword_tells_the_members_apart_that_is_a_gap():
 def test_a_longer_range_moves_half_range_too_for_the_guns_that_it_names(distance, plain, longer):
     for attacker, damage in (("Spy", plain), ("Seer", longer)):
         assert lost(attacker, "Toad", situation={"distance": distance}) == {"Toad": damage * PLAIN}
+
+
+def test_a_longer_range_cannot_wait_for_a_situation():
+    with pytest.raises(InputError, match="cannot depend on 'stationary'"):
+        ability("Lens", {"when": "ranged, stationary", "extra_range": 6})
+
+
+def test_a_switch_is_idle_in_an_exchange_only_if_it_is_so_in_both_attacks():
+    def idle(switch):
+        halves = (
+            fight("Seer", "Eel + Reeve", melee=True, reply=back, **{"with": [switch]})
+            for back in (False, True)
+        )
+        return any("changes nothing" in note for note in api.exchange(*halves)["notes"])
+
+    assert (idle("Rally"), idle("Lens")) == (False, True)

@@ -13,7 +13,6 @@ from oddsmith.cli.options import Exact, Json, option
 from oddsmith.cli.output import percent, say
 from oddsmith.cli.scenarios import Given, takes_scenario
 from oddsmith.errors import InputError, in_field
-from oddsmith.warhammer import Scenario
 
 _GOALS = {
     "models": "models slain",
@@ -216,16 +215,7 @@ def exchange(given: Given, exact: Exact = False, as_json: Json = False) -> None:
         return
     first, reply = (given.by_name(*given.words, reverse=back, melee=True) for back in (False, True))
     given.save([first])
-    output.emit(api.exchange(*_as_one(first, reply), exact=exact), as_json, _show_exchange)
-
-
-def _as_one(*halves: Scenario) -> list[Scenario]:
-    """Both attacks, where a switch is called idle only if it is so in each."""
-    from oddsmith.fielding.accounts import IDLE  # slow to load, and a file needs none of it
-
-    idle = {line for half in halves for line in half.notes if line.endswith(IDLE)}
-    used = {line for line in idle if any(line not in half.notes for half in halves)}
-    return [half.replace(notes=[n for n in half.notes if n not in used]) for half in halves]
+    output.emit(api.exchange(first, reply, exact=exact), as_json, _show_exchange)
 
 
 def _show_exchange(answer: Answer) -> None:

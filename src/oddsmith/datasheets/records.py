@@ -170,6 +170,14 @@ class Rule(Value):
     unless: Text = ""
     """The `option` or `condition` of another rule, which takes this one's place while it is on."""
 
+    @model_validator(mode="after")
+    def _range_always_holds(self) -> Self:
+        for phrase in self.effect.when if self.extra_range else ():
+            if phrase != "ranged" and not str(phrase).startswith("weapon:"):
+                problem = f"cannot depend on {shown(phrase)}. Make that the rule's `condition`."
+                raise InputError(problem, field="extra_range")
+        return self
+
 
 class Ability(Value):
     """A named rule. With no `rules` and no `not_modelled`, it does not change an attack's odds.

@@ -308,7 +308,7 @@ def _keywords(member: Member, model: Model | None = None) -> list[str]:
     sheet = member.sheet
     models = [model] if model else {id(f.model): f.model for f in member.figures}.values()
     words = [sheet.name, *sheet.keywords, *(sheet.faction_keywords or [sheet.faction])]
-    if model and not model.keywords and any("Character" in m.keywords for m in sheet.models):
+    if model and not model.keywords and characters(sheet):
         words = [word for word in words if word != "Character"]
     words += [ability.name for ability in sheet.abilities if ability.kind == "army"]
     return words + [word for each in models for word in (each.name, *each.keywords)]

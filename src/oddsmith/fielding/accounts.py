@@ -10,8 +10,7 @@ from oddsmith.datasheets.records import Ability, Rule
 from oddsmith.fielding import facts
 from oddsmith.fielding.abilities import Abilities, Grant, Owned, bears_on
 from oddsmith.fielding.switches import is_during, meaning
-
-IDLE = " is switched on, but changes nothing in this attack."
+from oddsmith.warhammer.rules.scenario import IDLE
 
 
 def switched_on(unit: Abilities, side: str, melee: bool | None) -> list[str]:
@@ -120,6 +119,11 @@ def stratagems(unit: Abilities, side: str, melee: bool) -> list[str]:
     return list(dict.fromkeys(ability.name for ability in own if ability.kind == "stratagem"))
 
 
+def sole_stratagems(unit: Abilities, side: str, melee: bool) -> list[str]:
+    """The same, if the unit's edition allows it only one in a phase."""
+    return stratagems(unit, side, melee) if unit.members[0].sheet.edition == "11e" else []
+
+
 def clashes(unit: Abilities, side: str, melee: bool) -> list[str]:
     """A line for the switches that are on together, though the rules may not allow it."""
     grants = unit.active(side, melee)
@@ -130,8 +134,7 @@ def clashes(unit: Abilities, side: str, melee: bool) -> list[str]:
         for name, n in counts.items()
         if n > 1
     ]
-    spent = stratagems(unit, side, melee)
-    if len(spent) > 1 and unit.members[0].sheet.edition == "11e":
+    if len(spent := sole_stratagems(unit, side, melee)) > 1:
         lines.append(
             f"{len(spent)} stratagems are on: {', '.join(spent)}. In the 11th edition, "
             "only one can target a unit in a phase."

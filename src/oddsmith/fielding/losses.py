@@ -212,12 +212,12 @@ def plainest_first(member: Member) -> list[Figure]:
     """
     whole = (*member.figures, *member.fallen)
     kinds, alike = Counter(figure.model.name for figure in whole), Counter(map(_look, whole))
+    last = characters(member.sheet)
 
     def rank(figure: Figure) -> tuple[int, ...]:
         model = figure.model
         special = bool(figure.carries - Counter(model.wargear))
-        character = "Character" in model.keywords
-        return character, -kinds[model.name], special, -alike[_look(figure)], model.wounds
+        return model in last, -kinds[model.name], special, -alike[_look(figure)], model.wounds
 
     return sorted(member.figures, key=rank, reverse=True)[::-1]
 

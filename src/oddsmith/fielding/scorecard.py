@@ -129,13 +129,13 @@ def recorded(change: Change, catalogue: Catalogue) -> Game:
         entry = {} if change.clear and not change.target else units.get(key, {})
         # What is said last holds, whichever member of a unit it was said of.
         said = change.set.keys() | outdated(change.set)
-        apart = {"distance": change.set.get("distance")}
         if change.target:
             foe, targets = armies[other(side)], entry.setdefault("targets", {})
             name = _key(foe, targets, aim := list_unit(foe, change.target.split("+")[0]))
             _forget(_towards(foe, fellows, aim), said)
-            facing = _of_the_piece(foe, data[other(side)].get("units", {}), aim)
-            _forget(_towards(armies[side], facing, unit), said & {"distance", *outdated(apart)})
+            if "distance" in said:  # It holds both ways.
+                facing = _of_the_piece(foe, data[other(side)].get("units", {}), aim)
+                _forget(_towards(armies[side], facing, unit), said & {"distance", "half_range"})
             targets[name] = values.given(
                 ({} if change.clear else targets.get(name, {})) | change.set
             )

@@ -230,7 +230,7 @@ def _remarks(
         yield f"The {player}'s unit is battle-shocked, so no stratagem can target it."
     if situation.overwatch:
         yield "In Overwatch, only the Command Re-roll and stratagems made for it are offered."
-    for name in accounts.stratagems(abilities, side, melee):
+    for name in accounts.sole_stratagems(abilities, side, melee):
         yield (
             f"{name} is on for the {player}. Under the 11th edition's rules, no second stratagem "
             "can target that unit in the same phase."

@@ -15,7 +15,7 @@ from oddsmith.warhammer.engine.states import State
 from oddsmith.warhammer.resolution import attack, points, summarise
 from oddsmith.warhammer.results import BatchResult, GroupLosses, Points, Result
 from oddsmith.warhammer.rules.profiles import map_weapons
-from oddsmith.warhammer.rules.scenario import ONE_WAY, Scenario
+from oddsmith.warhammer.rules.scenario import IDLE, ONE_WAY, Scenario
 
 _HAZARD_LEFT_OUT = "Hazardous: the first unit's own losses do not carry into the blows it takes"
 
@@ -57,7 +57,12 @@ def exchange(scenario: Scenario, reply: Scenario | None = None, *, exact: bool =
         problem = "the reply's attacker must have the groups of the first attack's target."
         raise InputError(problem, field="reply")
     else:
-        first = first._replace(ignored=tuple(x for x in first.ignored if ONE_WAY not in x))
+        used = {line for line in {*scenario.notes} ^ {*reply.notes} if line.endswith(IDLE)}
+        reply = reply.replace(notes=[line for line in reply.notes if line not in used])
+        first = first._replace(
+            ignored=tuple(line for line in first.ignored if ONE_WAY not in line),
+            notes=tuple(line for line in first.notes if line not in used),
+        )
     if first.hazardous:
         left_out.append(_HAZARD_LEFT_OUT)
 

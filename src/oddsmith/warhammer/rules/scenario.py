@@ -32,6 +32,8 @@ _SWITCHES = attrgetter(*SITUATIONS)
 OrderFunction = Callable[[tuple[ModelGroup, ...], Weapon], Sequence[str | ModelGroup]]
 ONE_WAY = "left out only when the target strikes back"
 """Said in `ignored` of a defence that the attacker lacks against `strike_back`."""
+IDLE = " is switched on, but changes nothing in this attack."
+"""Said in `notes` of a switch, which may yet change the blows in return."""
 
 
 class Situation(Value):
